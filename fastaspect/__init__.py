@@ -1,0 +1,1 @@
+"""Turn reviews into ratings per aspect."""

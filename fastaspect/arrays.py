@@ -1,0 +1,92 @@
+"""Array types, and helpers for ragged arrays: flat values with one offset a row."""
+
+from itertools import pairwise
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Floats32: TypeAlias = NDArray[np.float32]
+Ids: TypeAlias = NDArray[np.int32]
+Ints: TypeAlias = NDArray[np.int64]
+Mask: TypeAlias = NDArray[np.bool_]
+
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+LANES = 8
+_CACHE_LINE = 64
+
+
+def read_only(array: _Array) -> _Array:
+    array.flags.writeable = False
+    return array
+
+
+def padded(width: int) -> int:
+    """The width rounded up to whole vector registers."""
+    return -(-width // LANES) * LANES
+
+
+def aligned_zeros(*shape: int) -> Floats32:
+    """Zeros that start on a cache line, so that no padded row straddles two."""
+    size = int(np.prod(shape))
+    spare = np.zeros(size + _CACHE_LINE // 4, np.float32)
+    start = -spare.ctypes.data % _CACHE_LINE // 4
+    return spare[start : start + size].reshape(shape)
+
+
+def vector_rows(table: NDArray[Any]) -> Floats32:
+    """An aligned float32 copy whose last axis is padded with zeros to whole registers."""
+    rows = aligned_zeros(*table.shape[:-1], padded(table.shape[-1]))
+    rows[..., : table.shape[-1]] = table
+    return rows
+
+
+def offsets_of(lengths: Any) -> Ints:
+    """Offsets of rows with these lengths; the last is the total."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
+    return offsets
+
+
+def row_of_each(offsets: Ints) -> Ints:
+    """The row that each flat value belongs to."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int64), np.diff(offsets))
+
+
+def take_rows(values: NDArray[Any], offsets: Ints, rows: Ints) -> NDArray[Any]:
+    """The values of the chosen rows, end to end."""
+    bounds = zip(offsets[rows].tolist(), offsets[rows + 1].tolist(), strict=True)
+    return np.concatenate([values[:0], *(values[start:stop] for start, stop in bounds)])
+
+
+def shard_rows(offsets: Ints, size: int) -> list[tuple[int, int]]:
+    """Runs of whole rows with about `size` values each, as (first row, row after the last).
+
+    The data alone fixes the shards, so results do not depend on the number of threads.
+    """
+    cuts = np.searchsorted(offsets, np.arange(size, offsets[-1], size))
+    return list(pairwise(sorted({0, *cuts.tolist(), len(offsets) - 1})))
+
+
+def sum_by_group(values: NDArray[Any], groups: Ids | Ints, n_groups: int) -> Floats:
+    """Sums along the first axis within each group."""
+    columns = values.reshape(len(values), int(np.prod(values.shape[1:])))
+    sums = np.empty((n_groups, columns.shape[1]))
+    for index, column in enumerate(columns.T):
+        sums[:, index] = np.bincount(groups, column, n_groups)
+    return sums.reshape(n_groups, *values.shape[1:])
+
+
+def divide(numerator: Any, denominator: Any, otherwise: Any) -> Floats:
+    """The quotient, with `otherwise` wherever the denominator is not positive."""
+    usable = np.asarray(denominator) > 0
+    return np.asarray(
+        np.where(usable, numerator / np.where(usable, denominator, 1.0), otherwise), np.float64
+    )
+
+
+def normalised(weights: NDArray[Any], axis: int = -1) -> Floats:
+    """Weights scaled to sum to 1 along an axis; uniform where they are all 0."""
+    return divide(weights, weights.sum(axis, keepdims=True), 1 / max(weights.shape[axis], 1))

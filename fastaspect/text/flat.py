@@ -1,0 +1,151 @@
+"""Tokens and phrases of many reviews as flat arrays, with one offset a review."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect.arrays import Ids, Ints, offsets_of, read_only, take_rows
+from fastaspect.limits import check_limit
+from fastaspect.storage import Record, pack_strings
+
+# A token's code is its word's id above four flags. Saved corpora hold these codes.
+FLAG_BITS = 4
+CLAUSE_START = 1
+SENTENCE_START = 2
+CAPITALISED = 4
+ALL_CAPITALS = 8
+MAX_WORDS = 1 << (32 - FLAG_BITS)
+
+NEGATION = "not "
+
+_BLOCK = 1 << 18
+
+
+@dataclass(frozen=True, eq=False)
+class Tokens:
+    """Words and punctuation, case-folded. `spans` has each token's (start, end), if asked for."""
+
+    words: tuple[str, ...]
+    codes: NDArray[np.uint32]
+    offsets: Ints
+    spans: Ids | None = None
+
+    def __post_init__(self) -> None:
+        check_limit("the number of distinct words", len(self.words), MAX_WORDS)
+        read_only(self.codes)
+        read_only(self.offsets)
+
+    def take(self, rows: Ints) -> "Tokens":
+        words, codes = self.words, take_rows(self.codes, self.offsets, rows)
+        if len(codes) < len(words):
+            words, ids = _compacted(words, codes >> FLAG_BITS)
+            codes = ids.astype(np.uint32) << FLAG_BITS | codes & (1 << FLAG_BITS) - 1
+        return Tokens(words, codes, offsets_of(np.diff(self.offsets)[rows]))
+
+    @staticmethod
+    def concat(parts: Sequence["Tokens"]) -> "Tokens":
+        words, renumberings = _merged([part.words for part in parts])
+        offsets = _joined_offsets(parts)
+        codes, filled = np.empty(offsets[-1], np.uint32), 0
+        for part, new_ids in zip(parts, renumberings, strict=True):
+            shifted = new_ids.astype(np.uint32) << FLAG_BITS
+            for start in range(0, len(part.codes), _BLOCK):
+                block = part.codes[start : start + _BLOCK]
+                flags = block & (1 << FLAG_BITS) - 1
+                codes[filled : filled + len(block)] = shifted[block >> FLAG_BITS] | flags
+                filled += len(block)
+        return Tokens(words, codes, offsets)
+
+    def pack(self) -> dict[str, Any]:
+        words = pack_strings("words", self.words)
+        return {**words, "token_codes": self.codes, "token_offsets": self.offsets}
+
+    @staticmethod
+    def unpack(record: Record) -> "Tokens":
+        words = record.strings("words")
+        highest = (len(words) << FLAG_BITS) - 1
+        codes = record.array("token_codes", np.uint32, None, within=(0, highest))
+        return Tokens(words, codes, record.offsets("token_offsets", len(codes)))
+
+
+@dataclass(frozen=True, eq=False)
+class Phrases:
+    """(head, modifier) pairs as ids. A negated modifier is spelled with NEGATION before it.
+
+    `spans` has (head start, head end, modifier start, modifier end) if the tokens had spans.
+    """
+
+    head_words: tuple[str, ...]
+    modifier_words: tuple[str, ...]
+    heads: Ids
+    modifiers: Ids
+    offsets: Ints
+    spans: Ids | None = None
+
+    def __post_init__(self) -> None:
+        for array in (self.heads, self.modifiers, self.offsets):
+            read_only(array)
+
+    def take(self, rows: Ints) -> "Phrases":
+        head_words, heads = _compacted(self.head_words, take_rows(self.heads, self.offsets, rows))
+        modifier_words, modifiers = _compacted(
+            self.modifier_words, take_rows(self.modifiers, self.offsets, rows)
+        )
+        offsets = offsets_of(np.diff(self.offsets)[rows])
+        return Phrases(head_words, modifier_words, heads, modifiers, offsets)
+
+    @staticmethod
+    def concat(parts: Sequence["Phrases"]) -> "Phrases":
+        head_words, new_heads = _merged([part.head_words for part in parts])
+        modifier_words, new_modifiers = _merged([part.modifier_words for part in parts])
+        heads = [new[part.heads] for part, new in zip(parts, new_heads, strict=True)]
+        modifiers = [new[part.modifiers] for part, new in zip(parts, new_modifiers, strict=True)]
+        return Phrases(
+            head_words,
+            modifier_words,
+            np.concatenate(heads),
+            np.concatenate(modifiers),
+            _joined_offsets(parts),
+        )
+
+    def pack(self) -> dict[str, Any]:
+        return {
+            **pack_strings("head_words", self.head_words),
+            **pack_strings("modifier_words", self.modifier_words),
+            "heads": self.heads,
+            "modifiers": self.modifiers,
+            "phrase_offsets": self.offsets,
+        }
+
+    @staticmethod
+    def unpack(record: Record) -> "Phrases":
+        head_words, modifier_words = record.strings("head_words"), record.strings("modifier_words")
+        heads = record.ids("heads", len(head_words), None)
+        modifiers = record.ids("modifiers", len(modifier_words), len(heads))
+        offsets = record.offsets("phrase_offsets", len(heads))
+        return Phrases(head_words, modifier_words, heads, modifiers, offsets)
+
+
+def _compacted(words: tuple[str, ...], ids: NDArray[Any]) -> tuple[tuple[str, ...], Ids]:
+    """Drop unused words, so that work on a small slice does not pay for the whole vocabulary."""
+    used = np.zeros(len(words), np.bool_)
+    used[ids] = True
+    new_ids = np.cumsum(used, dtype=np.int32) - np.int32(1)
+    return tuple(words[index] for index in np.flatnonzero(used).tolist()), new_ids[ids]
+
+
+def _merged(vocabularies: Sequence[tuple[str, ...]]) -> tuple[tuple[str, ...], list[Ids]]:
+    """One vocabulary, and the new id of each word of each old one."""
+    ids: dict[str, int] = {}
+    renumberings = [
+        np.array([ids.setdefault(word, len(ids)) for word in words], np.int32)
+        for words in vocabularies
+    ]
+    return tuple(ids), renumberings
+
+
+def _joined_offsets(parts: Sequence[Tokens | Phrases]) -> Ints:
+    return offsets_of(np.concatenate([np.diff(part.offsets) for part in parts]))

@@ -1,0 +1,76 @@
+"""Builds the kernels in fastaspect/_kernels into abi3 extensions.
+
+FASTASPECT_CHECKED=1 turns on Cython's bounds checks.
+"""
+
+import os
+import sysconfig
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+KERNELS = Path("fastaspect/_kernels")
+CHECKED = os.environ.get("FASTASPECT_CHECKED") == "1"
+# Cython does not notice a change of directives, so each build has its own generated C.
+GENERATED = Path("build", "checked" if CHECKED else "release")
+PLATFORM = sysconfig.get_platform()
+MSVC = PLATFORM.startswith("win")
+X86 = PLATFORM.endswith(("x86_64", "amd64"))
+
+# No contraction: a compiler must not fuse a loop's tail differently from its body.
+FLAGS = ["/O2"] if MSVC else ["-O3", "-g0", "-fno-math-errno", "-ffp-contract=off"]
+AVX2_FLAGS = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma", "-mpopcnt"]
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": CHECKED,
+    "initializedcheck": CHECKED,
+    "wraparound": False,
+    "cdivision": True,
+    "auto_pickle": False,
+}
+
+
+def extension(source: Path, flags: list[str]) -> Extension:
+    return Extension(
+        f"fastaspect._kernels.{source.stem}",
+        [str(source)],
+        include_dirs=[str(KERNELS)],
+        depends=[str(header) for header in KERNELS.glob("*.h")],
+        define_macros=[("Py_LIMITED_API", "0x030B0000")],
+        extra_compile_args=flags,
+        py_limited_api=True,
+    )
+
+
+def avx2_twin(source: Path) -> Path:
+    """A source that compiles the same kernel again under another module name."""
+    twin = GENERATED / f"{source.stem}_avx2.pyx"
+    if not twin.exists():
+        twin.parent.mkdir(parents=True, exist_ok=True)
+        twin.write_text(f'include "{source.name}"\n', encoding="utf-8")
+    return twin
+
+
+def extensions() -> list[Extension]:
+    found = []
+    for source in sorted(KERNELS.glob("*.pyx")):
+        found.append(extension(source, FLAGS))
+        if X86 and "simd cimport" in source.read_text(encoding="utf-8"):
+            found.append(extension(avx2_twin(source), FLAGS + AVX2_FLAGS))
+    return found
+
+
+if __name__ == "__main__":
+    setup(
+        ext_modules=cythonize(
+            extensions(),
+            build_dir=str(GENERATED),
+            include_path=[".", str(KERNELS)],
+            compiler_directives=DIRECTIVES,
+        ),
+        options={
+            "bdist_wheel": {"py_limited_api": "cp311"},
+            "build_ext": {"parallel": os.cpu_count()},
+        },
+    )
