@@ -1,1 +1,50 @@
-"""Turn reviews into ratings per aspect."""
+"""Turn reviews into ratings per aspect.
+
+>>> import fastaspect as fa
+>>> corpus = fa.Corpus.from_texts(["Great location, but the room was filthy."])
+>>> ratings = fa.load_pretrained("hotels").rate_reviews(corpus).to_dict()
+>>> bool(ratings["location"][0] > ratings["cleanliness"][0])
+True
+"""
+
+from fastaspect import metrics
+from fastaspect._version import __version__
+from fastaspect.corpus import Corpus
+from fastaspect.errors import (
+    FastaspectError,
+    FastaspectWarning,
+    FileFormatError,
+    InputError,
+    LimitError,
+    MissingExtraError,
+    NotFittedError,
+)
+from fastaspect.models.catalogue import load, load_pretrained
+from fastaspect.models.results import Evidence, Highlights, RatedPhrase, Ratings, Step
+from fastaspect.priors import rating_bias
+from fastaspect.seeds import read_seeds
+from fastaspect.text import Phrase, extract_phrases
+
+__all__ = [
+    "Corpus",
+    "Evidence",
+    "FastaspectError",
+    "FastaspectWarning",
+    "FileFormatError",
+    "Highlights",
+    "InputError",
+    "LimitError",
+    "MissingExtraError",
+    "NotFittedError",
+    "Phrase",
+    "RatedPhrase",
+    "Ratings",
+    "Step",
+    "__version__",
+    "extract_phrases",
+    "load",
+    "load_pretrained",
+    "metrics",
+    "rating_bias",
+    "read_seeds",
+]

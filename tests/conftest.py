@@ -1,0 +1,33 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+# Last on the path, so that an installed fastaspect wins over the sources beside the tests.
+sys.path.append(str(Path(__file__).parent.parent))
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    if not os.environ.get("FASTASPECT_DATA"):
+        pytest.skip("FASTASPECT_DATA does not name the folder of real data")
+    return Path(os.environ["FASTASPECT_DATA"]).resolve()
+
+
+@pytest.fixture(params=["fastest", "baseline"])
+def simd(request, monkeypatch):
+    """Runs a test on the vector kernels and on the portable ones."""
+    if request.param == "baseline":
+        monkeypatch.setenv("FASTASPECT_SIMD", "baseline")
