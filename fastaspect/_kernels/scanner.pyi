@@ -1,0 +1,31 @@
+from collections.abc import Callable, Sequence
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+class Kind(IntEnum):
+    SPACE = 1
+    LINE_BREAK = 2
+    SYMBOL = 3
+    APOSTROPHE = 4
+    HYPHEN = 5
+    MARK = 6
+    DIGIT = 7
+    LOWER = 8
+    UPPER = 9
+
+class Scanner:
+    @property
+    def n_tokens(self) -> int: ...
+    def __init__(
+        self, kinds_of_block: Callable[[int], bytes], english: bool, with_spans: bool, seed: int
+    ) -> None: ...
+    def scan(self, texts: Sequence[str], lengths: NDArray[np.int64]) -> None: ...
+    def new_spellings(self) -> str: ...
+    def write(
+        self,
+        word_ids: NDArray[np.uint32],
+        codes: NDArray[np.uint32],
+        spans: NDArray[np.int32],
+    ) -> None: ...
