@@ -19,13 +19,17 @@ from fastaspect.errors import (
     MissingExtraError,
     NotFittedError,
 )
+from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
 from fastaspect.models.catalogue import load, load_pretrained
-from fastaspect.models.results import Evidence, Highlights, RatedPhrase, Ratings, Step
+from fastaspect.models.rabi import RA, RABI
+from fastaspect.models.results import Evidence, Highlights, Posterior, RatedPhrase, Ratings, Step
 from fastaspect.priors import rating_bias
 from fastaspect.seeds import read_seeds
 from fastaspect.text import Phrase, extract_phrases
 
 __all__ = [
+    "RA",
+    "RABI",
     "Corpus",
     "Evidence",
     "FastaspectError",
@@ -34,9 +38,13 @@ __all__ = [
     "Highlights",
     "InputError",
     "LimitError",
+    "Lookup",
     "MissingExtraError",
     "NotFittedError",
+    "Overall",
+    "OverallMinusBias",
     "Phrase",
+    "Posterior",
     "RatedPhrase",
     "Ratings",
     "Step",

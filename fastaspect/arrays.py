@@ -79,6 +79,16 @@ def sum_by_group(values: NDArray[Any], groups: Ids | Ints, n_groups: int) -> Flo
     return sums.reshape(n_groups, *values.shape[1:])
 
 
+def distinct(keys: Ints, weights: Ints | None) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and the summed weight, or else the count, of each."""
+    if weights is None:
+        unique, counts = np.unique(keys, return_counts=True)
+    else:
+        unique, places = np.unique(keys, return_inverse=True)
+        counts = np.bincount(places, weights, len(unique))
+    return unique, counts.astype(np.int64, copy=False)
+
+
 def divide(numerator: Any, denominator: Any, otherwise: Any) -> Floats:
     """The quotient, with `otherwise` wherever the denominator is not positive."""
     usable = np.asarray(denominator) > 0

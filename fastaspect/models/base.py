@@ -293,7 +293,7 @@ class Estimator(Parameters, ABC, Generic[State]):
         return self.aspects_.index(aspect)
 
     def save(self, path: storage.FilePath) -> None:
-        """Write the model, without its `callback`, to one .npz file that `fastaspect.load` opens."""
+        """Write the model, all but its `callback`, to a .npz file that `fastaspect.load` opens."""
         fitted = self._fitted
         fields = {
             "parameters": _plain(self)["parameters"],

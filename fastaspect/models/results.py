@@ -105,6 +105,21 @@ class RatedPhrase(NamedTuple):
     rating: float
 
 
+class Posterior(NamedTuple):
+    """What a phrase model makes of one (head, modifier) pair.
+
+    `probabilities` is p(aspect, rating level | pair) as (aspects, levels), and `ratings` is the
+    rating that each of those cells stands for. With `background`, the probability that the pair
+    is about no aspect, they sum to 1. `aspect` is the likeliest one, and `rating` its expectation.
+    """
+
+    aspect: str
+    rating: float
+    probabilities: Floats
+    ratings: Floats
+    background: float
+
+
 class Step(NamedTuple):
     """What a `callback` gets after each EM iteration, sweep or epoch. `number` counts from 1."""
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.arrays import Floats
+from fastaspect.arrays import Floats, Ints
 from fastaspect.corpus import Corpus
 from fastaspect.errors import InputError, warn
 from fastaspect.limits import MAX_ASPECTS, check_limit
@@ -74,6 +74,8 @@ class Training:
     entropy: np.random.SeedSequence
     max_iter: int
     listeners: list[Callable[[Step], object]]
+    # How often each phrase occurs, in a corpus that stands for the summed counts of a larger one.
+    phrase_weights: Ints | None = None
     trace: list[float] = field(default_factory=list)
 
     def __post_init__(self) -> None:

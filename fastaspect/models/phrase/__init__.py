@@ -1,0 +1,1 @@
+"""What the models over (head, modifier) phrases share."""

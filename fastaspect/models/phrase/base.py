@@ -1,0 +1,251 @@
+"""The base of the models that read (head, modifier) phrases."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from fastaspect.arrays import Floats, Ids, Ints, distinct, divide, normalised, padded, row_of_each
+from fastaspect.columns import Entity, as_entities
+from fastaspect.content import Content
+from fastaspect.corpus import Corpus
+from fastaspect.errors import InputError, warn
+from fastaspect.limits import MAX_ASPECTS, MAX_TABLE_CELLS, check_limit
+from fastaspect.models.base import Estimator
+from fastaspect.models.phrase.joint import Joint, Reading
+from fastaspect.models.phrase.vocabulary import Indexed, PhraseVocabulary
+from fastaspect.models.results import Clues, Posterior, RatedPhrase
+from fastaspect.models.training import Setting, Training
+from fastaspect.scale import Levels
+from fastaspect.storage import Record
+
+_TYPICAL_PAIRS = 200
+# A corpus with fewer phrases than this for each count of `min_count` cannot afford to prune.
+_PHRASES_A_COUNT = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class PhraseData:
+    """The training corpus as a phrase model sees it.
+
+    `seed_counts`, as (heads, topics), are the seeds' pseudo-counts. `overall_level` has each
+    review's level, which is `overall_levels.count` where the rating is missing.
+    """
+
+    vocabulary: PhraseVocabulary
+    phrases: Indexed
+    weights: Ints | None
+    head_counts: Floats
+    seed_counts: Floats
+    overall_levels: Levels
+    overall_level: Ids
+    n_aspects: int
+
+    @property
+    def n_topics(self) -> int:
+        return self.seed_counts.shape[1]
+
+
+@dataclass(frozen=True, eq=False)
+class PhraseFit:
+    """`typical` has (aspect, head, modifier) rows, the most typical of each aspect first.
+
+    `entities` are those with priors of their own in the joint, in the order of their contexts.
+    """
+
+    joint: Joint
+    typical: Ids
+    entities: list[Entity]
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class PhraseModel(Estimator[PhraseFit]):
+    """A subclass learns a `Joint`; reading, explaining and saving it are done here."""
+
+    min_count: int = 5
+    n_background: int = 1
+    seed_weight: float = 3.0
+
+    _learns_from_labels: ClassVar[bool] = False
+
+    @abstractmethod
+    def _learn(self, training: Training, data: PhraseData) -> Joint: ...
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        self._check_number("min_count", 1, whole=True)
+        self._check_number("n_background", 0, MAX_ASPECTS, whole=True)
+        self._check_number("seed_weight", 0, 1e6)
+
+    def _fit(self, training: Training) -> PhraseFit:
+        data = self._data(training)
+        joint = self._learn(training, data)
+        has_own_priors = len(joint.priors) > joint.overall_levels.count + 1
+        entities = training.corpus._groups()[0] if has_own_priors else []
+        return PhraseFit(joint, _typical_pairs(joint, data, self.n_jobs), entities)
+
+    def _data(self, training: Training) -> PhraseData:
+        phrases, weights = training.corpus._content.phrases(self.n_jobs), training.phrase_weights
+        total = len(phrases.heads) if weights is None else int(weights.sum())
+        min_count = min(self.min_count, 1 + total // _PHRASES_A_COUNT)
+        vocabulary, is_seed, found = PhraseVocabulary.of(
+            phrases, weights, training.setting, min_count
+        )
+        # With no phrase at all there is nothing to match seeds with, and the priors still serve.
+        if total:
+            training.report_seeds(found, learns_from_labels=self._learns_from_labels)
+        else:
+            warn("the corpus has no phrases, so the model rates from overall ratings alone")
+        indexed = vocabulary.index(phrases)
+        weights = None if weights is None else weights[indexed.origins]
+        head_counts = np.bincount(indexed.heads, weights, len(vocabulary.heads)).astype(np.float64)
+        # A plain pseudo-count of 1 drowns in a large corpus, so it grows with the seed's frequency.
+        seed_counts = is_seed * (1 + self.seed_weight * head_counts[:, None])
+        # With no seeds to tell them apart, a background topic would hide an aspect.
+        n_background = 0 if training.unaided else self.n_background
+        words = len(vocabulary.heads) + 11 * len(vocabulary.modifiers)
+        cells = words * padded(is_seed.shape[1] + n_background)
+        check_limit("the size of the model's tables (raise min_count)", cells, MAX_TABLE_CELLS)
+        levels = Levels.covering(training.overall, training.setting.scale)
+        return PhraseData(
+            vocabulary,
+            indexed,
+            weights,
+            head_counts,
+            np.pad(seed_counts, ((0, 0), (0, n_background))),
+            levels,
+            levels.index(training.overall),
+            is_seed.shape[1],
+        )
+
+    def _contexts(self, state: PhraseFit, overall: Floats, entities: list[Entity] | None) -> Ids:
+        """Each review's row of the joint's priors. An unseen entity takes the pooled rows."""
+        levels = state.joint.overall_levels
+        contexts = levels.index(overall)
+        if state.entities and entities:
+            place = {entity: index + 1 for index, entity in enumerate(state.entities)}
+            places = np.array([place.get(entity, 0) for entity in entities], np.int32)
+            contexts += places * (levels.count + 1)
+        return contexts
+
+    def _read(
+        self, state: PhraseFit, corpus: Corpus, overall: Floats, *, hard: bool = False
+    ) -> tuple[Reading, Floats]:
+        """The aspects' part of each review's reading, and its ratings before any text is read."""
+        joint, aspects = state.joint, slice(len(self.aspects_))
+        phrases = corpus._content.phrases(self.n_jobs)
+        indexed = joint.vocabulary.index(phrases, unknown_modifiers=True)
+        contexts = self._contexts(state, overall, corpus.entities)
+        *sums, log_likelihood = joint.read(indexed, contexts, hard=hard, n_jobs=self.n_jobs)
+        mass, weighted_stars, mentions = (table[:, aspects] for table in sums)
+        reading = Reading(mass, weighted_stars, mentions, log_likelihood)  # type: ignore[arg-type]
+        return reading, joint.expected_stars[contexts, aspects]
+
+    def _clues(self, state: PhraseFit, content: Content, overall: Floats) -> Clues:
+        joint, phrases = state.joint, content.phrases(self.n_jobs)
+        assert phrases.spans is not None
+        indexed = joint.vocabulary.index(phrases, unknown_modifiers=True)
+        reviews = row_of_each(indexed.offsets)
+        contexts = self._contexts(state, overall, None)[reviews]
+        topics, weights, stars = _best(joint.read_each(*indexed[:2], contexts, self.n_jobs))
+        # What the words say counts in a highlight, whatever stars the reviewer gave.
+        blind = np.full_like(contexts, joint.overall_levels.count)
+        alone = joint.read_each(*indexed[:2], blind, self.n_jobs)
+        rows = np.arange(len(topics))
+        usual = joint.expected_stars[blind, topics]
+        said = divide(alone.weighted_stars[rows, topics], alone.mass[rows, topics], usual)
+        clear = (said > usual + 0.1) | (said < usual - 0.4)
+        spans = phrases.spans[indexed.origins]
+        spans = np.stack([spans.min(axis=1), spans.max(axis=1)], axis=1)
+        clues = Clues(reviews, spans, topics, stars, weights, clear * weights * (said - usual))
+        return Clues(*(column[topics < len(self.aspects_)] for column in clues))  # type: ignore[arg-type]
+
+    def _top_phrases(self, state: PhraseFit, aspect: int, n: int) -> list[RatedPhrase]:
+        joint, words = state.joint, state.joint.vocabulary
+        _, heads, modifiers = state.typical[state.typical[:, 0] == aspect][:n].T.copy()
+        blind = np.full_like(heads, joint.overall_levels.count)
+        stars = _best(joint.read_each(heads, modifiers, blind, None))[2]
+        return [
+            RatedPhrase(words.heads[head], words.modifiers[modifier], rating)
+            for head, modifier, rating in zip(heads, modifiers, stars.tolist(), strict=True)
+        ]
+
+    def _top_words(self, state: PhraseFit, aspect: int, n: int, role: str) -> list[str]:
+        joint = state.joint
+        prior = joint.priors[joint.overall_levels.count]
+        if role == "head":
+            words, weights = joint.vocabulary.heads, joint.heads * prior.sum(axis=0)
+        else:
+            words, weights = joint.vocabulary.modifiers, (joint.modifiers * prior).sum(axis=1)
+        # Frequent in the aspect, and more so than elsewhere: "good" is typical of nothing.
+        typical = weights[:, aspect] * normalised(weights)[:, aspect]
+        return [words[index] for index in np.argsort(-typical, kind="stable")[:n].tolist()]
+
+    def posterior(self, head: str, modifier: str, overall: float | None = None) -> Posterior:
+        """The aspect and rating of one pair: Eqs. 19 and 20 of the RABI paper.
+
+        With `overall`, on the training scale, the posterior is conditioned on that rating.
+        """
+        pair = Corpus.from_phrases(
+            [[(head, modifier)]], [overall], language=self.language_, scale=self.scale_
+        )
+        fitted, stars = self._prepare(pair)
+        joint, n_aspects = fitted.state.joint, len(self.aspects_)
+        indexed = joint.vocabulary.index(pair._content.phrases(), unknown_modifiers=True)
+        weights = joint.priors[joint.overall_levels.index(stars)[0]].astype(np.float64)
+        if len(indexed.heads):
+            weights *= joint.heads[indexed.heads[-1]]
+            weights *= joint.tables.modifiers[indexed.modifiers[-1], :, : weights.shape[1]]
+        shares = normalised(weights.ravel()).reshape(weights.shape).T
+        ratings = self.aspect_scale_.from_stars(joint.stars.T[:n_aspects])
+        best = int(shares[:n_aspects].sum(axis=1).argmax())
+        rating = float(
+            self.aspect_scale_.from_stars(normalised(shares[best]) @ joint.stars[:, best])
+        )
+        background = float(shares[n_aspects:].sum())
+        return Posterior(self.aspects_[best], rating, shares[:n_aspects], ratings, background)
+
+    def log_likelihood(self, corpus: Corpus) -> float:
+        """The mean of log p(head, modifier | overall rating) over the phrases of known words."""
+        fitted, overall = self._prepare(corpus)
+        joint = fitted.state.joint
+        indexed = joint.vocabulary.index(corpus._content.phrases(self.n_jobs))
+        if not len(indexed.heads):
+            raise InputError("the corpus has no phrase whose words the model knows")
+        contexts = joint.overall_levels.index(overall)
+        reading = joint.read(indexed, contexts, hard=False, n_jobs=self.n_jobs)
+        return float(reading.log_likelihood.sum(dtype=np.float64) / len(indexed.heads))
+
+    def _pack(self, state: PhraseFit) -> dict[str, Any]:
+        return {**state.joint.pack(), "typical": state.typical, "entities": state.entities}
+
+    def _unpack(self, record: Record, setting: Setting) -> PhraseFit:
+        joint = Joint.unpack(record, len(setting.aspects))
+        typical = record.array("typical", np.int32, None, 3, within=(0, np.inf))
+        if np.any(typical >= (len(setting.aspects), len(joint.heads), len(joint.modifiers))):
+            raise InputError("its typical phrases are not in its vocabulary")
+        entities = as_entities(record.value("entities", list))
+        if len(joint.priors) != (joint.overall_levels.count + 1) * (len(entities) + 1):
+            raise InputError("its priors do not match its entities")
+        return PhraseFit(joint, typical, entities)
+
+
+def _best(reading: Reading) -> tuple[Ints, Floats, Floats]:
+    """Each phrase's likeliest topic, that topic's probability, and the rating under it."""
+    rows, topics = np.arange(len(reading.mass)), reading.mass.argmax(axis=1)
+    weights = reading.mass[rows, topics].astype(np.float64)
+    return topics, np.minimum(weights, 1), divide(reading.weighted_stars[rows, topics], weights, 3)
+
+
+def _typical_pairs(joint: Joint, data: PhraseData, n_jobs: int | None) -> Ids:
+    n_modifiers = max(len(joint.modifiers), 1)
+    keys = data.phrases.heads.astype(np.int64) * n_modifiers + data.phrases.modifiers
+    pairs, counts = distinct(keys, data.weights)
+    heads, modifiers = (part.astype(np.int32) for part in np.divmod(pairs, n_modifiers))
+    blind = np.full_like(heads, joint.overall_levels.count)
+    topics, weights, _ = _best(joint.read_each(heads, modifiers, blind, n_jobs))
+    order = np.lexsort((-counts * weights**2, topics))
+    places = np.arange(len(order)) - np.searchsorted(topics[order], topics[order])
+    best = order[(places < _TYPICAL_PAIRS) & (topics[order] < data.n_aspects)]
+    return np.stack([topics[best], heads[best], modifiers[best]], axis=1).astype(np.int32)

@@ -1,0 +1,161 @@
+"""The EM loop over counts of distinct (head, modifier, context), and the base of its models."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fastaspect._kernels import em, fastest
+from fastaspect.arrays import (
+    LANES,
+    Floats,
+    Floats32,
+    Ids,
+    Ints,
+    aligned_zeros,
+    distinct,
+    normalised,
+    offsets_of,
+    shard_rows,
+    vector_rows,
+)
+from fastaspect.models.phrase.base import PhraseData, PhraseModel
+from fastaspect.models.phrase.joint import Joint
+from fastaspect.models.training import Training
+
+_STEP_TRIPLES = 1 << 21
+_FLOOR = 1e-12
+
+# Takes the padded priors and their gradient, updates them in place, and returns the old log prior.
+PriorStep = Callable[[Floats32, Floats32], float]
+
+
+class Triples(NamedTuple):
+    """A sparse matrix of counts with a row for each (modifier, context) and a column a head."""
+
+    row_modifiers: Ids
+    row_contexts: Ids
+    row_offsets: Ints
+    heads: Ids
+    counts: Floats32
+
+    @classmethod
+    def of(cls, data: PhraseData, context_of_review: Ids, n_contexts: int) -> "Triples":
+        phrases, n_heads = data.phrases, max(len(data.vocabulary.heads), 1)
+        contexts = np.repeat(context_of_review, np.diff(phrases.offsets))
+        rows = phrases.modifiers.astype(np.int64) * n_contexts + contexts
+        keys, counts = distinct(rows * n_heads + phrases.heads, data.weights)
+        rows, starts, sizes = np.unique(keys // n_heads, return_index=True, return_counts=True)
+        offsets = offsets_of(-(-sizes // LANES) * LANES)
+        places = np.arange(len(keys)) + np.repeat(offsets[:-1] - starts, sizes)
+        # The padding has no weight, and names different heads so that its writes do not queue.
+        padded_heads = np.resize(np.arange(min(n_heads, 64), dtype=np.int32), offsets[-1])
+        padded_counts = np.zeros(offsets[-1], np.float32)
+        padded_heads[places], padded_counts[places] = keys % n_heads, counts
+        modifiers, contexts = (part.astype(np.int32) for part in np.divmod(rows, n_contexts))
+        return cls(modifiers, contexts, offsets, padded_heads, padded_counts)
+
+
+class Solver:
+    """The three tables, padded for the kernels, and one EM iteration on them."""
+
+    def __init__(
+        self,
+        triples: Triples,
+        tables: tuple[Floats, Floats, Floats],
+        seed_counts: Floats,
+        smoothing: float,
+        update_priors: PriorStep,
+    ) -> None:
+        self._kernel = fastest(em)
+        self._triples = triples
+        self._update_priors = update_priors
+        self._n_topics = seed_counts.shape[1]
+        self._tables = heads, modifiers, priors = tuple(map(vector_rows, tables))
+        for table in heads, modifiers:
+            np.maximum(table, _FLOOR, out=table)
+        self._gradients = tuple(aligned_zeros(*table.shape) for table in self._tables)
+        self._head_pseudo_counts = vector_rows(seed_counts + smoothing)
+        each_cell = np.full((1, priors.shape[1], self._n_topics), smoothing)
+        self._modifier_pseudo_counts = vector_rows(each_cell).reshape(1, -1)
+        self._steps = shard_rows(triples.row_offsets, _STEP_TRIPLES)
+
+    def iterate(self) -> float:
+        """Run one iteration, and return the objective of the tables that it started from."""
+        heads, modifiers, priors = self._tables
+        to_heads, to_modifiers, to_priors = self._gradients
+        objective = sum(
+            self._kernel.expect(
+                *self._triples, heads, modifiers, priors, *rows, to_heads, to_modifiers, to_priors
+            )
+            for rows in self._steps
+        )
+        for table, gradient, pseudo_counts in (
+            (heads, to_heads, self._head_pseudo_counts),
+            (modifiers, to_modifiers, self._modifier_pseudo_counts),
+        ):
+            shape = (len(table), pseudo_counts.shape[1])
+            objective += self._kernel.maximise_words(
+                table.reshape(shape), gradient.reshape(shape), pseudo_counts, np.empty(shape[1])
+            )
+        return objective + self._update_priors(priors, to_priors)
+
+    def tables(self) -> tuple[Floats32, Floats32, Floats32]:
+        heads, modifiers, priors = (
+            np.minimum(table[..., : self._n_topics], np.float32(1)) for table in self._tables
+        )
+        return heads, modifiers, priors
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class EMModel(PhraseModel):
+    """A phrase model fitted by EM, until the objective gains less than `tol` of itself."""
+
+    max_iter: int = 200
+    tol: float = 1e-5
+    smoothing: float = 0.01
+
+    _learns_unaided = True
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        self._check_number("tol", 0)
+        self._check_number("smoothing", 0, 1e6)
+
+    def _solve(
+        self,
+        training: Training,
+        data: PhraseData,
+        context_of_review: Ids,
+        priors: Floats,
+        update_priors: PriorStep,
+        stars: Floats,
+    ) -> Joint:
+        triples = Triples.of(data, context_of_review, len(priors))
+        heads, modifiers = _start(data, priors.shape[1], training)
+        solver = Solver(
+            triples, (heads, modifiers, priors), data.seed_counts, self.smoothing, update_priors
+        )
+        # From a random start the first gains are small, and grow as the topics part.
+        previous, previous_gain = -np.inf, 0.0
+        for _ in range(self.max_iter):
+            objective = solver.iterate()
+            training.step(objective)
+            gain = objective - previous
+            if self.tol and gain <= min(self.tol * abs(objective), previous_gain):
+                break
+            previous, previous_gain = objective, gain
+        tables = solver.tables()
+        return Joint(data.vocabulary, data.overall_levels, *tables, stars.astype(np.float32))
+
+
+def _start(data: PhraseData, n_levels: int, training: Training) -> tuple[Floats, Floats]:
+    """Aspects start from their seeds, and modifiers alike at every level and in every topic."""
+    seeded = data.seed_counts.any(axis=0)
+    noise = training.generator().gamma(1 if training.unaided else 20, size=data.seed_counts.shape)
+    anything = normalised(data.head_counts[:, None] * noise, axis=0)
+    heads = normalised(data.seed_counts, axis=0) * seeded + anything * np.where(seeded, 0.05, 1)
+    counts = np.bincount(data.phrases.modifiers, data.weights, len(data.vocabulary.modifiers))
+    modifiers = np.tile(normalised(counts)[:, None, None], (1, n_levels, data.n_topics))
+    return normalised(heads, axis=0), modifiers
