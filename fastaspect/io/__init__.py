@@ -1,0 +1,5 @@
+"""Review files in, rating tables out."""
+
+from fastaspect.io.reviews import read_reviews
+
+__all__ = ["read_reviews"]

@@ -1,0 +1,240 @@
+"""Which column holds what: as the user named them, else as their names and cells make obvious."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastaspect.errors import InputError
+from fastaspect.io import names
+from fastaspect.io.cells import (
+    RatingColumn,
+    as_labels,
+    as_text,
+    is_missing,
+    is_number,
+    read_ratings,
+)
+from fastaspect.io.chunks import Chunk
+from fastaspect.io.options import Options
+
+_SAMPLE = 200
+_PROSE_WORDS = 4
+# Past this, numbers in a column named "room" are more likely room numbers than ratings.
+_HIGHEST_USUAL_RATING = 100
+# A column with a few stray cells is still taken for ratings, so that they get a message.
+_SHARE_ON_SCALE = 0.8
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Places in `header`. `guessed` names the aspects that only their cells speak for."""
+
+    header: Sequence[str]
+    text: list[int]
+    overall: int | None
+    entity: int | None
+    aspects: dict[str, int]
+    guessed: list[str]
+
+    def describe(self) -> str:
+        def name(index: int | None) -> str:
+            return "none" if index is None else repr(self.header[index])
+
+        parts = [
+            f"text {' + '.join(map(name, self.text))}",
+            f"overall {name(self.overall)}",
+            f"entity {name(self.entity)}",
+        ]
+        if self.aspects:
+            parts.append(f"aspects {', '.join(map(name, self.aspects.values()))}")
+        return "; ".join(parts)
+
+
+def choose_layout(chunk: Chunk, options: Options, earlier: Layout | None = None) -> Layout:
+    """Columns that served in `earlier` rows keep their roles, if this chunk has them."""
+    return _Chooser(chunk, options, earlier).layout()
+
+
+def find_date(chunk: Chunk, options: Options, name: str | None) -> int | None:
+    if name is not None:
+        return chunk.require(name) if name else None
+    for pattern in names.DATE:
+        if found := names.matching(chunk.header, pattern):
+            return _only(chunk, options, found, "date")
+    dates = [index for index, other in enumerate(chunk.header) if "date" in names.words(other)]
+    return _only(chunk, options, dates, "date") if dates else None
+
+
+def _only(chunk: Chunk, options: Options, found: list[int], option: str) -> int:
+    if len(found) > 1:
+        raise InputError(
+            f"{chunk.source} has several columns that may be the {option}: "
+            f"{names.listed(chunk.header[index] for index in found)}; "
+            f"choose with {options.spelled(option)}"
+        )
+    return found[0]
+
+
+class _Chooser:
+    def __init__(self, chunk: Chunk, options: Options, earlier: Layout | None) -> None:
+        self._chunk = chunk
+        self._options = options
+        self._earlier = earlier
+        self._taken: set[int] = set()
+
+    def layout(self) -> Layout:
+        options, earlier = self._options, self._earlier
+        text = [self._named(name) for name in dict.fromkeys(options.text)]
+        overall = self._named(options.overall) if options.overall else None
+        entity = self._named(options.entity) if options.entity else None
+        aspects = {aspect: self._named(name) for aspect, name in options.aspects.items()}
+        for aspect in options.expected:
+            if aspect not in aspects and (index := self._expected(aspect)) is not None:
+                aspects[aspect] = index
+        if not text:
+            text = (earlier and self._kept(earlier.text)) or self._text()
+            self._taken.update(text)
+        if options.overall is None:
+            found = (earlier and self._kept([earlier.overall])) or self._overall()
+            overall = self._take(found, "overall")
+        if options.entity is None:
+            found = (earlier and self._kept([earlier.entity])) or self._entity()
+            entity = self._take(found, "entity")
+        guessed = self._guess_aspects() if options.guess_aspects else {}
+        aspects = guessed | aspects if options.read_aspects else {}
+        return Layout(self._chunk.header, text, overall, entity, aspects, list(guessed))
+
+    def _named(self, name: str) -> int:
+        index = self._chunk.require(name)
+        self._taken.add(index)
+        return index
+
+    def _take(self, found: list[int], option: str) -> int | None:
+        self._taken.update(found)
+        return _only(self._chunk, self._options, found, option) if found else None
+
+    def _kept(self, places: Sequence[int | None]) -> list[int]:
+        header = self._earlier.header if self._earlier else ()
+        found = [None if place is None else self._chunk.find(header[place]) for place in places]
+        kept = [index for index in found if index is not None]
+        return kept if len(kept) == len(places) else []
+
+    def _free(self, pattern: str = ".*") -> list[int]:
+        return [i for i in names.matching(self._chunk.header, pattern) if i not in self._taken]
+
+    def _sample(self, index: int) -> list[str]:
+        """Some of a column's distinct cells that are not missing."""
+        cells = list(dict.fromkeys(self._chunk.column(index)))[:_SAMPLE]
+        return [as_text(cell) for cell in cells if not is_missing(cell)]
+
+    def _is_numeric(self, index: int) -> bool:
+        cells = self._sample(index)
+        return 2 * sum(map(is_number, cells)) >= len(cells)
+
+    def _is_prose(self, index: int) -> bool:
+        def length(text: str) -> float:
+            # Chinese has about two characters a word, and no spaces.
+            return len(text.split()) + sum("一" <= mark <= "鿿" for mark in text) / 2
+
+        lengths = [length(cell[:200]) for cell in self._sample(index)]
+        return bool(lengths) and sum(lengths) >= _PROSE_WORDS * len(lengths)
+
+    def _ratings(self, index: int) -> RatingColumn:
+        options = self._options
+        return read_ratings(self._chunk.column(index), options.aspect_scale, options.missing)
+
+    def _text(self) -> list[int]:
+        chunk = self._chunk
+        named = self._free(names.TEXT[0])
+        if found := [i for i in named if not (self._sample(i) and self._is_numeric(i))]:
+            filled = [index for index in found if self._sample(index)] or found
+            return [_only(chunk, self._options, filled, "text")]
+        sides = [self._free(pattern) for pattern in names.PROS_AND_CONS]
+        if all(len(side) == 1 and not self._is_numeric(side[0]) for side in sides):
+            return [side[0] for side in sides]
+        prose = [index for index in self._free() if self._is_prose(index)]
+        # A name that is a sentence, or the only name, may be a review in a file with no header.
+        alone = len(prose) == 1 and len(chunk.header) > 1
+        if alone and 0 < len(names.words(chunk.header[prose[0]])) < _PROSE_WORDS:
+            return prose
+        raise InputError(
+            f"cannot tell which column of {chunk.source} holds the text; name it with "
+            f"{self._options.spelled('text')}: {chunk.listing}"
+        )
+
+    def _overall(self) -> list[int]:
+        for pattern in names.OVERALL:
+            if found := [index for index in self._free(pattern) if self._is_numeric(index)]:
+                return found
+        # One column such as "employer_rating" is the overall rating; several are aspects.
+        header = self._chunk.header
+        rated = [index for index, name in enumerate(header) if names.ends_in_rating(name)]
+        alone = len(rated) == 1 and rated[0] not in self._taken and self._is_numeric(rated[0])
+        return rated if alone else []
+
+    def _entity(self) -> list[int]:
+        sure, perhaps = names.ENTITY
+        found = self._free(sure) or [
+            index
+            for index in self._free(perhaps)
+            if self._sample(index)
+            and (names.is_count(self._chunk.header[index]) or not self._holds_ratings(index))
+        ]
+        keys = {names.key(self._chunk.header[index]): index for index in found}
+        ids = [key for key in keys if key.endswith("id")]
+        if len(found) == 2 and len(ids) == 1 and keys.keys() & {ids[0][:-2], ids[0][:-2] + "name"}:
+            # Names read better than ids, but two hotels may share a name.
+            number = keys.pop(ids[0])
+            (name,) = keys.values()
+            numbers, labels = (as_labels(self._chunk.column(index)) for index in (number, name))
+            self._taken.update(found)
+            distinct = len(set(zip(numbers, labels, strict=True))) == len(set(labels))
+            return [name if distinct else number]
+        return found
+
+    def _expected(self, aspect: str) -> int | None:
+        header = self._chunk.header
+        found = [index for index in self._free() if names.names_aspect(header[index], aspect)]
+        highest = max(_HIGHEST_USUAL_RATING, self._options.aspect_scale.high)
+        found = [
+            index
+            for index in found
+            if self._is_numeric(index)
+            and 2 * np.sum((numbers := self._ratings(index).numbers) > highest)
+            <= np.sum(~np.isnan(numbers))
+        ]
+        found = [index for index in found if header[index] == aspect] or found
+        if len(found) > 1 and not self._options.read_aspects:
+            self._taken.update(found)
+            return None
+        if len(found) > 1:
+            raise InputError(
+                f"{self._chunk.source} has several columns that may rate {aspect!r}: "
+                f"{names.listed(header[index] for index in found)}; "
+                f"choose with {self._options.spelled('aspects')}"
+            )
+        self._taken.update(found)
+        return found[0] if found else None
+
+    def _holds_ratings(self, index: int) -> bool:
+        if not self._sample(index) or not self._is_numeric(index):
+            return False
+        column = self._ratings(index)
+        rated, wrong = np.sum(~np.isnan(column.ratings)), np.sum(column.wrong)
+        # Only 0 and 1 is a yes or a no.
+        is_flag = self._options.aspect_scale.high > 1 and not np.any(column.numbers > 1)
+        return bool(rated and not is_flag and rated >= _SHARE_ON_SCALE * (rated + wrong))
+
+    def _guess_aspects(self) -> dict[str, int]:
+        known = [*self._chunk.aspects, *(self._earlier.guessed if self._earlier else ())]
+        guessed: dict[str, int] = {}
+        for index in self._free():
+            column = self._chunk.header[index]
+            aspect = names.aspect_name(column)
+            says_more = not names.matching([column], "|".join([*names.OVERALL, *names.DATE]))
+            if aspect in known or (
+                says_more and not names.is_count(column) and self._holds_ratings(index)
+            ):
+                guessed.setdefault(column if aspect in guessed else aspect, index)
+        return guessed

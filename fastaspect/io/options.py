@@ -1,0 +1,49 @@
+"""What the user said about the files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from fastaspect.scale import Scale
+
+_STARS = Scale(1.0, 5.0)
+
+
+@dataclass(frozen=True)
+class Options:
+    """A column that is None is looked for, and one that is "" is left out.
+
+    Aspect ratings come from the columns in `aspects`, which must exist; from those named like the
+    `expected` aspects, if they exist; and, with `guess_aspects`, from any that hold ratings.
+    """
+
+    text: tuple[str, ...] = ()
+    overall: str | None = None
+    entity: str | None = None
+    aspects: Mapping[str, str] = field(default_factory=dict)
+    expected: tuple[str, ...] = ()
+    guess_aspects: bool = False
+    read_aspects: bool = True
+    scale: Scale = _STARS
+    aspect_scale: Scale = _STARS
+    missing: tuple[str, ...] = ()
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    language: str = "en"
+    n_jobs: int | None = None
+    command_line: bool = False
+
+    @property
+    def named_columns(self) -> list[str]:
+        names = (*self.text, self.overall, self.entity, *self.aspects.values(), *self.expected)
+        return [name for name in names if name]
+
+    def spelled(self, option: str, value: object = None) -> str:
+        """An option as this user would type it, for messages."""
+        if not self.command_line:
+            if isinstance(value, Scale):
+                return f"{option}=({value.low:g}, {value.high:g})"
+            return f"{option}={'' if value is None else repr(value)}"
+        flag = "--aspect" if option == "aspects" else "--" + option.replace("_", "-")
+        if isinstance(value, Scale):
+            return f"{flag} {value.low:g}-{value.high:g}"
+        return flag if value is None else f"{flag} {value or chr(34) * 2}"

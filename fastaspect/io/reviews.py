@@ -1,0 +1,161 @@
+"""Whole files as one corpus."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fastaspect.arrays import Floats
+from fastaspect.columns import as_texts
+from fastaspect.content import Content
+from fastaspect.corpus import Corpus
+from fastaspect.errors import InputError
+from fastaspect.io.batches import Batch, Reader
+from fastaspect.io.options import Options
+from fastaspect.scale import Scale
+from fastaspect.storage import FilePath
+from fastaspect.text import check_language
+from fastaspect.threads import thread_count
+
+# Texts that are not kept are turned into tokens, and let go, this many characters at a time.
+_HELD_CHARACTERS = 1 << 27
+
+
+def read_reviews(
+    paths: FilePath | Iterable[FilePath],
+    *,
+    text: str | Sequence[str] | None = None,
+    overall: str | None = None,
+    entity: str | None = None,
+    aspects: Sequence[str] | Mapping[str, str] | None = None,
+    scale: tuple[float, float] = (1, 5),
+    aspect_scale: tuple[float, float] | None = None,
+    missing: str | float | Sequence[str | float] = (),
+    language: str = "en",
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    keep_text: bool = True,
+    n_jobs: int | None = None,
+) -> Corpus:
+    """Read reviews from CSV, TSV, JSON, JSON Lines, Parquet, xlsx or TripAdvisor corpus files.
+
+    A column that is not named is found if its name is obvious. Case and spacing do not matter.
+
+    Parameters
+    ----------
+    paths : path or list of paths
+        Plain, or compressed with gzip, bzip2 or xz. "-" is standard input.
+    text : str or list of str, optional
+        The column of text, or several to join.
+    overall, entity : str, optional
+        The column of overall ratings, and that of what each review is about. "" means none.
+    aspects : list of columns, or mapping of aspect to column, optional
+        The reviewers' own aspect ratings. By default, the other columns that plainly hold ratings.
+    scale, aspect_scale : (lowest, highest)
+        The scales of the overall and the aspect ratings. The second defaults to the first.
+    missing : value or list of values
+        What else means "not rated", beside a blank, "NA", and a 0 or -1 that is off the scale.
+    language : str
+        A language code, such as "en", "zh" or "de".
+    encoding : str
+        The encoding of text files.
+    sheet : str, optional
+        The sheet of a workbook, if several hold reviews.
+    keep_text : bool
+        False saves memory, and gives up `explain`.
+    n_jobs : int, optional
+        Threads for reading the text. None is one, and -1 is one a core.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import fastaspect as fa
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "reviews.csv")
+    ...     _ = path.write_text("Hotel;Review;Stars;Room\\nAlba;Tiny room.;3,5;2\\n")
+    ...     corpus = fa.read_reviews(path)
+    >>> corpus, corpus.entities, corpus.overall.tolist()
+    (<Corpus of 1 reviews in 'en', rated on room>, ['Alba'], [3.5])
+    """
+    files = _several(paths, "paths", str, os.PathLike)
+    if not files:
+        raise InputError("read_reviews needs at least one path")
+    for name, value in ("overall", overall), ("entity", entity), ("sheet", sheet):
+        if not isinstance(value, str | None):
+            raise InputError(f"{name} must be one name; got {value!r:.40}")
+    thread_count(n_jobs)
+    named = _several(aspects, "aspects", str)
+    columns = _several(aspects.values(), "aspects", str) if isinstance(aspects, Mapping) else named
+    options = Options(
+        text=_several(text, "text", str),
+        overall=overall,
+        entity=entity,
+        aspects=dict(zip(named, columns, strict=True)),
+        guess_aspects=aspects is None,
+        scale=Scale.of(scale),
+        aspect_scale=Scale.of(scale if aspect_scale is None else aspect_scale, "aspect_scale"),
+        missing=tuple(map(str, _several(missing, "missing", str, int, float))),
+        encoding=str(encoding),
+        sheet=sheet,
+        language=check_language(language),
+        n_jobs=n_jobs,
+    )
+    reader = Reader(files, options)
+    return gather(reader, reader, keep_text=keep_text)
+
+
+def _several(value: Any, name: str, *kinds: type) -> tuple[Any, ...]:
+    if value is None:
+        return ()
+    values = (
+        tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+    )
+    if not all(isinstance(item, kinds) for item in values):
+        raise InputError(f"{name} must be a string or a list of strings; got {value!r:.60}")
+    return values
+
+
+def gather(reader: Reader, batches: Iterable[Batch], *, keep_text: bool) -> Corpus:
+    """One corpus of a reader's batches."""
+    options = reader.options
+    contents: list[Content] = []
+    texts: list[str] = []
+    entities: list[str | None] = []
+    overall: list[Floats] = []
+    rated: list[dict[str, Floats]] = []
+    held, has_entities = 0, False
+
+    def content() -> Content:
+        return Content.of_texts(as_texts(texts), options.language, options.n_jobs, keep_text)
+
+    for batch in batches:
+        if held > _HELD_CHARACTERS and not keep_text:
+            contents.append(content())
+            texts, held = [], 0
+        texts += batch.texts
+        held += sum(map(len, batch.texts))
+        entities += batch.entities or [None] * len(batch)
+        has_entities |= batch.entities is not None
+        overall.append(batch.overall)
+        rated.append(batch.aspect_ratings)
+    contents.append(content())
+    texts.clear()
+    aspect_ratings = {
+        aspect: np.concatenate(
+            [
+                ratings.get(aspect, np.full(len(stars), np.nan))
+                for ratings, stars in zip(rated, overall, strict=True)
+            ]
+        )
+        for aspect in dict.fromkeys(aspect for ratings in rated for aspect in ratings)
+        if aspect not in reader.dropped
+    }
+    return Corpus._checked(
+        contents[0] if len(contents) == 1 else Content.concat(contents),
+        np.concatenate(overall),
+        entities if has_entities else None,
+        aspect_ratings,
+        options.scale,
+        options.aspect_scale,
+    )
