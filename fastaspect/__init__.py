@@ -20,16 +20,21 @@ from fastaspect.errors import (
     NotFittedError,
 )
 from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
+from fastaspect.models.bias_corrected import BiasCorrected
 from fastaspect.models.catalogue import load, load_pretrained
+from fastaspect.models.qplsa import QPLSA
 from fastaspect.models.rabi import RA, RABI
 from fastaspect.models.results import Evidence, Highlights, Posterior, RatedPhrase, Ratings, Step
 from fastaspect.priors import rating_bias
 from fastaspect.seeds import read_seeds
+from fastaspect.synthetic import sample_corpus
 from fastaspect.text import Phrase, extract_phrases
 
 __all__ = [
+    "QPLSA",
     "RA",
     "RABI",
+    "BiasCorrected",
     "Corpus",
     "Evidence",
     "FastaspectError",
@@ -55,4 +60,5 @@ __all__ = [
     "metrics",
     "rating_bias",
     "read_seeds",
+    "sample_corpus",
 ]

@@ -8,6 +8,8 @@ from fastaspect import storage
 from fastaspect.corpus import Corpus
 from fastaspect.errors import InputError
 from fastaspect.models.base import Estimator
+from fastaspect.models.bias_corrected import BiasCorrected
+from fastaspect.models.rater import Rater
 
 # Imported on demand, so that opening one model does not load the kernels of the others.
 METHODS = {
@@ -24,14 +26,13 @@ METHODS = {
     "overall-bias": "baselines.OverallMinusBias",
     "lookup": "baselines.Lookup",
 }
-_SAVED = METHODS | {"bias-corrected": "bias_corrected.BiasCorrected"}
 _PRETRAINED = Path(__file__).parent.parent / "data" / "models"
 
 
 def model_class(method: str) -> type[Estimator[Any]]:
-    if method not in _SAVED:
+    if method not in METHODS:
         raise InputError(f"no method {method!r}; the methods are {', '.join(METHODS)}")
-    module, name = _SAVED[method].split(".")
+    module, name = METHODS[method].split(".")
     found: type[Estimator[Any]] = getattr(import_module(f"fastaspect.models.{module}"), name)
     return found
 
@@ -44,11 +45,14 @@ def load(path: storage.FilePath) -> Any:
         return _construct(record.kind, record.value("parameters", dict))._restore(record)
 
 
-def _construct(method: str, parameters: dict[str, Any]) -> Estimator[Any]:
-    model = model_class(method)()
-    match parameters.get("model"):
-        case {"method": str(inner), "parameters": dict(inner_parameters)} if inner in METHODS:
+def _construct(method: str, parameters: dict[str, Any]) -> Rater[Any]:
+    model: Rater[Any]
+    match method, parameters.get("model"):
+        case BiasCorrected._method, {"method": str(inner), "parameters": dict(inner_parameters)}:
+            model = BiasCorrected(model_class(inner)())
             parameters = parameters | {"model": _construct(inner, inner_parameters)}
+        case _:
+            model = model_class(method)()
     if unknown := parameters.keys() - model.get_params(deep=False).keys():
         raise InputError(f"{type(model).__name__} has no parameter {min(unknown)!r}")
     return model.set_params(**parameters)
@@ -70,3 +74,12 @@ def load_pretrained(name: str) -> Any:
     if name not in pretrained_names():
         raise InputError(f"no bundled model {name!r}; there is: {', '.join(pretrained_names())}")
     return load(_PRETRAINED / f"{name}.npz")
+
+
+def open_model(source: storage.FilePath) -> Rater[Any]:
+    """A saved model, or the bundled one of that name if there is no such file."""
+    bundled = source in pretrained_names() and not Path(source).is_file()
+    model = load_pretrained(str(source)) if bundled else load(source)
+    if not isinstance(model, Rater):
+        raise InputError(f"{source} holds a corpus, not a model")
+    return model

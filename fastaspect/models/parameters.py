@@ -37,6 +37,10 @@ class Parameters:
                 setattr(self, name, params[key])
         return self
 
+    def _unfitted(self, **changes: Any) -> Self:
+        """A new object with the same arguments, but for `changes`."""
+        return type(self)(**self.get_params(deep=False) | changes)
+
     def __repr__(self) -> str:
         changed = [
             f"{field.name}={getattr(self, field.name)!r}"

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastaspect._kernels import em, fastest
-from fastaspect.arrays import Floats, Floats32, Ids, Ints, divide, normalised
+from fastaspect.arrays import Floats, Floats32, Ids, normalised
 from fastaspect.columns import Entity
-from fastaspect.corpus import Corpus
-from fastaspect.models.base import Pooled
 from fastaspect.models.phrase.base import PhraseData, PhraseFit
 from fastaspect.models.phrase.em import EMModel
 from fastaspect.models.phrase.joint import Joint
@@ -18,19 +16,16 @@ from fastaspect.priors import near_diagonal
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class RA(EMModel):
+class _RatingCentred(EMModel):
     use_overall: bool = True
-    kappa: float = 1.0
 
-    _method = "ra"
+    @property
+    def _pools_phrases(self) -> bool:
+        return not self.use_overall
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
         self._check_choice("use_overall", (True, False))
-
-    def _learn(self, training: Training, data: PhraseData) -> Joint:
-        same_level = np.eye(data.overall_levels.count)
-        return self._centre_on_rating(training, data, same_level, 0.0, np.zeros(data.n_aspects))
 
     def _centre_on_rating(
         self, training: Training, data: PhraseData, shape: Floats, weight: float, bias: Floats
@@ -56,29 +51,44 @@ class RA(EMModel):
         shown = overall if self.use_overall else np.full_like(overall, np.nan)
         return super()._contexts(state, shown, entities)
 
-    def _rate(self, state: PhraseFit, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
-        reading, expected = self._read(state, corpus, overall)
-        stars = (reading.weighted_stars + self.kappa * expected) / (reading.mass + self.kappa)
-        return stars, reading.mentions.astype(np.int64)
-
-    def _entity_terms(
-        self, state: PhraseFit, corpus: Corpus, overall: Floats
-    ) -> tuple[Floats, Ints]:
-        if self.use_overall:
-            return super()._entity_terms(state, corpus, overall)
-        reading, expected = self._read(state, corpus, overall)
-        terms = np.stack([reading.weighted_stars, reading.mass, expected], axis=1)
-        return terms, reading.mentions.astype(np.int64)
-
-    def _pool(self, state: PhraseFit, sums: Floats, reviews: Floats) -> Pooled:
-        if self.use_overall:
-            return super()._pool(state, sums, reviews)
-        weighted_stars, mass, expected = sums.transpose(1, 0, 2)
-        return Pooled(divide(weighted_stars, mass, expected / reviews[:, None]))
-
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class RABI(RA):
+class RABI(_RatingCentred):
+    """The rating-centre model with bias: learns aspect ratings from overall ratings alone.
+
+    Parameters
+    ----------
+    seeds : mapping, str or int
+        Each aspect's seed words, a bundled set or seeds file, or a number of aspects to find.
+    bias : mapping of str to float, optional
+        Mean overall rating minus mean aspect rating, on the aspect scale. For an aspect that it
+        leaves out, the bias is estimated from the corpus's aspect ratings, or else is 0.
+    use_overall : bool
+        Condition on each review's overall rating. False is the paper's Eq. 21.
+    diagonal_weight : float
+        The pull of an aspect's rating toward the overall rating, as a share of its phrases.
+    seed_weight : float
+        A seed's pseudo-count is 1 plus this many times its frequency. The paper has 0.
+    n_background : int
+        Unseeded topics that take the phrases about no aspect. The paper has 0.
+    min_count : int
+        Rarer words are dropped. A corpus of under 40,000 phrases lowers it.
+    smoothing : float
+        The pseudo-count of every head and modifier. The paper has 0.
+    max_iter, tol
+        EM stops when an iteration gains less than `tol` of the objective. 0 runs all `max_iter`.
+    random_state, n_jobs, progress, callback
+        The seed, threads for text and prediction, a progress bar, and a function of each `Step`.
+
+    Examples
+    --------
+    >>> import fastaspect as fa
+    >>> planted = fa.sample_corpus(500)
+    >>> model = fa.RABI(planted.seeds, bias=planted.bias).fit(planted.corpus)
+    >>> model.rate_entities(planted.corpus).ratings.shape
+    (20, 3)
+    """
+
     bias: Mapping[str, float] | None = None
     diagonal_weight: float = 1.0
 
@@ -92,3 +102,27 @@ class RABI(RA):
         shape = near_diagonal(data.overall_levels, data.overall_levels)
         bias = training.bias(self.bias)
         return self._centre_on_rating(training, data, shape, self.diagonal_weight, bias)
+
+    @property
+    def bias_(self) -> dict[str, float]:
+        """The bias in use, whether given or estimated."""
+        lowest = self._fitted.state.joint.stars[0, : len(self.aspects_)]
+        return dict(
+            zip(self.aspects_, ((1 - lowest) * self.aspect_scale_.star).tolist(), strict=True)
+        )
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class RA(_RatingCentred):
+    """RABI without its latent aspect rating, so without `bias` and `diagonal_weight`.
+
+    A phrase's rating is the overall rating that its words suggest. With `use_overall`, a review's
+    rating is drawn from there toward its own overall rating.
+    """
+
+    _method = "ra"
+    _reads_blind = True
+
+    def _learn(self, training: Training, data: PhraseData) -> Joint:
+        same_level = np.eye(data.overall_levels.count)
+        return self._centre_on_rating(training, data, same_level, 0.0, np.zeros(data.n_aspects))

@@ -83,6 +83,7 @@ class Training:
         self.truth = self.corpus.aspect_scale.to_stars(
             self.corpus._ratings_of(self.setting.aspects)
         )
+        self.observed_bias = paired_bias(self.overall, self.truth)
 
     @property
     def unaided(self) -> bool:
@@ -123,7 +124,7 @@ class Training:
         aspects, star = self.setting.aspects, self.setting.aspect_scale.star
         if given is not None and not isinstance(given, Mapping):
             raise InputError(f"bias must map aspects to numbers; got {given!r:.60}")
-        bias = paired_bias(self.overall, self.truth)
+        bias = self.observed_bias.copy()
         for aspect, value in (given or {}).items():
             if aspect not in aspects:
                 raise InputError(f"bias names {aspect!r}; the aspects are {', '.join(aspects)}")

@@ -12,7 +12,7 @@ from fastaspect.content import Content
 from fastaspect.corpus import Corpus
 from fastaspect.errors import InputError, warn
 from fastaspect.limits import MAX_ASPECTS, MAX_TABLE_CELLS, check_limit
-from fastaspect.models.base import Estimator
+from fastaspect.models.base import Estimator, Pooled
 from fastaspect.models.phrase.joint import Joint, Reading
 from fastaspect.models.phrase.vocabulary import Indexed, PhraseVocabulary
 from fastaspect.models.results import Clues, Posterior, RatedPhrase
@@ -21,6 +21,8 @@ from fastaspect.scale import Levels
 from fastaspect.storage import Record
 
 _TYPICAL_PAIRS = 200
+# In a review's rating, the prior weighs as much as this many phrases.
+_PRIOR_PHRASES = 1.0
 # A corpus with fewer phrases than this for each count of `min_count` cannot afford to prune.
 _PHRASES_A_COUNT = 10_000
 
@@ -68,6 +70,13 @@ class PhraseModel(Estimator[PhraseFit]):
     seed_weight: float = 3.0
 
     _learns_from_labels: ClassVar[bool] = False
+    # Where a phrase's level is the overall rating itself, knowing that leaves nothing to read.
+    _reads_blind: ClassVar[bool] = False
+
+    @property
+    def _pools_phrases(self) -> bool:
+        """Whether an entity's rating is over its phrases (RABI's Eq. 21) or over its reviews."""
+        return False
 
     @abstractmethod
     def _learn(self, training: Training, data: PhraseData) -> Joint: ...
@@ -136,18 +145,44 @@ class PhraseModel(Estimator[PhraseFit]):
         joint, aspects = state.joint, slice(len(self.aspects_))
         phrases = corpus._content.phrases(self.n_jobs)
         indexed = joint.vocabulary.index(phrases, unknown_modifiers=True)
-        contexts = self._contexts(state, overall, corpus.entities)
+        contexts = self._contexts(state, self._read_as(overall), corpus.entities)
         *sums, log_likelihood = joint.read(indexed, contexts, hard=hard, n_jobs=self.n_jobs)
         mass, weighted_stars, mentions = (table[:, aspects] for table in sums)
         reading = Reading(mass, weighted_stars, mentions, log_likelihood)  # type: ignore[arg-type]
-        return reading, joint.expected_stars[contexts, aspects]
+        prior_contexts = self._contexts(state, overall, corpus.entities)
+        return reading, joint.expected_stars[prior_contexts, aspects]
+
+    def _read_as(self, overall: Floats) -> Floats:
+        return np.full_like(overall, np.nan) if self._reads_blind else overall
+
+    def _rate(self, state: PhraseFit, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
+        reading, expected = self._read(state, corpus, overall)
+        stars = (reading.weighted_stars + _PRIOR_PHRASES * expected) / (
+            reading.mass + _PRIOR_PHRASES
+        )
+        return stars, reading.mentions.astype(np.int64)
+
+    def _entity_terms(
+        self, state: PhraseFit, corpus: Corpus, overall: Floats
+    ) -> tuple[Floats, Ints]:
+        if not self._pools_phrases:
+            return super()._entity_terms(state, corpus, overall)
+        reading, expected = self._read(state, corpus, overall)
+        terms = np.stack([reading.weighted_stars, reading.mass, expected], axis=1)
+        return terms, reading.mentions.astype(np.int64)
+
+    def _pool(self, state: PhraseFit, sums: Floats, reviews: Floats) -> Pooled:
+        if not self._pools_phrases:
+            return super()._pool(state, sums, reviews)
+        weighted_stars, mass, expected = sums.transpose(1, 0, 2)
+        return Pooled(divide(weighted_stars, mass, expected / reviews[:, None]))
 
     def _clues(self, state: PhraseFit, content: Content, overall: Floats) -> Clues:
         joint, phrases = state.joint, content.phrases(self.n_jobs)
         assert phrases.spans is not None
         indexed = joint.vocabulary.index(phrases, unknown_modifiers=True)
         reviews = row_of_each(indexed.offsets)
-        contexts = self._contexts(state, overall, None)[reviews]
+        contexts = self._contexts(state, self._read_as(overall), None)[reviews]
         topics, weights, stars = _best(joint.read_each(*indexed[:2], contexts, self.n_jobs))
         # What the words say counts in a highlight, whatever stars the reviewer gave.
         blind = np.full_like(contexts, joint.overall_levels.count)

@@ -1,0 +1,166 @@
+"""Rating and fitting over the partitions of a Dask DataFrame. Needs the `dask` extra."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from fastaspect.arrays import Floats, Ints, distinct, divide, offsets_of
+from fastaspect.content import Content
+from fastaspect.corpus import Corpus
+from fastaspect.errors import InputError, import_extra
+from fastaspect.models.rabi import RA, RABI
+from fastaspect.models.rater import Rater, Totals
+from fastaspect.models.results import Ratings
+from fastaspect.text.flat import Phrases
+
+__all__ = ["fit", "rate_entities", "rate_reviews"]
+
+_dask = import_extra("dask", "dask")
+_Model = TypeVar("_Model", RABI, RA)
+_Part = TypeVar("_Part")
+_MERGED_AT_ONCE = 8
+
+
+@dataclass(frozen=True)
+class _Columns:
+    """How a partition becomes a Corpus."""
+
+    text: str
+    overall: str | None
+    entity: str | None
+    aspects: Mapping[str, str]
+    language: str
+    scale: tuple[float, float]
+    aspect_scale: tuple[float, float] | None = None
+
+    def of(self, frame: Any) -> Any:
+        named = [self.text, self.overall, self.entity, *self.aspects.values()]
+        names = list(dict.fromkeys(name for name in named if name is not None))
+        if missing := [name for name in names if name not in frame.columns]:
+            raise InputError(f"no column {missing[0]!r}; the table has {list(frame.columns)}")
+        return frame[names]
+
+    def corpus(self, partition: Any) -> Corpus:
+        return Corpus.from_texts(
+            partition[self.text],
+            None if self.overall is None else partition[self.overall],
+            None if self.entity is None else partition[self.entity],
+            {aspect: partition[column] for aspect, column in self.aspects.items()},
+            self.language,
+            self.scale,
+            self.aspect_scale,
+            keep_text=False,
+        )
+
+    def reduce(
+        self,
+        frame: Any,
+        summarise: Callable[[Corpus], _Part],
+        merge: Callable[[list[_Part]], _Part],
+    ) -> _Part:
+        """Summarise each partition, and merge the summaries in a tree that keeps their order."""
+        corpora = map(_dask.delayed(self.corpus), self.of(frame).to_delayed())
+        parts = list(map(_dask.delayed(summarise), corpora))
+        while len(parts) > 1:
+            starts = range(0, len(parts), _MERGED_AT_ONCE)
+            parts = [_dask.delayed(merge)(parts[at : at + _MERGED_AT_ONCE]) for at in starts]
+        merged: _Part = parts[0].compute()
+        return merged
+
+
+def rate_reviews(
+    model: Rater[Any], frame: Any, *, text: str = "text", overall: str | None = None
+) -> Any:
+    """A lazy Dask DataFrame with the index of `frame`, and the columns of `model.rate_reviews`."""
+    columns = _Columns(text, overall, None, {}, model.language_, model.scale_)
+    frame = columns.of(frame)
+    meta = _rated(frame._meta, model, columns)
+    shared = [_dask.delayed(value, traverse=False) for value in (model, columns)]
+    return frame.map_partitions(_rated, *shared, meta=meta)
+
+
+def _rated(partition: Any, model: Rater[Any], columns: _Columns) -> Any:
+    table = model.rate_reviews(columns.corpus(partition)).to_pandas()
+    return table.drop(columns="reviews").set_axis(partition.index)
+
+
+def rate_entities(
+    model: Rater[Any], frame: Any, *, entity: str, text: str = "text", overall: str | None = None
+) -> Ratings:
+    """What `model.rate_entities` gives on the whole table. An entity may span partitions."""
+    columns = _Columns(text, overall, entity, {}, model.language_, model.scale_)
+    return model._pooled(columns.reduce(frame, model._totals, Totals.merged))
+
+
+def fit(
+    model: _Model,
+    frame: Any,
+    *,
+    text: str = "text",
+    overall: str = "overall",
+    aspects: Mapping[str, str] | None = None,
+    language: str = "en",
+    scale: tuple[float, float] = (1, 5),
+    aspect_scale: tuple[float, float] | None = None,
+) -> _Model:
+    """Fit a RABI or an RA as `model.fit` would on the whole table, and return it.
+
+    The workers find the phrases and count them. EM runs here, on the summed counts. `aspects` maps
+    aspects to their rating columns, from which the bias is estimated unless the model has one.
+    """
+    if not isinstance(model, RABI | RA):
+        raise InputError(f"only RABI and RA are fitted over partitions; got {model!r:.40}")
+    columns = _Columns(text, overall, None, dict(aspects or {}), language, scale, aspect_scale)
+    counts = columns.reduce(frame, _Counts.of, _Counts.merged)
+    content = Content(language, "phrases", _phrases=counts.phrases)
+    unrated = {aspect: np.full(len(content), np.nan) for aspect in columns.aspects}
+    corpus = Corpus._checked(content, counts.overall, None, unrated, scale, aspect_scale)
+    training = model._training(corpus)
+    training.phrase_weights = counts.weights
+    bias = dict(zip(columns.aspects, divide(counts.gaps, counts.rated, np.nan), strict=True))
+    training.observed_bias = np.array([bias.get(name, np.nan) for name in training.setting.aspects])
+    return model._run(training)
+
+
+class _Counts(NamedTuple):
+    """All that RABI needs of some reviews: one stand-in review for each distinct overall rating,
+    which holds each distinct phrase once with its count, and the sums behind the bias."""
+
+    overall: Floats
+    phrases: Phrases
+    weights: Ints
+    gaps: Floats
+    rated: Floats
+
+    @staticmethod
+    def of(corpus: Corpus) -> "_Counts":
+        truth = corpus.aspect_scale.to_stars(corpus._ratings_of(list(corpus.aspect_ratings)))
+        gaps = corpus.scale.to_stars(corpus.overall)[:, None] - truth
+        counted = _distinct_triples(corpus.overall, corpus._content.phrases(), None)
+        return _Counts(*counted, np.nansum(gaps, axis=0), np.sum(~np.isnan(gaps), axis=0))
+
+    @staticmethod
+    def merged(parts: list["_Counts"]) -> "_Counts":
+        overall, phrases, weights, gaps, rated = zip(*parts, strict=True)
+        joined = np.concatenate(overall), Phrases.concat(phrases), np.concatenate(weights)
+        return _Counts(*_distinct_triples(*joined), np.sum(gaps, axis=0), np.sum(rated, axis=0))
+
+
+def _distinct_triples(
+    overall: Floats, phrases: Phrases, weights: Ints | None
+) -> tuple[Floats, Phrases, Ints]:
+    ratings, groups = np.unique(overall, return_inverse=True)
+    shape = tuple(
+        max(len(part), 1) for part in (ratings, phrases.head_words, phrases.modifier_words)
+    )
+    triples = np.repeat(groups, np.diff(phrases.offsets)), phrases.heads, phrases.modifiers
+    keys, counts = distinct(np.asarray(np.ravel_multi_index(triples, shape), np.int64), weights)
+    groups, heads, modifiers = (part.astype(np.int32) for part in np.unravel_index(keys, shape))
+    offsets = offsets_of(np.bincount(groups, minlength=len(ratings)))
+    return (
+        ratings,
+        Phrases(phrases.head_words, phrases.modifier_words, heads, modifiers, offsets),
+        counts,
+    )

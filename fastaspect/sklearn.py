@@ -1,0 +1,100 @@
+"""A scikit-learn transformer from a text column to aspect ratings. Needs the `sklearn` extra."""
+
+import os
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect.arrays import Floats
+from fastaspect.corpus import Corpus
+from fastaspect.errors import InputError, NotFittedError, import_extra
+from fastaspect.models.catalogue import open_model
+from fastaspect.models.rater import Rater
+
+__all__ = ["AspectFeatures"]
+
+_base = import_extra("sklearn.base", "sklearn")
+
+
+class AspectFeatures(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[misc, name-defined]
+    """Turns review texts into one feature for each aspect: its rating from the text alone.
+
+    Parameters
+    ----------
+    model : str, path or estimator
+        A bundled model's name, a saved model or a fitted one, which is used as it is. An unfitted
+        one is fitted on the texts, with `y` as their overall ratings.
+    mentions : bool
+        Add the number of mentions of each aspect, as `room_mentions` and so on.
+    language, scale
+        The texts' language and the scale of `y`, for an unfitted model.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from sklearn.pipeline import make_pipeline
+    >>> pipeline = make_pipeline(AspectFeatures("hotels"), LogisticRegression())
+    >>> pipeline = pipeline.fit(["Spotless room, kind staff.", "Filthy and rude."], [1, 0])
+    >>> pipeline[0].get_feature_names_out()[:2].tolist()
+    ['value', 'room']
+    """
+
+    def __init__(
+        self,
+        model: Any = "hotels",
+        *,
+        mentions: bool = False,
+        language: str = "en",
+        scale: tuple[float, float] = (1, 5),
+    ) -> None:
+        self.model = model
+        self.mentions = mentions
+        self.language = language
+        self.scale = scale
+
+    def __sklearn_clone__(self) -> Self:
+        twin: Self = super().__sklearn_clone__()
+        # A plain clone would forget what a fitted model has learnt.
+        if isinstance(self.model, Rater) and self.model.__sklearn_is_fitted__():
+            twin.model._result = self.model._result
+        return twin
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Open the model, or fit it on the texts `X` and their overall ratings `y`."""
+        if isinstance(self.model, str | os.PathLike):
+            self.model_ = open_model(self.model)
+        elif not isinstance(self.model, Rater):
+            raise InputError(
+                f"model must be a name, a path or an estimator; got {self.model!r:.40}"
+            )
+        elif self.model.__sklearn_is_fitted__():
+            self.model_ = self.model
+        else:
+            corpus = Corpus.from_texts(_texts(X), y, language=self.language, scale=self.scale)
+            self.model_ = self.model._unfitted().fit(corpus)
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        """The features of the texts `X`, as (texts, features)."""
+        model = self._model()
+        n_jobs = getattr(model, "n_jobs", None)
+        table = model.rate_reviews(
+            Corpus.from_texts(_texts(X), language=model.language_, n_jobs=n_jobs)
+        )
+        return np.hstack([table.ratings, table.mentions]) if self.mentions else table.ratings
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        aspects = self._model().aspects_
+        counted = [f"{aspect}_mentions" for aspect in aspects] if self.mentions else []
+        return np.array(aspects + counted, object)
+
+    def _model(self) -> Rater[Any]:
+        if not hasattr(self, "model_"):
+            raise NotFittedError("this AspectFeatures is not fitted yet: call fit first")
+        return self.model_
+
+
+def _texts(X: Any) -> Any:
+    """A ColumnTransformer may hand over a table of one column."""
+    return np.asarray(X, object)[:, 0] if getattr(X, "shape", ())[1:] == (1,) else X
