@@ -1,0 +1,57 @@
+"""Aspect ratings beside overall ratings, in the order of the latter (the RABI paper's Fig. 1)."""
+
+from typing import Any
+
+import numpy as np
+
+from fastaspect.arrays import Ids
+from fastaspect.corpus import Corpus
+from fastaspect.metrics import group_means
+from fastaspect.models.base import Estimator
+from fastaspect.models.results import Ratings
+from fastaspect.priors import paired_bias
+from fastaspect.report.payload import decimals, rounded
+from fastaspect.scale import Levels
+
+_MOST_POINTS = 40
+_FEWEST_ENTITIES = 3
+
+
+def bias_figure(
+    model: Estimator[Any], corpus: Corpus, groups: Ids, ratings: Ratings
+) -> dict[str, Any] | None:
+    """The lines of the figure, on the model's aspect scale, or None with no overall ratings.
+
+    An aspect that the reviewers did not rate is drawn from the model's ratings. Too few entities
+    make no line, so then the reviews are lined up instead.
+    """
+    scale = model.aspect_scale_
+    stars = corpus.scale.to_stars(corpus.overall)
+    rated = ~np.isnan(stars)
+    if not rated.any():
+        return None
+    overall = scale.from_stars(stars)
+    given = scale.from_stars(corpus.aspect_scale.to_stars(corpus._ratings_of(ratings.aspects)))
+    estimated = np.isnan(given[rated]).all(axis=0)
+    by_entity = len(np.unique(groups[rated])) >= _FEWEST_ENTITIES
+    if by_entity:
+        means = group_means(np.column_stack([overall, given]), groups, len(ratings))
+        table = np.column_stack([means[:, 0], np.where(estimated, ratings.ratings, means[:, 1:])])
+        table = table[np.argsort(table[:, 0], kind="stable")]
+        table = table[~np.isnan(table[:, 0])]
+        bins = np.arange(len(table)) * min(len(table), _MOST_POINTS) // len(table)
+    else:
+        table = np.column_stack([overall, np.where(estimated, model.predict(corpus), given)])[rated]
+        levels = Levels.covering(stars, corpus.scale).index(stars[rated])
+        bins = np.unique(levels, return_inverse=True)[1]
+    places = decimals(scale) + 2
+    points = group_means(table, bins.astype(np.int32), bins.max() + 1)
+    overall_line, *aspect_lines = rounded(points.T, places)
+    return {
+        "byEntity": by_entity,
+        "pooled": len(table) > len(overall_line),
+        "estimated": estimated.tolist(),
+        "gaps": rounded(-paired_bias(table[:, 0], table[:, 1:]), places),
+        "overall": overall_line,
+        "aspects": aspect_lines,
+    }
