@@ -19,6 +19,7 @@ from fastaspect.errors import (
     MissingExtraError,
     NotFittedError,
 )
+from fastaspect.io import read_reviews
 from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
 from fastaspect.models.bias_corrected import BiasCorrected
 from fastaspect.models.catalogue import load, load_pretrained
@@ -27,6 +28,7 @@ from fastaspect.models.rabi import RA, RABI
 from fastaspect.models.results import Evidence, Highlights, Posterior, RatedPhrase, Ratings, Step
 from fastaspect.priors import rating_bias
 from fastaspect.seeds import read_seeds
+from fastaspect.suggest import propose_aspects, suggest_seeds
 from fastaspect.synthetic import sample_corpus
 from fastaspect.text import Phrase, extract_phrases
 
@@ -58,7 +60,10 @@ __all__ = [
     "load",
     "load_pretrained",
     "metrics",
+    "propose_aspects",
     "rating_bias",
+    "read_reviews",
     "read_seeds",
     "sample_corpus",
+    "suggest_seeds",
 ]

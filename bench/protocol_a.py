@@ -1,0 +1,59 @@
+"""Protocol A: rate every hotel on seven aspects, from texts and overall ratings alone.
+
+python -m bench.protocol_a
+"""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import fastaspect as fa
+from bench.common import hotels, print_table, without_ratings
+from fastaspect import metrics
+
+SEEDS = "rabi-hotels"
+PUBLISHED = ("RABI, published", 0.509, 0.566, None)
+
+
+class Scores(NamedTuple):
+    rmse: float
+    rho: float
+    contrast: float
+
+
+def score(model: Any, corpus: fa.Corpus) -> Scores:
+    """Fit without the aspect ratings, then compare each hotel's ratings with their means."""
+    blind = without_ratings(corpus)
+    with warnings.catch_warnings(action="ignore", category=fa.FastaspectWarning):
+        predicted = model.fit(blind).rate_entities(blind).ratings
+    truth = metrics.entity_means(corpus, model.aspects_)
+    return Scores(
+        metrics.rmse(predicted, truth),
+        metrics.rho(predicted, truth),
+        metrics.contrast(predicted, truth, corpus),
+    )
+
+
+def models(bias: Mapping[str, float]) -> dict[str, Any]:
+    return {
+        "Overall": fa.Overall(SEEDS),
+        "Overall − bias": fa.OverallMinusBias(SEEDS, bias=bias),
+        "RA, Eq. 21": fa.RA(SEEDS, use_overall=False),
+        "RABI, Eq. 21": fa.RABI(SEEDS, bias=bias, use_overall=False),
+        "RABI, default": fa.RABI(SEEDS, bias=bias),
+    }
+
+
+def main() -> None:
+    corpus = hotels("all")
+    compared = models(fa.rating_bias(corpus, over="entities"))
+    rows = [(name, *score(model, corpus)) for name, model in compared.items()]
+    title = f"Protocol A: {len(set(corpus.entities or [])):,} hotels, {len(corpus):,} reviews"
+    print_table(title, ["", "RMSE", "ρ", "Contrast"], [*rows, PUBLISHED])
+    rabi = compared["RABI, default"]
+    words = [(aspect, ", ".join(rabi.top_words(aspect, 12))) for aspect in rabi.aspects_]
+    print_table("RABI's top words", ["Aspect", "Heads"], words)
+
+
+if __name__ == "__main__":
+    main()
