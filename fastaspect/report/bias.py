@@ -7,7 +7,7 @@ import numpy as np
 from fastaspect.arrays import Ids
 from fastaspect.corpus import Corpus
 from fastaspect.metrics import group_means
-from fastaspect.models.base import Estimator
+from fastaspect.models.rater import Rater
 from fastaspect.models.results import Ratings
 from fastaspect.priors import paired_bias
 from fastaspect.report.payload import decimals, rounded
@@ -18,7 +18,7 @@ _FEWEST_ENTITIES = 3
 
 
 def bias_figure(
-    model: Estimator[Any], corpus: Corpus, groups: Ids, ratings: Ratings
+    model: Rater[Any], corpus: Corpus, groups: Ids, ratings: Ratings
 ) -> dict[str, Any] | None:
     """The lines of the figure, on the model's aspect scale, or None with no overall ratings.
 
@@ -37,8 +37,8 @@ def bias_figure(
     if by_entity:
         means = group_means(np.column_stack([overall, given]), groups, len(ratings))
         table = np.column_stack([means[:, 0], np.where(estimated, ratings.ratings, means[:, 1:])])
-        table = table[np.argsort(table[:, 0], kind="stable")]
-        table = table[~np.isnan(table[:, 0])]
+        order = np.argsort(table[:, 0], kind="stable")[: np.isfinite(table[:, 0]).sum()]
+        table = table[order]
         bins = np.arange(len(table)) * min(len(table), _MOST_POINTS) // len(table)
     else:
         table = np.column_stack([overall, np.where(estimated, model.predict(corpus), given)])[rated]
@@ -49,7 +49,7 @@ def bias_figure(
     overall_line, *aspect_lines = rounded(points.T, places)
     return {
         "byEntity": by_entity,
-        "pooled": len(table) > len(overall_line),
+        "entities": order.tolist() if by_entity and len(table) == len(points) else None,
         "estimated": estimated.tolist(),
         "gaps": rounded(-paired_bias(table[:, 0], table[:, 1:]), places),
         "overall": overall_line,

@@ -13,7 +13,7 @@ from fastaspect.columns import Column, Entity
 from fastaspect.corpus import Corpus, require_corpus
 from fastaspect.errors import InputError
 from fastaspect.metrics import group_means
-from fastaspect.models.base import Estimator
+from fastaspect.models.rater import Rater
 from fastaspect.report.bias import bias_figure
 from fastaspect.report.payload import decimals, encoded, name_of, rounded, size_of
 from fastaspect.report.quotations import quotations
@@ -24,11 +24,12 @@ from fastaspect.scale import Scale
 # Leaves room under 10 MB for the page around the data.
 _DATA_BYTES = 9_500_000
 _TOP_WORDS = 10
+_STYLES = ("page.css", "table.css", "details.css", "media.css")
 _SCRIPTS = ("common.js", "charts.js", "table.js", "details.js", "overview.js")
 
 
 def write_report(
-    model: Estimator[Any],
+    model: Rater[Any],
     corpus: Corpus,
     path: storage.FilePath,
     *,
@@ -58,7 +59,7 @@ def write_report(
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     fa.write_report(fa.load_pretrained("hotels"), corpus, f"{folder}/report.html")
     """
-    if not isinstance(model, Estimator):
+    if not isinstance(model, Rater):
         raise InputError(f"model must be a fitted model; got {type(model).__name__}")
     if not len(require_corpus(corpus)):
         raise InputError("cannot report on a corpus with no reviews")
@@ -68,7 +69,7 @@ def write_report(
         file.write(_page(name_of(title or "What the reviews say"), data).encode())
 
 
-def _gather(model: Estimator[Any], corpus: Corpus, periods: Periods) -> dict[str, Any]:
+def _gather(model: Rater[Any], corpus: Corpus, periods: Periods) -> dict[str, Any]:
     if corpus.entities is None:
         corpus = corpus._relabelled(["All reviews"] * len(corpus))
     scale, groups = model.aspect_scale_, corpus._groups()[1]
@@ -103,7 +104,7 @@ def _scale(scale: Scale) -> dict[str, float]:
     return {"low": scale.low, "high": scale.high, "decimals": decimals(scale)}
 
 
-def _aspect(model: Estimator[Any], aspect: str) -> dict[str, Any]:
+def _aspect(model: Rater[Any], aspect: str) -> dict[str, Any]:
     name = name_of(aspect).replace("_", " ")
     words = {
         f"{role}s": [name_of(word) for word in model.top_words(aspect, _TOP_WORDS, role)]
@@ -117,8 +118,8 @@ def _entity_name(entity: Entity) -> str:
 
 
 def _page(title: str, data: dict[str, Any]) -> str:
-    style, script = _asset("report.css"), "\n".join(map(_asset, _SCRIPTS))
-    return Template(_asset("report.html")).substitute(
+    style, script = _assets(*_STYLES), _assets(*_SCRIPTS)
+    return Template(_assets("report.html")).substitute(
         title=html.escape(title),
         version=__version__,
         style=style,
@@ -129,8 +130,9 @@ def _page(title: str, data: dict[str, Any]) -> str:
     )
 
 
-def _asset(name: str) -> str:
-    return (resources.files("fastaspect.report") / "assets" / name).read_text(encoding="utf-8")
+def _assets(*names: str) -> str:
+    folder = resources.files("fastaspect.report") / "assets"
+    return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
 
 
 def _hash(source: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastaspect.corpus import Corpus
-from fastaspect.models.base import Estimator
+from fastaspect.models.rater import Rater
 from fastaspect.models.results import Evidence, Highlights
 from fastaspect.report.payload import showable, size_of
 from fastaspect.report.standings import Standings
@@ -28,7 +28,7 @@ class _Pick(NamedTuple):
 
 
 def quotations(
-    model: Estimator[Any], corpus: Corpus, standings: Standings, periods: Periods, budget: int
+    model: Rater[Any], corpus: Corpus, standings: Standings, periods: Periods, budget: int
 ) -> list[list[list[Any]]]:
     """For each entity, [aspect, side, overall, period, before, quotation, after, cuts].
 

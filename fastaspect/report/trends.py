@@ -9,7 +9,7 @@ from fastaspect.arrays import Ids, Ints
 from fastaspect.columns import Column, as_list, is_missing
 from fastaspect.corpus import Corpus
 from fastaspect.errors import InputError
-from fastaspect.models.base import Estimator
+from fastaspect.models.rater import Rater
 from fastaspect.report.payload import decimals, name_of, rounded
 
 _MOST_POINTS = 60
@@ -42,7 +42,7 @@ class Periods:
 
 
 def trends(
-    model: Estimator[Any], corpus: Corpus, groups: Ids, periods: Periods
+    model: Rater[Any], corpus: Corpus, groups: Ids, periods: Periods
 ) -> dict[str, Any] | None:
     """Points for all reviews and for each entity, each as [step, reviews, rating, rating, ...].
 

@@ -129,7 +129,7 @@ def test_two_thousand_entities_come_a_page_at_a_time(page, tmp_path):
     assert len(page.texts("tbody tr")) == sum("19" in str(name) for name in range(2000))
 
 
-@pytest.mark.parametrize("aspects", [1, 7, 50])
+@pytest.mark.parametrize("aspects", [1, 8, 50])
 def test_it_fits_a_phone_and_a_sheet_of_paper(page, tmp_path, aspects):
     names = ["room", *(f"a_long_aspect_name_{number}" for number in range(1, aspects))]
     corpus = inns(entities=["x" * 200, "Ash", "Birch", "Cedar", "Cedar"])
@@ -160,6 +160,14 @@ def test_it_fits_a_phone_and_a_sheet_of_paper(page, tmp_path, aspects):
 def test_the_bias_figure_says_what_it_shows(page, tmp_path, changes, says):
     page.open(written(tmp_path, inns(**changes), periods=INN_PERIODS))
     assert says in page.texts("#bias")[0]
+
+
+def test_a_short_table_is_printed_with_the_details_of_every_row(page, tmp_path):
+    page.open(written(tmp_path, inns()))
+    page.run("addEventListener('beforeprint', () => window.onPaper = printed.textContent)")
+    page.call("Page.printToPDF")
+    assert "We had a bad room and good food." in page.run("onPaper")
+    assert page.texts("#printed") == [""]
 
 
 def test_a_model_that_ignores_the_text(page, tmp_path):

@@ -33,7 +33,9 @@ function lineChart({ line, reference, steps, grid, ends, description }) {
   const polyline = (points, style) =>
     shape("polyline", {
       class: style,
-      points: present(points).map(({ place, value }) => `${x(place)},${y(value)}`).join(" "),
+      points: present(points)
+        .map(({ place, value }) => `${x(place)},${y(value)}`)
+        .join(" "),
     });
   const dot = ({ place, value, hollow, hint }) =>
     shape(
@@ -61,10 +63,18 @@ function lineChart({ line, reference, steps, grid, ends, description }) {
 
 function chartLegend(lineName, referenceName) {
   const entry = (style, name) => element("li", element(`span.key.${style}`), element("bdi", name));
-  return element("ul.legend", entry("solid", lineName), referenceName && entry("dashed", referenceName));
+  return element(
+    "ul.legend",
+    entry("solid", lineName),
+    referenceName && entry("dashed", referenceName),
+  );
 }
 
 function chartFigure(aspect, remark, chart) {
-  const caption = element("figcaption", element("b", aspectName(aspect)), element("span.note", remark));
+  const caption = element(
+    "figcaption",
+    element("b", aspectName(aspect)),
+    element("span.note", remark),
+  );
   return element("figure", caption, chart);
 }

@@ -9,13 +9,19 @@ const details = document.querySelector(".details");
 function previewBefore(text) {
   const characters = [...text];
   if (characters.length <= 1.5 * PREVIEW_CHARACTERS) return text;
-  return characters.slice(-PREVIEW_CHARACTERS).join("").replace(/^\S{0,20}\s+/, "");
+  return characters
+    .slice(-PREVIEW_CHARACTERS)
+    .join("")
+    .replace(/^\S{0,20}\s+/, "");
 }
 
 function previewAfter(text) {
   const characters = [...text];
   if (characters.length <= 1.5 * PREVIEW_CHARACTERS) return text;
-  return characters.slice(0, PREVIEW_CHARACTERS).join("").replace(/\s\S{0,20}$/, "");
+  return characters
+    .slice(0, PREVIEW_CHARACTERS)
+    .join("")
+    .replace(/\s\S{0,20}$/, "");
 }
 
 function quotation([, side, overall, period, before, quoted, after, cuts]) {
@@ -25,7 +31,10 @@ function quotation([, side, overall, period, before, quoted, after, cuts]) {
     period,
     cuts && "shortened for this report",
   ].filter(Boolean);
-  const footer = element("footer.note", source.map((fact) => element("bdi", fact)));
+  const footer = element(
+    "footer.note",
+    source.map((fact) => element("bdi", fact)),
+  );
   const write = (lead, tail) =>
     text.replaceChildren(
       cuts & 1 || lead !== before ? "… " : "",
@@ -59,8 +68,13 @@ function verdict(entity, aspect) {
   const gap = data.ratings[entity][aspect] - average;
   const level = data.levels[entity][aspect];
   const couldBeAverage =
-    level && data.lower && data.lower[entity][aspect] < average && average < data.upper[entity][aspect];
-  const standing = level ? `${rating(Math.abs(gap))} ${gap > 0 ? "above" : "below"} average` : "near average";
+    level &&
+    data.lower &&
+    data.lower[entity][aspect] < average &&
+    average < data.upper[entity][aspect];
+  const standing = level
+    ? `${rating(Math.abs(gap))} ${gap > 0 ? "above" : "below"} average`
+    : "near average";
   return [standing + (couldBeAverage ? ", but not certainly" : ""), mentionsOf(entity, aspect)]
     .filter(Boolean)
     .join(" · ");
@@ -83,9 +97,17 @@ function featuredColumn(entity, side) {
   return element(
     "div",
     element("h3", heading),
-    !standsOut && note(`Nothing is clearly ${direction} average.`, aspects.length && `This compares ${nearest}:`),
+    !standsOut &&
+      note(
+        `Nothing is clearly ${direction} average.`,
+        aspects.length && `The ${nearest} by comparison:`,
+      ),
     aspects.map((aspect) =>
-      element("article", aspectLine("h4", entity, aspect), quotationsOn(entity, aspect, side).slice(0, 2).map(quotation)),
+      element(
+        "article",
+        aspectLine("h4", entity, aspect),
+        quotationsOn(entity, aspect, side).slice(0, 2).map(quotation),
+      ),
     ),
   );
 }
@@ -95,11 +117,18 @@ function everyAspect(entity) {
     const sides = [PRAISE, COMPLAINT].map((side) => quotationsOn(entity, aspect, side));
     if (!sides.flat().length) return [];
     const halves = ["Praise", "Complaints"].map((heading, side) =>
-      element("div", element("h4", heading), sides[side].length ? sides[side].map(quotation) : note("None quoted.")),
+      element(
+        "div",
+        element("h4", heading),
+        sides[side].length ? sides[side].map(quotation) : note("None quoted."),
+      ),
     );
     return element("details", aspectLine("summary", entity, aspect), element("div.halves", halves));
   });
-  return entries.length > 0 && element("div.on-screen", element("h3", "Praise and complaints by aspect"), entries);
+  return (
+    entries.length > 0 &&
+    element("div.on-screen", element("h3", "Praise and complaints by aspect"), entries)
+  );
 }
 
 function trendCharts(entity) {
@@ -126,7 +155,11 @@ function trendCharts(entity) {
       ends: [steps[0][0], steps.at(-1)[1]],
       description: line.map(({ hint }) => hint).join("; ") || "Not mentioned",
     });
-    return chartFigure(aspect, line.length ? `latest ${rating(line.at(-1).value)}` : "not mentioned", chart);
+    return chartFigure(
+      aspect,
+      line.length ? `latest ${rating(line.at(-1).value)}` : "not mentioned",
+      chart,
+    );
   });
   return element(
     "div.together",
@@ -135,31 +168,45 @@ function trendCharts(entity) {
       own.some(([, reviews]) => reviews < FEW_REVIEWS) &&
         `A hollow point rests on fewer than ${FEW_REVIEWS} reviews, so read it with care.`,
       stride > 1 && `Each point covers up to ${stride} periods.`,
-      undated && `The charts leave out reviews with no date (${whole(undated)} in the whole report).`,
+      undated &&
+        `The charts leave out reviews with no date (${whole(undated)} in the whole report).`,
     ),
     element("div.charts", figures),
+  );
+}
+
+function profile(entity) {
+  const overall = data.overall[entity];
+  const facts = [
+    counted(data.reviews[entity], "review"),
+    overall !== null &&
+      `overall ${rating(overall, data.overallScale)} out of ${data.overallScale.high}`,
+  ];
+  const back = withAttributes({ href: "#comparison" }, element("a.on-screen", "Back to the table"));
+  return element(
+    "div",
+    element("div.heading", element("h2", element("bdi", data.names[entity])), !alone && back),
+    note(facts.filter(Boolean).join(" · ")),
+    element("div.halves", featuredColumn(entity, PRAISE), featuredColumn(entity, COMPLAINT)),
+    data.trends && trendCharts(entity),
+    everyAspect(entity),
   );
 }
 
 function drawDetails(entity) {
   view.chosen = entity;
   markChosenRow();
-  const overall = data.overall[entity];
-  const facts = [
-    counted(data.reviews[entity], "review"),
-    overall !== null && `overall ${rating(overall, data.overallScale)} out of ${data.overallScale.high}`,
-  ];
-  const heading = withAttributes({ id: "details-heading" }, element("h2", element("bdi", data.names[entity])));
-  const back = withAttributes({ href: "#comparison" }, element("a.on-screen", "Back to the table"));
   details.id = `row-${entity + 1}`;
-  details.replaceChildren();
-  filled(details, {}, [
-    element("div.heading", heading, !alone && back),
-    note(facts.filter(Boolean).join(" · ")),
-    element("div.halves", featuredColumn(entity, PRAISE), featuredColumn(entity, COMPLAINT)),
-    data.trends && trendCharts(entity),
-    everyAspect(entity),
-  ]);
+  details.replaceChildren(profile(entity));
+  details.querySelector("h2").id = "details-heading";
+}
+
+// Nobody can choose a name on paper, so a short table is printed with the details of every row.
+function addPrintedDetails() {
+  const matching = matchingEntities();
+  const others =
+    matching.length > PAGE_ROWS ? [] : matching.filter((entity) => entity !== view.chosen);
+  byId("printed").replaceChildren(...others.map((entity) => element("section", profile(entity))));
 }
 
 // The address names the chosen entity, so that Back and bookmarks work.

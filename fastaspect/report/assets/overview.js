@@ -1,5 +1,7 @@
 // What is said of all reviews together: the headlines, the rating bias and the top words.
 
+const MOST_NAMED = 10;
+
 function drawHeadlines() {
   const facts = [
     counted(sum(data.reviews), "review"),
@@ -19,14 +21,24 @@ function drawHeadlines() {
   const headline = (label, measure, remark) => {
     const values = aspects.map(measure);
     const aspect = aspects[values.indexOf(Math.max(...values))];
-    const name = element("dd", element("b", aspectName(aspect)), element("span.note", remark(aspect)));
+    const name = element(
+      "dd",
+      element("b", aspectName(aspect)),
+      element("span.note", remark(aspect)),
+    );
     byId("headlines").append(element("div", element("dt.note", label), name));
   };
   const onAverage = (aspect) => `${rating(mean(aspect))} out of ${data.scale.high}`;
   headline("Rated highest", mean, onAverage);
   headline("Rated lowest", (aspect) => -mean(aspect), onAverage);
-  if (data.mentions) headline("Most talked about", mentions, (aspect) => counted(mentions(aspect), "mention"));
-  if (!alone) headline("Differs most", spread, (aspect) => extent(aspect).map((end) => rating(end)).join(" to "));
+  if (data.mentions)
+    headline("Most talked about", mentions, (aspect) => counted(mentions(aspect), "mention"));
+  if (!alone)
+    headline("Differs most", spread, (aspect) =>
+      extent(aspect)
+        .map((end) => rating(end))
+        .join(" to "),
+    );
 }
 
 function drawBias() {
@@ -34,17 +46,20 @@ function drawBias() {
     byId("bias").append(note("These reviews have no overall ratings to compare the aspects with."));
     return;
   }
-  const { byEntity, pooled, estimated, gaps, overall, aspects } = data.bias;
+  const { byEntity, entities, estimated, gaps, overall, aspects } = data.bias;
   const grid = gridFor([...overall, ...aspects.flat()]);
   const pointsOf = (values) =>
     values.map((value, place) => {
-      const hint = value !== null && `${rating(value)} where overall is ${rating(overall[place])}`;
+      const name = entities ? `${data.names[entities[place]]}: ` : "";
+      const hint = value !== null && `${name}${rating(value)}, overall ${rating(overall[place])}`;
       return { place, value, hint };
     });
   const mixed = new Set(estimated).size > 1;
   const figures = aspects.map((values, aspect) => {
     const gap = rating(Math.abs(gaps[aspect]));
-    const remark = Number(gap) ? `${gap} ${gaps[aspect] > 0 ? "above" : "below"} overall` : "level with overall";
+    const remark = Number(gap)
+      ? `${gap} ${gaps[aspect] > 0 ? "above" : "below"} overall`
+      : "level with overall";
     const chart = lineChart({
       line: pointsOf(values),
       reference: pointsOf(overall),
@@ -56,28 +71,41 @@ function drawBias() {
     return chartFigure(aspect, remark + (mixed && estimated[aspect] ? " (estimated)" : ""), chart);
   });
   const sameScale = outOf(data.scale) === outOf(data.overallScale);
-  byId("bias").append(
+  const listed = (order) =>
+    order.flatMap((entity, place) => [place > 0 && ", ", element("bdi", data.names[entity])]);
+  filled(byId("bias"), {}, [
     note(
       "Reviewers tend to rate some aspects above their overall rating, and others below it.",
       byEntity
-        ? `Each chart lines up the table’s rows by overall rating${pooled ? ", with neighbours averaged" : ""}.`
+        ? `Each chart lines up the table’s rows by overall rating${entities ? "" : ", with neighbours averaged"}.`
         : "Each chart groups the reviews by their overall rating.",
-      !estimated.includes(true) && "The aspect ratings here are those that the reviewers gave themselves.",
-      !estimated.includes(false) && "The reviewers gave no aspect ratings, so those here are estimated.",
+      !estimated.includes(true) &&
+        "The aspect ratings here are those that the reviewers gave themselves.",
+      !estimated.includes(false) &&
+        "The reviewers gave no aspect ratings, so those here are estimated.",
       mixed && "The aspect ratings here are the reviewers’ own, unless marked as estimated.",
       !sameScale && `Overall ratings are converted to the scale of ${outOf(data.scale)}.`,
     ),
+    entities?.length <= MOST_NAMED && element("p.note", "From left to right: ", listed(entities)),
     chartLegend("Aspect rating", "Overall rating"),
     element("div.charts", figures),
-  );
+  ]);
 }
 
 function drawWords() {
-  const chips = (words) => element("ul.chips", words.map((word) => element("li", element("bdi", word))));
+  const chips = (words) =>
+    element(
+      "ul.chips",
+      words.map((word) => element("li", element("bdi", word))),
+    );
   const rows = data.aspects.flatMap(({ heads, modifiers }, aspect) => {
     if (!heads.length && !modifiers.length) return [];
     const described = modifiers.length > 0 && note("Described as:", modifiers.join(", "));
-    return element("div", element("dt", aspectName(aspect)), element("dd", chips(heads), described));
+    return element(
+      "div",
+      element("dt", aspectName(aspect)),
+      element("dd", chips(heads), described),
+    );
   });
   byId("words").append(element("dl", rows));
   byId("words").hidden = !rows.length;
@@ -90,3 +118,5 @@ drawBias();
 drawWords();
 followAddress();
 addEventListener("hashchange", followAddress);
+addEventListener("beforeprint", addPrintedDetails);
+addEventListener("afterprint", () => byId("printed").replaceChildren());

@@ -3,12 +3,19 @@
 const PAGE_ROWS = 15;
 const hasOverall = data.overall.some((value) => value !== null);
 const collator = new Intl.Collator(undefined, { numeric: true });
-const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase();
 const searchable = data.names.map(folded);
 
 function nameCell(entity) {
   const link = element("a", element("bdi", data.names[entity]));
-  return withAttributes({ scope: "row" }, element("th", withAttributes({ href: `#row-${entity + 1}` }, link)));
+  return withAttributes(
+    { scope: "row" },
+    element("th", withAttributes({ href: `#row-${entity + 1}` }, link)),
+  );
 }
 
 function ratingCell(entity, aspect) {
@@ -42,7 +49,12 @@ const aspectColumns = data.aspects.map(({ name }, aspect) => ({
   cell: (entity) => ratingCell(entity, aspect),
   footer: () => scoreCell(data.averages[aspect]),
 }));
-const columns = [nameColumn, reviewsColumn, ...(hasOverall ? [overallColumn] : []), ...aspectColumns];
+const columns = [
+  nameColumn,
+  reviewsColumn,
+  ...(hasOverall ? [overallColumn] : []),
+  ...aspectColumns,
+];
 
 // In a long list, the best overall ratings belong to those with a review or two.
 const view = {
@@ -57,7 +69,8 @@ function matchingEntities() {
   const words = folded(byId("search").value).split(/\s+/);
   const direction = view.descending ? -1 : 1;
   const compare = (one, other) => {
-    if (view.column === nameColumn) return direction * collator.compare(data.names[one], data.names[other]);
+    if (view.column === nameColumn)
+      return direction * collator.compare(data.names[one], data.names[other]);
     const [first, second] = [view.column.value(one), view.column.value(other)];
     // What is not known goes last, whichever way the column is sorted.
     if (first === null || second === null) return (first === null) - (second === null);
@@ -70,7 +83,10 @@ function matchingEntities() {
 
 // Each cell carries its column's label, for the narrow layout that has no columns.
 function tableRow(cellOf) {
-  return element("tr", columns.map((column) => withAttributes({ "data-label": column.label }, cellOf(column))));
+  return element(
+    "tr",
+    columns.map((column) => withAttributes({ "data-label": column.label }, cellOf(column))),
+  );
 }
 
 function drawRows(changes = {}) {
@@ -86,7 +102,10 @@ function drawRows(changes = {}) {
   markChosenRow();
   columns.forEach((column, index) => {
     const order = view.descending ? "descending" : "ascending";
-    byId("ratings").rows[0].cells[index].setAttribute("aria-sort", column === view.column ? order : "none");
+    byId("ratings").rows[0].cells[index].setAttribute(
+      "aria-sort",
+      column === view.column ? order : "none",
+    );
   });
   const last = view.first + shown.length;
   byId("shown").textContent = shown.length
@@ -106,7 +125,10 @@ function markChosenRow() {
 }
 
 function headerCell(column) {
-  const button = withAttributes({ type: "button" }, element("button", element("bdi", column.label)));
+  const button = withAttributes(
+    { type: "button" },
+    element("button", element("bdi", column.label)),
+  );
   button.addEventListener("click", () => {
     const descending = column === view.column ? !view.descending : column !== nameColumn;
     drawRows({ column, descending, first: 0 });
@@ -117,12 +139,14 @@ function headerCell(column) {
 function tableNote() {
   return [
     data.mentions
-      ? `Each aspect is rated from ${outOf(data.scale)} by reading the reviews.`
+      ? `Each aspect’s rating, from ${outOf(data.scale)}, is estimated from the reviews.`
       : `Aspect ratings run from ${outOf(data.scale)}. They do not draw on the text of the reviews.`,
     data.lower && "Under each rating is its likely range, meant to hold nine times in ten.",
     hasOverall && `“Overall” is what the reviewers gave, from ${outOf(data.overallScale)}.`,
     alone && `The average of all aspects is ${rating(data.averages[0])}.`,
-  ].filter(Boolean).join(" ");
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 // Rows wrap into tiles where the columns cannot fit: on a phone, or with many aspects on paper.
@@ -138,7 +162,8 @@ function drawTable() {
   const table = byId("ratings");
   table.tHead.append(tableRow(headerCell));
   if (!alone) table.tFoot.append(tableRow((column) => column.footer()));
-  byId("table-note").append(tableNote(), !alone ? element("span.on-screen", " Choose a name for details, or a heading to sort.") : "");
+  const help = element("span.on-screen", " Choose a name for details, or a heading to sort.");
+  filled(byId("table-note"), {}, [tableNote(), !alone && help]);
   const gaps = data.steps.map((step) => Number(step.toPrecision(2)));
   for (const [number, level] of LEVELS) {
     const hint = number ? `By ${gaps[Math.abs(number) - 1]} or more` : `Within ${gaps[0]}`;
