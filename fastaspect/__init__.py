@@ -27,6 +27,7 @@ from fastaspect.models.qplsa import QPLSA
 from fastaspect.models.rabi import RA, RABI
 from fastaspect.models.results import Evidence, Highlights, Posterior, RatedPhrase, Ratings, Step
 from fastaspect.priors import rating_bias
+from fastaspect.report import write_report
 from fastaspect.seeds import read_seeds
 from fastaspect.suggest import propose_aspects, suggest_seeds
 from fastaspect.synthetic import sample_corpus
@@ -66,4 +67,5 @@ __all__ = [
     "read_seeds",
     "sample_corpus",
     "suggest_seeds",
+    "write_report",
 ]

@@ -89,6 +89,13 @@ def distinct(keys: Ints, weights: Ints | None) -> tuple[Ints, Ints]:
     return unique, counts.astype(np.int64, copy=False)
 
 
+def best_of_each(groups: NDArray[Any], scores: NDArray[Any], n: int) -> Ints:
+    """Indices of the `n` highest scores of each group, by group and then by falling score."""
+    order = np.lexsort((-scores, groups))
+    places = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return order[places < n]
+
+
 def divide(numerator: Any, denominator: Any, otherwise: Any) -> Floats:
     """The quotient, with `otherwise` wherever the denominator is not positive."""
     usable = np.asarray(denominator) > 0

@@ -11,7 +11,7 @@ from fastaspect.metrics import group_means, present_mean
 from fastaspect.scale import Levels
 
 # How much less likely an aspect rating is for each star that it lies from the overall rating.
-DIAGONAL_DECAY = 0.2
+DIAGONAL_DECAY = 0.25
 
 
 def rating_bias(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ints
+from fastaspect.arrays import Floats, Ints, best_of_each
 from fastaspect.columns import Entity
 from fastaspect.content import Content
 from fastaspect.corpus import Corpus
@@ -43,10 +43,8 @@ class Explainer:
         ranked: list[tuple[float, Evidence]] = []
         for first, content, clues in self._blocks():
             cells = groups[first + clues.reviews].astype(np.int64) * len(aspects) + clues.aspects
-            lists = 2 * cells + (clues.telling < 0)
-            order = np.lexsort((-np.abs(clues.telling), lists))
-            places = np.arange(len(order)) - np.searchsorted(lists[order], lists[order])
-            best = order[(places < _SPARE * n) & (clues.telling[order] != 0)]
+            best = best_of_each(2 * cells + (clues.telling < 0), np.abs(clues.telling), _SPARE * n)
+            best = best[clues.telling[best] != 0]
             items = self._evidence(first, content, clues, best)
             ranked += zip(clues.telling[best].tolist(), items, strict=True)
         highlights = {e: {aspect: Highlights([], []) for aspect in aspects} for e in entities}

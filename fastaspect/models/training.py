@@ -104,7 +104,9 @@ class Training:
         if np.isnan(self.overall).all():
             raise InputError(f"{model} learns from overall ratings, and this corpus has none")
 
-    def report_seeds(self, found: Container[str], *, learns_from_labels: bool) -> None:
+    def report_seeds(
+        self, found: Container[str], *, learns_from_labels: bool, among: str = "words"
+    ) -> None:
         """Warn of seeds that are not in `found`, and refuse an aspect with nothing to go on."""
         if self.unaided:
             return
@@ -112,12 +114,12 @@ class Training:
         for (aspect, words), has_labels in zip(seeds.items(), labelled, strict=True):
             if not any(word in found for word in words) and not (learns_from_labels and has_labels):
                 raise InputError(
-                    f"no seed of the aspect {aspect!r} occurs in the corpus ({', '.join(words)}); "
-                    "give words that the reviews use, or leave the aspect out"
+                    f"no seed of the aspect {aspect!r} is among the corpus's {among} "
+                    f"({', '.join(words)}); give words that the reviews use, or leave the aspect out"
                 )
         missing = dict.fromkeys(w for words in seeds.values() for w in words if w not in found)
         if missing and self.given_seeds is not None:
-            warn(f"these seeds do not occur in the corpus: {', '.join(missing)}")
+            warn(f"these seeds are not among the corpus's {among}: {', '.join(missing)}")
 
     def bias(self, given: Mapping[str, float] | None) -> Floats:
         """Each aspect's bias in stars: as given, else from the aspect ratings, else 0."""

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ids, Ints, distinct, divide, normalised, padded, row_of_each
+from fastaspect.arrays import Floats, Ids, Ints, divide, normalised, padded, row_of_each
 from fastaspect.columns import Entity, as_entities
 from fastaspect.content import Content
 from fastaspect.corpus import Corpus
@@ -14,13 +14,13 @@ from fastaspect.errors import InputError, warn
 from fastaspect.limits import MAX_ASPECTS, MAX_TABLE_CELLS, check_limit
 from fastaspect.models.base import Estimator, Pooled
 from fastaspect.models.phrase.joint import Joint, Reading
+from fastaspect.models.phrase.typical import TypicalPhrases
 from fastaspect.models.phrase.vocabulary import Indexed, PhraseVocabulary
 from fastaspect.models.results import Clues, Posterior, RatedPhrase
 from fastaspect.models.training import Setting, Training
 from fastaspect.scale import Levels
 from fastaspect.storage import Record
 
-_TYPICAL_PAIRS = 200
 # In a review's rating, the prior weighs as much as this many phrases.
 _PRIOR_PHRASES = 1.0
 # A corpus with fewer phrases than this for each count of `min_count` cannot afford to prune.
@@ -51,13 +51,10 @@ class PhraseData:
 
 @dataclass(frozen=True, eq=False)
 class PhraseFit:
-    """`typical` has (aspect, head, modifier) rows, the most typical of each aspect first.
-
-    `entities` are those with priors of their own in the joint, in the order of their contexts.
-    """
+    """`entities` are those with priors of their own in the joint, in the order of those."""
 
     joint: Joint
-    typical: Ids
+    typical: TypicalPhrases
     entities: list[Entity]
 
 
@@ -67,7 +64,7 @@ class PhraseModel(Estimator[PhraseFit]):
 
     min_count: int = 5
     n_background: int = 1
-    seed_weight: float = 3.0
+    seed_weight: float = 2.0
 
     _learns_from_labels: ClassVar[bool] = False
     # Where a phrase's level is the overall rating itself, knowing that leaves nothing to read.
@@ -92,7 +89,9 @@ class PhraseModel(Estimator[PhraseFit]):
         joint = self._learn(training, data)
         has_own_priors = len(joint.priors) > joint.overall_levels.count + 1
         entities = training.corpus._groups()[0] if has_own_priors else []
-        return PhraseFit(joint, _typical_pairs(joint, data, self.n_jobs), entities)
+        phrases = training.corpus._content.phrases()
+        typical = TypicalPhrases.of(joint, phrases, training.phrase_weights, data.n_aspects)
+        return PhraseFit(joint, typical, entities)
 
     def _data(self, training: Training) -> PhraseData:
         phrases, weights = training.corpus._content.phrases(self.n_jobs), training.phrase_weights
@@ -103,14 +102,20 @@ class PhraseModel(Estimator[PhraseFit]):
         )
         # With no phrase at all there is nothing to match seeds with, and the priors still serve.
         if total:
-            training.report_seeds(found, learns_from_labels=self._learns_from_labels)
+            training.report_seeds(
+                found, learns_from_labels=self._learns_from_labels, among="phrases"
+            )
         else:
             warn("the corpus has no phrases, so the model rates from overall ratings alone")
         indexed = vocabulary.index(phrases)
         weights = None if weights is None else weights[indexed.origins]
         head_counts = np.bincount(indexed.heads, weights, len(vocabulary.heads)).astype(np.float64)
         # A plain pseudo-count of 1 drowns in a large corpus, so it grows with the seed's frequency.
-        seed_counts = is_seed * (1 + self.seed_weight * head_counts[:, None])
+        frequencies = is_seed * head_counts[:, None]
+        # An aspect with rare seeds would be outweighed, and fill up with what fits nowhere else.
+        sizes = frequencies.sum(axis=0)
+        frequencies *= np.maximum(divide(sizes.mean() / 2, sizes, 1), 1)
+        seed_counts = is_seed + self.seed_weight * frequencies
         # With no seeds to tell them apart, a background topic would hide an aspect.
         n_background = 0 if training.unaided else self.n_background
         words = len(vocabulary.heads) + 11 * len(vocabulary.modifiers)
@@ -183,7 +188,7 @@ class PhraseModel(Estimator[PhraseFit]):
         indexed = joint.vocabulary.index(phrases, unknown_modifiers=True)
         reviews = row_of_each(indexed.offsets)
         contexts = self._contexts(state, self._read_as(overall), None)[reviews]
-        topics, weights, stars = _best(joint.read_each(*indexed[:2], contexts, self.n_jobs))
+        topics, weights, stars = joint.read_each(*indexed[:2], contexts, self.n_jobs).best()
         # What the words say counts in a highlight, whatever stars the reviewer gave.
         blind = np.full_like(contexts, joint.overall_levels.count)
         alone = joint.read_each(*indexed[:2], blind, self.n_jobs)
@@ -197,14 +202,7 @@ class PhraseModel(Estimator[PhraseFit]):
         return Clues(*(column[topics < len(self.aspects_)] for column in clues))  # type: ignore[arg-type]
 
     def _top_phrases(self, state: PhraseFit, aspect: int, n: int) -> list[RatedPhrase]:
-        joint, words = state.joint, state.joint.vocabulary
-        _, heads, modifiers = state.typical[state.typical[:, 0] == aspect][:n].T.copy()
-        blind = np.full_like(heads, joint.overall_levels.count)
-        stars = _best(joint.read_each(heads, modifiers, blind, None))[2]
-        return [
-            RatedPhrase(words.heads[head], words.modifiers[modifier], rating)
-            for head, modifier, rating in zip(heads, modifiers, stars.tolist(), strict=True)
-        ]
+        return state.typical.of_aspect(aspect)[:n]
 
     def _top_words(self, state: PhraseFit, aspect: int, n: int, role: str) -> list[str]:
         joint = state.joint
@@ -214,8 +212,11 @@ class PhraseModel(Estimator[PhraseFit]):
         else:
             words, weights = joint.vocabulary.modifiers, (joint.modifiers * prior).sum(axis=1)
         # Frequent in the aspect, and more so than elsewhere: "good" is typical of nothing.
-        typical = weights[:, aspect] * normalised(weights)[:, aspect]
-        return [words[index] for index in np.argsort(-typical, kind="stable")[:n].tolist()]
+        shares = normalised(weights)[:, aspect]
+        order = np.argsort(-weights[:, aspect] * shares, kind="stable")
+        if role == "head":
+            order = order[weights[order].argmax(axis=1) == aspect]
+        return [words[index] for index in order[:n].tolist()]
 
     def posterior(self, head: str, modifier: str, overall: float | None = None) -> Posterior:
         """The aspect and rating of one pair: Eqs. 19 and 20 of the RABI paper.
@@ -253,34 +254,11 @@ class PhraseModel(Estimator[PhraseFit]):
         return float(reading.log_likelihood.sum(dtype=np.float64) / len(indexed.heads))
 
     def _pack(self, state: PhraseFit) -> dict[str, Any]:
-        return {**state.joint.pack(), "typical": state.typical, "entities": state.entities}
+        return {**state.joint.pack(), **state.typical.pack(), "entities": state.entities}
 
     def _unpack(self, record: Record, setting: Setting) -> PhraseFit:
         joint = Joint.unpack(record, len(setting.aspects))
-        typical = record.array("typical", np.int32, None, 3, within=(0, np.inf))
-        if np.any(typical >= (len(setting.aspects), len(joint.heads), len(joint.modifiers))):
-            raise InputError("its typical phrases are not in its vocabulary")
         entities = as_entities(record.value("entities", list))
         if len(joint.priors) != (joint.overall_levels.count + 1) * (len(entities) + 1):
             raise InputError("its priors do not match its entities")
-        return PhraseFit(joint, typical, entities)
-
-
-def _best(reading: Reading) -> tuple[Ints, Floats, Floats]:
-    """Each phrase's likeliest topic, that topic's probability, and the rating under it."""
-    rows, topics = np.arange(len(reading.mass)), reading.mass.argmax(axis=1)
-    weights = reading.mass[rows, topics].astype(np.float64)
-    return topics, np.minimum(weights, 1), divide(reading.weighted_stars[rows, topics], weights, 3)
-
-
-def _typical_pairs(joint: Joint, data: PhraseData, n_jobs: int | None) -> Ids:
-    n_modifiers = max(len(joint.modifiers), 1)
-    keys = data.phrases.heads.astype(np.int64) * n_modifiers + data.phrases.modifiers
-    pairs, counts = distinct(keys, data.weights)
-    heads, modifiers = (part.astype(np.int32) for part in np.divmod(pairs, n_modifiers))
-    blind = np.full_like(heads, joint.overall_levels.count)
-    topics, weights, _ = _best(joint.read_each(heads, modifiers, blind, n_jobs))
-    order = np.lexsort((-counts * weights**2, topics))
-    places = np.arange(len(order)) - np.searchsorted(topics[order], topics[order])
-    best = order[(places < _TYPICAL_PAIRS) & (topics[order] < data.n_aspects)]
-    return np.stack([topics[best], heads[best], modifiers[best]], axis=1).astype(np.int32)
+        return PhraseFit(joint, TypicalPhrases.unpack(record, len(setting.aspects)), entities)

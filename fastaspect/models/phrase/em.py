@@ -113,7 +113,7 @@ class EMModel(PhraseModel):
     """A phrase model fitted by EM, until the objective gains less than `tol` of itself."""
 
     max_iter: int = 200
-    tol: float = 1e-5
+    tol: float = 1e-6
     smoothing: float = 0.01
 
     _learns_unaided = True

@@ -11,7 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastaspect._kernels import fastest, phrase_reading
-from fastaspect.arrays import Floats, Floats32, Ids, normalised, shard_rows, vector_rows
+from fastaspect.arrays import (
+    Floats,
+    Floats32,
+    Ids,
+    Ints,
+    divide,
+    normalised,
+    shard_rows,
+    vector_rows,
+)
 from fastaspect.errors import InputError
 from fastaspect.models.phrase.vocabulary import Indexed, PhraseVocabulary
 from fastaspect.scale import Levels
@@ -28,6 +37,12 @@ class Reading(NamedTuple):
     weighted_stars: Floats32
     mentions: Ids
     log_likelihood: Floats32
+
+    def best(self) -> tuple[Ints, Floats, Floats]:
+        """Each row's likeliest topic, that topic's probability, and the rating under it."""
+        rows, topics = np.arange(len(self.mass)), self.mass.argmax(axis=1)
+        weights = self.mass[rows, topics].astype(np.float64)
+        return topics, np.minimum(weights, 1), divide(self.weighted_stars[rows, topics], weights, 3)
 
 
 class VectorTables(NamedTuple):

@@ -29,14 +29,12 @@ class PhraseVocabulary:
     """Words by falling frequency, so that the hot rows of every table lie together.
 
     A phrase whose modifier is a seed ("dirty carpet") counts under that seed as its head, which
-    binds it to the seed's aspect. `bound_heads` has that head for each modifier, or -1. If its own
-    head is a seed too ("dirty room"), the phrase counts under both.
+    binds it to the seed's aspect. `bound_heads` has that head for each modifier, or -1.
     """
 
     heads: tuple[str, ...]
     modifiers: tuple[str, ...]
     bound_heads: Ids
-    seeded_heads: Ids
 
     @classmethod
     def of(
@@ -80,9 +78,8 @@ class PhraseVocabulary:
         bound_heads = np.array(
             [head_ids[bound[m]] if m in bound else -1 for m in modifiers], np.int32
         )
-        seeded = np.flatnonzero(is_seed.any(axis=1)).astype(np.int32)
         found = {seed for seed in seeds if as_head[seed] in used}
-        return cls(heads, modifiers, bound_heads, seeded), is_seed, found
+        return cls(heads, modifiers, bound_heads), is_seed, found
 
     @cached_property
     def _head_ids(self) -> dict[str, int]:
@@ -97,35 +94,26 @@ class PhraseVocabulary:
         head_id, unknown = self._head_ids.get, len(self.modifiers)
         own = [head_id(head, head_id(_last_word(head), -1)) for head in phrases.head_words]
         known = [self._modifier_ids.get(modifier, unknown) for modifier in phrases.modifier_words]
-        heads = np.array(own, np.int32)[phrases.heads]
         modifiers = np.array(known, np.int32)[phrases.modifiers]
         bound = np.append(self.bound_heads, np.int32(-1))[modifiers]
-
-        seeded = np.zeros(len(self.heads) + 1, np.bool_)
-        seeded[self.seeded_heads] = True
-        keeps_head = (heads >= 0) & ((bound < 0) | seeded[heads] & (heads != bound))
-        if not unknown_modifiers:
-            keeps_head &= modifiers != unknown
-        # Each phrase has two slots: its own head, then the one that its modifier binds it to.
-        slots = np.flatnonzero(np.stack([keeps_head, bound >= 0], axis=1))
-        origins = (slots >> 1).astype(np.int64, copy=False)
+        heads = np.where(bound < 0, np.array(own, np.int32)[phrases.heads], bound)
+        kept = heads >= 0 if unknown_modifiers else (heads >= 0) & (modifiers != unknown)
+        origins = np.flatnonzero(kept).astype(np.int64, copy=False)
         offsets = np.searchsorted(origins, phrases.offsets).astype(np.int64, copy=False)
-        both = np.stack([heads, bound], axis=1).ravel()
-        return Indexed(both[slots], modifiers[origins], offsets, origins)
+        return Indexed(heads[origins], modifiers[origins], offsets, origins)
 
     def pack(self) -> dict[str, Any]:
         return {
-            **pack_strings("heads", self.heads),
-            **pack_strings("modifiers", self.modifiers),
+            **pack_strings("known_heads", self.heads),
+            **pack_strings("known_modifiers", self.modifiers),
             "bound_heads": self.bound_heads,
-            "seeded_heads": self.seeded_heads,
         }
 
     @classmethod
     def unpack(cls, record: Record) -> "PhraseVocabulary":
-        heads, modifiers = record.strings("heads"), record.strings("modifiers")
+        heads, modifiers = record.strings("known_heads"), record.strings("known_modifiers")
         bound = record.array("bound_heads", np.int32, len(modifiers), within=(-1, len(heads) - 1))
-        return cls(heads, modifiers, bound, record.ids("seeded_heads", len(heads), None))
+        return cls(heads, modifiers, bound)
 
 
 def _last_word(head: str) -> str:
