@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from fastaspect.columns import Column, as_texts
 from fastaspect.errors import InputError
+from fastaspect.text.english import EnglishRules
 from fastaspect.text.flat import NEGATION, Phrases, Tokens
 from fastaspect.text.languages import check_language
+from fastaspect.text.pairing import pair_up
 from fastaspect.text.tokenizer import tokenize
 
 
@@ -34,9 +36,8 @@ class Phrase(NamedTuple):
 
 def find_phrases(tokens: Tokens, language: str, n_jobs: int | None = None) -> Phrases:
     """The phrases of each review, with spans if the tokens have them."""
-    from fastaspect.text.pairing import pair_up
-
-    return pair_up(tokens, _with_rules(language), n_jobs)
+    _with_rules(language)
+    return pair_up(tokens, EnglishRules(tokens.words), n_jobs)
 
 
 def extract_phrases(

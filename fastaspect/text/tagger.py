@@ -1,0 +1,81 @@
+"""English parts of speech. scripts/train_tagger.py makes the weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+from itertools import repeat
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect._kernels import tagger as kernel
+
+WEIGHTS_PATH = Path(__file__).parent.parent / "data" / "tagger.npz"
+
+
+class Tag(IntEnum):
+    """Universal tags, with names as nouns and with the two participles apart from verbs."""
+
+    NOUN = 0
+    ADJECTIVE = 1
+    ADVERB = 2
+    VERB = 3
+    PARTICIPLE = 4
+    GERUND = 5
+    AUXILIARY = 6
+    DETERMINER = 7
+    PRONOUN = 8
+    PREPOSITION = 9
+    CONJUNCTION = 10
+    SUBORDINATOR = 11
+    NUMBER = 12
+    PARTICLE = 13
+    PUNCTUATION = 14
+    OTHER = 15
+
+
+NO_TAG = len(Tag)
+
+
+@dataclass(frozen=True, eq=False)
+class Tagger:
+    """A lexicon and weights. Entry 0 of `classes` and `usual_tags` is for unknown words."""
+
+    entries: dict[str, int]
+    classes: NDArray[np.uint32]
+    usual_tags: NDArray[np.uint8]
+    weights: NDArray[np.int8]
+
+    def describe(self, words: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
+        """What the kernel needs of each word, and its tag if it hardly ever takes another."""
+        entries = np.fromiter(map(self.entries.get, words, repeat(0)), np.intp, len(words))
+        described = np.empty((len(words), 4), np.uint32)
+        kernel.describe("\n".join([*words, ""]).encode("utf-8", "surrogatepass"), described)
+        described[:, -1] = self.classes[entries]
+        return described, self.usual_tags[entries]
+
+    def tag(
+        self, codes: NDArray[np.uint32], words: NDArray[np.uint32], usual_tags: NDArray[np.uint8]
+    ) -> NDArray[np.uint8]:
+        tags = np.empty(len(codes), np.uint8)
+        kernel.tag(codes, words, usual_tags, self.weights, tags)
+        return tags
+
+    def save(self, path: Path) -> None:
+        np.savez_compressed(
+            path,
+            words=np.frombuffer("\n".join(self.entries).encode(), np.uint8),
+            classes=self.classes,
+            usual_tags=self.usual_tags,
+            weights=self.weights,
+        )
+
+
+@cache
+def bundled_tagger() -> Tagger:
+    with np.load(WEIGHTS_PATH) as saved:
+        words = saved["words"].tobytes().decode().split("\n")
+        entries = {word: entry for entry, word in enumerate(words, 1)}
+        return Tagger(entries, saved["classes"], saved["usual_tags"], saved["weights"])
