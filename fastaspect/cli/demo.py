@@ -1,0 +1,56 @@
+"""Rate a bundled sample of hotel reviews, and show the sentences behind the ratings."""
+
+import textwrap
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import numpy as np
+
+from fastaspect.cli.output import print_table, screen_width, show
+from fastaspect.io import read_reviews
+from fastaspect.io.writers import Table
+from fastaspect.models.catalogue import load_pretrained
+from fastaspect.storage import replacing
+
+_SAMPLE = Path(__file__).parent.parent / "data" / "sample.csv"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--save-sample",
+        metavar="FILE",
+        help="only copy the sample to a CSV file, to try commands on",
+    )
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.save_sample is not None:
+        with replacing(arguments.save_sample) as file:
+            file.write(_SAMPLE.read_bytes())
+        return
+    model, corpus = load_pretrained("hotels"), read_reviews(_SAMPLE, aspects=[])
+    ratings = model.rate_entities(corpus)
+    show(f"{len(corpus)} model-written reviews of {len(ratings)} made-up hotels, rated 1 to 5:\n")
+    table: Table = {"hotel": ratings.entities}
+    print_table([table | dict(zip(ratings.aspects, ratings.ratings.T, strict=True))], decimals=1)
+    show("\nWhere each hotel stands out, for better (+) and for worse (-):")
+    highlights = model.explain_entities(corpus, n=1)
+    # What is particular to a hotel: its ratings against those of the other hotels.
+    leads = ratings.ratings - ratings.ratings.mean(axis=0)
+    for hotel, row, lead in zip(ratings.entities, ratings.ratings, leads, strict=True):
+        show(f"\n{hotel}")
+        for side, (sign, order) in enumerate([("+", np.argsort(-lead)), ("-", np.argsort(lead))]):
+            for place in order:
+                if quotes := highlights[hotel][ratings.aspects[place]][side]:
+                    label = f"  {sign} {ratings.aspects[place]:<11} {row[place]:.1f}  "
+                    _show_quote(label, quotes[0].text)
+                    break
+    show("\nNow with your own file:")
+    show("  fastaspect rate reviews.csv --model hotels")
+    show("  fastaspect report reviews.csv --model hotels -o report.html")
+
+
+def _show_quote(label: str, text: str) -> None:
+    width = max(screen_width(), 2 * len(label))
+    indent = " " * (len(label) + 1)
+    show(textwrap.fill(f'"{text}"', width, initial_indent=label, subsequent_indent=indent))

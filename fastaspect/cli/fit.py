@@ -1,0 +1,94 @@
+"""Learn a model from reviews, and save it."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
+from typing import Any
+
+from fastaspect.cli import inputs, output
+from fastaspect.cli.console import note, shows_progress
+from fastaspect.errors import InputError
+from fastaspect.models.base import Estimator
+from fastaspect.models.bias_corrected import BiasCorrected
+from fastaspect.models.catalogue import METHODS, model_class
+from fastaspect.models.rater import Rater
+from fastaspect.seeds import Seeds, bundled_seeds, read_seeds
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--seeds",
+        metavar="NAME|FILE|NUMBER",
+        help=f"a bundled set ({', '.join(bundled_seeds())}), a seeds file, or a number of aspects "
+        "to find unaided (default: an aspect for each column of ratings)",
+    )
+    add(
+        "--method",
+        metavar="NAME",
+        type=str.lower,
+        choices=list(METHODS),
+        default="clause",
+        help=f"{', '.join(METHODS)} (default: clause)",
+    )
+    add(
+        "--bias",
+        metavar="NAME=VALUE",
+        type=_bias,
+        action="append",
+        help="the mean overall rating minus an aspect's, where no column gives it (repeatable)",
+    )
+    add("--max-iter", metavar="N", type=int, help="the most iterations, sweeps or epochs")
+    add("--random-state", metavar="N", type=int, help="the random seed (0)")
+    add("-o", "--output", metavar="MODEL", required=True, help="the model file to write")
+    inputs.add_files(parser)
+
+
+def _bias(pair: str) -> tuple[str, float]:
+    name, _, value = pair.partition("=")
+    try:
+        return name.strip(), float(value)
+    except ValueError:
+        raise ArgumentTypeError(f"write it as room=-0.1; got {pair!r:.40}") from None
+
+
+def run(arguments: Namespace) -> None:
+    seeds: Seeds | int | None = None
+    if arguments.seeds is not None:
+        is_number = arguments.seeds.isdecimal() and len(arguments.seeds) < 10
+        seeds = int(arguments.seeds) if is_number else read_seeds(arguments.seeds)
+    estimator = _estimator(arguments, seeds)
+    options = inputs.options_of(arguments, list(seeds) if isinstance(seeds, dict) else ())
+    options = replace(options, guess_aspects=seeds is None and not options.aspects)
+    corpus = inputs.read_corpus(arguments.files, options)
+    if seeds is None and not corpus.aspect_ratings:
+        raise InputError(
+            f"no column holds aspect ratings from {options.aspect_scale}: name the aspects with "
+            f"--seeds (a file, or {', '.join(bundled_seeds())}), or the columns with --aspect"
+        )
+    model: Rater[Any] = estimator
+    if arguments.bias and "bias" in estimator.get_params():
+        model.set_params(bias=dict(arguments.bias))
+    elif arguments.bias:
+        model = BiasCorrected(estimator, dict(arguments.bias))
+    model.fit(corpus)
+    estimator.set_params(n_jobs=None, progress=False)
+    model.save(arguments.output)
+    note(
+        f"Fitted {type(estimator).__name__} on {len(corpus):,} reviews, and wrote {arguments.output}"
+    )
+    words = [", ".join(model.top_words(aspect)) for aspect in model.aspects_]
+    output.emit([{"aspect": model.aspects_, "top_words": words}], None)
+
+
+def _estimator(arguments: Namespace, seeds: Seeds | int | None) -> Estimator[Any]:
+    """An unfitted model, checked before the files are read."""
+    model = model_class(arguments.method)(seeds, n_jobs=arguments.jobs, progress=shows_progress())
+    if isinstance(seeds, int) and not model._learns_unaided:
+        raise InputError(
+            f"--method {arguments.method} needs seed words, not a number of aspects; "
+            f"use --method rabi, or get words from: fastaspect seeds FILE --aspects {seeds}"
+        )
+    given = {"max_iter": arguments.max_iter, "random_state": arguments.random_state}
+    model.set_params(**{name: value for name, value in given.items() if value is not None})
+    model._check_parameters()
+    return model

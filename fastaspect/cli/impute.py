@@ -1,0 +1,37 @@
+"""Fill in the missing aspect ratings of a file, and mark which are predicted."""
+
+from argparse import ArgumentParser, Namespace
+
+import numpy as np
+
+from fastaspect.cli import inputs, output
+from fastaspect.cli.console import note
+from fastaspect.io import tables
+from fastaspect.io.writers import Table
+
+_MARK = "_predicted"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    inputs.add_model(parser)
+    output.add_table_output(parser)
+    inputs.add_files(parser)
+
+
+def run(arguments: Namespace) -> None:
+    model = inputs.open_model(arguments)
+    options = inputs.options_for(model, arguments, read_aspects=True)
+    with inputs.reading(arguments.files, options) as reader:
+        output.emit(tables.impute(model, reader), arguments.output, _for_terminal)
+    if output.on_terminal(arguments.output):
+        note("* is predicted. With -o FILE you get every column.")
+
+
+def _for_terminal(table: Table) -> Table:
+    """The first column and the aspects, with a star on each prediction."""
+    brief = dict([next(iter(table.items()))])
+    for name, cells in table.items():
+        if isinstance(marks := table.get(name + _MARK), np.ndarray):
+            pairs = zip(cells, marks, strict=True)
+            brief[name] = np.array([f"{value:.2f}{'*' if mark else ' '}" for value, mark in pairs])
+    return brief

@@ -1,0 +1,159 @@
+"""The flags that say what to read, and the reviews and the model that they name."""
+
+import os
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from fastaspect.cli.console import note, reading_bar
+from fastaspect.corpus import Corpus
+from fastaspect.errors import InputError
+from fastaspect.io.batches import Reader
+from fastaspect.io.dates import ORDERS
+from fastaspect.io.options import Options
+from fastaspect.io.reviews import gather
+from fastaspect.io.sources import STANDARD_STREAM
+from fastaspect.models import catalogue
+from fastaspect.models.rater import Rater
+from fastaspect.scale import Scale
+from fastaspect.text import check_language
+from fastaspect.threads import thread_count
+
+_NUMBER = r"\s*(-?\d+(?:\.\d+)?)\s*"
+_ALL_CORES = -1
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", required=True, help="a file that fit wrote, or the bundled model: hotels"
+    )
+
+
+def add_keep(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--keep",
+        metavar="COLUMN",
+        action="append",
+        default=[],
+        help="copy an input column to the output (repeatable)",
+    )
+
+
+def add_dates(parser: ArgumentParser) -> None:
+    parser.add_argument("--date", metavar="COLUMN", help="the column of dates")
+    parser.add_argument("--date-order", choices=ORDERS, help="how to read dates such as 01/02/24")
+
+
+def add_files(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "files",
+        metavar="FILE",
+        nargs="+",
+        help="CSV, TSV, JSON, JSON Lines, Parquet or xlsx files of reviews; - is standard input",
+    )
+    group = parser.add_argument_group("reading the files", "Obvious columns need no flag.")
+    add = group.add_argument
+    repeatable: dict[str, Any] = {"action": "append", "default": []}
+    add("--text", metavar="COLUMN", help="the review's text (repeatable)", **repeatable)
+    add("--overall", metavar="COLUMN", help='the overall rating; "" for none')
+    add("--entity", metavar="COLUMN", help='what the review is about, such as a hotel; "" for none')
+    add("--aspect", metavar="NAME=COLUMN", help="an aspect's ratings (repeatable)", **repeatable)
+    add("--scale", metavar="1-10", type=_scale, help="of overall ratings (the model's, else 1-5)")
+    add("--aspect-scale", metavar="1-5", type=_scale, help="of aspects (the model's, else --scale)")
+    add("--missing", metavar="VALUE", help='what else means "not rated" (repeatable)', **repeatable)
+    add("--language", metavar="CODE", help="such as en, zh or de (the model's, else en)")
+    add("--encoding", metavar="NAME", default="utf-8", help="such as cp1252 or utf-16 (utf-8)")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--jobs", metavar="N", type=_jobs, default=_ALL_CORES, help="threads (one a core)")
+
+
+def _scale(text: str) -> Scale:
+    match = re.fullmatch(f"{_NUMBER}(?:-|–|to|\\.\\.|:|,){_NUMBER}", text)
+    if not match or float(match[1]) >= float(match[2]):
+        raise ArgumentTypeError(f"write a scale as lowest-highest, such as 1-10; got {text!r:.40}")
+    try:
+        return Scale.of(match.groups(), "the scale")
+    except InputError as error:
+        raise ArgumentTypeError(str(error)) from None
+
+
+def _jobs(text: str) -> int:
+    try:
+        return thread_count(int(text))
+    except ValueError:
+        raise ArgumentTypeError(f"expected a number of threads; got {text!r:.40}") from None
+
+
+def open_model(arguments: Namespace) -> Rater[Any]:
+    name, bundled = arguments.model, catalogue.pretrained_names()
+    if name not in bundled and not os.path.exists(name):
+        raise InputError(
+            f"--model {name!r} is neither a file nor a bundled model ({', '.join(bundled)}); "
+            "make one with fastaspect fit"
+        )
+    model = catalogue.open_model(name)
+    if "n_jobs" in model.get_params():
+        model.set_params(n_jobs=getattr(arguments, "jobs", None))
+    return model
+
+
+def options_of(arguments: Namespace, aspects: Sequence[str] = ()) -> Options:
+    """What the flags say. Columns named like `aspects` hold their ratings."""
+    named = {}
+    for pair in arguments.aspect:
+        name, _, column = (part.strip() for part in pair.partition("="))
+        if not name or name in named:
+            raise InputError(f"write --aspect once for each aspect, as NAME=COLUMN; got {pair!r}")
+        if aspects and name not in aspects:
+            raise InputError(f"--aspect names {name!r}; the aspects are {', '.join(aspects)}")
+        named[name] = column or name
+    scale = arguments.scale or Options.scale
+    return Options(
+        text=tuple(arguments.text),
+        overall=arguments.overall,
+        entity=arguments.entity,
+        aspects=named,
+        expected=tuple(aspects),
+        scale=scale,
+        aspect_scale=arguments.aspect_scale or scale,
+        missing=tuple(arguments.missing),
+        encoding=arguments.encoding,
+        sheet=arguments.sheet,
+        language=check_language(arguments.language or Options.language),
+        n_jobs=arguments.jobs,
+        command_line=True,
+    )
+
+
+def options_for(model: Rater[Any], arguments: Namespace, *, read_aspects: bool) -> Options:
+    """What the flags say, and what the model does where they are silent."""
+    return replace(
+        options_of(arguments, model.aspects_),
+        read_aspects=read_aspects,
+        scale=arguments.scale or model.scale_,
+        aspect_scale=arguments.aspect_scale or model.aspect_scale_,
+        language=check_language(arguments.language or model.language_),
+    )
+
+
+def text_options(arguments: Namespace) -> Options:
+    """For commands that need no ratings, which should not trip over a scale."""
+    return replace(options_of(arguments), overall=arguments.overall or "", read_aspects=False)
+
+
+@contextmanager
+def reading(paths: Sequence[str], options: Options) -> Iterator[Reader]:
+    """A reader that prints its choice of columns, and its progress."""
+    for path in paths:
+        if path != STANDARD_STREAM:
+            os.stat(path)
+    with reading_bar(paths) as advance:
+        yield Reader(paths, options, note, advance)
+
+
+def read_corpus(paths: Sequence[str], options: Options) -> Corpus:
+    with reading(paths, options) as reader:
+        return gather(reader, reader, keep_text=False)

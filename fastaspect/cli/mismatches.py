@@ -1,0 +1,33 @@
+"""List the reviews whose overall rating disagrees with their text."""
+
+from argparse import ArgumentParser, Namespace
+
+from fastaspect.cli import inputs, output
+from fastaspect.cli.console import note
+from fastaspect.errors import InputError
+from fastaspect.io import tables
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    inputs.add_model(parser)
+    parser.add_argument(
+        "--gap",
+        metavar="POINTS",
+        type=float,
+        help="the least difference to list, on the overall scale (1.5 on a scale of 1-5)",
+    )
+    inputs.add_keep(parser)
+    output.add_table_output(parser)
+    inputs.add_files(parser)
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.gap is not None and not arguments.gap >= 0:
+        raise InputError(f"--gap must be at least 0; got {arguments.gap:g}")
+    model = inputs.open_model(arguments)
+    options = inputs.options_for(model, arguments, read_aspects=False)
+    with inputs.reading(arguments.files, options) as reader:
+        table = tables.mismatches(model, reader, arguments.keep, arguments.gap)
+    output.emit([table], arguments.output, decimals=1)
+    if not len(table["gap"]):
+        note("No review disagrees with its text by that much; a smaller --gap lists more.")

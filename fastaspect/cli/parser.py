@@ -1,0 +1,59 @@
+"""The list of commands. Each is a module with `add_arguments` and `run`."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import NoReturn
+
+from fastaspect._version import __version__
+from fastaspect.cli import (
+    demo,
+    evaluate,
+    explain,
+    fit,
+    impute,
+    mismatches,
+    phrases,
+    rate,
+    report,
+    seeds,
+)
+from fastaspect.errors import InputError
+
+_COMMANDS = (demo, rate, report, fit, evaluate, explain, impute, mismatches, phrases, seeds)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see {self.prog} --help")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        "fastaspect",
+        description="Turn reviews into ratings per aspect.",
+        epilog="Start with: fastaspect demo. Each command has its own --help.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"fastaspect {__version__}")
+    parser.set_defaults(run=lambda _: parser.print_help())
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for module in _COMMANDS:
+        name = module.__name__.rpartition(".")[2]
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    words: list[str] = []
+    for word in argv:
+        # argparse would take the value in "--scale -1-1" for a flag.
+        if words and words[-1] in ("--scale", "--aspect-scale") and re.match(r"-\d", word):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return build_parser().parse_args(words)

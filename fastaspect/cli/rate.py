@@ -1,0 +1,72 @@
+"""Rate each entity, review, period or other group on every aspect."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain
+
+import numpy as np
+
+from fastaspect.cli import inputs, output
+from fastaspect.cli.console import note
+from fastaspect.errors import InputError
+from fastaspect.io import tables
+from fastaspect.io.groups import Groups
+from fastaspect.io.writers import Table
+
+_DETAILS = ("_mentions", "_lower", "_upper")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    inputs.add_model(parser)
+    parser.add_argument(
+        "--by",
+        metavar="GROUP",
+        action="append",
+        default=[],
+        help="entity, review, month, quarter, year or any column (repeatable; entity if there is "
+        "such a column, else review)",
+    )
+    inputs.add_keep(parser)
+    inputs.add_dates(parser)
+    output.add_table_output(parser)
+    inputs.add_files(parser)
+
+
+def run(arguments: Namespace) -> None:
+    by, keep = arguments.by, arguments.keep
+    if "review" in by and len(set(by)) > 1:
+        raise InputError("--by review goes with no other --by; copy columns with --keep")
+    if keep and by and "review" not in by:
+        raise InputError("--keep goes with --by review; to group by a column too, give it to --by")
+    model = inputs.open_model(arguments)
+    options = inputs.options_for(model, arguments, read_aspects=False)
+    brief = partial(for_terminal, aspects=model.aspects_)
+    on_terminal = output.on_terminal(arguments.output)
+    with inputs.reading(arguments.files, options) as reader:
+        rest = iter(reader)
+        first = next(rest)
+        batches = chain([first], rest)
+        by = by or ["review" if keep or first.entities is None else "entity"]
+        del first
+        if "review" in by:
+            output.emit(tables.rate_reviews(model, batches, keep), arguments.output, brief)
+        else:
+            groups = Groups(by, arguments.date, arguments.date_order)
+            table = tables.rate_groups(model, batches, groups, options.aspect_scale)
+    if "review" not in by:
+        output.emit([table], arguments.output, brief)
+    if on_terminal:
+        note("(Brackets): no text mentions the aspect. With -o FILE you get every column.")
+
+
+def for_terminal(table: Table, aspects: Sequence[str]) -> Table:
+    """The labels and the ratings, with brackets in place of the counts of mentions."""
+    details = {aspect + suffix for aspect in aspects for suffix in _DETAILS}
+    brief = {name: cells for name, cells in table.items() if name not in details}
+    for aspect in aspects:
+        pairs = zip(table[aspect], table[f"{aspect}_mentions"], strict=True)
+        brief[aspect] = np.array(
+            [f"{rating:.2f} " if mentions else f"({rating:.2f})" for rating, mentions in pairs]
+        )
+    return brief

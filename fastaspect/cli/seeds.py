@@ -1,0 +1,36 @@
+"""Propose aspects as a seeds file to edit, or suggest more words for the seeds that you have."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from fastaspect.cli import inputs
+from fastaspect.io.writers import without_controls
+from fastaspect.seeds import format_seeds, read_seeds
+from fastaspect.storage import replacing
+from fastaspect.suggest import propose_aspects, suggest_seeds
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("--seeds", metavar="NAME|FILE", help="seeds to add words to")
+    start.add_argument("--aspects", metavar="N", type=int, help="how many aspects to propose (8)")
+    parser.add_argument("-o", "--output", metavar="FILE", help="write the seeds to a .toml file")
+    inputs.add_files(parser)
+
+
+def run(arguments: Namespace) -> None:
+    given = None if arguments.seeds is None else read_seeds(arguments.seeds)
+    options = replace(inputs.text_options(arguments), entity=arguments.entity or "")
+    corpus = inputs.read_corpus(arguments.files, options)
+    if given:
+        seeds = suggest_seeds(corpus, given)
+    else:
+        count = {} if arguments.aspects is None else {"n_aspects": arguments.aspects}
+        seeds = propose_aspects(corpus, **count)
+    text = without_controls(format_seeds(seeds)).encode()
+    if arguments.output is None:
+        sys.stdout.buffer.write(text)
+    else:
+        with replacing(arguments.output) as file:
+            file.write(text)

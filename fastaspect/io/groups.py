@@ -1,0 +1,72 @@
+"""The groups that reviews are rated in: by entity, by period, by any column, or by several."""
+
+from collections.abc import Sequence
+
+from fastaspect.errors import InputError
+from fastaspect.io.batches import Batch
+from fastaspect.io.cells import as_labels
+from fastaspect.io.chunks import Cell
+from fastaspect.io.dates import PERIODS, DateReader
+from fastaspect.io.layout import find_date
+
+_Key = tuple[str | None, ...]
+
+
+def entities_of(batch: Batch) -> tuple[str, list[str | None]]:
+    """The name and the labels of the entity column, which must exist."""
+    if batch.layout.entity is None or batch.entities is None:
+        raise InputError(
+            f"cannot tell which column of {batch.chunk.source} says what each review is about; "
+            f"name it with {batch.options.spelled('entity')}: {batch.chunk.listing}"
+        )
+    return batch.chunk.header[batch.layout.entity], batch.entities
+
+
+class Groups:
+    """Numbers the groups in order of appearance, batch after batch."""
+
+    def __init__(self, by: Sequence[str], date: str | None, date_order: str | None) -> None:
+        self._by = list(dict.fromkeys(by))
+        self._date = date
+        self._dates = DateReader(date_order)
+        self._names: list[str] = []
+        self._numbers: dict[_Key, int] = {}
+
+    def numbers(self, batch: Batch) -> list[int]:
+        names, columns = zip(*(self._labels(batch, by) for by in self._by), strict=True)
+        self._names = self._names or list(names)
+        numbers = self._numbers
+        return [numbers.setdefault(key, len(numbers)) for key in zip(*columns, strict=True)]
+
+    def _labels(self, batch: Batch, by: str) -> tuple[str, list[str | None]]:
+        chunk = batch.chunk
+        if by == "entity":
+            return entities_of(batch)
+        if by in PERIODS:
+            if (index := find_date(chunk, batch.options, self._date)) is not None:
+                return by, [month and month.label(by) for month in self._dates.months(chunk, index)]
+            if chunk.find(by) is None:
+                raise InputError(
+                    f"cannot tell which column of {chunk.source} holds the date; "
+                    f"name it with {batch.options.spelled('date')}: {chunk.listing}"
+                )
+        index = chunk.require(by)
+        return chunk.header[index], as_labels(chunk.column(index))
+
+    def listing(self) -> tuple[list[int], list[tuple[str, list[Cell]]]]:
+        """The groups' numbers in the order to show them, and their labels in that order.
+
+        Periods run by time, and other labels in order of appearance. No label comes last.
+        """
+        keys = list(self._numbers)
+        order = list(range(len(keys)))
+        for place, by in reversed(list(enumerate(self._by))):
+            labels = [label for label in dict.fromkeys(key[place] for key in keys) if label]
+            if by in PERIODS:
+                labels.sort(key=lambda label: label.zfill(2))
+            ranks = {label: rank for rank, label in enumerate([*labels, None])}
+            order.sort(key=[ranks[key[place]] for key in keys].__getitem__)
+        return order, [
+            (name, [keys[number][place] for number in order])
+            for place, name in enumerate(self._names)
+        ]

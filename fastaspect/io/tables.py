@@ -1,0 +1,178 @@
+"""What a model makes of batches of reviews, as tables that stream."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fastaspect.arrays import Floats, offsets_of, row_of_each
+from fastaspect.corpus import Corpus
+from fastaspect.errors import InputError
+from fastaspect.io.batches import Batch
+from fastaspect.io.groups import Groups
+from fastaspect.io.writers import Cells, Table
+from fastaspect.models.rater import Rater
+from fastaspect.models.results import Ratings
+from fastaspect.scale import Scale
+from fastaspect.text import extract_phrases
+
+_Columns = list[tuple[str, Cells]]
+# In stars: how far a text must move the rating from that of no text, to count as saying anything.
+_LEAST_EVIDENCE = 0.25
+
+
+def on_scale(ratings: Floats, model: Rater[Any], scale: Scale) -> Floats:
+    """A model's ratings on the scale of the file."""
+    own = model.aspect_scale_
+    return ratings if own == scale else scale.from_stars(own.to_stars(ratings))
+
+
+def rate_reviews(
+    model: Rater[Any], batches: Iterable[Batch], keep: Sequence[str]
+) -> Iterator[Table]:
+    for batch in batches:
+        ratings = model.rate_reviews(batch.corpus(keep_text=False))
+        columns = _rescaled(ratings, model, batch.options.aspect_scale).to_dict()
+        del columns["reviews"]
+        yield _joined(_identity(batch, keep), columns)
+
+
+def rate_groups(model: Rater[Any], batches: Iterable[Batch], groups: Groups, scale: Scale) -> Table:
+    corpora = (batch.corpus(groups.numbers(batch), keep_text=False) for batch in batches)
+    columns = _rescaled(model.rate_entities(corpora), model, scale).to_dict()
+    order, labels = groups.listing()
+    return _joined(labels, {name: column[order] for name, column in columns.items()})
+
+
+def impute(model: Rater[Any], batches: Iterable[Batch]) -> Iterator[Table]:
+    """Every column of the files, with the gaps in the aspects filled and marked."""
+    first: list[str] = []
+    for batch in batches:
+        corpus, chunk, layout = batch.corpus(keep_text=False), batch.chunk, batch.layout
+        given = corpus._ratings_of(model.aspects_)
+        gaps = np.isnan(given)
+        filled = np.where(gaps, on_scale(model.predict(corpus), model, corpus.aspect_scale), given)
+        columns: _Columns = [(name, chunk.column(i)) for i, name in enumerate(chunk.header)]
+        added, marks = {}, {}
+        for place, aspect in enumerate(model.aspects_):
+            if (index := layout.aspects.get(aspect)) is None:
+                added[aspect] = filled[:, place]
+            else:
+                aspect = chunk.header[index]
+                columns[index] = aspect, filled[:, place]
+            marks[f"{aspect}_predicted"] = gaps[:, place]
+        table = _joined(columns, added | marks)
+        first = first or list(table)
+        if new := [name for name in table if name not in first]:
+            raise InputError(
+                f"{chunk.source} has a column {new[0]!r} that the rows before {chunk.unit} "
+                f"{chunk.numbers[0]} lack; give every row the same columns"
+            )
+        yield {name: table.get(name, [None] * len(batch)) for name in first}
+
+
+def mismatches(
+    model: Rater[Any], batches: Iterable[Batch], keep: Sequence[str], gap: float | None
+) -> Table:
+    """The reviews whose overall rating is `gap` or more from their text's, the furthest first."""
+    parts = []
+    for batch in batches:
+        scale = batch.options.scale
+        if batch.layout.overall is None:
+            raise InputError(
+                f"cannot tell which column of {batch.chunk.source} holds the overall rating; "
+                f"name it with {batch.options.spelled('overall')}: {batch.chunk.listing}"
+            )
+        stars = _stars_of_texts(model, [*batch.texts, ""], batch)
+        from_text = scale.from_stars(stars[:-1])
+        gaps = batch.overall - from_text
+        # A text that says nothing gets the average rating, which does not contradict one star.
+        contradicts = np.sign(gaps) * (stars[-1] - stars[:-1]) >= _LEAST_EVIDENCE
+        far = np.abs(gaps) >= (1.5 * scale.star if gap is None else gap)
+        own: Table = {
+            "overall": batch.overall,
+            "overall_from_text": from_text,
+            "gap": gaps,
+            "text": batch.texts,
+        }
+        parts.append(_take(_joined(_identity(batch, keep), own), np.flatnonzero(contradicts & far)))
+    whole = _concatenated(parts)
+    return _take(whole, np.argsort(-np.abs(np.asarray(whole["gap"])), kind="stable"))
+
+
+def phrases(batches: Iterable[Batch], keep: Sequence[str]) -> Iterator[Table]:
+    for batch in batches:
+        by_review = extract_phrases(batch.texts, batch.options.language, batch.options.n_jobs)
+        found = [phrase for review in by_review for phrase in review]
+        reviews = row_of_each(offsets_of(list(map(len, by_review))))
+        columns: Table = {
+            "head": [phrase.head for phrase in found],
+            "modifier": [phrase.modifier for phrase in found],
+            "negated": np.array([phrase.negated for phrase in found], np.bool_),
+        }
+        identity = _take(_joined(_identity(batch, keep), {}), reviews)
+        yield _joined(list(identity.items()), columns)
+
+
+def _stars_of_texts(model: Rater[Any], texts: list[str], batch: Batch) -> Floats:
+    options = batch.options
+    corpus = Corpus.from_texts(
+        texts, language=options.language, scale=model.scale_, n_jobs=options.n_jobs, keep_text=False
+    )
+    if hasattr(model, "predict_overall"):
+        return model.scale_.to_stars(model.predict_overall(corpus))
+    ratings = model.rate_reviews(corpus)
+    # An aspect that the text does not mention says little about it.
+    weights = ratings.mentions + 0.01
+    return model.aspect_scale_.to_stars(np.average(ratings.ratings, axis=1, weights=weights))
+
+
+def _rescaled(ratings: Ratings, model: Rater[Any], scale: Scale) -> Ratings:
+    tables = {name: getattr(ratings, name) for name in ("ratings", "lower", "upper")}
+    moved: dict[str, Any] = {
+        name: on_scale(table, model, scale) for name, table in tables.items() if table is not None
+    }
+    return replace(ratings, **moved)
+
+
+def _identity(batch: Batch, keep: Sequence[str]) -> _Columns:
+    """The columns that say which review a row is about."""
+    chunk, entity = batch.chunk, batch.layout.entity
+    columns: _Columns = [("review_number", batch.first + 1 + np.arange(len(batch)))]
+    kept = [chunk.require(name) for name in dict.fromkeys(keep)]
+    if entity is not None and batch.entities is not None and entity not in kept:
+        columns.append((chunk.header[entity], batch.entities))
+    return columns + [(chunk.header[index], chunk.column(index)) for index in kept]
+
+
+def _joined(carried: Sequence[tuple[str, Cells]], results: dict[str, Any]) -> Table:
+    """Input columns, then results. An input column gives way where the names are the same."""
+    table: Table = {}
+    for place, (name, cells) in enumerate(carried, 1):
+        name = name or f"column_{place}"
+        if name in results or name in table:
+            name += "_input"
+        while name in results or name in table:
+            name += f"_{place}"
+        table[name] = cells
+    return table | results
+
+
+def _take(table: Table, rows: Any) -> Table:
+    places = rows.tolist()
+    return {
+        name: cells[rows] if isinstance(cells, np.ndarray) else [cells[row] for row in places]
+        for name, cells in table.items()
+    }
+
+
+def _concatenated(parts: list[Table]) -> Table:
+    whole: Table = {}
+    for name in dict.fromkeys(name for part in parts for name in part):
+        columns = [part.get(name, [None] * len(part["gap"])) for part in parts]
+        if all(isinstance(cells, np.ndarray) for cells in columns):
+            whole[name] = np.concatenate([np.asarray(cells) for cells in columns])
+        else:
+            whole[name] = [cell for cells in columns for cell in cells]
+    return whole
