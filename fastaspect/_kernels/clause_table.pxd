@@ -1,0 +1,24 @@
+# A hash table of word pairs. A slot holds two 20-bit symbols above a 24-bit value; 0 is empty.
+from libc.stdint cimport uint64_t
+
+
+cdef enum:
+    SYMBOL_BITS = 20
+    VALUE_BITS = 24
+    VALUE_MASK = 0xFFFFFF
+
+
+cdef inline uint64_t pair_key(uint64_t first, uint64_t second) noexcept nogil:
+    return first << SYMBOL_BITS | second
+
+
+cdef inline uint64_t home_slot(uint64_t key, uint64_t mask) noexcept nogil:
+    return (key * 0x9E3779B97F4A7C15ULL) >> 36 & mask
+
+
+cdef inline uint64_t find_slot(const uint64_t *slots, uint64_t mask, uint64_t key) noexcept nogil:
+    """The key's slot, or the empty one where it belongs. The table is never full."""
+    cdef uint64_t slot = home_slot(key, mask)
+    while (slots[slot] != 0) & (slots[slot] >> VALUE_BITS != key):
+        slot = (slot + 1) & mask
+    return slot

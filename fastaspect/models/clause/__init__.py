@@ -1,0 +1,1 @@
+"""The parts of ClauseRater. docs/clause-rater.md has its equations."""

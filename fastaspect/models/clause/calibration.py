@@ -1,0 +1,137 @@
+"""From the network's outputs to ratings: a small Bayesian regression on held-out reviews.
+
+Its prior is the formula that needs no aspect ratings, so labels move it smoothly from there.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastaspect.arrays import Floats, Floats32, Mask
+from fastaspect.models.clause.descent import T
+from fastaspect.models.clause.network import Outputs
+from fastaspect.storage import Record
+
+# The terms: a constant, the overall rating less its mean, the square of that, the aspect's
+# contrast, its attention, the text's overall rating less the given one, and the network's rating
+# less the given one.
+N_TERMS = 7
+_CONSTANT, _SLOPE, _CURVE, _CONTRAST, _ATTENTION, _TEXT, _NETWORK = range(N_TERMS)
+_SHARED_SPREAD = np.array([0.05, 0.06, 0.02, 0.3, 0.05, 0.1, 0.05])
+_OWN_SPREAD = np.array([0.05, 0.08, 0.02, 0.25, 0.15, 0.06, 0.05])
+_UNKNOWN_BIAS_SPREAD = 0.2
+# Twice a rating's usual squared error, as a review's errors go together.
+_NOISE = 1.0
+
+
+class Terms(NamedTuple):
+    """`anchor` is the overall rating, or where that is `missing`, the one from the text."""
+
+    anchor: Floats
+    missing: Mask
+    values: list[Floats]
+
+    @classmethod
+    def of(cls, outputs: Outputs, overall: Floats, centre: float) -> "Terms":
+        from_text = np.clip(outputs.stars_from_text[:, :1].astype(np.float64), 1, 5)
+        missing = np.isnan(overall)[:, None]
+        anchor = np.where(missing, from_text, overall[:, None])
+        stars = np.where(missing, outputs.stars_from_text, outputs.stars)[:, 1:]
+        offset = anchor - centre
+        values = [np.ones_like(anchor), offset, offset**2, outputs.contrast[:, 1:]]
+        values += [outputs.attention[:, 1:], from_text - anchor, stars - anchor]
+        return cls(anchor, missing, values)
+
+    def weighted(self, coefficients: Floats) -> Floats:
+        """The sum under coefficients (2, terms, aspects): with an overall rating, then without."""
+        sums = []
+        for mode, rows in zip(coefficients, (~self.missing, self.missing), strict=True):
+            pairs = zip(mode, self.values, strict=True)
+            sums.append(sum(weight * value for weight, value in pairs) if rows.any() else 0 * mode[0])
+        return np.where(self.missing, sums[1], sums[0])
+
+    def table(self) -> Floats:
+        """As (reviews, aspects, terms)."""
+        return np.stack(np.broadcast_arrays(*self.values), axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """`centre` is the usual overall rating. `coefficients` are those of `Terms.weighted`."""
+
+    centre: float
+    coefficients: Floats
+
+    @classmethod
+    def fit(
+        cls,
+        outputs: Outputs,
+        overall: Floats,
+        truth: Floats,
+        centre: float,
+        bias: Floats,
+        labels: Floats,
+    ) -> "Calibration":
+        """`bias` is NaN where none was given; `labels` counts those that the network learnt from."""
+        network = np.eye(N_TERMS)[_NETWORK]
+        trust = (labels / (labels + T["lam"]))[:, None]
+        modes = []
+        for given in overall, np.full_like(overall, np.nan):
+            terms = Terms.of(outputs, given, centre)
+            table = terms.table()
+            usable = ~np.isnan(truth) & ~(terms.missing & (given is overall))
+            formula = np.zeros((len(bias), N_TERMS))
+            formula[:, _SLOPE] = T["slope"] if given is overall else T["slope"] + T["delta"] / 2
+            formula[:, _CONTRAST], formula[:, _TEXT] = T["gamma"], T["delta"]
+            formula[:, _ATTENTION] = T["att"]
+            usual = table.sum(axis=0) / max(len(table), 1)
+            usual[:, _SLOPE] = 0
+            formula[:, _CONSTANT] = -np.nan_to_num(bias) - (formula * usual).sum(axis=1)
+            own = np.tile(_OWN_SPREAD, (len(bias), 1))
+            own[np.isnan(bias), _CONSTANT] = _UNKNOWN_BIAS_SPREAD
+            toward = (network - formula) * (labels > 0)[:, None]
+            covariance = prior_covariance(_SHARED_SPREAD, own, usable.any(axis=0), toward)
+            prior = formula + trust * toward
+            weights = usable / _NOISE
+            modes.append(posterior_mean(table, truth - terms.anchor, weights, prior, covariance).T)
+        return cls(centre, np.array(modes))
+
+    def terms(self, outputs: Outputs, overall: Floats) -> Terms:
+        return Terms.of(outputs, overall, self.centre)
+
+    def stars(self, terms: Terms) -> Floats:
+        return np.clip(terms.anchor + terms.weighted(self.coefficients), 1, 5)
+
+    def pack(self) -> dict[str, Any]:
+        return {"centre": self.centre, "coefficients": self.coefficients}
+
+    @classmethod
+    def unpack(cls, record: Record, n_aspects: int) -> "Calibration":
+        centre = min(max(record.value("centre", float), 1.0), 5.0)
+        return cls(centre, record.array("coefficients", np.float64, 2, N_TERMS, n_aspects))
+
+
+def prior_covariance(shared: Floats, own: Floats, rated: Mask, toward: Floats | None = None) -> Floats:
+    """Coefficients (aspects, terms) that vary together, each on its own, and along `toward`."""
+    n_aspects, n_terms = own.shape
+    covariance = np.kron(np.outer(rated, rated), np.diag(shared**2)) + np.diag(own.ravel() ** 2)
+    if toward is not None:
+        alike = np.kron(0.25**2 + 0.1**2 * np.eye(n_aspects), np.ones((n_terms, n_terms)))
+        covariance += alike * np.outer(toward * rated[:, None], toward * rated[:, None])
+    return covariance
+
+
+def posterior_mean(
+    table: Floats, target: Floats, weights: Floats, prior: Floats, covariance: Floats
+) -> Floats:
+    """A regression for each aspect, joined by their prior. `weights` are inverse variances."""
+    n_aspects, n_terms = prior.shape
+    residuals = np.nan_to_num(target - np.einsum("rat,at->ra", table, prior))
+    weighted = table * weights[:, :, None]
+    gram = np.zeros((n_aspects, n_terms, n_aspects, n_terms))
+    each = np.arange(n_aspects)
+    gram[each, :, each, :] = np.einsum("ras,rat->ast", weighted, table)
+    moments = np.einsum("rat,ra->at", weighted, residuals).ravel()
+    system = np.eye(prior.size) + covariance @ gram.reshape(prior.size, prior.size)
+    return prior + np.linalg.solve(system, covariance @ moments).reshape(prior.shape)

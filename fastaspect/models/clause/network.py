@@ -1,0 +1,171 @@
+"""The weights of ClauseRater's network, and running it over a corpus."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastaspect._kernels import clause_rate, fastest
+from fastaspect.arrays import Floats, Floats32, Ids, Ints, aligned_zeros, padded
+from fastaspect.errors import InputError
+from fastaspect.models.clause.vocabulary import Slots, Vocabulary
+from fastaspect.storage import Record
+from fastaspect.text.flat import Tokens
+
+# As in clause_forward.pxd.
+HIDDEN = 32
+LEVELS = 6
+DIRECT = 5
+POOLS = 7
+# Tokens for one call of a kernel, times the registers that a row takes.
+STEP_SIZE = 1 << 20
+
+_LARGEST_STEP_COUNT = 2047
+_LARGEST_WEIGHT = 1e4
+
+
+class Constants(NamedTuple):
+    """The numbers in the network's equations that are not learnt. A model saves them."""
+
+    damping: float = 1.0
+    carry: float = 0.3
+    reach: float = 2.3
+    flip: float = -0.7
+    clause_padding: float = 2.0
+    review_padding: float = 20.0
+    topic_bag: float = 0.02
+    sentiment_bag: float = 0.067
+    mention: float = 0.4
+    negation_scope: float = 3.0
+    shortest_clause: float = 3.0
+
+    @classmethod
+    def unpack(cls, record: Record) -> "Constants":
+        values = record.array("constants", np.float64, len(cls._fields), within=(-1e3, 1e3))
+        self = cls(*values.tolist())
+        divisors = self.damping, self.reach, self.clause_padding, self.review_padding, self.mention
+        if min(divisors) < 1e-3:
+            raise InputError("constants holds a value that must be positive and is not")
+        return self
+
+
+class Weights(NamedTuple):
+    """A row of topic logits and sentiments for each feature, and all other weights end to end."""
+
+    rows: Floats32
+    dense: Floats32
+
+    @classmethod
+    def zeros(cls, n_features: int, n_aspects: int) -> "Weights":
+        width = padded(n_aspects + 1)
+        size = sum(rows * columns for rows, columns in _dense_shapes(width))
+        return cls(aligned_zeros(n_features, 2 * width), aligned_zeros(size))
+
+    @property
+    def width(self) -> int:
+        return int(self.rows.shape[1]) // 2
+
+    def copy(self) -> "Weights":
+        copies = [aligned_zeros(*part.shape) for part in self]
+        for copy, part in zip(copies, self, strict=True):
+            copy[...] = part
+        return Weights(*copies)
+
+
+def dense_parts(dense: Floats32, width: int) -> list[Floats32]:
+    """Views of the topic bias, the direct weights, the level bias and the two layers."""
+    shapes = _dense_shapes(width)
+    parts = np.split(dense, np.cumsum([rows * columns for rows, columns in shapes])[:-1])
+    return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
+
+
+def _dense_shapes(width: int) -> list[tuple[int, int]]:
+    inputs = POOLS * width + 1
+    return [(1, width), (LEVELS * DIRECT, width), (LEVELS, HIDDEN), (inputs, HIDDEN), (HIDDEN, width)]
+
+
+class Reader(NamedTuple):
+    """A corpus's tokens with what the kernels need to find their features."""
+
+    codes: Any
+    offsets: Ints
+    words: Ids
+    slots: Slots
+    constants: Constants
+
+    @classmethod
+    def of(cls, tokens: Tokens, vocabulary: Vocabulary, constants: Constants) -> "Reader":
+        words = vocabulary.describe(tokens.words)
+        return cls(tokens.codes, tokens.offsets, words, vocabulary.slots, constants)
+
+
+class Outputs(NamedTuple):
+    """Each is (reviews, 1 + aspects), where column 0 is the overall rating or "general"."""
+
+    stars: Floats32
+    stars_from_text: Floats32
+    contrast: Floats32
+    attention: Floats32
+    mentions: Floats32
+
+
+def run(reader: Reader, weights: Weights, reviews: Ints, overall: Floats, lanes: int) -> Floats32:
+    """The fields of `Outputs` as one array. `overall` has a value for each review of the corpus."""
+    out = np.empty((len(Outputs._fields), len(reviews), lanes), np.float32)
+    fastest(clause_rate).rate(reader, weights, reviews, overall, out)
+    return out
+
+
+def steps(reviews: Ints, offsets: Ints, width: int) -> list[Ints]:
+    """The reviews in runs that one call of a kernel gets through quickly."""
+    # The dense layers cost about as much as 50 tokens.
+    work = np.cumsum(offsets[reviews + 1] - offsets[reviews] + 50) * (width // 8)
+    cuts = np.flatnonzero(np.diff(work // STEP_SIZE)) + 1
+    return np.split(reviews, cuts)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A trained network. Its rows are whole multiples of `step`, which makes its file small."""
+
+    vocabulary: Vocabulary
+    constants: Constants
+    weights: Weights
+    step: Floats32
+
+    @classmethod
+    def rounded(
+        cls, vocabulary: Vocabulary, constants: Constants, weights: Weights, finest: float
+    ) -> "Network":
+        """Round the rows in place, to multiples of `finest` unless they are too large for that."""
+        rows = weights.rows
+        largest = max(-float(rows.min()), float(rows.max()))
+        step = np.full(rows.shape[1], max(largest / _LARGEST_STEP_COUNT, finest), np.float32)
+        rows /= step
+        np.rint(rows, out=rows)
+        rows *= step
+        return cls(vocabulary, constants, weights, step)
+
+    def reader(self, tokens: Tokens) -> Reader:
+        return Reader.of(tokens, self.vocabulary, self.constants)
+
+    def pack(self) -> dict[str, Any]:
+        return {
+            **self.vocabulary.pack(),
+            "constants": np.array(self.constants, np.float64),
+            "rows": np.rint(self.weights.rows / self.step).astype(np.int16),
+            "row_step": self.step,
+            "dense": self.weights.dense,
+        }
+
+    @classmethod
+    def unpack(cls, record: Record, n_aspects: int) -> "Network":
+        vocabulary = Vocabulary.unpack(record)
+        columns = 2 * padded(n_aspects + 1)
+        whole = record.array("rows", np.int16, len(vocabulary), columns, within=None)
+        step = record.array("row_step", np.float32, columns, within=(1e-9, _LARGEST_WEIGHT))
+        weights = Weights.zeros(len(vocabulary), n_aspects)
+        np.multiply(whole, step, out=weights.rows)
+        bounds = -_LARGEST_WEIGHT, _LARGEST_WEIGHT
+        weights.dense[:] = record.array("dense", np.float32, len(weights.dense), within=bounds)
+        return cls(vocabulary, Constants.unpack(record), weights, step)

@@ -1,0 +1,84 @@
+"""Seed words as ClauseRater meets them: the runs of one or two tokens that name an aspect."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+import numpy as np
+
+from fastaspect.arrays import Ids
+from fastaspect.models.training import Setting
+from fastaspect.text import normalise_head, tokenize
+from fastaspect.text.flat import FLAG_BITS, Tokens
+
+# As in clause_learn.pyx.
+_SEED_SHIFT = 8
+_BLOCK = 1 << 18
+
+
+@dataclass(frozen=True)
+class Seeding:
+    """`runs` has each spelling of each seed with its lane; `found`, the seeds that occur."""
+
+    runs: list[tuple[tuple[str, ...], int]]
+    found: set[str]
+
+    @classmethod
+    def of(cls, setting: Setting, tokens: Tokens) -> "Seeding":
+        seeds = [
+            (seed, lane) for lane, words in enumerate(setting.seeds.values(), 1) for seed in words
+        ]
+        cut = tokenize([seed for seed, _ in seeds], setting.language)
+        forms = _forms(cut.words, tokens.words, setting.language)
+        id_of = {word: index for index, word in enumerate(tokens.words)}
+        runs, found = set(), set()
+        for (seed, lane), (start, stop) in zip(seeds, pairwise(cut.offsets.tolist()), strict=True):
+            words = [cut.words[code >> FLAG_BITS] for code in cut.codes[start:stop].tolist()]
+            if not words:
+                continue
+            # A longer seed goes by its longest pair, which is likely to be its rarest.
+            core = max(pairwise(words), key=lambda pair: len("".join(pair)), default=words)
+            spellings = list(product(*(forms[word] for word in core)))
+            if len(words) > 1 and "".join(words) in id_of:
+                spellings.append(("".join(words),))
+            runs |= {(spelling, lane) for spelling in spellings}
+            known = [[id_of[w] for w in run] for run in spellings if set(run) <= id_of.keys()]
+            if _any_occurs(known, tokens):
+                found.add(seed)
+        return cls(sorted(runs), found)
+
+    def mark(self, words: Sequence[str], described: Ids) -> Ids:
+        """The table of `Seed` in clause_learn.pyx. Each word's flags get its first row there."""
+        wanted = {word for run, _ in self.runs for word in run}
+        id_of = {word: index for index, word in enumerate(words) if word in wanted}
+        seeds = sorted(
+            (id_of[run[-1]], id_of[run[0]] if len(run) > 1 else -1, lane)
+            for run, lane in self.runs
+            if set(run) <= id_of.keys()
+        )
+        table = np.array([*seeds, (-1, -1, 0)], np.int32)
+        marked, first = np.unique(table[:-1, 0], return_index=True)
+        described[marked, 3] |= (first.astype(np.int32) + 1) << _SEED_SHIFT
+        return table
+
+
+def _forms(seeds: Sequence[str], words: Sequence[str], language: str) -> dict[str, list[str]]:
+    """For each seed word, itself and the words that differ from it only in number."""
+    heads = {seed: normalise_head(seed, language) for seed in seeds}
+    # Spelling every word as a head is slow, and a plural starts as its singular does.
+    starts = {head[:3] for head in heads.values()}
+    by_head: dict[str, list[str]] = {}
+    for word in words:
+        if word[:3] in starts or len(word) < 9 and word.endswith(("en", "eet", "eeth", "ice")):
+            by_head.setdefault(normalise_head(word, language), []).append(word)
+    return {seed: sorted({seed, *by_head.get(head, [])}) for seed, head in heads.items()}
+
+
+def _any_occurs(runs: list[list[int]], tokens: Tokens) -> bool:
+    for start in range(0, len(tokens.codes) if runs else 0, _BLOCK):
+        ids = tokens.codes[start : start + _BLOCK + 1] >> FLAG_BITS
+        for run in runs:
+            hits = ids == run[-1]
+            if (hits if len(run) == 1 else hits[1:] & (ids[:-1] == run[0])).any():
+                return True
+    return False

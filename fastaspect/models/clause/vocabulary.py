@@ -1,0 +1,163 @@
+"""ClauseRater's features: words, their stems, negated words and word pairs, each with a row."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect._kernels import clause_counts
+from fastaspect.arrays import Floats, Ids, Ints
+from fastaspect.errors import InputError
+from fastaspect.models.clause.spelling import Spelling
+from fastaspect.storage import Record, pack_strings
+from fastaspect.text.flat import Tokens
+
+Slots: TypeAlias = NDArray[np.uint64]
+
+# The layout of a slot, as in clause_table.pxd.
+_SYMBOL_BITS = 20
+_VALUE_BITS = 24
+MAX_FEATURES = (1 << _SYMBOL_BITS) - 1
+
+_BLOCK = 1 << 18
+# Pairs are counted in an even sample of this many tokens, which bounds the table's memory.
+_TOKENS_FOR_PAIRS = 1 << 25
+_LEAST_WORD_COUNT = 2
+_LEAST_PAIR_COUNT = 4
+_NEGATED_WORDS = 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Row 0 is no feature. Then come the words, the first `n_negated` again, and the pairs.
+
+    A stem is a word like any other, with a count of 0 if it never stands alone. `pairs` holds the
+    rows of each pair's words. Both are in order of frequency.
+    """
+
+    spelling: Spelling
+    words: tuple[str, ...]
+    counts: Floats
+    n_negated: int
+    pairs: Ids
+
+    @property
+    def first_pair(self) -> int:
+        return 1 + len(self.words) + self.n_negated
+
+    def __len__(self) -> int:
+        return self.first_pair + len(self.pairs)
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        return dict(zip(self.words, range(1, len(self.words) + 1), strict=True))
+
+    @cached_property
+    def slots(self) -> Slots:
+        """The table from a pair to its row. Frequent pairs go in first, and so need one probe."""
+        first, second = self.pairs.astype(np.uint64).T
+        keys = first << np.uint64(_SYMBOL_BITS) | second
+        rows = np.arange(self.first_pair, len(self), dtype=np.uint64)
+        return _table(keys << np.uint64(_VALUE_BITS) | rows, 3 * len(rows))
+
+    def describe(self, words: Sequence[str]) -> Ids:
+        """A `Word` of clause_forward.pxd for each word, and a blank one so that there is one."""
+        table = np.zeros((len(words) + 1, 4), np.int32)
+        own, stem, negated, flags = table[:-1].T
+        own[:] = _look_up(self.row_of, words, len(words))
+        stem[:] = _look_up(self.row_of, self.spelling.stems(words), len(words))
+        flags[:] = _look_up(self.spelling.flags, words, len(words))
+        root = np.where(stem > 0, stem, own)
+        negated[:] = np.where((root > 0) & (root <= self.n_negated), root + len(self.words), 0)
+        stem[stem == own] = 0
+        return table
+
+    def pack(self) -> dict[str, Any]:
+        return {
+            **self.spelling.pack(),
+            **pack_strings("words", self.words),
+            "word_counts": self.counts,
+            "n_negated": self.n_negated,
+            # A column at a time compresses better.
+            "pairs": self.pairs.T,
+        }
+
+    @classmethod
+    def unpack(cls, record: Record) -> "Vocabulary":
+        words, n_negated = record.strings("words"), record.value("n_negated", int)
+        pairs = record.array("pairs", np.int32, 2, None, within=(1, len(words))).T
+        if not 0 <= n_negated <= len(words) or len(words) + len(pairs) > 2 * MAX_FEATURES:
+            raise InputError("it has too many features")
+        counts = record.array("word_counts", np.float64, len(words), within=(0, 1e18))
+        return cls(Spelling.unpack(record), words, counts, n_negated, pairs)
+
+
+def choose_vocabulary(
+    tokens: Tokens, spelling: Spelling, seeds: Iterable[tuple[str, ...]], max_features: int
+) -> tuple[Vocabulary, Floats]:
+    """The most frequent features and those of the seeds, with how often each row occurs.
+
+    Ties go by spelling, so the order of the corpus's words does not matter.
+    """
+    seeds = list(seeds)
+    own = np.zeros(len(tokens.words), np.int64)
+    for start in range(0, len(tokens.codes), 16 * _BLOCK):
+        clause_counts.count_words(tokens.codes[start : start + 16 * _BLOCK], own)
+    alone = dict(zip(tokens.words, own.tolist(), strict=True))
+    totals = alone.copy()
+    for (word, count), stem in zip(alone.items(), spelling.stems(tokens.words), strict=True):
+        if stem != word:
+            totals[stem] = totals.get(stem, 0) + count
+    frequent = sorted(word for word, count in totals.items() if count >= _LEAST_WORD_COUNT)
+    frequent.sort(key=totals.__getitem__, reverse=True)
+    seed_words = sorted({word for seed in seeds for word in seed})
+    words = tuple(dict.fromkeys(frequent[: max_features // 4] + seed_words))
+    row_of = dict(zip(words, range(1, len(words) + 1), strict=True))
+
+    keys, pair_counts = _count_pairs(tokens, _look_up(row_of, tokens.words, len(tokens.words)))
+    n_negated = min(_NEGATED_WORDS, len(words), max_features // 8)
+    chosen = np.lexsort((keys, -pair_counts))[: max(max_features - len(words) - n_negated, 0)]
+    wanted = [row_of[seed[0]] << _SYMBOL_BITS | row_of[seed[1]] for seed in seeds if len(seed) > 1]
+    added = np.setdiff1d(np.array(wanted, np.int64), keys[chosen])
+    keys = np.concatenate([keys[chosen], added])
+    pairs = np.column_stack([keys >> _SYMBOL_BITS, keys & MAX_FEATURES]).astype(np.int32)
+
+    counts = np.array([alone.get(word, 0) for word in words], np.float64)
+    word_rows = np.array([totals.get(word, 0) for word in words], np.float64)
+    # About one word in twenty is negated, but opinions are far more often.
+    occurrences = [[0], word_rows, word_rows[:n_negated] / 8, pair_counts[chosen], added * 0]
+    return Vocabulary(spelling, words, counts, n_negated, pairs), np.concatenate(occurrences)
+
+
+def _look_up(numbers: dict[str, int], words: Iterable[str], count: int) -> Ids:
+    return np.fromiter(map(numbers.get, words, repeat(0)), np.int32, count)
+
+
+def _table(entries: Slots, room: int) -> Slots:
+    slots = np.zeros(2 << room.bit_length() >> 1, np.uint64)
+    clause_counts.insert(entries, slots)
+    return slots
+
+
+def _sampled_blocks(tokens: Tokens) -> Iterator[NDArray[np.uint32]]:
+    stride = max(-(-len(tokens.codes) // _TOKENS_FOR_PAIRS), 1) * _BLOCK
+    return (tokens.codes[start : start + _BLOCK] for start in range(0, len(tokens.codes), stride))
+
+
+def _count_pairs(tokens: Tokens, symbols: Ids) -> tuple[Ints, Floats]:
+    """The keys of the frequent pairs, and their counts in the whole corpus."""
+    slots = _table(np.zeros(0, np.uint64), min(len(tokens.codes), _TOKENS_FOR_PAIRS) // 8)
+    filled = seen = 0
+    for block in _sampled_blocks(tokens):
+        if filled + len(block) > 0.7 * len(slots):
+            slots = _table(slots, 3 * (filled + len(block)) // 2)
+        filled += clause_counts.count_pairs(block, symbols, slots)
+        seen += len(block)
+    values = np.uint64((1 << _VALUE_BITS) - 1)
+    entries = slots[slots & values >= _LEAST_PAIR_COUNT]
+    counts = (entries & values) * (len(tokens.codes) / max(seen, 1))
+    return (entries >> np.uint64(_VALUE_BITS)).astype(np.int64), counts
