@@ -23,6 +23,8 @@ from fastaspect.io import read_reviews
 from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
 from fastaspect.models.bias_corrected import BiasCorrected
 from fastaspect.models.catalogue import load, load_pretrained
+from fastaspect.models.clause_rater import ClauseRater
+from fastaspect.models.laram import LARAM
 from fastaspect.models.qplsa import QPLSA
 from fastaspect.models.rabi import RA, RABI
 from fastaspect.models.results import Evidence, Highlights, Posterior, RatedPhrase, Ratings, Step
@@ -34,10 +36,12 @@ from fastaspect.synthetic import sample_corpus
 from fastaspect.text import Phrase, extract_phrases
 
 __all__ = [
+    "LARAM",
     "QPLSA",
     "RA",
     "RABI",
     "BiasCorrected",
+    "ClauseRater",
     "Corpus",
     "Evidence",
     "FastaspectError",

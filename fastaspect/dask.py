@@ -71,10 +71,15 @@ class _Columns:
 
 
 def rate_reviews(
-    model: Rater[Any], frame: Any, *, text: str = "text", overall: str | None = None
+    model: Rater[Any],
+    frame: Any,
+    *,
+    text: str = "text",
+    overall: str | None = None,
+    entity: str | None = None,
 ) -> Any:
     """A lazy Dask DataFrame with the index of `frame`, and the columns of `model.rate_reviews`."""
-    columns = _Columns(text, overall, None, {}, model.language_, model.scale_)
+    columns = _Columns(text, overall, entity, {}, model.language_, model.scale_)
     frame = columns.of(frame)
     meta = _rated(frame._meta, model, columns)
     shared = [_dask.delayed(value, traverse=False) for value in (model, columns)]

@@ -115,7 +115,7 @@ class Training:
             if not any(word in found for word in words) and not (learns_from_labels and has_labels):
                 raise InputError(
                     f"no seed of the aspect {aspect!r} is among the corpus's {among} "
-                    f"({', '.join(words)}); give words that the reviews use, or leave the aspect out"
+                    f"({', '.join(words)}); give words that the reviews use, or drop the aspect"
                 )
         missing = dict.fromkeys(w for words in seeds.values() for w in words if w not in found)
         if missing and self.given_seeds is not None:

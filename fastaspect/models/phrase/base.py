@@ -206,7 +206,7 @@ class PhraseModel(Estimator[PhraseFit]):
 
     def _top_words(self, state: PhraseFit, aspect: int, n: int, role: str) -> list[str]:
         joint = state.joint
-        prior = joint.priors[joint.overall_levels.count]
+        prior = joint.unrated_prior
         if role == "head":
             words, weights = joint.vocabulary.heads, joint.heads * prior.sum(axis=0)
         else:

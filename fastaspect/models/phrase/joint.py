@@ -74,6 +74,11 @@ class Joint:
         modifiers = np.concatenate([self.modifiers, np.ones((1, *self.stars.shape), np.float32)])
         return VectorTables(*map(vector_rows, (self.heads, modifiers, self.priors, self.stars)))
 
+    @property
+    def unrated_prior(self) -> Floats32:
+        """p(level, topic) with the overall rating summed out."""
+        return np.asarray(self.priors[self.overall_levels.count])
+
     @cached_property
     def expected_stars(self) -> Floats:
         """The rating before any text is read, as (contexts, topics)."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ints, best_of_each, distinct
+from fastaspect.arrays import Floats, Ints, best_of_each, distinct, normalised
 from fastaspect.models.phrase.joint import Joint
 from fastaspect.models.results import RatedPhrase
 from fastaspect.storage import Record
@@ -35,6 +35,8 @@ class TypicalPhrases:
         indexed = joint.vocabulary.index(pairs)
         blind = np.full_like(indexed.heads, joint.overall_levels.count)
         topics, sureness, stars = joint.read_each(*indexed[:2], blind, None).best()
+        # The head must point to the aspect too, or "free parking" would follow "free internet".
+        sureness *= normalised(joint.heads * joint.unrated_prior.sum(axis=0))[indexed.heads, topics]
         best = best_of_each(topics, counts[indexed.origins] * sureness**2, _KEPT_AN_ASPECT)
         best = best[topics[best] < n_aspects]
         chosen = indexed.origins[best]

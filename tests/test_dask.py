@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+
+import fastaspect as fa
+from tests.support import ALL_METHODS, SEEDS, fitted, sample
+
+pandas = pytest.importorskip("pandas")
+dataframe = pytest.importorskip("dask.dataframe")
+distributed = pytest.importorskip("distributed")
+partitioned = pytest.importorskip("fastaspect.dask")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cluster():
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=2, **options) as local, distributed.Client(local):
+        yield
+
+
+def table_of(corpus, n_partitions):
+    columns = {"text": corpus.texts, "overall": corpus.overall, "hotel": corpus.entities}
+    frame = pandas.DataFrame(columns | corpus.aspect_ratings)
+    return dataframe.from_pandas(frame, npartitions=n_partitions)
+
+
+@pytest.mark.parametrize("method", ALL_METHODS)
+def test_any_model_rates_partitions_as_it_rates_the_whole(method):
+    model, table = fitted(method), table_of(sample(), 3)
+    columns = {"overall": "overall", "entity": "hotel"}
+    reviews = partitioned.rate_reviews(model, table, **columns).compute()
+    np.testing.assert_array_equal(reviews[list(SEEDS)], model.predict(sample()))
+    entities = partitioned.rate_entities(model, table, **columns)
+    pandas.testing.assert_frame_equal(
+        entities.to_pandas(), model.rate_entities(sample()).to_pandas()
+    )
+
+
+@pytest.mark.parametrize("model", [fa.RABI, fa.RA])
+def test_summed_counts_give_the_model_of_one_machine(model):
+    planted = fa.sample_corpus(2000, rated=0.4, as_text=True)
+    corpus = planted.corpus
+    overall = np.where(np.arange(2000) % 9, corpus.overall, np.nan)
+    corpus = fa.Corpus.from_texts(corpus.texts, overall, corpus.entities, corpus.aspect_ratings)
+    aspects = {aspect: aspect for aspect in planted.seeds}
+    spread = partitioned.fit(model(planted.seeds), table_of(corpus, 11), aspects=aspects)
+    alone = model(planted.seeds).fit(corpus)
+    np.testing.assert_array_equal(spread.trace_, alone.trace_)
+    np.testing.assert_allclose(spread.predict(corpus), alone.predict(corpus), atol=1e-6)
+    assert spread.top_phrases("aspect_1") == alone.top_phrases("aspect_1")
+
+
+def test_mistakes_are_named():
+    with pytest.raises(fa.InputError, match="no column 'body'"):
+        partitioned.rate_reviews(fitted("rabi"), table_of(sample(), 2), text="body")
+    with pytest.raises(fa.InputError, match="only RABI"):
+        partitioned.fit(fa.Lookup(), table_of(sample(), 2))
