@@ -1,7 +1,8 @@
 """EM for p(head, modifier | context) = Σ φ[head, z] ψ[modifier, s, z] prior[context, s, z].
 
 The E-step factors: it needs the gradient of the log-likelihood for each table, and an expected
-count is a parameter times its gradient. No posterior is stored.
+count is a parameter times its gradient. No posterior is stored. Each table holds pairs of a row of
+parameters and its gradient, which then share a cache line. An M-step leaves the gradients at 0.
 """
 
 from libc.math cimport log
@@ -15,8 +16,10 @@ from fastaspect._kernels.simd cimport (
 cdef enum:
     MAX_WIDTH = 512
     MAX_LEVELS = 16
-    # Rows summed in float32 before the sum moves on to a float64.
-    SUM_BLOCK = 64
+
+cpdef enum:
+    # Blocks or words handled together: they stay in the first cache, and sum well in float32.
+    TILE = 32
 
 # A product of three parameters stays clear of denormals, which are a hundred times slower.
 cdef float FLOOR = 1e-12
@@ -26,143 +29,117 @@ cdef inline void _add_product(float *target, f8 first, f8 second) noexcept nogil
     f8_store(target, f8_fma(first, second, f8_load(target)))
 
 
-cdef inline float _narrow_row(
-    const int32_t *heads, const float *counts, Py_ssize_t n_triples,
-    const float *head_table, float *head_gradient, const float *mixed, float *mixed_gradient,
+cdef inline double _weigh_tile(
+    const int32_t *heads, const float *counts, const int32_t *block_rows, Py_ssize_t n_blocks,
+    Py_ssize_t width, float *head_pairs, float *row_pairs,
 ) noexcept nogil:
-    """Up to eight topics. Eight triples share one transposed sum, one division and one log."""
-    cdef f8 row = f8_load(mixed), gradient = f8_zero(), log_likelihood = f8_zero()
+    """The triples of one tile, in three passes: one long chain would leave the processor idle."""
+    cdef float weights[TILE * LANES]
     cdef f8 products[LANES]
-    cdef f8 totals, weight
-    cdef float weights[LANES]
-    cdef Py_ssize_t start = 0, index, place
-    while start < n_triples:
-        for index in range(LANES):
-            products[index] = f8_mul(row, f8_load(head_table + heads[start + index] * LANES))
-        totals = f8_sums(products)
-        f8_store(weights, f8_div(f8_load(counts + start), totals))
-        log_likelihood = f8_fma(f8_load(counts + start), f8_log(totals), log_likelihood)
-        for index in range(LANES):
-            place, weight = heads[start + index] * LANES, f8_splat(weights[index])
-            _add_product(head_gradient + place, weight, row)
-            products[index] = f8_mul(weight, f8_load(head_table + place))
-        for index in range(LANES // 2):
-            products[index] = f8_add(products[index], products[index + LANES // 2])
-        gradient = f8_add(
-            gradient, f8_add(f8_add(products[0], products[1]), f8_add(products[2], products[3]))
-        )
-        start += LANES
-    f8_store(mixed_gradient, gradient)
-    return f8_sum(log_likelihood)
+    cdef f8 row, totals, weight, log_likelihood = f8_zero()
+    cdef float *own_row
+    cdef float *head
+    cdef Py_ssize_t block, part, index
 
-
-cdef inline float _wide_row(
-    const int32_t *heads, const float *counts, Py_ssize_t n_triples, Py_ssize_t width,
-    const float *head_table, float *head_gradient, const float *mixed, float *mixed_gradient,
-) noexcept nogil:
-    """The same for any number of topics, one register at a time."""
-    cdef f8 products[LANES]
-    cdef f8 row, totals, weight, gradient, log_likelihood = f8_zero()
-    cdef float weights[LANES]
-    cdef Py_ssize_t start = 0, index, block, place
-    for index in range(width):
-        mixed_gradient[index] = 0
-    while start < n_triples:
+    for block in range(n_blocks):
+        own_row = row_pairs + 2 * width * (block_rows[block] - block_rows[0])
         for index in range(LANES):
-            products[index] = f8_zero()
-        for block in range(width // LANES):
-            row = f8_load(mixed + block * LANES)
+            head = head_pairs + 2 * width * heads[block * LANES + index]
+            products[index] = f8_mul(f8_load(own_row), f8_load(head))
+            for part in range(1, width // LANES):
+                row = f8_load(own_row + part * LANES)
+                products[index] = f8_fma(row, f8_load(head + part * LANES), products[index])
+        f8_store(weights + block * LANES, f8_sums(products))
+
+    for block in range(n_blocks):
+        totals, weight = f8_load(weights + block * LANES), f8_load(counts + block * LANES)
+        f8_store(weights + block * LANES, f8_div(weight, totals))
+        log_likelihood = f8_fma(weight, f8_log(totals), log_likelihood)
+
+    for block in range(n_blocks):
+        for part in range(width // LANES):
+            own_row = row_pairs + 2 * width * (block_rows[block] - block_rows[0]) + part * LANES
+            row, totals = f8_load(own_row), f8_zero()
             for index in range(LANES):
-                place = heads[start + index] * width + block * LANES
-                products[index] = f8_fma(row, f8_load(head_table + place), products[index])
-        totals = f8_sums(products)
-        f8_store(weights, f8_div(f8_load(counts + start), totals))
-        log_likelihood = f8_fma(f8_load(counts + start), f8_log(totals), log_likelihood)
-        for block in range(width // LANES):
-            row, gradient = f8_load(mixed + block * LANES), f8_load(mixed_gradient + block * LANES)
-            for index in range(LANES):
-                place = heads[start + index] * width + block * LANES
-                weight = f8_splat(weights[index])
-                _add_product(head_gradient + place, weight, row)
-                gradient = f8_fma(weight, f8_load(head_table + place), gradient)
-            f8_store(mixed_gradient + block * LANES, gradient)
-        start += LANES
+                head = head_pairs + 2 * width * heads[block * LANES + index] + part * LANES
+                weight = f8_splat(weights[block * LANES + index])
+                totals = f8_fma(weight, f8_load(head), totals)
+                _add_product(head + width, weight, row)
+            f8_store(own_row + width, f8_add(totals, f8_load(own_row + width)))
     return f8_sum(log_likelihood)
 
 
 def expect(
     const int32_t[::1] row_modifiers,           # IN  a row is one (modifier, context)
     const int32_t[::1] row_contexts,            # IN
-    const int64_t[::1] row_offsets,             # IN  each row is padded to whole registers
+    const int32_t[::1] block_rows,              # IN  a block is eight triples of one row
     const int32_t[::1] heads,                   # IN
-    const float[::1] counts,                    # IN  0 in the padding
-    const float[:, ::1] head_table,             # IN  (heads, width)
-    const float[:, :, ::1] modifier_table,      # IN  (modifiers, levels, width)
-    const float[:, :, ::1] prior_table,         # IN  (contexts, levels, width)
-    Py_ssize_t first_row,
-    Py_ssize_t stop_row,
-    float[:, ::1] head_gradient,                # INOUT
-    float[:, :, ::1] modifier_gradient,         # INOUT
-    float[:, :, ::1] prior_gradient,            # INOUT
+    const float[::1] counts,                    # IN  0 where a block is padded
+    float[:, :, ::1] head_pairs,                # INOUT (heads, 2, width)
+    float[:, :, :, ::1] modifier_pairs,         # INOUT (modifiers, 2, levels, width)
+    float[:, :, :, ::1] prior_pairs,            # INOUT (contexts, 2, levels, width)
+    Py_ssize_t first_block,
+    Py_ssize_t stop_block,
+    float[:, :, ::1] row_pairs,                 # scratch (TILE, 2, width)
 ):
-    """Add the rows' part of the three gradients, and return their log-likelihood."""
-    cdef Py_ssize_t n_levels = prior_table.shape[1], width = prior_table.shape[2]
-    cdef Py_ssize_t row, start, size, block, level, place
-    cdef const float *modifier
-    cdef const float *prior
-    cdef float *to_modifier
-    cdef float *to_prior
-    cdef float mixed[MAX_WIDTH]
-    cdef float mixed_gradient[MAX_WIDTH]
+    """Add the blocks' part of the three gradients, and return their log-likelihood."""
+    cdef Py_ssize_t n_levels = prior_pairs.shape[2], width = prior_pairs.shape[3]
+    cdef Py_ssize_t size = n_levels * width, start = first_block
+    cdef Py_ssize_t n_blocks, first_row, n_rows, row, part, level, place
+    cdef float *modifier
+    cdef float *prior
     cdef f8 total
     cdef double log_likelihood = 0
 
-    if width > MAX_WIDTH:
-        raise ValueError("too many topics")
     with nogil:
-        for row in range(first_row, stop_row):
-            modifier = &modifier_table[row_modifiers[row], 0, 0]
-            prior = &prior_table[row_contexts[row], 0, 0]
-            for block in range(width // LANES):
-                total = f8_zero()
-                for level in range(n_levels):
-                    place = level * width + block * LANES
-                    total = f8_fma(f8_load(prior + place), f8_load(modifier + place), total)
-                f8_store(&mixed[block * LANES], total)
+        while start < stop_block:
+            n_blocks, first_row = min(<Py_ssize_t>TILE, stop_block - start), block_rows[start]
+            n_rows = block_rows[start + n_blocks - 1] + 1 - first_row
+            for row in range(n_rows):
+                modifier = &modifier_pairs[row_modifiers[first_row + row], 0, 0, 0]
+                prior = &prior_pairs[row_contexts[first_row + row], 0, 0, 0]
+                for part in range(width // LANES):
+                    total = f8_zero()
+                    for level in range(n_levels):
+                        place = level * width + part * LANES
+                        total = f8_fma(f8_load(prior + place), f8_load(modifier + place), total)
+                    f8_store(&row_pairs[row, 0, part * LANES], total)
+                    f8_store(&row_pairs[row, 1, part * LANES], f8_zero())
 
-            start, size = row_offsets[row], row_offsets[row + 1] - row_offsets[row]
+            # With a constant width, the compiler drops the loops over registers.
             if width == LANES:
-                log_likelihood += _narrow_row(
-                    &heads[start], &counts[start], size,
-                    &head_table[0, 0], &head_gradient[0, 0], mixed, mixed_gradient,
+                log_likelihood += _weigh_tile(
+                    &heads[start * LANES], &counts[start * LANES], &block_rows[start], n_blocks,
+                    LANES, &head_pairs[0, 0, 0], &row_pairs[0, 0, 0],
                 )
             else:
-                log_likelihood += _wide_row(
-                    &heads[start], &counts[start], size, width,
-                    &head_table[0, 0], &head_gradient[0, 0], mixed, mixed_gradient,
+                log_likelihood += _weigh_tile(
+                    &heads[start * LANES], &counts[start * LANES], &block_rows[start], n_blocks,
+                    width, &head_pairs[0, 0, 0], &row_pairs[0, 0, 0],
                 )
 
-            to_modifier = &modifier_gradient[row_modifiers[row], 0, 0]
-            to_prior = &prior_gradient[row_contexts[row], 0, 0]
-            for block in range(width // LANES):
-                total = f8_load(&mixed_gradient[block * LANES])
-                for level in range(n_levels):
-                    place = level * width + block * LANES
-                    _add_product(to_modifier + place, total, f8_load(prior + place))
-                    _add_product(to_prior + place, total, f8_load(modifier + place))
+            for row in range(n_rows):
+                modifier = &modifier_pairs[row_modifiers[first_row + row], 0, 0, 0]
+                prior = &prior_pairs[row_contexts[first_row + row], 0, 0, 0]
+                for part in range(width // LANES):
+                    total = f8_load(&row_pairs[row, 1, part * LANES])
+                    for level in range(n_levels):
+                        place = level * width + part * LANES
+                        _add_product(modifier + size + place, total, f8_load(prior + place))
+                        _add_product(prior + size + place, total, f8_load(modifier + place))
+            start += n_blocks
     return log_likelihood
 
 
 def maximise_words(
-    float[:, ::1] table,                        # INOUT (words, columns): each column sums to 1
-    float[:, ::1] gradient,                     # INOUT left at 0 for the next E-step
+    float[:, :, ::1] pairs,                     # INOUT (words, 2, columns): a column sums to 1
     const float[:, ::1] pseudo_counts,          # IN  (words, columns), or one row for all words
     double[::1] totals,                         # OUT (columns,)
 ):
     """Eqs. 12, 14 and 18. Returns Σ pseudo-count · log(parameter) of the table as it came in."""
-    cdef Py_ssize_t n_words = table.shape[0], n_columns = table.shape[1]
+    cdef Py_ssize_t n_words = pairs.shape[0], n_columns = pairs.shape[2]
     cdef Py_ssize_t stride = pseudo_counts.shape[0] > 1
-    cdef Py_ssize_t start = 0, word, block, lane, index
+    cdef Py_ssize_t start = 0, word, part, lane, index
     cdef f8 old, pseudo, count, total, log_terms, scale
     cdef float lanes[LANES]
     cdef double log_prior = 0
@@ -170,37 +147,37 @@ def maximise_words(
     with nogil:
         totals[:] = 0
         while start < n_words:
-            for block in range(n_columns // LANES):
-                lane = block * LANES
+            for part in range(n_columns // LANES):
+                lane = part * LANES
                 total = log_terms = f8_zero()
-                for word in range(start, min(start + SUM_BLOCK, n_words)):
-                    old = f8_load(&table[word, lane])
+                for word in range(start, min(start + TILE, n_words)):
+                    old = f8_load(&pairs[word, 0, lane])
                     pseudo = f8_load(&pseudo_counts[word * stride, lane])
                     log_terms = f8_fma(pseudo, f8_log(old), log_terms)
-                    count = f8_fma(old, f8_load(&gradient[word, lane]), pseudo)
-                    f8_store(&table[word, lane], count)
-                    f8_store(&gradient[word, lane], f8_zero())
+                    count = f8_fma(old, f8_load(&pairs[word, 1, lane]), pseudo)
+                    f8_store(&pairs[word, 0, lane], count)
+                    f8_store(&pairs[word, 1, lane], f8_zero())
                     total = f8_add(total, count)
                 log_prior += f8_sum(log_terms)
                 f8_store(lanes, total)
                 for index in range(LANES):
                     totals[lane + index] += lanes[index]
-            start += SUM_BLOCK
+            start += TILE
 
-        for block in range(n_columns // LANES):
-            lane = block * LANES
+        for part in range(n_columns // LANES):
+            lane = part * LANES
             for index in range(LANES):
                 lanes[index] = 1 / totals[lane + index] if totals[lane + index] > 1e-30 else 0
             scale = f8_load(lanes)
             for word in range(n_words):
-                count = f8_mul(f8_load(&table[word, lane]), scale)
-                f8_store(&table[word, lane], f8_max(count, f8_splat(FLOOR)))
+                count = f8_mul(f8_load(&pairs[word, 0, lane]), scale)
+                f8_store(&pairs[word, 0, lane], f8_max(count, f8_splat(FLOOR)))
     return log_prior
 
 
 def maximise_priors(
-    float[:, :, ::1] prior_table,               # INOUT (overall levels + 1, levels, width)
-    float[:, :, ::1] gradient,                  # INOUT left at 0 for the next E-step
+    float[:, :, :] prior_table,                 # INOUT (overall levels + 1, levels, width)
+    float[:, :, :] gradient,                    # INOUT
     const double[::1] frequencies,              # IN  p(r)
     const double[:, ::1] pseudo_counts,         # IN  (overall levels, levels), for p(s | r, z)
     Py_ssize_t n_topics,

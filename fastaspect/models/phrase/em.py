@@ -12,19 +12,18 @@ from fastaspect.arrays import (
     Floats,
     Floats32,
     Ids,
-    Ints,
     aligned_zeros,
     distinct,
     normalised,
     offsets_of,
-    shard_rows,
+    row_of_each,
     vector_rows,
 )
 from fastaspect.models.phrase.base import PhraseData, PhraseModel
 from fastaspect.models.phrase.joint import Joint
 from fastaspect.models.training import Training
 
-_STEP_TRIPLES = 1 << 21
+_STEP_BLOCKS = 1 << 17
 _FLOOR = 1e-12
 
 # Takes the padded priors and their gradient, updates them in place, and returns the old log prior.
@@ -32,11 +31,14 @@ PriorStep = Callable[[Floats32, Floats32], float]
 
 
 class Triples(NamedTuple):
-    """A sparse matrix of counts with a row for each (modifier, context) and a column a head."""
+    """A sparse matrix of counts with a row for each (modifier, context) and a column a head.
+
+    Each row is padded to whole blocks of one register's worth of triples.
+    """
 
     row_modifiers: Ids
     row_contexts: Ids
-    row_offsets: Ints
+    block_rows: Ids
     heads: Ids
     counts: Floats32
 
@@ -54,7 +56,8 @@ class Triples(NamedTuple):
         padded_counts = np.zeros(offsets[-1], np.float32)
         padded_heads[places], padded_counts[places] = keys % n_heads, counts
         modifiers, contexts = (part.astype(np.int32) for part in np.divmod(rows, n_contexts))
-        return cls(modifiers, contexts, offsets, padded_heads, padded_counts)
+        block_rows = row_of_each(offsets // LANES).astype(np.int32)
+        return cls(modifiers, contexts, block_rows, padded_heads, padded_counts)
 
 
 class Solver:
@@ -72,38 +75,36 @@ class Solver:
         self._triples = triples
         self._update_priors = update_priors
         self._n_topics = seed_counts.shape[1]
-        self._tables = heads, modifiers, priors = tuple(map(vector_rows, tables))
-        for table in heads, modifiers:
-            np.maximum(table, _FLOOR, out=table)
-        self._gradients = tuple(aligned_zeros(*table.shape) for table in self._tables)
+        with_gradients = (np.stack([table, np.zeros_like(table)], axis=1) for table in tables)
+        self._pairs = heads, modifiers, priors = tuple(map(vector_rows, with_gradients))
+        for pairs in heads, modifiers:
+            np.maximum(pairs[:, 0], _FLOOR, out=pairs[:, 0])
+        self._scratch = aligned_zeros(em.TILE, *heads.shape[1:])
         self._head_pseudo_counts = vector_rows(seed_counts + smoothing)
-        each_cell = np.full((1, priors.shape[1], self._n_topics), smoothing)
+        each_cell = np.full((1, priors.shape[2], self._n_topics), smoothing)
         self._modifier_pseudo_counts = vector_rows(each_cell).reshape(1, -1)
-        self._steps = shard_rows(triples.row_offsets, _STEP_TRIPLES)
 
     def iterate(self) -> float:
         """Run one iteration, and return the objective of the tables that it started from."""
-        heads, modifiers, priors = self._tables
-        to_heads, to_modifiers, to_priors = self._gradients
-        objective = sum(
-            self._kernel.expect(
-                *self._triples, heads, modifiers, priors, *rows, to_heads, to_modifiers, to_priors
+        heads, modifiers, priors = self._pairs
+        objective, n_blocks = 0.0, len(self._triples.block_rows)
+        for start in range(0, n_blocks, _STEP_BLOCKS):
+            stop = min(start + _STEP_BLOCKS, n_blocks)
+            objective += self._kernel.expect(
+                *self._triples, heads, modifiers, priors, start, stop, self._scratch
             )
-            for rows in self._steps
-        )
-        for table, gradient, pseudo_counts in (
-            (heads, to_heads, self._head_pseudo_counts),
-            (modifiers, to_modifiers, self._modifier_pseudo_counts),
+        for pairs, pseudo_counts in (
+            (heads, self._head_pseudo_counts),
+            (modifiers, self._modifier_pseudo_counts),
         ):
-            shape = (len(table), pseudo_counts.shape[1])
-            objective += self._kernel.maximise_words(
-                table.reshape(shape), gradient.reshape(shape), pseudo_counts, np.empty(shape[1])
-            )
-        return objective + self._update_priors(priors, to_priors)
+            totals = np.empty(pseudo_counts.shape[1])
+            flat = pairs.reshape(len(pairs), 2, len(totals))
+            objective += self._kernel.maximise_words(flat, pseudo_counts, totals)
+        return objective + self._update_priors(priors[:, 0], priors[:, 1])
 
     def tables(self) -> tuple[Floats32, Floats32, Floats32]:
         heads, modifiers, priors = (
-            np.minimum(table[..., : self._n_topics], np.float32(1)) for table in self._tables
+            np.minimum(pairs[:, 0, ..., : self._n_topics], np.float32(1)) for pairs in self._pairs
         )
         return heads, modifiers, priors
 
