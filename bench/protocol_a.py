@@ -21,11 +21,15 @@ class Scores(NamedTuple):
     contrast: float
 
 
-def score(model: Any, corpus: fa.Corpus) -> Scores:
-    """Fit without the aspect ratings, then compare each hotel's ratings with their means."""
-    blind = without_ratings(corpus)
+def fit(model: Any, corpus: fa.Corpus) -> Any:
+    """The model sees no aspect rating."""
     with warnings.catch_warnings(action="ignore", category=fa.FastaspectWarning):
-        predicted = model.fit(blind).rate_entities(blind).ratings
+        return model.fit(without_ratings(corpus))
+
+
+def score(model: Any, corpus: fa.Corpus) -> Scores:
+    """Compare a fitted model's rating of each hotel with the mean of its reviewers' ratings."""
+    predicted = model.rate_entities(corpus).ratings
     truth = metrics.entity_means(corpus, model.aspects_)
     return Scores(
         metrics.rmse(predicted, truth),
@@ -47,7 +51,7 @@ def models(bias: Mapping[str, float]) -> dict[str, Any]:
 def main() -> None:
     corpus = hotels("all")
     compared = models(fa.rating_bias(corpus, over="entities"))
-    rows = [(name, *score(model, corpus)) for name, model in compared.items()]
+    rows = [(name, *score(fit(model, corpus), corpus)) for name, model in compared.items()]
     title = f"Protocol A: {len(set(corpus.entities or [])):,} hotels, {len(corpus):,} reviews"
     print_table(title, ["", "RMSE", "ρ", "Contrast"], [*rows, PUBLISHED])
     rabi = compared["RABI, default"]

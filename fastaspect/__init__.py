@@ -24,6 +24,7 @@ from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
 from fastaspect.models.bias_corrected import BiasCorrected
 from fastaspect.models.catalogue import load, load_pretrained
 from fastaspect.models.clause_rater import ClauseRater
+from fastaspect.models.graos import GRAOS
 from fastaspect.models.laram import LARAM
 from fastaspect.models.qplsa import QPLSA
 from fastaspect.models.rabi import RA, RABI
@@ -36,6 +37,7 @@ from fastaspect.synthetic import sample_corpus
 from fastaspect.text import Phrase, extract_phrases
 
 __all__ = [
+    "GRAOS",
     "LARAM",
     "QPLSA",
     "RA",

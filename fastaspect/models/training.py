@@ -1,5 +1,6 @@
 """What a model is given to learn from, and what every fitted model remembers of it."""
 
+import re
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from numbers import Integral, Real
@@ -17,6 +18,8 @@ from fastaspect.scale import Scale
 from fastaspect.seeds import Seeds, SeedsLike, check_seeds
 from fastaspect.storage import Record
 from fastaspect.text import check_language
+
+_NOT_SEEDS = {"and", "or", "of", "for", "to", "from", "in", "on", "the", "rating", "score", "stars"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class Setting:
         elif seeds is not None:
             words = check_seeds(seeds)
         elif corpus.aspect_ratings:
-            words = {aspect: aspect.replace("_", " ").split() for aspect in corpus.aspect_ratings}
+            words = {aspect: _words_of(aspect) for aspect in corpus.aspect_ratings}
         else:
             raise InputError(
                 "give seeds, such as 'hotels' or {'room': ['room', 'bed']}: the corpus has no "
@@ -142,3 +145,9 @@ class Training:
                 f"taken as 0 for: {', '.join(unknown)}"
             )
         return np.nan_to_num(bias)
+
+
+def _words_of(name: str) -> list[str]:
+    """The seeds that an aspect's name offers: "pay_and_benefits" gives pay and benefits."""
+    words = re.findall(r"[^\W_]+", name)
+    return [word for word in words if word.lower() not in _NOT_SEEDS] or words

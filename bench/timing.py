@@ -1,0 +1,79 @@
+"""Times a piece of work in a process of its own, so that its peak memory is its own too."""
+
+import multiprocessing
+import platform
+import resource
+import statistics
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from importlib import metadata
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from threadpoolctl import threadpool_limits
+
+# One run of some work, which returns the seconds that each of its stages took.
+Work = Callable[[], dict[str, float]]
+
+_pending: list[Work] = []
+
+
+class Timing(NamedTuple):
+    """Seconds over the repeats, and the memory that the process gained at its peak."""
+
+    median: float
+    fastest: float
+    slowest: float
+    peak_megabytes: float
+
+
+def seconds(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
+def seconds_a_step(model: Any, corpus: Any) -> float:
+    """The mean time from one callback of `fit` to the next, so with all that a step entails."""
+    ticks: list[float] = []
+    model.set_params(callback=lambda _: ticks.append(time.perf_counter())).fit(corpus)
+    return statistics.fmean(after - before for before, after in pairwise(ticks))
+
+
+def measure(work: Work, repeats: int) -> dict[str, Timing]:
+    # A forked child inherits the work and its data, which need not be picklable.
+    _pending[:] = [work]
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+        runs, peak = child.submit(_run_pending, repeats).result()
+    stages = {stage: [run[stage] for run in runs] for stage in runs[0]}
+    return {s: Timing(statistics.median(t), min(t), max(t), peak) for s, t in stages.items()}
+
+
+def _run_pending(repeats: int) -> tuple[list[dict[str, float]], float]:
+    before = _peak_megabytes()
+    with threadpool_limits(1, "blas"), warnings.catch_warnings(action="ignore"):
+        runs = [_pending[0]() for _ in range(repeats)]
+    return runs, _peak_megabytes() - before
+
+
+def _peak_megabytes() -> float:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+
+
+def machine() -> dict[str, str]:
+    """The processor, and the versions of what is measured."""
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
+    described = {
+        "cpu": f"{len(names)} × {names[0]}" if names else platform.processor(),
+        "python": platform.python_version(),
+    }
+    installed = {package.name.lower(): package.version for package in metadata.distributions()}
+    measured = "numpy", "scipy", "scikit-learn", "tomotopy", "lda", "spacy"
+    return described | {name: installed[name] for name in measured if name in installed}
