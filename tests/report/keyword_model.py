@@ -7,7 +7,8 @@ import numpy as np
 
 import fastaspect as fa
 from fastaspect.arrays import divide
-from fastaspect.models.base import Estimator, Pooled
+from fastaspect.models.base import Estimator
+from fastaspect.models.rater import Pooled
 from fastaspect.models.results import Clues
 from fastaspect.report import write_report
 

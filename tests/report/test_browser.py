@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -120,6 +121,7 @@ def test_two_thousand_entities_come_a_page_at_a_time(page, tmp_path):
     corpus = fa.Corpus.from_texts(["good room"] * 2000, entities=range(2000))
     page.open(written(tmp_path, corpus))
     assert page.run("document.querySelectorAll('*').length") < 1000
+    assert page.run("all.hidden") is False
     page.press("#next")
     assert page.texts("#shown") == ["Showing 16–30 of 2,000"]
     page.search("199")
@@ -127,6 +129,12 @@ def test_two_thousand_entities_come_a_page_at_a_time(page, tmp_path):
     page.search("19")
     page.press("#all")
     assert len(page.texts("tbody tr")) == sum("19" in str(name) for name in range(2000))
+
+
+def test_a_huge_table_cannot_be_shown_at_once(page, tmp_path):
+    corpus = fa.Corpus.from_texts([""] * 600, entities=range(600))
+    page.open(written(tmp_path, corpus, [f"part{number}" for number in range(50)]))
+    assert page.run("all.hidden") is True
 
 
 @pytest.mark.parametrize("aspects", [1, 8, 50])
@@ -168,6 +176,20 @@ def test_a_short_table_is_printed_with_the_details_of_every_row(page, tmp_path):
     page.call("Page.printToPDF")
     assert "We had a bad room and good food." in page.run("onPaper")
     assert page.texts("#printed") == [""]
+
+
+def test_the_bundled_sample_with_the_bundled_model(page, tmp_path):
+    corpus = fa.read_reviews(Path(fa.__file__).parent / "data" / "sample.csv", entity="hotel")
+    page.open(written(tmp_path, corpus, model=fa.load_pretrained("hotels")))
+    page.search("crumbleton")
+    page.press("tbody a")
+    strengths = page.texts(".details .halves > :first-child > article b")
+    weaknesses = page.texts(".details .halves > :last-child > article b")
+    assert strengths == ["Location"]
+    assert "Cleanliness" in weaknesses
+    quoted = page.texts("article blockquote p")
+    assert len(quoted) == 8
+    assert set(quoted) <= set(corpus.texts)
 
 
 def test_a_model_that_ignores_the_text(page, tmp_path):

@@ -40,7 +40,7 @@ function lineChart({ line, reference, steps, grid, ends, description }) {
   const dot = ({ place, value, hollow, hint }) =>
     shape(
       "circle",
-      { class: hollow ? "hollow" : "", cx: x(place), cy: y(value), r: steps > 24 ? 1.6 : 2.8 },
+      { class: hollow ? "hollow" : "", cx: x(place), cy: y(value), r: steps > 16 ? 1.7 : 2.8 },
       shape("title", {}, hint),
     );
   const label = (text, across, down, anchor) =>
@@ -55,8 +55,8 @@ function lineChart({ line, reference, steps, grid, ends, description }) {
     ]),
     label(brief(ends[0]), PLOT.left, PLOT.height - 6, "start"),
     label(brief(ends[1]), PLOT.right, PLOT.height - 6, "end"),
-    polyline(reference, "reference"),
     polyline(line, "line"),
+    polyline(reference, "reference"),
     present(line).map(dot),
   );
 }

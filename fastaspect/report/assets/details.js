@@ -2,6 +2,7 @@
 
 const [PRAISE, COMPLAINT] = [0, 1];
 const PREVIEW_CHARACTERS = 90;
+const SHORT_REVIEW = 300;
 const FEW_REVIEWS = 5;
 const details = document.querySelector(".details");
 
@@ -29,7 +30,7 @@ function quotation([, side, overall, period, before, quoted, after, cuts]) {
   const source = [
     overall !== null && `Overall ${overall} out of ${data.overallScale.high}`,
     period,
-    cuts && "shortened for this report",
+    cuts && "review shortened",
   ].filter(Boolean);
   const footer = element(
     "footer.note",
@@ -43,7 +44,8 @@ function quotation([, side, overall, period, before, quoted, after, cuts]) {
       tail,
       cuts & 2 || tail !== after ? " …" : "",
     );
-  const preview = [previewBefore(before), previewAfter(after)];
+  const short = (before + quoted + after).length <= SHORT_REVIEW;
+  const preview = short ? [before, after] : [previewBefore(before), previewAfter(after)];
   write(...preview);
   if (preview[0] !== before || preview[1] !== after) {
     const more = cuts ? "Show more" : "Show whole review";

@@ -100,12 +100,9 @@ function drawWords() {
     );
   const rows = data.aspects.flatMap(({ heads, modifiers }, aspect) => {
     if (!heads.length && !modifiers.length) return [];
-    const described = modifiers.length > 0 && note("Described as:", modifiers.join(", "));
-    return element(
-      "div",
-      element("dt", aspectName(aspect)),
-      element("dd", chips(heads), described),
-    );
+    const swaying =
+      modifiers.length > 0 && note("Words that sway the rating:", modifiers.join(", "));
+    return element("div", element("dt", aspectName(aspect)), element("dd", chips(heads), swaying));
   });
   byId("words").append(element("dl", rows));
   byId("words").hidden = !rows.length;

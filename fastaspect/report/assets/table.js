@@ -1,6 +1,8 @@
 // The table of entities by aspects, with its sorting, search and pages.
 
 const PAGE_ROWS = 15;
+// A browser takes seconds to lay out more cells than this.
+const MOST_CELLS = 25000;
 const hasOverall = data.overall.some((value) => value !== null);
 const collator = new Intl.Collator(undefined, { numeric: true });
 const folded = (text) =>
@@ -92,6 +94,8 @@ function tableRow(cellOf) {
 function drawRows(changes = {}) {
   Object.assign(view, changes);
   const matching = matchingEntities();
+  const tooMany = matching.length * columns.length > MOST_CELLS;
+  if (tooMany) view.all = false;
   const shown = view.all ? matching : matching.slice(view.first, view.first + PAGE_ROWS);
   const rows = document.createDocumentFragment();
   for (const entity of shown) {
@@ -114,8 +118,13 @@ function drawRows(changes = {}) {
   byId("previous").disabled = view.first === 0;
   byId("next").disabled = last === matching.length;
   byId("previous").hidden = byId("next").hidden = shown.length === matching.length;
-  byId("all").hidden = matching.length <= PAGE_ROWS;
+  byId("all").hidden = matching.length <= PAGE_ROWS || tooMany;
   byId("all").textContent = view.all ? "Show fewer" : "Show all";
+}
+
+function turnTo(changes) {
+  drawRows(changes);
+  if (byId("ratings").getBoundingClientRect().top < 0) byId("comparison").scrollIntoView();
 }
 
 function markChosenRow() {
@@ -172,9 +181,9 @@ function drawTable() {
   }
   byId("search").hidden = byId("pager").hidden = alone;
   byId("search").addEventListener("input", () => drawRows({ first: 0 }));
-  byId("previous").addEventListener("click", () => drawRows({ first: view.first - PAGE_ROWS }));
-  byId("next").addEventListener("click", () => drawRows({ first: view.first + PAGE_ROWS }));
-  byId("all").addEventListener("click", () => drawRows({ first: 0, all: !view.all }));
+  byId("previous").addEventListener("click", () => turnTo({ first: view.first - PAGE_ROWS }));
+  byId("next").addEventListener("click", () => turnTo({ first: view.first + PAGE_ROWS }));
+  byId("all").addEventListener("click", () => turnTo({ first: 0, all: !view.all }));
   chooseLayout();
   drawRows();
 }
