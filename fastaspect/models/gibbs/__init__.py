@@ -1,0 +1,1 @@
+"""Collapsed Gibbs sampling over phrases, for ARID, ARIM and SATM."""

@@ -1,0 +1,100 @@
+"""What ARID and ARIM share: β from the aspect ratings, and how phrases become ratings."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fastaspect.arrays import Floats, Floats32, Ints, divide
+from fastaspect.corpus import Corpus
+from fastaspect.errors import InputError
+from fastaspect.models.gibbs import regression
+from fastaspect.models.gibbs.base import GibbsModel
+from fastaspect.models.gibbs.label_seeds import seeds_from_labels
+from fastaspect.models.phrase.base import PhraseData, PhraseFit
+from fastaspect.models.phrase.joint import Joint
+from fastaspect.models.phrase.vocabulary import Indexed
+from fastaspect.models.training import Setting, Training
+from fastaspect.priors import aspect_given_overall, level_frequencies
+from fastaspect.scale import Levels
+from fastaspect.storage import Record
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledFit(PhraseFit):
+    """`weights` are those of `regression.combine`."""
+
+    weights: Floats32
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class LabelledModel(GibbsModel):
+    combine: str = "regression"
+    learn_seeds: bool = True
+
+    _learns_from_labels = True
+
+    @abstractmethod
+    def _sample(self, training: Training, data: PhraseData, levels: Levels, beta: Floats) -> Joint:
+        """`beta` is p(level | overall level, topic), as (overall levels + 1, levels, topics)."""
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        self._check_choice("combine", ("regression", "mean"))
+        self._check_choice("learn_seeds", (True, False))
+
+    def _fit(self, training: Training) -> PhraseFit:
+        if np.isnan(training.truth).all():
+            raise InputError(
+                f"{type(self).__name__} learns from aspect ratings, and this corpus has none for "
+                f"{', '.join(training.setting.aspects)}; RABI needs only overall ratings"
+            )
+        fit = super()._fit(training)
+        phrases = self._indexed(fit.joint, training.corpus)
+        weights = regression.fit_weights(
+            fit.joint, phrases, training.overall, training.truth, self.n_jobs
+        )
+        return LabelledFit(**vars(fit), weights=weights)
+
+    def _learn(self, training: Training, data: PhraseData) -> Joint:
+        n_background = data.n_topics - data.n_aspects
+        if self.learn_seeds and len(data.phrases.heads):
+            found = np.pad(seeds_from_labels(data, training.truth), ((0, 0), (0, n_background)))
+            added = found * (1 + self.seed_weight * data.head_counts[:, None])
+            data = replace(data, seed_counts=data.seed_counts + added)
+
+        levels = Levels.covering(training.truth, training.setting.aspect_scale)
+        overall_levels = data.overall_levels
+        aspects = aspect_given_overall(training.overall, training.truth, overall_levels, levels)
+        # A background topic's rating is the overall rating.
+        same = np.eye(levels.count)[levels.index(overall_levels.stars)]
+        same = np.vstack([same, level_frequencies(data.overall_level, overall_levels) @ same])
+        beta = np.concatenate([aspects, np.repeat(same[:, None], n_background, axis=1)], axis=1)
+        return self._sample(training, data, levels, beta.transpose(0, 2, 1))
+
+    def _indexed(self, joint: Joint, corpus: Corpus) -> Indexed:
+        return joint.vocabulary.index(corpus._content.phrases(self.n_jobs), unknown_modifiers=True)
+
+    def _rate(self, state: PhraseFit, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
+        assert isinstance(state, LabelledFit)
+        if self.combine == "mean":
+            reading, expected = self._read(state, corpus, overall, hard=True)
+            stars = divide(reading.weighted_stars, reading.mass, expected)
+        else:
+            joint, contexts = state.joint, state.joint.overall_levels.index(overall)
+            phrases = self._indexed(joint, corpus)
+            reading = joint.read(phrases, contexts, hard=False, n_jobs=self.n_jobs)
+            stars = regression.combine(joint, reading, contexts, state.weights)
+        return stars, reading.mentions[:, : stars.shape[1]].astype(np.int64)
+
+    def _pack(self, state: PhraseFit) -> dict[str, Any]:
+        assert isinstance(state, LabelledFit)
+        return {**super()._pack(state), "regression_weights": state.weights}
+
+    def _unpack(self, record: Record, setting: Setting) -> PhraseFit:
+        fit = super()._unpack(record, setting)
+        n_contexts, _, n_topics = fit.joint.priors.shape
+        shape = (n_contexts, 2 * n_topics, len(setting.aspects))
+        weights = record.array("regression_weights", np.float32, *shape, within=(-1e6, 1e6))
+        return LabelledFit(**vars(fit), weights=weights)
