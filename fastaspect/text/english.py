@@ -8,40 +8,41 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._kernels.pairs import Kind, Trait, find_pairs
+from fastaspect._kernels.kinds import N_NOUN_GROUPS, Kind, Trait, find_kinds
+from fastaspect._kernels.pairs import find_pairs
 from fastaspect.arrays import Ids, Ints
 from fastaspect.text.spelling import singular
-from fastaspect.text.tagger import WEIGHTS_PATH, Tag, bundled_tagger
+from fastaspect.text.tagger import WEIGHTS_PATH, Tag, bundled_tagger, has_digit
 
 # The layout of the kernel's Word.
 _WORD = np.dtype(
     [
-        ("kind", np.uint8),
-        ("compound_group", np.uint8),
-        ("tags", np.uint16),
         ("traits", np.uint32),
-        ("compound_groups", np.uint32),
+        ("closes_compounds", np.uint32),
+        ("tags", np.uint16),
+        ("kind", np.uint8),
+        ("opens_compounds", np.uint8),
     ]
 )
 _KINDS = {
-    Tag.NOUN: Kind.NOUN,
-    Tag.ADJECTIVE: Kind.OPINION,
-    Tag.ADVERB: Kind.ADVERB,
-    Tag.VERB: Kind.VERB,
-    Tag.PARTICIPLE: Kind.PARTICIPLE,
-    Tag.GERUND: Kind.PARTICIPLE,
-    Tag.AUXILIARY: Kind.AUXILIARY,
-    Tag.DETERMINER: Kind.DETERMINER,
-    Tag.PRONOUN: Kind.PERSON,
-    Tag.PREPOSITION: Kind.PREPOSITION,
-    Tag.CONJUNCTION: Kind.AND,
-    Tag.SUBORDINATOR: Kind.SUBORDINATOR,
-    Tag.NUMBER: Kind.QUALIFIER,
-    Tag.PARTICLE: Kind.TO,
-    Tag.PUNCTUATION: Kind.BREAK,
-    Tag.OTHER: Kind.BREAK,
+    Tag.NOUN: "NOUN",
+    Tag.ADJECTIVE: "OPINION",
+    Tag.ADVERB: "ADVERB",
+    Tag.VERB: "VERB",
+    Tag.PARTICIPLE: "PARTICIPLE",
+    Tag.GERUND: "PARTICIPLE",
+    Tag.AUXILIARY: "AUXILIARY",
+    Tag.DETERMINER: "DETERMINER",
+    Tag.PRONOUN: "PERSON",
+    Tag.PREPOSITION: "PREPOSITION",
+    Tag.CONJUNCTION: "AND",
+    Tag.SUBORDINATOR: "SUBORDINATOR",
+    Tag.NUMBER: "QUALIFIER",
+    Tag.PARTICLE: "TO",
+    Tag.PUNCTUATION: "BREAK",
+    Tag.OTHER: "BREAK",
 }
-KIND_OF_TAG = np.array([_KINDS[tag] for tag in Tag], np.uint8)
+KIND_OF_TAG = np.array([Kind[_KINDS[tag]] for tag in Tag], np.uint8)
 
 
 @cache
@@ -61,9 +62,10 @@ def lexicon() -> tuple[dict[str, int], NDArray[Any]]:
         table["tags"][listed] = sum(1 << tag for tag in tags)
     for name, words in lists["traits"].items():
         table["traits"][rows_of(words)] |= int(Trait[name.upper()])
-    for group, (openers, closers) in enumerate(lists["compounds"].items(), 1):
-        table["compound_group"][rows_of(openers)] = group
-        table["compound_groups"][rows_of(closers)] |= 1 << group
+    for name, first_group in (("compound_nouns", 1), ("compound_opinions", N_NOUN_GROUPS + 1)):
+        for group, (openers, closers) in enumerate(lists[name].items(), first_group):
+            table["opens_compounds"][rows_of(openers)] = group
+            table["closes_compounds"][rows_of(closers)] |= 1 << group
     return rows, table
 
 
@@ -73,13 +75,18 @@ class EnglishRules:
         self._tagger = bundled_tagger()
         self._described, self._usual_tags = self._tagger.describe(words)
         self._words = table[np.fromiter(map(rows.get, words, repeat(0)), np.intp, len(words))]
+        # "14th" and "2-bedroom" judge nothing.
+        numbered = has_digit(self._described)
+        self._words["kind"][numbered] = Kind.QUALIFIER
+        self._words["tags"][numbered] = 1 << Tag.ADJECTIVE
 
     def find(self, codes: NDArray[np.uint32], offsets: Ints, counts: Ints) -> Ids:
-        tags = self._tagger.tag(codes, self._described, self._usual_tags)
+        kinds = self._tagger.tag(codes, self._described, self._usual_tags)
+        find_kinds(codes, self._words, KIND_OF_TAG, kinds)
         room = len(codes) // 4 + 16
         while True:
             pairs = np.empty((room, 5), np.int32)
-            find_pairs(codes, offsets, self._words, KIND_OF_TAG, tags.copy(), pairs, counts)
+            find_pairs(codes, offsets, self._words, kinds, pairs, counts)
             room = int(counts.sum())
             if room <= len(pairs):
                 return pairs[:room]

@@ -73,6 +73,10 @@ class Tagger:
         )
 
 
+def has_digit(described: NDArray[np.uint32]) -> NDArray[np.bool_]:
+    return np.asarray(described[:, 2] & 1, np.bool_)
+
+
 @cache
 def bundled_tagger() -> Tagger:
     with np.load(WEIGHTS_PATH) as saved:
