@@ -20,6 +20,8 @@ from fastaspect.errors import (
     NotFittedError,
 )
 from fastaspect.io import read_reviews
+from fastaspect.models.arid import ARID
+from fastaspect.models.arim import ARIM
 from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
 from fastaspect.models.bias_corrected import BiasCorrected
 from fastaspect.models.catalogue import load, load_pretrained
@@ -29,6 +31,7 @@ from fastaspect.models.laram import LARAM
 from fastaspect.models.qplsa import QPLSA
 from fastaspect.models.rabi import RA, RABI
 from fastaspect.models.results import Evidence, Highlights, Posterior, RatedPhrase, Ratings, Step
+from fastaspect.models.satm import SATM
 from fastaspect.priors import rating_bias
 from fastaspect.report import write_report
 from fastaspect.seeds import read_seeds
@@ -37,11 +40,14 @@ from fastaspect.synthetic import sample_corpus
 from fastaspect.text import Phrase, extract_phrases
 
 __all__ = [
+    "ARID",
+    "ARIM",
     "GRAOS",
     "LARAM",
     "QPLSA",
     "RA",
     "RABI",
+    "SATM",
     "BiasCorrected",
     "ClauseRater",
     "Corpus",

@@ -162,8 +162,8 @@ def _distinct_triples(
     )
     triples = np.repeat(groups, np.diff(phrases.offsets)), phrases.heads, phrases.modifiers
     keys, counts = distinct(np.asarray(np.ravel_multi_index(triples, shape), np.int64), weights)
-    groups, heads, modifiers = (part.astype(np.int32) for part in np.unravel_index(keys, shape))
-    offsets = offsets_of(np.bincount(groups, minlength=len(ratings)))
+    rows, heads, modifiers = (part.astype(np.int32) for part in np.unravel_index(keys, shape))
+    offsets = offsets_of(np.bincount(rows, minlength=len(ratings)))
     return (
         ratings,
         Phrases(phrases.head_words, phrases.modifier_words, heads, modifiers, offsets),

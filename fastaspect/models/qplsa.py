@@ -1,8 +1,10 @@
 """QPLSA (Luo et al., 2012), reconstructed from the RABI paper's description."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastaspect.arrays import Floats, Floats32, normalised, padded
 from fastaspect.limits import MAX_TABLE_CELLS, check_limit
@@ -72,7 +74,7 @@ class QPLSA(EMModel):
         return self._solve(training, data, contexts, priors, update_priors, stars)
 
 
-def _shrunk(sizes: Floats) -> Floats:
+def _shrunk(sizes: NDArray[Any]) -> Floats:
     """p(r | e), with ten phrases' worth of the pooled distribution, which is row 0."""
     pooled = normalised(sizes.sum(axis=0) + 1 / sizes.shape[1])
     return np.vstack([pooled, normalised(sizes[1:] + 10 * pooled)])

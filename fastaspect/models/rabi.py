@@ -41,7 +41,9 @@ class _RatingCentred(EMModel):
         kernel = fastest(em)
 
         def update_priors(table: Floats32, gradient: Floats32) -> float:
-            return kernel.maximise_priors(table, gradient, frequencies, pseudo_counts, n_topics)
+            return float(
+                kernel.maximise_priors(table, gradient, frequencies, pseudo_counts, n_topics)
+            )
 
         stars = levels.stars[:, None] - np.pad(bias, (0, n_topics - data.n_aspects))
         contexts = data.overall_level

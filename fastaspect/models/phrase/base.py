@@ -46,7 +46,7 @@ class PhraseData:
 
     @property
     def n_topics(self) -> int:
-        return self.seed_counts.shape[1]
+        return int(self.seed_counts.shape[1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from fastaspect.arrays import (
     Floats,
     Floats32,
     Ids,
+    Ints,
     aligned_zeros,
     distinct,
     normalised,
@@ -46,8 +47,8 @@ class Triples(NamedTuple):
     def of(cls, data: PhraseData, context_of_review: Ids, n_contexts: int) -> "Triples":
         phrases, n_heads = data.phrases, max(len(data.vocabulary.heads), 1)
         contexts = np.repeat(context_of_review, np.diff(phrases.offsets))
-        rows = phrases.modifiers.astype(np.int64) * n_contexts + contexts
-        keys, counts = distinct(rows * n_heads + phrases.heads, data.weights)
+        row_keys: Ints = phrases.modifiers.astype(np.int64) * n_contexts + contexts
+        keys, counts = distinct(row_keys * n_heads + phrases.heads, data.weights)
         rows, starts, sizes = np.unique(keys // n_heads, return_index=True, return_counts=True)
         offsets = offsets_of(-(-sizes // LANES) * LANES)
         places = np.arange(len(keys)) + np.repeat(offsets[:-1] - starts, sizes)

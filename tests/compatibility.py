@@ -1,0 +1,37 @@
+"""What a saved model or corpus does, as plain values that can be stored beside it."""
+
+from pathlib import Path
+
+import numpy as np
+
+import fastaspect as fa
+
+FIXTURES = Path(__file__).parent / "fixtures"
+TEXTS = ["Great location, but the room was small.", "Rude staff. Café closed.", ""]
+PHRASES = [[("location", "great"), ("room", "small")], [("staff", "rude")], []]
+
+
+def probe(source):
+    ratings = [4, None, 1], ["Thrifty Puffin Inn", "new", "new"]
+    if source == "phrases":
+        return fa.Corpus.from_phrases(PHRASES, *ratings)
+    return fa.Corpus.from_texts(TEXTS, *ratings)
+
+
+def behaviour(saved):
+    """Values that must stay equal under "exact", and numbers that must stay close under "close"."""
+    if isinstance(saved, fa.Corpus):
+        ratings = np.column_stack([saved.overall, *saved.aspect_ratings.values()])
+        exact = [saved.texts, saved.entities, list(saved.aspect_ratings), saved.language]
+        tokens = saved._content.tokens()
+        exact += [
+            saved.scale,
+            saved.aspect_scale,
+            [tokens.words[code >> 4] for code in tokens.codes],
+        ]
+        return {"exact": exact, "close": np.nan_to_num(ratings, nan=-1).ravel().tolist()}
+    tables = [saved.predict(probe(source)) for source in ("texts", "phrases")]
+    tables += saved.rate_entities(probe("texts")).to_dict().values()
+    exact = [type(saved).__name__, saved.aspects_, saved.n_iter_, saved.top_words("room", 3)]
+    exact.append([phrase[:2] for phrase in saved.top_phrases("service", 2)])
+    return {"exact": exact, "close": np.concatenate([t.ravel() for t in tables]).tolist()}
