@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from fastaspect.cli.output import print_table, screen_width, show
+from fastaspect.cli.console import screen_width
+from fastaspect.cli.terminal import print_table, show
 from fastaspect.io import read_reviews
 from fastaspect.io.writers import Table
 from fastaspect.models.catalogue import load_pretrained
@@ -34,7 +35,7 @@ def run(arguments: Namespace) -> None:
     table: Table = {"hotel": ratings.entities}
     print_table([table | dict(zip(ratings.aspects, ratings.ratings.T, strict=True))], decimals=1)
     show("\nWhere each hotel stands out, for better (+) and for worse (-):")
-    highlights = model.explain_entities(corpus, n=1)
+    highlights = model.explain_entities(corpus, n=5)
     # What is particular to a hotel: its ratings against those of the other hotels.
     leads = ratings.ratings - ratings.ratings.mean(axis=0)
     for hotel, row, lead in zip(ratings.entities, ratings.ratings, leads, strict=True):
@@ -43,14 +44,16 @@ def run(arguments: Namespace) -> None:
             for place in order:
                 if quotes := highlights[hotel][ratings.aspects[place]][side]:
                     label = f"  {sign} {ratings.aspects[place]:<11} {row[place]:.1f}  "
-                    _show_quote(label, quotes[0].text)
+                    _show_quote(label, [quote.text for quote in quotes])
                     break
     show("\nNow with your own file:")
     show("  fastaspect rate reviews.csv --model hotels")
     show("  fastaspect report reviews.csv --model hotels -o report.html")
 
 
-def _show_quote(label: str, text: str) -> None:
+def _show_quote(label: str, texts: list[str]) -> None:
+    sentences = [text for text in texts if text[0].isupper() and text[-1] in ".!"]
+    text = (sentences or texts)[0]
     width = max(screen_width(), 2 * len(label))
     indent = " " * (len(label) + 1)
     show(textwrap.fill(f'"{text}"', width, initial_indent=label, subsequent_indent=indent))

@@ -73,9 +73,7 @@ def run(arguments: Namespace) -> None:
     model.fit(corpus)
     estimator.set_params(n_jobs=None, progress=False)
     model.save(arguments.output)
-    note(
-        f"Fitted {type(estimator).__name__} on {len(corpus):,} reviews, and wrote {arguments.output}"
-    )
+    note(f"Fitted {type(estimator).__name__} on {len(corpus):,} reviews; wrote {arguments.output}")
     words = [", ".join(model.top_words(aspect)) for aspect in model.aspects_]
     output.emit([{"aspect": model.aspects_, "top_words": words}], None)
 

@@ -1,8 +1,8 @@
 """Rate each entity, review, period or other group on every aspect."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -41,32 +41,36 @@ def run(arguments: Namespace) -> None:
         raise InputError("--keep goes with --by review; to group by a column too, give it to --by")
     model = inputs.open_model(arguments)
     options = inputs.options_for(model, arguments, read_aspects=False)
-    brief = partial(for_terminal, aspects=model.aspects_)
-    on_terminal = output.on_terminal(arguments.output)
+    view = _TerminalView(model.aspects_)
     with inputs.reading(arguments.files, options) as reader:
         rest = iter(reader)
         first = next(rest)
         batches = chain([first], rest)
         by = by or ["review" if keep or first.entities is None else "entity"]
-        del first
         if "review" in by:
-            output.emit(tables.rate_reviews(model, batches, keep), arguments.output, brief)
+            parts: Iterable[Table] = tables.rate_reviews(model, batches, keep)
         else:
             groups = Groups(by, arguments.date, arguments.date_order)
-            table = tables.rate_groups(model, batches, groups, options.aspect_scale)
-    if "review" not in by:
-        output.emit([table], arguments.output, brief)
-    if on_terminal:
-        note("(Brackets): no text mentions the aspect. With -o FILE you get every column.")
+            parts = [tables.rate_groups(model, batches, groups, options.aspect_scale)]
+        output.emit(parts, arguments.output, view.brief)
+    if view.has_brackets:
+        note("A rating in brackets is only expected: the text does not mention that aspect.")
+    if output.on_terminal(arguments.output):
+        note("Write the table with -o FILE to get every column.")
 
 
-def for_terminal(table: Table, aspects: Sequence[str]) -> Table:
-    """The labels and the ratings, with brackets in place of the counts of mentions."""
-    details = {aspect + suffix for aspect in aspects for suffix in _DETAILS}
-    brief = {name: cells for name, cells in table.items() if name not in details}
-    for aspect in aspects:
-        pairs = zip(table[aspect], table[f"{aspect}_mentions"], strict=True)
-        brief[aspect] = np.array(
-            [f"{rating:.2f} " if mentions else f"({rating:.2f})" for rating, mentions in pairs]
-        )
-    return brief
+@dataclass
+class _TerminalView:
+    aspects: Sequence[str]
+    has_brackets: bool = False
+
+    def brief(self, table: Table) -> Table:
+        """The labels and the ratings, with brackets in place of the counts of mentions."""
+        details = {aspect + suffix for aspect in self.aspects for suffix in _DETAILS}
+        brief = {name: cells for name, cells in table.items() if name not in details}
+        for aspect in self.aspects:
+            mentions = table[f"{aspect}_mentions"]
+            self.has_brackets |= not all(mentions)
+            pairs = zip(table[aspect], mentions, strict=True)
+            brief[aspect] = np.array([f"{r:.2f} " if count else f"({r:.2f})" for r, count in pairs])
+        return brief

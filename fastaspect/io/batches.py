@@ -87,14 +87,17 @@ class Reader:
         self._rated: Counter[str] = Counter()
         self._highest: dict[str, float] = {}
         self._nameless = 0
+        self._textless = 0
+        self._spellings: dict[str, str] = {}
+        self._twins: tuple[str, str] | None = None
 
     def __iter__(self) -> Iterator[Batch]:
         count, empty = 0, []
         for path in self._paths:
-            before, header = count, None
+            before, layout = count, None
             for chunk in read_chunks(path, self.options, self._advance):
-                if chunk.header != header:
-                    header, layout = chunk.header, self._choose(chunk)
+                if not (layout and layout.is_final and layout.header == chunk.header):
+                    layout = self._choose(chunk)
                 yield self._batch(chunk, layout, count)
                 count += len(chunk)
             if count == before:
@@ -106,7 +109,7 @@ class Reader:
             )
         if empty:
             warn(f"these files have no reviews: {names.listed(empty, 5)}")
-        self._report()
+        self._report(count)
 
     def _choose(self, chunk: Chunk) -> Layout:
         earlier = self._layout
@@ -134,9 +137,16 @@ class Reader:
         entities = None
         if layout.entity is not None:
             entities = as_labels(chunk.column(layout.entity))
-            self._nameless += entities.count(None)
+            self._check_entities(entities)
         texts = joined_texts([chunk.column(index) for index in layout.text])
+        self._textless += texts.count("")
         return Batch(chunk, layout, self.options, first, texts, overall, entities, aspect_ratings)
+
+    def _check_entities(self, entities: list[str | None]) -> None:
+        self._nameless += entities.count(None)
+        for name in filter(None, dict.fromkeys(entities)):
+            if (first := self._spellings.setdefault(name.casefold(), name)) != name:
+                self._twins = self._twins or (first, name)
 
     def _ratings(self, chunk: Chunk, index: int, option: str) -> Floats:
         scale = getattr(self.options, option)
@@ -165,7 +175,7 @@ class Reader:
             f"({options.spelled(option, example)}) or, {if_missing}"
         )
 
-    def _report(self) -> None:
+    def _report(self, total: int) -> None:
         if counts := +self._not_rated:
             each = ", ".join(f"{count:,} in {name!r}" for name, count in counts.items())
             warn(f'ratings of 0 or -1 are off the scale, and are read as "not rated": {each}')
@@ -177,5 +187,13 @@ class Reader:
                     f"{highest:g}, on a scale of {scale}; did you mean "
                     f"{self.options.spelled(option, Scale(scale.low, highest))}?"
                 )
+        if 2 * self._textless > total:
+            warn(
+                f"{self._textless:,} of {total:,} reviews have no text; if it is in another "
+                f"column, name that with {self.options.spelled('text')}"
+            )
+        if self._twins:
+            twins = names.listed(self._twins)
+            warn(f"entities that differ only in case are kept apart, such as {twins}")
         if self._nameless:
             warn(f"reviews with no entity are grouped as one: there are {self._nameless:,}")

@@ -22,6 +22,8 @@ _RATING = re.compile(
     rf"'?(?P<value>{_NUMBER})"
     rf"(?: ?(?:/|out of|of|von|sur|de) ?(?P<top>{_NUMBER})| ?(?P<percent>%))?"
     r"(?: ?(?:stars?|points?|pts|bubbles|sterne?|étoiles?|estrellas?|[★⭐*星分]))?"
+    # A label may follow, but "4-May" is what a spreadsheet makes of 4/5.
+    r"(?!-(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)$)"
     r"(?: ?[-–=:] ?[^\W\d]\D*| ?\(\D+\))?"
 )
 _DRAWN = re.compile(r"([★⭐]+)(☆*)")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from itertools import islice, zip_longest
 from operator import length_hint
 from typing import Any, TypeAlias
 
@@ -75,16 +76,16 @@ def chunks_of(
     """Gather numbered rows. The header may grow meanwhile; earlier rows are then padded."""
 
     def chunk(run: list[Row]) -> Chunk:
-        def column(index: int) -> list[Cell]:
-            return [cells[index] if index < len(cells) else None for _, cells in run]
-
-        return Chunk(source, tuple(header), [number for number, _ in run], column, unit, aspects)
+        numbers, lines = zip(*run, strict=True)
+        columns = list(islice(zip_longest(*lines), len(header)))
+        columns += [(None,) * len(run)] * (len(header) - len(columns))
+        return Chunk(source, tuple(header), numbers, columns.__getitem__, unit, aspects)
 
     run: list[Row] = []
     size = 0
     for row in rows:
         run.append(row)
-        size += len(row[1]) + sum(map(length_hint, row[1]))
+        size += max(len(header), len(row[1])) + sum(map(length_hint, row[1]))
         if len(run) >= CHUNK_ROWS or size >= CHUNK_CHARACTERS:
             yield chunk(run)
             run, size = [], 0

@@ -36,6 +36,10 @@ class Month(NamedTuple):
         return f"{self.year:04}{within.get(period, '')}"
 
 
+# Unix time 0, which exports write for a date that they lack.
+_NO_DATE = Month(1970, 1)
+
+
 def period_for(months: Sequence[Month | None]) -> str:
     """The shortest period that cuts the span of these months into few enough parts to chart."""
     counted = sorted(12 * month.year + month.number for month in months if month)
@@ -80,7 +84,8 @@ class DateReader:
                     cell,
                     "may be day first or month first; give --date-order dmy or --date-order mdy",
                 )
-            months[cell] = by_order[min(self._orders)]
+            if (month := by_order[min(self._orders)]) != _NO_DATE:
+                months[cell] = month
         return list(map(months.get, cells))
 
 

@@ -16,6 +16,7 @@ from fastaspect.limits import MAX_TEXT_CHARACTERS
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_CHARACTERS = 1 << 18
+_SAMPLE_CELLS = 500
 # Excel's way to state the separator.
 _STATED = re.compile(r'"?sep=([^"\n ])"?[\s,;]*', re.IGNORECASE)
 
@@ -45,11 +46,8 @@ def read_delimited(source: str, lines: Iterator[str], options: Options) -> Itera
 
 def _fit(source: str, sample: list[str], separator: str, options: Options) -> tuple[float, ...]:
     """How well a separator cuts the first rows into a table. Larger is better."""
-    try:
-        top = top_rows(source, _rows(source, sample, _Dialect(separator, strict=False)))
-    except LimitError:
-        # Only a header that this separator cuts up makes the file too wide.
-        return (float(sample[0].count(separator) > len(sample[0]) / 100) * 2 - 1,)
+    rows = _rows(source, sample, _Dialect(separator, strict=False))
+    top = top_rows(source, ((number, cells[:_SAMPLE_CELLS]) for number, cells in rows))
     if not top:
         return (0,)
     header = find_header(top, options)

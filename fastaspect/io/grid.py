@@ -29,12 +29,8 @@ class Header(NamedTuple):
 
 
 def is_blank(cells: Sequence[Cell]) -> bool:
-    """Whether a row is empty or a ruled line."""
-    for cell in cells:
-        text = as_text(cell).strip()
-        if text and (len(text) < 3 or text[0] not in "-=_" or text.strip("-=_")):
-            return False
-    return True
+    """Whether a row is empty, or holds only dashes as a ruled line does."""
+    return not any(as_text(cell).strip().strip("-=_") for cell in cells)
 
 
 def top_rows(source: str, rows: Iterator[Row]) -> list[Row]:

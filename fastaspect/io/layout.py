@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastaspect.errors import InputError
+from fastaspect.errors import InputError, warn
 from fastaspect.io import names
 from fastaspect.io.cells import (
     RatingColumn,
@@ -24,11 +24,16 @@ _PROSE_WORDS = 4
 _HIGHEST_USUAL_RATING = 100
 # A column with a few stray cells is still taken for ratings, so that they get a message.
 _SHARE_ON_SCALE = 0.8
+_TOO_LITTLE = {"-1", "0", "1", "-1.0", "0.0", "1.0"}
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Places in `header`. `guessed` names the aspects that only their cells speak for."""
+    """Places in `header`.
+
+    `guessed` names the aspects that only their cells speak for. `refused` names the columns that
+    hold something else, and `is_final` is false while a column has shown too little to tell.
+    """
 
     header: Sequence[str]
     text: list[int]
@@ -36,18 +41,20 @@ class Layout:
     entity: int | None
     aspects: dict[str, int]
     guessed: list[str]
+    refused: set[str]
+    is_final: bool
 
     def describe(self) -> str:
         def name(index: int | None) -> str:
-            return "none" if index is None else repr(self.header[index])
+            return "(none)" if index is None else self.header[index]
 
         parts = [
-            f"text {' + '.join(map(name, self.text))}",
-            f"overall {name(self.overall)}",
-            f"entity {name(self.entity)}",
+            f"text = {' + '.join(map(name, self.text))}",
+            f"overall = {name(self.overall)}",
+            f"entity = {name(self.entity)}",
         ]
         if self.aspects:
-            parts.append(f"aspects {', '.join(map(name, self.aspects.values()))}")
+            parts.append(f"aspects = {', '.join(map(name, self.aspects.values()))}")
         return "; ".join(parts)
 
 
@@ -82,6 +89,8 @@ class _Chooser:
         self._options = options
         self._earlier = earlier
         self._taken: set[int] = set()
+        self._refused = set(earlier.refused if earlier else ())
+        self._is_final = True
 
     def layout(self) -> Layout:
         options, earlier = self._options, self._earlier
@@ -103,7 +112,8 @@ class _Chooser:
             entity = self._take(found, "entity")
         guessed = self._guess_aspects() if options.guess_aspects else {}
         aspects = guessed | aspects if options.read_aspects else {}
-        return Layout(self._chunk.header, text, overall, entity, aspects, list(guessed))
+        roles = text, overall, entity, aspects
+        return Layout(self._chunk.header, *roles, list(guessed), self._refused, self._is_final)
 
     def _named(self, name: str) -> int:
         index = self._chunk.require(name)
@@ -116,7 +126,9 @@ class _Chooser:
 
     def _kept(self, places: Sequence[int | None]) -> list[int]:
         header = self._earlier.header if self._earlier else ()
-        found = [None if place is None else self._chunk.find(header[place]) for place in places]
+        found = list(places)
+        if header != self._chunk.header:
+            found = [None if place is None else self._chunk.find(header[place]) for place in places]
         kept = [index for index in found if index is not None]
         return kept if len(kept) == len(places) else []
 
@@ -167,6 +179,9 @@ class _Chooser:
         for pattern in names.OVERALL:
             if found := [index for index in self._free(pattern) if self._is_numeric(index)]:
                 return found
+        for index in self._free("|".join(names.OVERALL)):
+            name, cell = self._chunk.header[index], self._sample(index)[0]
+            warn(f"{name!r} is not read as the overall rating: it holds cells such as {cell!r:.40}")
         # One column such as "employer_rating" is the overall rating; several are aspects.
         header = self._chunk.header
         rated = [index for index, name in enumerate(header) if names.ends_in_rating(name)]
@@ -232,9 +247,16 @@ class _Chooser:
         for index in self._free():
             column = self._chunk.header[index]
             aspect = names.aspect_name(column)
-            says_more = not names.matching([column], "|".join([*names.OVERALL, *names.DATE]))
-            if aspect in known or (
-                says_more and not names.is_count(column) and self._holds_ratings(index)
-            ):
-                guessed.setdefault(column if aspect in guessed else aspect, index)
+            aspect = column if aspect in guessed else aspect
+            has_role = names.matching([column], "|".join([*names.OVERALL, *names.DATE]))
+            if aspect in known:
+                guessed.setdefault(aspect, index)
+            elif has_role or names.is_count(column) or column in self._refused:
+                continue
+            elif self._holds_ratings(index):
+                guessed.setdefault(aspect, index)
+            elif set(self._sample(index)) <= _TOO_LITTLE:
+                self._is_final = False
+            else:
+                self._refused.add(column)
         return guessed

@@ -1,0 +1,139 @@
+"""Mistakes, closed pipes, Ctrl-C and full disks."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import fastaspect as fa
+
+RATE = "rate sample.csv --model hotels"
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("grade", "invalid choice"),
+        ("rate sample.csv", "required: --model"),
+        (f"{RATE} --ent hotel", "unrecognized arguments: --ent"),
+        ("rate absent.csv --model hotels", "absent.csv: "),
+        ("rate . --model hotels", "is a folder"),
+        ("rate empty.csv --model hotels", "empty.csv has no reviews"),
+        ("rate sample.csv --model motels", "neither a file nor a bundled model (hotels)"),
+        ("rate sample.csv --model ten.csv", "not a saved model"),
+        ("rate ten.csv --model hotels", "row 2, column 'overall': '9' is off the scale of 1 to 5"),
+        ("rate ten.csv --model hotels", "--scale 1-10"),
+        ("rate latin.csv --model hotels", "--encoding cp1252"),
+        ("rate bare.csv --model hotels --by entity", "name it with --entity"),
+        ("rate bare.csv --model hotels --by month", "name it with --date"),
+        (f"{RATE} --text body", "no column 'body'; its columns are 'hotel', 'date', 'text'"),
+        (f"{RATE} --by city", "no column 'city'"),
+        (f"{RATE} --by review --by month", "goes with no other"),
+        (f"{RATE} --by entity --keep date", "--keep goes with --by review"),
+        (f"{RATE} --scale 5", "such as 1-10"),
+        (f"{RATE} --scale 1-100000", "past the limit"),
+        (f"{RATE} --jobs 0", "number of threads"),
+        (f"{RATE} --language English", "language must be a code"),
+        (f"{RATE} --encoding klingon", "no encoding 'klingon'"),
+        (f"{RATE} -o out.docx", "end its name in .csv"),
+        (f"{RATE} -o absent/out.csv", "there is no folder"),
+        (f"{RATE} -o sample.csv", "is an input of this command"),
+        ("fit bare.csv -o m.npz", "--seeds"),
+        ("fit sample.csv --seeds motels -o m.npz", "neither a file nor a bundled set"),
+        ("fit sample.csv --seeds 4 -o m.npz", "--method rabi"),
+        ("fit sample.csv --seeds 9999 --method rabi -o m.npz", "past the limit"),
+        ("fit sample.csv --seeds hotels --aspect spa=room -o m.npz", "--aspect names 'spa'"),
+        ("fit sample.csv --bias room -o m.npz", "room=-0.1"),
+        ("fit sample.csv --bias spa=1 -o m.npz", "bias names 'spa'"),
+        ("fit sample.csv --max-iter 0 -o m.npz", "max_iter"),
+        ("fit sample.csv -o -", "cannot write to standard output"),
+        ("evaluate bare.csv --model hotels", "--aspect NAME=COLUMN"),
+        ("mismatches bare.csv --model hotels", "name it with --overall"),
+        ("explain fine --model hotels --stars 9", "off the model's scale"),
+    ],
+)
+def test_a_mistake_is_one_line_and_writes_nothing(run, command, cause):
+    Path("empty.csv").touch()
+    Path("bare.csv").write_text("text\nFine room\n")
+    Path("ten.csv").write_text("text,overall\nFine room,9\n")
+    Path("latin.csv").write_bytes("text\nCafé\n".encode("cp1252"))
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    status, out, err = run(command)
+    assert (status, out) == (2, "")
+    assert err.splitlines()[-1].startswith("fastaspect: error: ")
+    assert cause in err.splitlines()[-1]
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_control_characters_in_a_header_do_not_reach_the_terminal(run):
+    Path("own.csv").write_text("text,a\x1b[2J\nFine,4\n")
+    _, out, err = run("fit own.csv --method lookup -o m.npz")
+    assert "a�[2J" in err
+    assert "\x1b" not in out + err
+
+
+def start(command, **options):
+    source = str(Path(fa.__file__).parent.parent)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    words = [sys.executable, "-m", "fastaspect", *command.split()]
+    return subprocess.Popen(words, env=os.environ | {"PYTHONPATH": source}, **pipes)
+
+
+@posix
+@pytest.mark.parametrize("command", ["demo", f"{RATE} --by review"])
+def test_a_closed_pipe_ends_quietly(command):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with start(command, stdout=writing) as process:
+        os.close(writing)
+        err = process.communicate(timeout=120)[1].decode()
+    assert process.returncode == 0
+    assert [line for line in err.splitlines() if not line.startswith("sample.csv:")] == []
+
+
+@posix
+def test_rate_streams_and_ctrl_c_leaves_nothing():
+    def as_in_a_shell():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = "rate - --model hotels -o out.csv"
+    with start(command, stdin=subprocess.PIPE, preexec_fn=as_in_a_shell) as process:
+        process.stdin.write(b"text\n" + b"The room was clean and the staff were kind.\n" * 50_000)
+        process.stdin.flush()
+        # Rows are on disk while the input is still open.
+        assert any(path.stat().st_size for path in Path().glob(".*.tmp"))
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=120) == 130
+        assert len(process.stderr.readlines()) == 1
+    assert os.listdir() == ["sample.csv"]
+
+
+@posix
+@pytest.mark.parametrize(
+    ("command", "name", "needs"),
+    [
+        (f"{RATE} --by review", "out.csv", "csv"),
+        (f"{RATE} --by review", "out.parquet", "pyarrow"),
+        (f"{RATE} --by review", "out.xlsx", "openpyxl"),
+        ("fit sample.csv --method rabi", "model.npz", "csv"),
+    ],
+)
+def test_a_full_disk_leaves_the_old_file_whole(command, name, needs):
+    pytest.importorskip(needs)
+    resource = pytest.importorskip("resource")
+
+    def cap_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    Path(name).write_text("old")
+    with start(f"{command} -o {name}", preexec_fn=cap_files) as process:
+        err = process.communicate(timeout=120)[1].decode()
+    assert process.returncode == 2
+    assert err.splitlines()[-1].startswith("fastaspect: error: ")
+    assert "Traceback" not in err
+    assert Path(name).read_text() == "old"
+    assert sorted(os.listdir()) == sorted([name, "sample.csv"])
