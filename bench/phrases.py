@@ -1,6 +1,8 @@
 """Accuracy of the tagger and of the phrase rules: `python -m bench.phrases`."""
 
 import ast
+import json
+import lzma
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -8,6 +10,7 @@ import numpy as np
 import fastaspect as fa
 from bench.common import data_dir, print_table
 from bench.treebank import as_tokens, read_treebank
+from fastaspect.text.flat import FLAG_BITS
 from fastaspect.text.tagger import NO_TAG, bundled_tagger
 
 Span = tuple[int, int]
@@ -29,6 +32,33 @@ def read_aste(name: str) -> list[Labelled]:
         ]
         sentences.append((text, pairs))
     return sentences
+
+
+def read_sighan(name: str) -> list[Labelled]:
+    """The same for Chinese. Pairs with no written target count, though no rule can find them."""
+
+    def span(written: str) -> Span:
+        first, last = map(int, written.split("#"))
+        return first - 1, last
+
+    with lzma.open(data_dir() / f"chinese/sighan-{name}.json.xz") as file:
+        return [
+            (
+                row["Sentence"],
+                list(
+                    zip(
+                        map(span, row["AspectFromTo"]), map(span, row["OpinionFromTo"]), strict=True
+                    )
+                ),
+            )
+            for row in json.load(file)
+        ]
+
+
+def nearly_within(found: Span, labelled: Span) -> bool:
+    """It lies within the labelled span, or holds it and at most three more characters."""
+    before, after = labelled[0] - found[0], found[1] - labelled[1]
+    return max(before, after) <= 0 or (min(before, after) >= 0 and before + after <= 3)
 
 
 def ends_within(found: Span, labelled: Span) -> bool:
@@ -62,7 +92,7 @@ def tagger_scores(split: str) -> tuple[int, float, float]:
     tagger = bundled_tagger()
     words, usual_tags = tagger.describe(tokens.words)
     tags = tagger.tag(tokens.codes, words, usual_tags)
-    skipped = usual_tags[tokens.codes >> 4] != NO_TAG
+    skipped = usual_tags[tokens.codes >> FLAG_BITS] != NO_TAG
     return len(truth), float(np.mean(tags == truth)), float(skipped.mean())
 
 
@@ -72,6 +102,7 @@ def main() -> None:
     rows = [
         ["ASTE restaurants, dev", *pair_scores(read_aste("14res-dev"), "en", ends_within)],
         ["ASTE laptops, dev", *pair_scores(read_aste("14lap-dev"), "en", ends_within)],
+        ["SIGHAN, set 2", *pair_scores(read_sighan("trainingset2"), "zh", nearly_within)],
     ]
     print_table("Pairs", ["Sentences", "Precision", "Recall", "F1"], rows)
 

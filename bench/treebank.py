@@ -36,7 +36,9 @@ _VERB_FORMS = {"VBN": Tag.PARTICIPLE, "VBG": Tag.GERUND}
 def read_treebank(split: str, *, joined: bool) -> list[Sentence]:
     """The tagged sentences. `joined` makes one word of "was n't" and of "check - in"."""
     sentences: list[Sentence] = [[]]
-    with lzma.open(data_dir() / f"ud-english-ewt/{split}.conllu.xz", "rt", encoding="utf-8") as file:
+    with lzma.open(
+        data_dir() / f"ud-english-ewt/{split}.conllu.xz", "rt", encoding="utf-8"
+    ) as file:
         touching = False
         for line in file:
             if not line.strip():

@@ -46,6 +46,7 @@ cpdef enum Trait:
     WORKING = 16384  # work: an opinion if it is negated, and a head if there is no other
     EASE = 32768  # easy (to use): judges the verb after it
     ADVICE = 65536  # try: LIKING only as a command
+    STATE = 131072  # kind, cold: an opinion after "was", "very" or "and", whatever its tag
 
 
 cdef struct Word:

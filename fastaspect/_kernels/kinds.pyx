@@ -39,6 +39,9 @@ def find_kinds(
                 # "All of the rooms" and "lots of towels" are about rooms and towels.
                 if before in (DETERMINER, QUALIFIER, PERSON) or previous.traits & VAGUE:
                     tags[token - 1] = kind = DETERMINER
+            elif word.traits & STATE and (before == COPULA or before == ADVERB or before == AND):
+                if kind != VERB or before == COPULA:
+                    kind = OPINION
             elif previous.traits & DEGREE and kind == OPINION:
                 tags[token - 1] = ADVERB
             elif code & CAPITALISED and before == OPINION and token > 1:

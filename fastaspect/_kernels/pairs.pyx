@@ -13,6 +13,7 @@ from fastaspect._kernels.kinds cimport Kind, Trait, Word
 
 cdef enum:
     MAX_LISTED = 4
+    PRONOUN_REACH = 12  # tokens from a noun to the next sentence, for "it" to stand for it
 
 
 cdef enum Expecting:
@@ -373,8 +374,7 @@ def find_pairs(
             earlier_pairs, token, end = reader.n_pairs, offsets[row], offsets[row + 1]
             reader.referents.count = 0
             while token < end:
-                # "It" reaches back one sentence.
-                if reader.referents.count and reader.referents.items[0].first < reader.start:
+                if reader.referents.items[0].first < max(reader.start, token - PRONOUN_REACH):
                     reader.referents.count = 0
                 reader.start = token
                 token += 1

@@ -249,7 +249,8 @@ cdef class Scanner:
                 word = self.number(eight & (0xFFFF if cut.end - at > 1 else 0xFF), 0, NULL, 0)
             else:
                 first = self.character(at)
-                if first.kind == LINE_BREAK:
+                # A wide gap parts a title from its text, as a line break does.
+                if first.kind == LINE_BREAK or eight & 0xFFFFFF == 0x202020:
                     opening = SENTENCE_START
                 if first.kind in (SPACE, LINE_BREAK, MARK):
                     at += first.size

@@ -51,7 +51,9 @@ class _Terms:
         for key in listed:
             if key not in known:
                 opening = key >> _WORD_BITS + 1
-                term = self._spell(words[opening - 1] if opening else "", words[key >> 1 & _WORD_MASK])
+                term = self._spell(
+                    words[opening - 1] if opening else "", words[key >> 1 & _WORD_MASK]
+                )
                 known[key] = self.ids.setdefault(NEGATION * (key & 1) + term, len(self.ids))
         self.parts.append(np.fromiter(map(known.get, listed), np.int32, len(listed))[places])
 

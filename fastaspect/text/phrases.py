@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from fastaspect.columns import Column, as_texts
 from fastaspect.errors import InputError
+from fastaspect.text.chinese import ChineseRules
 from fastaspect.text.english import EnglishRules
 from fastaspect.text.flat import NEGATION, Phrases, Tokens
 from fastaspect.text.languages import check_language
@@ -36,8 +37,8 @@ class Phrase(NamedTuple):
 
 def find_phrases(tokens: Tokens, language: str, n_jobs: int | None = None) -> Phrases:
     """The phrases of each review, with spans if the tokens have them."""
-    _with_rules(language)
-    return pair_up(tokens, EnglishRules(tokens.words), n_jobs)
+    rules = EnglishRules if _with_rules(language) == "en" else ChineseRules
+    return pair_up(tokens, rules(tokens.words), n_jobs)
 
 
 def extract_phrases(

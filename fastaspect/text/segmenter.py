@@ -1,0 +1,80 @@
+"""Chinese words: jieba's dictionary and ours, and the cuts that they give."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fastaspect.arrays import Ids
+from fastaspect.errors import import_extra
+
+_CUT = "\x1f"  # A space to the scanner.
+# Bounded, so that a text with no punctuation takes linear time.
+_HAN = re.compile("[\u3400-\u9fff]{1,200}")
+_LISTED_FREQUENCY = 2000
+
+
+class Kind(Enum):
+    NOUN = auto()
+    OPINION = auto()
+    LIKING = auto()
+    NEGATOR = auto()
+    DEGREE = auto()
+    OTHER = auto()
+
+
+_KIND_OF_TAG = {
+    **dict.fromkeys(["n", "nr", "nrt", "nrfg", "ns", "nt", "nz", "ng"], Kind.NOUN),
+    **dict.fromkeys(["a", "ad", "an", "z"], Kind.OPINION),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Dictionary:
+    cutter: Any
+    kinds: dict[str, Kind]
+
+
+@cache
+def dictionary() -> Dictionary:
+    """Fills a jieba tokenizer of our own, since its `initialize` logs and writes a shared file."""
+    cutter = import_extra("jieba", "zh").Tokenizer()
+    lists = tomllib.loads((Path(__file__).parent.parent / "data/chinese.toml").read_text("utf-8"))
+    with cutter.get_dict_file() as file:
+        fields = file.read().decode("utf-8").split()
+    counts = dict(zip(fields[::3], map(int, fields[1::3]), strict=True))
+    tagged = zip(fields[::3], fields[2::3], strict=True)
+    kinds = {word: _KIND_OF_TAG[tag] for word, tag in tagged if tag in _KIND_OF_TAG}
+    tastes = lists.pop("taste")
+    kinds |= dict.fromkeys([*tastes, *map("".join, product(tastes, tastes))], Kind.OPINION)
+    # jieba has "很好" and "不新鲜" as words, which would hide the opinion in them.
+    prefixes = (lists["degree"] + " " + lists["negator"]).split()
+    for prefix, word in product(prefixes, [*tastes, *lists["opinion"].split(), "喜欢", "推荐"]):
+        counts.pop(prefix + word, None)
+    for name, words in lists.items():
+        for word in words.split():
+            kinds[word] = Kind[name.upper()]
+            counts[word] = max(counts.get(word, 0), _LISTED_FREQUENCY)
+    cutter.FREQ = {word[:size]: 0 for word in counts for size in range(1, len(word))} | counts
+    cutter.total, cutter.initialized = sum(counts.values()), True
+    return Dictionary(cutter, kinds)
+
+
+def with_cuts(text: str) -> str:
+    """The text with a mark around each Chinese word."""
+    cutter = dictionary().cutter
+    return _HAN.sub(
+        lambda run: _CUT.join(["", *cutter.cut(run[0], HMM=False), ""]), text.replace(_CUT, " ")
+    )
+
+
+def remove_cuts(cut_text: str, spans: Ids) -> None:
+    """Move spans in `with_cuts(text)` to their places in the text."""
+    cuts = [match.start() for match in re.finditer(_CUT, cut_text)]
+    spans -= np.searchsorted(cuts, spans).astype(np.int32)
