@@ -156,7 +156,9 @@ def _start(data: PhraseData, n_levels: int, training: Training) -> tuple[Floats,
     """Aspects start from their seeds, and modifiers alike at every level and in every topic."""
     seeded = data.seed_counts.any(axis=0)
     noise = training.generator().gamma(1 if training.unaided else 20, size=data.seed_counts.shape)
-    anything = normalised(data.head_counts[:, None] * noise, axis=0)
+    # Another topic that began with a seed would keep a share of it for good.
+    unclaimed = data.head_counts * np.where(data.seed_counts.any(axis=1), 0.01, 1)
+    anything = normalised(unclaimed[:, None] * noise + 1e-3, axis=0)
     heads = normalised(data.seed_counts, axis=0) * seeded + anything * np.where(seeded, 0.05, 1)
     counts = np.bincount(data.phrases.modifiers, data.weights, len(data.vocabulary.modifiers))
     modifiers = np.tile(normalised(counts)[:, None, None], (1, n_levels, data.n_topics))
