@@ -60,3 +60,12 @@ def insert(const uint64_t[::1] entries, uint64_t[::1] slots):
             entry = entries[index]
             if entry:
                 slots[find_slot(&slots[0], mask, entry >> VALUE_BITS)] = entry
+
+
+def look_up(const uint64_t[::1] keys, const uint64_t[::1] slots, int32_t[::1] values):
+    """Each key's value, and 0 for a key that the table lacks."""
+    cdef uint64_t mask = slots.shape[0] - 1
+    cdef int64_t index
+    with nogil:
+        for index in range(keys.shape[0]):
+            values[index] = slots[find_slot(&slots[0], mask, keys[index])] & VALUE_MASK

@@ -7,18 +7,19 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect.arrays import Floats, Ids, Ints
+from fastaspect.arrays import Floats, Floats32, Ids, Ints
 from fastaspect.content import Content
 from fastaspect.corpus import Corpus
 from fastaspect.errors import warn
 from fastaspect.metrics import group_means, present_mean
 from fastaspect.models.base import Estimator
 from fastaspect.models.clause.calibration import Calibration, Terms
+from fastaspect.models.clause.clues import find_clues
 from fastaspect.models.clause.fitting import train
 from fastaspect.models.clause.network import Network, Outputs, run, steps
 from fastaspect.models.clause.pooling import Pooling, response_rates
+from fastaspect.models.clause.typical import Typical
 from fastaspect.models.clause.vocabulary import MAX_FEATURES
-from fastaspect.models.clause.wording import Lexicon, find_clues
 from fastaspect.models.rater import Pooled
 from fastaspect.models.results import Clues, RatedPhrase
 from fastaspect.models.training import Setting, Training
@@ -30,6 +31,10 @@ class ClauseState(NamedTuple):
     network: Network
     calibration: Calibration
     pooling: Pooling
+
+    @property
+    def n_aspects(self) -> int:
+        return len(self.pooling.response)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -48,7 +53,9 @@ class ClauseRater(Estimator[ClauseState]):
         The mean overall rating minus the mean rating of an aspect, if it is known. It is a prior:
         aspect ratings in the corpus outweigh it.
     max_features : int
-        At most this many words and word pairs get weights, besides the seeds.
+        At most this many words and word pairs get weights, besides seeds and the lexicon's.
+    lexicon : bool
+        Start a small English corpus from a bundled list of how favourable words are.
     max_iter : int
         The most epochs. Training stops earlier, when held-out reviews no longer gain.
     random_state : int or None
@@ -72,7 +79,8 @@ class ClauseRater(Estimator[ClauseState]):
     """
 
     bias: Mapping[str, float] | None = None
-    max_features: int = 400_000
+    max_features: int = 120_000
+    lexicon: bool = True
     max_iter: int = 30
 
     _method: ClassVar[str] = "clause"
@@ -95,15 +103,20 @@ class ClauseRater(Estimator[ClauseState]):
     def _check_parameters(self) -> None:
         super()._check_parameters()
         self._check_number("max_features", 100, MAX_FEATURES, whole=True)
+        self._check_choice("lexicon", (True, False))
 
     def _fit(self, training: Training) -> ClauseState:
         corpus = training.corpus
         given = [aspect in (self.bias or ()) for aspect in training.setting.aspects]
         bias = np.where(given, training.bias(self.bias), np.nan)
         if np.isnan(training.overall).all() and np.isnan(training.truth).all():
-            warn("the corpus has no ratings at all, so nothing tells praise from complaint")
+            warn(
+                "the corpus has no ratings at all; overall ratings would teach the model what is praise"
+            )
         groups = None if corpus._entities is None else corpus._groups()[1]
-        network, held_out, outputs, labels = train(training, groups, self.max_features, self.n_jobs)
+        network, held_out, outputs, labels = train(
+            training, groups, self.max_features, self.lexicon, self.n_jobs
+        )
         overall, truth = training.overall[held_out], training.truth[held_out]
         centre = _centre(training, groups)
         calibration = Calibration.fit(outputs, overall, truth, centre, bias, labels)
@@ -113,19 +126,21 @@ class ClauseRater(Estimator[ClauseState]):
         return ClauseState(network, calibration, pooling)
 
     def _read(
-        self, state: ClauseState, corpus: Corpus, overall: Floats, use: Callable[[Terms], Floats]
+        self, state: ClauseState, corpus: Corpus, overall: Floats, use: Callable[[Terms], Any]
     ) -> tuple[Floats, Ints]:
         """What `use` makes of each review's terms, and the mentions."""
         network = state.network
         reader = network.reader(corpus._content.tokens(self.n_jobs))
-        lanes = 1 + len(state.pooling.response)
+        lanes = 1 + state.n_aspects
 
         def read(reviews: Ints) -> tuple[NDArray[Any], NDArray[Any]]:
             outputs = Outputs(*run(reader, network.weights, reviews, overall, lanes))
             terms = state.calibration.terms(outputs, overall[reviews])
             return use(terms), outputs.mentions[:, 1:].astype(np.int64)
 
-        shards = steps(np.arange(len(corpus), dtype=np.int64), reader.offsets, network.weights.width)
+        shards = steps(
+            np.arange(len(corpus), dtype=np.int64), reader.offsets, network.weights.width
+        )
         values, mentions = zip(*map_shards(read, shards, self.n_jobs), strict=True)
         return np.concatenate(values), np.concatenate(mentions)
 
@@ -135,7 +150,7 @@ class ClauseRater(Estimator[ClauseState]):
     def _entity_terms(
         self, state: ClauseState, corpus: Corpus, overall: Floats
     ) -> tuple[Floats, Ints]:
-        def additive(terms: Terms) -> Floats:
+        def additive(terms: Terms) -> Floats32:
             return state.pooling.terms(state.calibration.stars(terms), terms)
 
         return self._read(state, corpus, overall, additive)
@@ -144,13 +159,14 @@ class ClauseRater(Estimator[ClauseState]):
         return state.pooling.pool(sums, reviews)
 
     def _clues(self, state: ClauseState, content: Content, overall: Floats) -> Clues:
-        return find_clues(state.network, content.tokens(), len(state.pooling.response), self.n_jobs)
+        centre = state.calibration.centre
+        return find_clues(state.network, content.tokens(), state.n_aspects, centre, self.n_jobs)
 
     def _top_phrases(self, state: ClauseState, aspect: int, n: int) -> list[RatedPhrase]:
-        return Lexicon(state.network, aspect).top_phrases(n)
+        return Typical(state.network, aspect).phrases(n, state.calibration.centre)
 
     def _top_words(self, state: ClauseState, aspect: int, n: int, role: str) -> list[str]:
-        return Lexicon(state.network, aspect).top_words(n, role)
+        return Typical(state.network, aspect).words(n, role)
 
     def _pack(self, state: ClauseState) -> dict[str, Any]:
         return state.network.pack() | state.calibration.pack() | state.pooling.pack()

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Floats32, Mask
-from fastaspect.models.clause.descent import T
+from fastaspect.arrays import Floats, Mask
 from fastaspect.models.clause.network import Outputs
 from fastaspect.storage import Record
 
@@ -17,10 +16,15 @@ from fastaspect.storage import Record
 # contrast, its attention, the text's overall rating less the given one, and the network's rating
 # less the given one.
 N_TERMS = 7
-_CONSTANT, _SLOPE, _CURVE, _CONTRAST, _ATTENTION, _TEXT, _NETWORK = range(N_TERMS)
+_CONSTANT, _SLOPE, ATTENTION, _NETWORK = 0, 1, 4, 6
+# With no aspect ratings: for a review with an overall rating, and for one without.
+_FORMULA = np.array([[0, -0.23, 0, 2.3, 0, 0.21, 0], [0, -0.08, 0, 2.3, 0, 0, 0]])
+_LABELS_FOR_HALF_TRUST = 300
+# Prior standard deviations: of what all aspects share, and of each aspect's own departure.
 _SHARED_SPREAD = np.array([0.05, 0.06, 0.02, 0.3, 0.05, 0.1, 0.05])
 _OWN_SPREAD = np.array([0.05, 0.08, 0.02, 0.25, 0.15, 0.06, 0.05])
 _UNKNOWN_BIAS_SPREAD = 0.2
+_SHARED_TRUST_SPREAD, _OWN_TRUST_SPREAD = 0.25, 0.1
 # Twice a rating's usual squared error, as a review's errors go together.
 _NOISE = 1.0
 
@@ -39,17 +43,20 @@ class Terms(NamedTuple):
         anchor = np.where(missing, from_text, overall[:, None])
         stars = np.where(missing, outputs.stars_from_text, outputs.stars)[:, 1:]
         offset = anchor - centre
-        values = [np.ones_like(anchor), offset, offset**2, outputs.contrast[:, 1:]]
+        values: list[Any] = [np.ones_like(anchor), offset, offset**2, outputs.contrast[:, 1:]]
         values += [outputs.attention[:, 1:], from_text - anchor, stars - anchor]
         return cls(anchor, missing, values)
 
     def weighted(self, coefficients: Floats) -> Floats:
         """The sum under coefficients (2, terms, aspects): with an overall rating, then without."""
-        sums = []
-        for mode, rows in zip(coefficients, (~self.missing, self.missing), strict=True):
-            pairs = zip(mode, self.values, strict=True)
-            sums.append(sum(weight * value for weight, value in pairs) if rows.any() else 0 * mode[0])
-        return np.where(self.missing, sums[1], sums[0])
+        total = np.zeros((len(self.anchor), coefficients.shape[2]))
+        for term, values in enumerate(self.values):
+            total += self.by_mode(coefficients[:, term]) * values
+        return total
+
+    def by_mode(self, pair: Floats) -> Floats:
+        """For each review, the first row if it has an overall rating and the second if not."""
+        return pair[self.missing[:, 0].astype(np.intp)] if self.missing.any() else pair[0]
 
     def table(self) -> Floats:
         """As (reviews, aspects, terms)."""
@@ -75,16 +82,13 @@ class Calibration:
     ) -> "Calibration":
         """`bias` is NaN where none was given; `labels` counts those that the network learnt from."""
         network = np.eye(N_TERMS)[_NETWORK]
-        trust = (labels / (labels + T["lam"]))[:, None]
+        trust = (labels / (labels + _LABELS_FOR_HALF_TRUST))[:, None]
         modes = []
-        for given in overall, np.full_like(overall, np.nan):
+        for mode, given in enumerate((overall, np.full_like(overall, np.nan))):
             terms = Terms.of(outputs, given, centre)
             table = terms.table()
-            usable = ~np.isnan(truth) & ~(terms.missing & (given is overall))
-            formula = np.zeros((len(bias), N_TERMS))
-            formula[:, _SLOPE] = T["slope"] if given is overall else T["slope"] + T["delta"] / 2
-            formula[:, _CONTRAST], formula[:, _TEXT] = T["gamma"], T["delta"]
-            formula[:, _ATTENTION] = T["att"]
+            usable = ~np.isnan(truth) & (terms.missing == mode)
+            formula = np.tile(_FORMULA[mode], (len(bias), 1))
             usual = table.sum(axis=0) / max(len(table), 1)
             usual[:, _SLOPE] = 0
             formula[:, _CONSTANT] = -np.nan_to_num(bias) - (formula * usual).sum(axis=1)
@@ -112,12 +116,17 @@ class Calibration:
         return cls(centre, record.array("coefficients", np.float64, 2, N_TERMS, n_aspects))
 
 
-def prior_covariance(shared: Floats, own: Floats, rated: Mask, toward: Floats | None = None) -> Floats:
+def prior_covariance(
+    shared: Floats, own: Floats, rated: Mask, toward: Floats | None = None
+) -> Floats:
     """Coefficients (aspects, terms) that vary together, each on its own, and along `toward`."""
     n_aspects, n_terms = own.shape
     covariance = np.kron(np.outer(rated, rated), np.diag(shared**2)) + np.diag(own.ravel() ** 2)
     if toward is not None:
-        alike = np.kron(0.25**2 + 0.1**2 * np.eye(n_aspects), np.ones((n_terms, n_terms)))
+        alike = np.kron(
+            _SHARED_TRUST_SPREAD**2 + _OWN_TRUST_SPREAD**2 * np.eye(n_aspects),
+            np.ones((n_terms, n_terms)),
+        )
         covariance += alike * np.outer(toward * rated[:, None], toward * rated[:, None])
     return covariance
 

@@ -1,11 +1,12 @@
-"""Trains ClauseRater's network: folds, learning rates, weight averaging and early stopping."""
+"""Gradient descent on one copy of ClauseRater's network: its start, its rates and its averaging."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from fastaspect._kernels import clause_learn, fastest
-from fastaspect.arrays import Floats, Floats32, Ids, Ints
+from fastaspect.arrays import Floats, Floats32, Ids
+from fastaspect.models.clause.folds import Fold
 from fastaspect.models.clause.network import (
     DIRECT,
     LEVELS,
@@ -20,18 +21,30 @@ from fastaspect.models.clause.vocabulary import Vocabulary
 from fastaspect.priors import mean_given_overall
 from fastaspect.scale import Levels
 
-T = dict(rate=.2, f0=200, pair=.6, la=9, own=1.0, lat=.3, dense=.03, mlp=.06, dropout=.18, seeded=.05, unseeded=.01, text=.5, overall=1.5, seed_init=4, snaps=4, mem=2.5, u=2,
-  gamma=1.5, delta=.1, slope=-.2, att=0, lam=300, e=[0,0,0,0,0,0,0], n0=5, folds=5, tol=1e-3, fpow=.5,init=.15)
+_SEED_LOGIT = 5.0
+_HIDDEN_SPREAD = 0.15
+# The first weights of the aspect's opinion and bag, and of the shared tone and bag.
+_DIRECT_WITH_OVERALL = (2.0, 0.3, 0.12, 0.09)
+_DIRECT_FROM_TEXT = (2.0, 0.3, 1.2, 0.6)
+
+_WORD_RATE, _PAIR_RATE = 0.25, 0.15
+# A row's rate starts to fall once it has been seen about this often.
+_FAMILIAR = 200
+_TOPIC_FACTOR, _UNNAMED_FACTOR = 8.0, 0.3
+_DIRECT_RATE, _HIDDEN_RATE = 0.03, 0.06
+_STRETCHES = 4
+# The higher, the more the average leans toward the latest weights.
+_RECENCY = 2.5
 
 
 class Loss(NamedTuple):
     """The share of tokens that is dropped, and each loss's weight beside that of the ratings."""
 
-    dropout: float
-    seeded: float
-    unseeded: float
-    text_only: float
-    overall: float
+    dropout: float = 0.22
+    seeded: float = 0.1
+    unseeded: float = 0.007
+    text_only: float = 0.5
+    overall: float = 1.5
 
 
 class Lesson(NamedTuple):
@@ -40,7 +53,7 @@ class Lesson(NamedTuple):
     overall: Floats
     truth: Floats32
     seeds: Ids
-    loss: Loss
+    loss: Loss = Loss()
 
 
 class Rates(NamedTuple):
@@ -53,23 +66,39 @@ class Rates(NamedTuple):
     dense_squares: Floats32
 
 
+class RowSchedule(NamedTuple):
+    """About what AdaGrad would arrive at, without a second cache line for each feature."""
+
+    first_rates: Floats32
+    familiarity: Floats32
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, counts: Floats) -> "RowSchedule":
+        rates = np.full(len(vocabulary), _WORD_RATE, np.float32)
+        rates[vocabulary.first_pair :] = _PAIR_RATE
+        return cls(rates, (counts / _FAMILIAR).astype(np.float32))
+
+    def after(self, epochs: float) -> Floats32:
+        return np.asarray(self.first_rates / np.sqrt(1 + self.familiarity * np.float32(epochs)))
+
+
 def starting_weights(
     vocabulary: Vocabulary, seeding: Seeding, n_aspects: int, random: np.random.Generator
 ) -> Weights:
     """Seeds point to their aspects, and sentiment passes straight to the ratings."""
     weights = Weights.zeros(len(vocabulary), n_aspects)
     for words, lane in seeding.runs:
-        rows = [vocabulary.row_of[word] for word in words]
-        if len(rows) > 1:
-            rows = vocabulary.first_pair + np.flatnonzero((vocabulary.pairs == rows).all(axis=1))
-        weights.rows[rows, lane] = T["seed_init"]
+        rows = np.array([vocabulary.row_of[word] for word in words], np.int32)
+        weights.rows[vocabulary.pair_rows(rows[None]) if len(rows) > 1 else rows, lane] = (
+            _SEED_LOGIT
+        )
     topic_bias, direct, level_bias, first, _ = dense_parts(weights.dense, weights.width)
     topic_bias[0, 0] = 1
     by_level = direct.reshape(LEVELS, DIRECT, -1)
-    by_level[:-1, 1:] = np.array([T["u"], 0.3, 0.12, 0.09])[:, None]
-    by_level[-1, 1:] = np.array([T["u"], 0.3, 1.2, 0.6])[:, None]
+    by_level[:-1, 1:] = np.array(_DIRECT_WITH_OVERALL)[:, None]
+    by_level[-1, 1:] = np.array(_DIRECT_FROM_TEXT)[:, None]
     for layer in level_bias, first:
-        layer[:] = random.normal(0, T["init"], layer.shape)
+        layer[:] = random.normal(0, _HIDDEN_SPREAD, layer.shape)
     return weights
 
 
@@ -81,64 +110,54 @@ class Student:
         reader: Reader,
         lesson: Lesson,
         start: Weights,
-        row_counts: Floats,
-        first_pair: int,
-        fold: tuple[Ints, Ints],
+        schedule: RowSchedule,
+        fold: Fold,
         random: np.random.Generator,
     ) -> None:
-        self._reader, self._lesson, self._random = reader, lesson, random
-        self._studied, self.held_out = fold
-        self._weights = start.copy()
-        width, lanes = start.width, lesson.truth.shape[1]
-
-        overall, truth = lesson.overall[self._studied], lesson.truth[self._studied]
-        lookup = mean_given_overall(overall, truth.astype(np.float64), Levels(LEVELS - 1))
-        reach = reader.constants.reach
-        direct = dense_parts(self._weights.dense, width)[1]
-        direct[::DIRECT, :lanes] = reach * np.arctanh((lookup - 3) / reach)
-        self.average = self._weights.copy()
-
-        self._counts = (row_counts / T["f0"]).astype(np.float32)
-        self._first_pair = first_pair
-        lane_rates = np.full((2, width), T["lat"], np.float32)
-        lane_rates[0], lane_rates[1, 0] = T["la"], 1
-        # An aspect that nobody rated has no sentiment of its own to learn.
-        lane_rates[1, 1:lanes] = T["own"] * ~np.isnan(truth[:, 1:]).all(axis=0)
-        dense_rates = np.full_like(start.dense, T["mlp"])
-        for part in dense_parts(dense_rates, width)[:2]:
-            part[:] = T["dense"]
-        gradients, squares = np.zeros_like(start.dense), np.ones_like(start.dense)
-        self._rates = Rates(self._counts, lane_rates.ravel(), dense_rates, gradients, squares)
+        self._reader, self._lesson, self._schedule = reader, lesson, schedule
+        self._fold, self._random = fold, random
         self._stretches = 0
+        overall, truth = lesson.overall[fold.studied], lesson.truth[fold.studied]
+        self._rates = _rates(start, truth)
+        # Before it has read anything, the network gives the lookup table.
+        self._weights = start.copy()
+        lookup = mean_given_overall(overall, truth.astype(np.float64), Levels(LEVELS - 1))
+        direct, reach = dense_parts(self._weights.dense, start.width)[1], reader.constants.reach
+        direct[::DIRECT, : truth.shape[1]] = reach * np.arctanh((lookup - 3) / reach)
+        self.average = self._weights.copy()
 
     def study(self) -> None:
         """One epoch. Recent weights are averaged, which takes most of the noise out of them."""
-        order = self._random.permutation(self._studied)
-        for stretch in np.array_split(order, T["snaps"]):
+        learn = fastest(clause_learn).learn
+        for stretch in np.array_split(self._random.permutation(self._fold.studied), _STRETCHES):
             self._stretches += 1
-            # What AdaGrad would arrive at, without a second cache line for each feature.
-            seen = self._counts * np.float32(self._stretches / T["snaps"])
-            row_rates = np.float32(T["rate"]) / np.sqrt(1 + seen)
-            row_rates[self._first_pair :] *= T["pair"]
-            rates = self._rates._replace(rows=row_rates)
+            rates = self._rates._replace(rows=self._schedule.after(self._stretches / _STRETCHES))
             for reviews in steps(stretch, self._reader.offsets, self._weights.width):
                 seed = int(self._random.integers(1 << 63))
-                fastest(clause_learn).learn(
-                    self._reader, self._weights, self._lesson, rates, reviews, seed
-                )
-            share = np.float32(T["mem"] / (self._stretches + T["mem"] - 1))
+                learn(self._reader, self._weights, self._lesson, rates, reviews, seed)
+            kept = np.float32(1 - _RECENCY / (self._stretches + _RECENCY - 1))
             for average, latest in zip(self.average, self._weights, strict=True):
                 average -= latest
-                average *= 1 - share
+                average *= kept
                 average += latest
 
     def sit_exam(self) -> Floats32:
         """The averaged network's outputs for the held-out reviews."""
         reader, lesson = self._reader, self._lesson
-        return np.concatenate(
-            [
-                run(reader, self.average, reviews, lesson.overall, lesson.truth.shape[1])
-                for reviews in steps(self.held_out, reader.offsets, self.average.width)
-            ],
-            axis=1,
-        )
+        parts = [
+            run(reader, self.average, reviews, lesson.overall, lesson.truth.shape[1])
+            for reviews in steps(self._fold.held_out, reader.offsets, self.average.width)
+        ]
+        return np.concatenate(parts, axis=1)
+
+
+def _rates(start: Weights, truth: Floats32) -> Rates:
+    lanes = np.full((2, start.width), _UNNAMED_FACTOR, np.float32)
+    lanes[0] = _TOPIC_FACTOR
+    # An aspect that nobody rated has no sentiment of its own to learn.
+    lanes[1, : truth.shape[1]] = ~np.isnan(truth).all(axis=0)
+    dense = np.full_like(start.dense, _HIDDEN_RATE)
+    for part in dense_parts(dense, start.width)[:2]:
+        part[:] = _DIRECT_RATE
+    unset = np.zeros(0, np.float32)
+    return Rates(unset, lanes.ravel(), dense, np.zeros_like(dense), np.ones_like(dense))

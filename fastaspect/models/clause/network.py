@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastaspect._kernels import clause_rate, fastest
 from fastaspect.arrays import Floats, Floats32, Ids, Ints, aligned_zeros, padded
@@ -17,10 +18,9 @@ HIDDEN = 32
 LEVELS = 6
 DIRECT = 5
 POOLS = 7
-# Tokens for one call of a kernel, times the registers that a row takes.
-STEP_SIZE = 1 << 20
 
-_LARGEST_STEP_COUNT = 2047
+_FINEST_STEP = 2.0**-9
+_LARGEST_STEP_COUNT = 4095
 _LARGEST_WEIGHT = 1e4
 
 
@@ -35,7 +35,7 @@ class Constants(NamedTuple):
     review_padding: float = 20.0
     topic_bag: float = 0.02
     sentiment_bag: float = 0.067
-    mention: float = 0.4
+    mention: float = 0.33
     negation_scope: float = 3.0
     shortest_clause: float = 3.0
 
@@ -66,10 +66,16 @@ class Weights(NamedTuple):
         return int(self.rows.shape[1]) // 2
 
     def copy(self) -> "Weights":
-        copies = [aligned_zeros(*part.shape) for part in self]
-        for copy, part in zip(copies, self, strict=True):
-            copy[...] = part
-        return Weights(*copies)
+        return Weights.mean([self])
+
+    @staticmethod
+    def mean(copies: list["Weights"]) -> "Weights":
+        totals = Weights(*(aligned_zeros(*part.shape) for part in copies[0]))
+        for total, *parts in zip(totals, *copies, strict=True):
+            for part in parts:
+                total += part
+            total /= len(parts)
+        return totals
 
 
 def dense_parts(dense: Floats32, width: int) -> list[Floats32]:
@@ -81,13 +87,19 @@ def dense_parts(dense: Floats32, width: int) -> list[Floats32]:
 
 def _dense_shapes(width: int) -> list[tuple[int, int]]:
     inputs = POOLS * width + 1
-    return [(1, width), (LEVELS * DIRECT, width), (LEVELS, HIDDEN), (inputs, HIDDEN), (HIDDEN, width)]
+    return [
+        (1, width),
+        (LEVELS * DIRECT, width),
+        (LEVELS, HIDDEN),
+        (inputs, HIDDEN),
+        (HIDDEN, width),
+    ]
 
 
 class Reader(NamedTuple):
     """A corpus's tokens with what the kernels need to find their features."""
 
-    codes: Any
+    codes: NDArray[np.uint32]
     offsets: Ints
     words: Ids
     slots: Slots
@@ -116,11 +128,16 @@ def run(reader: Reader, weights: Weights, reviews: Ints, overall: Floats, lanes:
     return out
 
 
+def step_size(width: int) -> int:
+    """The number of tokens that one call of a kernel gets through quickly."""
+    return (1 << 22) // width
+
+
 def steps(reviews: Ints, offsets: Ints, width: int) -> list[Ints]:
-    """The reviews in runs that one call of a kernel gets through quickly."""
+    """The reviews in runs of about `step_size` tokens."""
     # The dense layers cost about as much as 50 tokens.
-    work = np.cumsum(offsets[reviews + 1] - offsets[reviews] + 50) * (width // 8)
-    cuts = np.flatnonzero(np.diff(work // STEP_SIZE)) + 1
+    work = np.cumsum(offsets[reviews + 1] - offsets[reviews] + 50)
+    cuts = np.flatnonzero(np.diff(work // step_size(width))) + 1
     return np.split(reviews, cuts)
 
 
@@ -131,20 +148,18 @@ class Network:
     vocabulary: Vocabulary
     constants: Constants
     weights: Weights
-    step: Floats32
+    step: float
 
     @classmethod
-    def rounded(
-        cls, vocabulary: Vocabulary, constants: Constants, weights: Weights, finest: float
-    ) -> "Network":
-        """Round the rows in place, to multiples of `finest` unless they are too large for that."""
+    def rounded(cls, vocabulary: Vocabulary, constants: Constants, weights: Weights) -> "Network":
+        """Round the rows in place, so that saving them loses nothing."""
         rows = weights.rows
         largest = max(-float(rows.min()), float(rows.max()))
-        step = np.full(rows.shape[1], max(largest / _LARGEST_STEP_COUNT, finest), np.float32)
+        step = np.float32(max(largest / _LARGEST_STEP_COUNT, _FINEST_STEP))
         rows /= step
         np.rint(rows, out=rows)
         rows *= step
-        return cls(vocabulary, constants, weights, step)
+        return cls(vocabulary, constants, weights, float(step))
 
     def reader(self, tokens: Tokens) -> Reader:
         return Reader.of(tokens, self.vocabulary, self.constants)
@@ -153,7 +168,7 @@ class Network:
         return {
             **self.vocabulary.pack(),
             "constants": np.array(self.constants, np.float64),
-            "rows": np.rint(self.weights.rows / self.step).astype(np.int16),
+            "rows": np.rint(self.weights.rows / np.float32(self.step)).astype(np.int16),
             "row_step": self.step,
             "dense": self.weights.dense,
         }
@@ -163,9 +178,11 @@ class Network:
         vocabulary = Vocabulary.unpack(record)
         columns = 2 * padded(n_aspects + 1)
         whole = record.array("rows", np.int16, len(vocabulary), columns, within=None)
-        step = record.array("row_step", np.float32, columns, within=(1e-9, _LARGEST_WEIGHT))
+        step = record.value("row_step", float)
+        if not 1e-9 <= step <= _LARGEST_WEIGHT:
+            raise InputError("row_step is out of range")
         weights = Weights.zeros(len(vocabulary), n_aspects)
-        np.multiply(whole, step, out=weights.rows)
+        np.multiply(whole, np.float32(step), out=weights.rows)
         bounds = -_LARGEST_WEIGHT, _LARGEST_WEIGHT
         weights.dense[:] = record.array("dense", np.float32, len(weights.dense), within=bounds)
         return cls(vocabulary, Constants.unpack(record), weights, step)

@@ -1,33 +1,79 @@
 """From reviews' ratings to an entity's rating and its 90% interval."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ids, divide, sum_by_group
+from fastaspect.arrays import Floats, Floats32, Ids, Mask, divide, sum_by_group
 from fastaspect.models.clause.calibration import (
+    ATTENTION,
     N_TERMS,
     Calibration,
     Terms,
     posterior_mean,
     prior_covariance,
 )
-from fastaspect.models.clause.descent import T
 from fastaspect.models.clause.network import Outputs
 from fastaspect.models.rater import Pooled
 from fastaspect.storage import Record
 
-_NORMAL_90 = 1.645
-_SHARED_SPREAD = np.array([0.01, 0.05, 0.005, 0.3, 0.02, 0.1, 0.2])
-_OWN_SPREAD = np.array([0.01, 0.03, 0.005, 0.2, 0.1, 0.05, 0.1])
+# A normal error would need 1.645 standard deviations. These errors have heavier tails.
+_DEVIATIONS = 1.83
+_REVIEWS_FOR_HALF_LIFT = 8
+
+# Priors, for a network that has learnt from no aspect ratings and from very many.
+_LABELS_FOR_HALF_TRAINED = 2000
+_UNTRAINED_LIFT = np.array([0, -0.04, 0, 7.5, 0, -0.15, 0])
+_TRAINED_LIFT = np.array([0, 0.08, 0, 1.2, 0, -0.15, 0.35])
+_SHARED_SPREAD = np.array([0, 0.05, 0.005, 0.5, 0.02, 0.1, 0.2])
+_OWN_SPREAD = np.array([0, 0.03, 0.005, 0.4, 0.1, 0.05, 0.1])
+_TRAINED_DRIFT, _UNTRAINED_DRIFT = (0.09, 0.12), 0.07
+_NOISE = (0.2, 0.24)
+# What those last two priors are worth, in large entities and in ratings times their room.
+_DRIFT_WORTH, _NOISE_WORTH = 20, 60
+_USUAL_RESPONSE = 0.75
+
+
+class _Entities(NamedTuple):
+    """Held-out entities: each cell's mean error and its variance, and the terms to explain it."""
+
+    rated: Mask
+    error: Floats
+    variance: Floats
+    table: Floats
+
+    @classmethod
+    def of(
+        cls, groups: Ids, rated: Mask, errors: Floats, variances: Floats, table: Floats
+    ) -> "_Entities":
+        present, groups = np.unique(groups, return_inverse=True)
+        count, error, variance, sums = (
+            sum_by_group(part, groups, len(present)) for part in (rated, errors, variances, table)
+        )
+        trusted = sums / (np.bincount(groups) + _REVIEWS_FOR_HALF_LIFT)[:, None, None]
+        return cls(count > 0, divide(error, count, 0), divide(variance, count**2, 0), trusted)
+
+    def lift(self, prior: Floats, drift: Floats) -> Floats:
+        own = np.tile(_OWN_SPREAD, (len(prior), 1))
+        covariance = prior_covariance(_SHARED_SPREAD, own, self.rated.any(axis=0))
+        # Halved, as an entity's errors go together.
+        weights = self.rated / (self.variance + drift) / 2
+        return posterior_mean(self.table, self.error, weights, prior, covariance)
+
+    def drift(self, lift: Floats, prior: Floats) -> Floats:
+        """The squared error that the reviewers' own noise does not account for."""
+        excess = (self.error - np.einsum("eat,at->ea", self.table, lift)) ** 2 - self.variance
+        weights = self.rated * (prior / (self.variance + prior)) ** 2
+        total = (weights * excess).sum(0) + _DRIFT_WORTH * prior
+        return np.asarray(np.maximum(total / (weights.sum(0) + _DRIFT_WORTH), prior / 4))
 
 
 @dataclass(frozen=True, eq=False)
 class Pooling:
     """What holds for an entity beyond the mean of its reviews' ratings.
 
-    Each array starts with an axis of two: for reviews with an overall rating, and without.
+    The first three start with an axis of two: for reviews with an overall rating, and without.
     `lift` weighs the calibration's terms into a correction, which counts for half at `half_trust`
     reviews. `noise` scales the variance of one reviewer's rating, and `drift` is the variance of
     the error that all of an entity's reviews share. `response` is the share that rates an aspect.
@@ -37,7 +83,8 @@ class Pooling:
     noise: Floats
     drift: Floats
     response: Floats
-    half_trust: float
+    half_trust: float = float(_REVIEWS_FOR_HALF_LIFT)
+    deviations: float = _DEVIATIONS
 
     @classmethod
     def fit(
@@ -50,45 +97,34 @@ class Pooling:
         response: Floats,
         labels: Floats,
     ) -> "Pooling":
+        """Learn from held-out reviews. `labels` counts those that the network learnt from."""
+        untrained = _LABELS_FOR_HALF_TRAINED / (labels + _LABELS_FOR_HALF_TRAINED)
         modes = []
-        untrained = 1 - labels / (labels + 2000)
         for mode, given in enumerate((overall, np.full_like(overall, np.nan))):
             terms = calibration.terms(outputs, given)
             stars, table = calibration.stars(terms), terms.table()
             rated = ~np.isnan(truth) & (terms.missing == mode)
-            errors = np.where(rated, truth - stars, 0)
-            room = _room(stars, terms) * rated
-            noise = ((errors**2).sum(0) + 30 * (0.22 + 0.04 * mode)) / (room.sum(0) + 30)
+            errors, room = np.where(rated, truth - stars, 0), _room(stars, terms) * rated
+            noise = (errors**2).sum(0) + _NOISE_WORTH * _NOISE[mode]
+            noise /= room.sum(0) + _NOISE_WORTH
             usual = table.sum(axis=0) / max(len(table), 1)
-            lift = untrained[:, None] * np.array(T["e"]) + (1 - untrained[:, None]) * np.array(T.get("es", [0]*7))
-            drift = (0.09 + 0.1 * untrained + 0.04 * mode) ** 2
+            lift = _TRAINED_LIFT + untrained[:, None] * (_UNTRAINED_LIFT - _TRAINED_LIFT)
+            drift = (_TRAINED_DRIFT[mode] + _UNTRAINED_DRIFT * untrained) ** 2
             if groups is not None and rated.any():
-                sums = [
-                    sum_by_group(part, groups, groups.max() + 1)
-                    for part in (rated, errors, room * noise, table - usual, np.ones((len(rated), 1)))
-                ]
-                count, error, variance, table_sums, reviews = sums
-                error, variance = divide(error, count, 0), divide(variance, count**2, 0)
-                trusted = table_sums / (reviews + T["n0"])[:, :, None]
-                weights = (count > 0) / (variance + drift) / 2
-                own = np.tile(_OWN_SPREAD, (len(lift), 1))
-                covariance = prior_covariance(_SHARED_SPREAD, own, rated.any(axis=0))
-                lift = posterior_mean(trusted, error, weights, lift, covariance)
-                excess = (error - np.einsum("eat,at->ea", trusted, lift)) ** 2 - variance
-                # A weighted moment estimate, with the default worth ten large entities.
-                weights = (count > 0) * (drift / (variance + drift)) ** 2
-                estimate = ((weights * excess).sum(0) + 10 * drift) / (weights.sum(0) + 10)
-                drift = np.maximum(estimate, drift / 4)
+                entities = _Entities.of(groups, rated, errors, room * noise, table - usual)
+                lift = entities.lift(lift, drift)
+                drift = entities.drift(lift, drift)
             lift[:, 0] = -(lift * usual)[:, 1:].sum(axis=1)
             modes.append((lift.T, noise, drift))
         lifts, noises, drifts = map(np.array, zip(*modes, strict=True))
-        return cls(lifts, noises, drifts, response, float(T["n0"]))
+        return cls(lifts, noises, drifts, response)
 
-    def terms(self, stars: Floats, terms: Terms) -> Floats:
+    def terms(self, stars: Floats, terms: Terms) -> Floats32:
         """What `pool` needs the sums of, as (reviews, 5, aspects)."""
-        noise = np.where(terms.missing, *self.noise[::-1]) * _room(stars, terms)
-        drift = np.where(terms.missing, *self.drift[::-1])
-        return np.stack([stars, stars**2, terms.weighted(self.lift), noise, drift], axis=1)
+        noise = terms.by_mode(self.noise) * _room(stars, terms)
+        drift = np.broadcast_to(terms.by_mode(self.drift), stars.shape)
+        parts = stars, stars**2, terms.weighted(self.lift), noise, drift
+        return np.stack(parts, axis=1, dtype=np.float32)
 
     def pool(self, sums: Floats, reviews: Floats) -> Pooled:
         count = reviews[:, None]
@@ -97,7 +133,7 @@ class Pooling:
         # Only some reviewers rate an aspect, and they are a sample of those who wrote.
         raters = np.maximum(count * self.response - (1 - self.response), 1)
         sampling = np.maximum(square - mean**2, 0) * (1 / raters - 1 / count)
-        margin = _NORMAL_90 * np.sqrt(drift + noise / raters + sampling)
+        margin = self.deviations * np.sqrt(drift + noise / raters + sampling)
         return Pooled(stars, stars - margin, stars + margin)
 
     def pack(self) -> dict[str, Any]:
@@ -111,16 +147,17 @@ class Pooling:
             record.array("drift", np.float64, 2, n_aspects, within=(0, 1e3)),
             record.array("response", np.float64, n_aspects, within=(0, 1)),
             abs(record.value("half_trust", float)),
+            abs(record.value("deviations", float)),
         )
 
 
 def response_rates(truth: Floats) -> Floats:
     """The share of reviewers who rate each aspect, where ratings are asked for at all."""
     rated = ~np.isnan(truth)
-    asked = min(len(truth), rated.any(axis=1).sum() / 0.75)
-    return np.where(rated.any(axis=0), rated.sum(axis=0) / max(asked, 1), 0.75)
+    asked = min(len(truth), rated.any(axis=1).sum() / _USUAL_RESPONSE)
+    return np.where(rated.any(axis=0), rated.sum(axis=0) / max(asked, 1), _USUAL_RESPONSE)
 
 
 def _room(stars: Floats, terms: Terms) -> Floats:
     """How far a rating can stray: less near the scale's ends, and where the text speaks of it."""
-    return ((stars - 0.8) * (5.2 - stars)) * (1 - 0.25 * terms.values[4])
+    return ((stars - 0.8) * (5.2 - stars)) * (1 - 0.25 * terms.values[ATTENTION])

@@ -1,7 +1,8 @@
 """What ClauseRater knows of a language before it reads: stems, negation and commas."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from fastaspect.errors import InputError
@@ -49,8 +50,10 @@ class Spelling:
 
     def stems(self, words: Iterable[str]) -> list[str]:
         """Each word's first letters, less a plural's s. Its relatives share what that learns."""
-        length = self.stem_length
-        return [word[:length].removesuffix("s") if len(word) > 3 else word[:length] for word in words]
+        return [start.removesuffix("s") if start[3:] else start for start in self.starts(words)]
+
+    def starts(self, words: Iterable[str]) -> Iterator[str]:
+        return map(itemgetter(slice(self.stem_length)), words)
 
     def pack(self) -> dict[str, Any]:
         return {"stem_length": self.stem_length, "word_flags": self.flags}

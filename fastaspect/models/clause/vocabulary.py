@@ -57,22 +57,37 @@ class Vocabulary:
         return dict(zip(self.words, range(1, len(self.words) + 1), strict=True))
 
     @cached_property
+    def _stem_row_of_start(self) -> dict[str, int]:
+        """This leaves one look-up, and no Python code, for the stem of each word of a corpus."""
+        short = [word for word in self.words if len(word) <= self.spelling.stem_length]
+        starts = short + [word + "s" for word in short]
+        rows = map(self.row_of.get, self.spelling.stems(starts), repeat(0))
+        return dict(zip(starts, rows, strict=True))
+
+    @cached_property
     def slots(self) -> Slots:
         """The table from a pair to its row. Frequent pairs go in first, and so need one probe."""
-        first, second = self.pairs.astype(np.uint64).T
-        keys = first << np.uint64(_SYMBOL_BITS) | second
         rows = np.arange(self.first_pair, len(self), dtype=np.uint64)
-        return _table(keys << np.uint64(_VALUE_BITS) | rows, 3 * len(rows))
+        return _table(_keys(self.pairs) << np.uint64(_VALUE_BITS) | rows, 2 * len(rows))
+
+    def pair_rows(self, pairs: Ids) -> Ids:
+        """The row of each pair of words' rows, or 0."""
+        rows = np.empty(len(pairs), np.int32)
+        clause_counts.look_up(_keys(pairs), self.slots, rows)
+        return rows
+
+    def negated_rows(self, rows: Ids) -> Ids:
+        """The row that each word's row has under a negation, or 0."""
+        return np.where((rows > 0) & (rows <= self.n_negated), rows + len(self.words), 0)
 
     def describe(self, words: Sequence[str]) -> Ids:
         """A `Word` of clause_forward.pxd for each word, and a blank one so that there is one."""
         table = np.zeros((len(words) + 1, 4), np.int32)
         own, stem, negated, flags = table[:-1].T
         own[:] = _look_up(self.row_of, words, len(words))
-        stem[:] = _look_up(self.row_of, self.spelling.stems(words), len(words))
+        stem[:] = _look_up(self._stem_row_of_start, self.spelling.starts(words), len(words))
         flags[:] = _look_up(self.spelling.flags, words, len(words))
-        root = np.where(stem > 0, stem, own)
-        negated[:] = np.where((root > 0) & (root <= self.n_negated), root + len(self.words), 0)
+        negated[:] = self.negated_rows(np.where(stem > 0, stem, own))
         stem[stem == own] = 0
         return table
 
@@ -90,20 +105,19 @@ class Vocabulary:
     def unpack(cls, record: Record) -> "Vocabulary":
         words, n_negated = record.strings("words"), record.value("n_negated", int)
         pairs = record.array("pairs", np.int32, 2, None, within=(1, len(words))).T
-        if not 0 <= n_negated <= len(words) or len(words) + len(pairs) > 2 * MAX_FEATURES:
+        if not 0 <= n_negated <= len(words) or max(len(words), len(pairs) // 2) > MAX_FEATURES:
             raise InputError("it has too many features")
         counts = record.array("word_counts", np.float64, len(words), within=(0, 1e18))
         return cls(Spelling.unpack(record), words, counts, n_negated, pairs)
 
 
 def choose_vocabulary(
-    tokens: Tokens, spelling: Spelling, seeds: Iterable[tuple[str, ...]], max_features: int
+    tokens: Tokens, spelling: Spelling, required: list[tuple[str, ...]], max_features: int
 ) -> tuple[Vocabulary, Floats]:
-    """The most frequent features and those of the seeds, with how often each row occurs.
+    """The most frequent features and the required words and pairs, with how often each row occurs.
 
     Ties go by spelling, so the order of the corpus's words does not matter.
     """
-    seeds = list(seeds)
     own = np.zeros(len(tokens.words), np.int64)
     for start in range(0, len(tokens.codes), 16 * _BLOCK):
         clause_counts.count_words(tokens.codes[start : start + 16 * _BLOCK], own)
@@ -114,21 +128,21 @@ def choose_vocabulary(
             totals[stem] = totals.get(stem, 0) + count
     frequent = sorted(word for word, count in totals.items() if count >= _LEAST_WORD_COUNT)
     frequent.sort(key=totals.__getitem__, reverse=True)
-    seed_words = sorted({word for seed in seeds for word in seed})
-    words = tuple(dict.fromkeys(frequent[: max_features // 4] + seed_words))
+    required_words = sorted({word for run in required for word in run})
+    words = tuple(dict.fromkeys(frequent[: max_features // 4] + required_words))
     row_of = dict(zip(words, range(1, len(words) + 1), strict=True))
 
     keys, pair_counts = _count_pairs(tokens, _look_up(row_of, tokens.words, len(tokens.words)))
     n_negated = min(_NEGATED_WORDS, len(words), max_features // 8)
     chosen = np.lexsort((keys, -pair_counts))[: max(max_features - len(words) - n_negated, 0)]
-    wanted = [row_of[seed[0]] << _SYMBOL_BITS | row_of[seed[1]] for seed in seeds if len(seed) > 1]
-    added = np.setdiff1d(np.array(wanted, np.int64), keys[chosen])
+    wanted = {row_of[run[0]] << _SYMBOL_BITS | row_of[run[1]] for run in required if len(run) > 1}
+    added = np.array(sorted(wanted.difference(keys[chosen].tolist())), np.int64)
     keys = np.concatenate([keys[chosen], added])
     pairs = np.column_stack([keys >> _SYMBOL_BITS, keys & MAX_FEATURES]).astype(np.int32)
 
     counts = np.array([alone.get(word, 0) for word in words], np.float64)
     word_rows = np.array([totals.get(word, 0) for word in words], np.float64)
-    # About one word in twenty is negated, but opinions are far more often.
+    # Negated words are not counted; one in eight is about right for those with an opinion.
     occurrences = [[0], word_rows, word_rows[:n_negated] / 8, pair_counts[chosen], added * 0]
     return Vocabulary(spelling, words, counts, n_negated, pairs), np.concatenate(occurrences)
 
@@ -137,8 +151,13 @@ def _look_up(numbers: dict[str, int], words: Iterable[str], count: int) -> Ids:
     return np.fromiter(map(numbers.get, words, repeat(0)), np.int32, count)
 
 
+def _keys(pairs: Ids) -> Slots:
+    first, second = pairs.astype(np.uint64).T
+    return np.asarray(first << np.uint64(_SYMBOL_BITS) | second)
+
+
 def _table(entries: Slots, room: int) -> Slots:
-    slots = np.zeros(2 << room.bit_length() >> 1, np.uint64)
+    slots = np.zeros(1 << room.bit_length(), np.uint64)
     clause_counts.insert(entries, slots)
     return slots
 

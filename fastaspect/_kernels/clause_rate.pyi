@@ -1,0 +1,21 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect.models.clause.network import Reader, Weights
+
+def rate(
+    reader: Reader,
+    weights: Weights,
+    reviews: NDArray[np.int64],
+    overall: NDArray[np.float64],
+    out: NDArray[np.float32],
+) -> None: ...
+def find_mentions(
+    reader: Reader,
+    weights: Weights,
+    first: int,
+    last: int,
+    n_aspects: int,
+    places: NDArray[np.int64],
+    values: NDArray[np.float32],
+) -> int: ...
