@@ -22,7 +22,7 @@ FLAGS = [
     "--disable-component-update",
     "--disable-lcd-text",
     "--hide-scrollbars",
-    "--window-size=1200,1226",
+    "--window-size=1200,1204",
 ]
 
 
@@ -45,7 +45,7 @@ def main() -> None:
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             flags.append("--no-sandbox")  # Chromium does not start as root without it.
         subprocess.run([chromium, *flags, page.as_uri()], check=True, capture_output=True)
-    # A palette makes the file a third of the size, with no visible loss.
+    # A palette makes the file much smaller, with no visible loss.
     Image.open(PICTURE).convert("RGB").quantize(256).save(PICTURE, optimize=True)
     print(f"{PICTURE}: {PICTURE.stat().st_size:,} bytes")
 
