@@ -8,6 +8,7 @@ import numpy as np
 
 from fastaspect.cli.console import screen_width
 from fastaspect.cli.terminal import print_table, show
+from fastaspect.errors import InputError
 from fastaspect.io import read_reviews
 from fastaspect.io.writers import Table
 from fastaspect.models.catalogue import load_pretrained
@@ -26,8 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     if arguments.save_sample is not None:
-        with replacing(arguments.save_sample) as file:
-            file.write(_SAMPLE.read_bytes())
+        _save_sample(Path(arguments.save_sample))
         return
     model, corpus = load_pretrained("hotels"), read_reviews(_SAMPLE, aspects=[])
     ratings = model.rate_entities(corpus)
@@ -49,6 +49,15 @@ def run(arguments: Namespace) -> None:
     show("\nNow with your own file:")
     show("  fastaspect rate reviews.csv --model hotels")
     show("  fastaspect report reviews.csv --model hotels -o report.html")
+
+
+def _save_sample(path: Path) -> None:
+    sample = _SAMPLE.read_bytes()
+    # A file of that name is likely to hold the user's own reviews.
+    if path.is_file() and path.stat().st_size and path.read_bytes() != sample:
+        raise InputError(f"{path} exists already; give --save-sample a new name")
+    with replacing(path) as file:
+        file.write(sample)
 
 
 def _show_quote(label: str, texts: list[str]) -> None:

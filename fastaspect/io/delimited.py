@@ -58,9 +58,10 @@ def _fit(source: str, sample: list[str], separator: str, options: Options) -> tu
 
 def _has_bare_quotes(sample: list[str]) -> bool:
     """Whether this is the kind of TSV that has one row a line, and quotes as plain characters."""
-    if len({line.count("\t") for line in sample if "\t" in line}) != 1:
+    rows = [line for line in sample if "\t" in line]
+    if len({line.count("\t") for line in rows}) != 1:
         return False
-    cells = (cell.strip() for line in sample for cell in line.split("\t"))
+    cells = (cell.strip() for line in rows for cell in line.split("\t"))
     return any(re.match(r'"(?:[^"]|"")*+"[^"]', cell) for cell in cells)
 
 

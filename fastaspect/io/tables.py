@@ -8,7 +8,7 @@ import numpy as np
 
 from fastaspect.arrays import Floats, offsets_of, row_of_each
 from fastaspect.corpus import Corpus
-from fastaspect.errors import InputError
+from fastaspect.errors import InputError, warn
 from fastaspect.io.batches import Batch
 from fastaspect.io.groups import Groups
 from fastaspect.io.writers import Cells, Table
@@ -20,6 +20,7 @@ from fastaspect.text import extract_phrases
 _Columns = list[tuple[str, Cells]]
 # In stars: how far a text must move the rating from that of no text, to count as saying anything.
 _LEAST_EVIDENCE = 0.25
+_MOST_REVIEWS_A_MENTION = 10
 
 
 def on_scale(ratings: Floats, model: Rater[Any], scale: Scale) -> Floats:
@@ -33,6 +34,7 @@ def rate_reviews(
 ) -> Iterator[Table]:
     for batch in batches:
         ratings = model.rate_reviews(batch.corpus(keep_text=False))
+        _check_mentions(model, ratings)
         columns = _rescaled(ratings, model, batch.options.aspect_scale).to_dict()
         del columns["reviews"]
         yield _joined(_identity(batch, keep), columns)
@@ -40,7 +42,9 @@ def rate_reviews(
 
 def rate_groups(model: Rater[Any], batches: Iterable[Batch], groups: Groups, scale: Scale) -> Table:
     corpora = (batch.corpus(groups.numbers(batch), keep_text=False) for batch in batches)
-    columns = _rescaled(model.rate_entities(corpora), model, scale).to_dict()
+    ratings = model.rate_entities(corpora)
+    _check_mentions(model, ratings)
+    columns = _rescaled(ratings, model, scale).to_dict()
     order, labels = groups.listing()
     return _joined(labels, {name: column[order] for name, column in columns.items()})
 
@@ -126,6 +130,16 @@ def _stars_of_texts(model: Rater[Any], texts: list[str], batch: Batch) -> Floats
     # An aspect that the text does not mention says little about it.
     weights = ratings.mentions + 0.01
     return model.aspect_scale_.to_stars(np.average(ratings.ratings, axis=1, weights=weights))
+
+
+def _check_mentions(model: Rater[Any], ratings: Ratings) -> None:
+    is_silent = ratings.reviews.sum() > _MOST_REVIEWS_A_MENTION * (ratings.mentions.sum() + 1)
+    # A baseline has no words, and never finds a mention.
+    if is_silent and any(model.top_words(aspect, 1) for aspect in model.aspects_):
+        warn(
+            "hardly any review mentions an aspect, so the ratings say little: is this the text "
+            "column, and is the model made for this language and subject?"
+        )
 
 
 def _rescaled(ratings: Ratings, model: Rater[Any], scale: Scale) -> Ratings:

@@ -77,6 +77,11 @@ def test_rate_by_periods_and_columns(run, hotels):
     assert [row["city"] for row in rows] == ["Oslo", "Rome"]
 
 
+def test_texts_that_the_model_cannot_read_get_a_warning(run):
+    write("text\n" + "Номер был чистый.\n" * 30)
+    assert "hardly any review mentions" in run("rate own.csv --model hotels").err
+
+
 def test_other_scales_than_the_model_s(run):
     write(f"text,overall\n{PRAISE},4\n")
     [five] = run("rate own.csv --model hotels").rows

@@ -18,6 +18,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resourc
     ("command", "cause"),
     [
         ("grade", "invalid choice"),
+        ("demo --save-sample ten.csv", "exists already"),
         ("rate sample.csv", "required: --model"),
         (f"{RATE} --ent hotel", "unrecognized arguments: --ent"),
         ("rate absent.csv --model hotels", "absent.csv: "),

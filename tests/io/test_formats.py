@@ -87,6 +87,11 @@ def test_tsv_whose_quotes_are_plain_characters(read):
     assert corpus.texts == ('"Best" hotel ever', '"Never again')
 
 
+def test_quoted_tsv_with_a_quote_after_a_line_break(read):
+    corpus = read('overall\ttext\n1\t"A\n""suite"" indeed"\n', "reviews.tsv")
+    assert corpus.texts == ('A\n"suite" indeed',)
+
+
 def test_one_column_keeps_its_commas(read):
     assert read("text\nClean, quiet\nNoisy\n").texts == ("Clean, quiet", "Noisy")
 
