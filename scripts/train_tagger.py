@@ -9,6 +9,7 @@ import csv
 import lzma
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,7 +98,9 @@ def with_lexicon(counts: Shares, guesses: Shares, weights: NDArray[np.int8]) -> 
         if word in guesses:
             classes[entry] |= tag_class(guesses[word]) << 16
         evidence = evidence + 3 * guesses.get(word, 0.2 / len(Tag))
-        if evidence.sum() >= 3 and evidence.max() > 0.97 * evidence.sum():
+        # Function words are the most frequent, and a slip on one seldom changes a phrase.
+        share = 0.85 if evidence.argmax() >= Tag.AUXILIARY and evidence.sum() > 100 else 0.96
+        if evidence.sum() >= 3 and evidence.max() > share * evidence.sum():
             usual_tags[entry] = evidence.argmax()
     entries = {word: entry for entry, word in enumerate(words, 1)}
     return Tagger(entries, classes, usual_tags, weights)
@@ -109,7 +112,7 @@ def examples(
     """Weight rows and tags. A fold's lexicon comes from the others, so that some words are new."""
     all_rows, all_tags = [], []
     bounds = np.linspace(0, len(sentences), N_FOLDS + 1).astype(int)
-    for start, stop in zip(bounds, bounds[1:], strict=False):  # noqa: RUF007
+    for start, stop in pairwise(bounds):
         others = count_tags([*sentences[:start], *sentences[stop:]])
         tagger = with_lexicon(others, guesses, np.zeros((0, len(Tag)), np.int8))
         fold_sentences = sentences[start:stop]

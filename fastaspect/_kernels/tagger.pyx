@@ -1,14 +1,43 @@
 """A greedy part-of-speech tagger: a linear model on hashed features of a five-word window."""
 
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int8_t, int16_t, int64_t, uint8_t, uint32_t
+from libc.string cimport memset
 
 from fastaspect._kernels.codes cimport ALL_CAPITALS, CAPITALISED, FLAG_BITS, SENTENCE_START
+
+cdef extern from *:
+    """
+    #include <stdint.h>
+    /* GCC would unroll these loops before it tried to vectorise them, and then fail to. */
+    #if defined(__GNUC__) && !defined(__clang__)
+    #define KEEP_ROLLED _Pragma("GCC unroll 1")
+    #else
+    #define KEEP_ROLLED
+    #endif
+    static inline void add_two_rows(int16_t *sums, const int8_t *first, const int8_t *second) {
+        KEEP_ROLLED
+        for (int at = 0; at < 16; at++) sums[at] += (int8_t)(first[at] + second[at]);
+    }
+    static inline int place_of_largest(const int16_t *sums) {
+        int16_t best = INT16_MIN;
+        KEEP_ROLLED
+        for (int16_t at = 0; at < 16; at++) {
+            int16_t marked = (int16_t)(sums[at] * 16 + at);
+            best = marked > best ? marked : best;
+        }
+        return best & 15;
+    }
+    """
+    # Weights lie within 63 of 0, so two fit a byte, and 20 with a tag beneath them fit 16 bits.
+    void add_two_rows(int16_t* sums, const int8_t* first, const int8_t* second) nogil
+    int place_of_largest(const int16_t* sums) nogil
 
 cdef enum:
     N_TAGS = 16
     NO_TAG = N_TAGS  # Before a sentence, or in `usual_tags` for a word that needs the model.
     ROW_BITS = 16
     N_FEATURES = 20
+    BLOCK = 256
 
     # The columns of `words`.
     SPELLING = 0
@@ -92,6 +121,15 @@ cdef inline void find_rows(
     rows[19] = row_of(19, word[CLASSES] & 0x3FF, after[CLASSES] & 0x1F)
 
 
+cdef inline uint8_t best_tag(const int8_t* weights, const uint32_t* rows) noexcept nogil:
+    cdef int16_t scores[N_TAGS]
+    cdef int feature
+    memset(scores, 0, sizeof(scores))
+    for feature in range(0, N_FEATURES, 2):
+        add_two_rows(scores, weights + N_TAGS * rows[feature], weights + N_TAGS * rows[feature + 1])
+    return place_of_largest(scores)
+
+
 def tag(
     const uint32_t[::1] codes,
     const uint32_t[:, ::1] words,
@@ -100,29 +138,24 @@ def tag(
     uint8_t[::1] tags,
 ):
     """Write the tag of each token of whole reviews to `tags`."""
-    cdef int64_t token, n_tokens = codes.shape[0]
+    cdef int64_t token, start = 0, n_tokens = codes.shape[0]
+    cdef int64_t undecided[BLOCK]
     cdef uint32_t rows[N_FEATURES]
-    cdef int16_t scores[N_TAGS]
-    cdef const int8_t* row
-    cdef int feature, candidate
-    cdef int32_t best
+    cdef int index, n_undecided
+    cdef uint8_t usual
     with nogil:
-        for token in range(n_tokens):
-            tags[token] = usual_tags[codes[token] >> FLAG_BITS]
-            if tags[token] != NO_TAG:
-                continue
-            find_rows(&codes[0], &tags[0], &words[0, 0], token, n_tokens, rows)
-            for candidate in range(N_TAGS):
-                scores[candidate] = 0
-            for feature in range(N_FEATURES):
-                row = &weights[rows[feature], 0]
-                for candidate in range(N_TAGS):
-                    scores[candidate] += row[candidate]
-            # The tag rides in the low bits, so that one maximum finds both.
-            best = scores[0] * N_TAGS
-            for candidate in range(1, N_TAGS):
-                best = max(best, scores[candidate] * N_TAGS + candidate)
-            tags[token] = best & (N_TAGS - 1)
+        while start < n_tokens:
+            # Listing the words that need the model avoids a branch that cannot be predicted.
+            n_undecided = 0
+            for token in range(start, min(start + BLOCK, n_tokens)):
+                tags[token] = usual = usual_tags[codes[token] >> FLAG_BITS]
+                undecided[n_undecided] = token
+                n_undecided += usual == NO_TAG
+            for index in range(n_undecided):
+                token = undecided[index]
+                find_rows(&codes[0], &tags[0], &words[0, 0], token, n_tokens, rows)
+                tags[token] = best_tag(&weights[0, 0], rows)
+            start += BLOCK
 
 
 def features(

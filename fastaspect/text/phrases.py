@@ -69,11 +69,16 @@ def extract_phrases(
     language = _with_rules(language)
     found = find_phrases(tokenize(as_texts(texts), language, n_jobs, spans=True), language, n_jobs)
     assert found.spans is not None
-    bare = [
-        (word.removeprefix(NEGATION), word.startswith(NEGATION)) for word in found.modifier_words
-    ]
+    words = [word.removeprefix(NEGATION) for word in found.modifier_words]
+    negated = [word.startswith(NEGATION) for word in found.modifier_words]
     phrases = [
-        Phrase(found.head_words[head], *bare[modifier], (span[0], span[1]), (span[2], span[3]))
+        Phrase(
+            found.head_words[head],
+            words[modifier],
+            negated[modifier],
+            (span[0], span[1]),
+            (span[2], span[3]),
+        )
         for head, modifier, span in zip(
             found.heads.tolist(), found.modifiers.tolist(), found.spans.tolist(), strict=True
         )
