@@ -221,26 +221,30 @@ cdef class Scanner:
         cdef int64_t n_tokens = self.n_tokens
         cdef int32_t characters = 0
         cdef uint32_t opening = 0, word
-        cdef uint64_t eight, stops, kept
+        cdef uint64_t eight, rest, stops, kept, capitals
         cdef uint8_t following
         cdef int size
         cdef Character first
         cdef Cut cut
         while at < end:
-            # Most tokens are a few ASCII letters, with at most the first a capital.
+            # Most tokens are up to 12 ASCII letters, with at most the first a capital.
             eight = eight_bytes(at)
             stops = not_letters(eight)
-            size = lowest_bit(stops) >> 3 if stops else 8
             kept = ((stops & (0 - stops)) >> 7) - 1
+            capitals = ~eight & kept & (0x20 * EACH_BYTE << 8)
+            if stops:
+                size, rest = lowest_bit(stops) >> 3, 0
+            else:
+                rest = eight_bytes(at + 8)
+                size = lowest_bit(not_letters(rest) | 0x80ULL << 32) >> 3
+                capitals |= ~rest & 0x20 * EACH_BYTE & ((1ULL << 8 * size) - 1)
+                rest &= (1ULL << 8 * size) - 1
+                size += 8
             following = at[size]
-            if (
-                size
-                and ~eight & kept & (0x20 * EACH_BYTE << 8) == 0
-                and (following == c' ' or size > 1 and following in b".,!")
-            ):
+            if size and not capitals and (following == c' ' or size > 1 and following in b".,!"):
                 cut.end = at + size
                 cut.flags = 0 if eight & 0x20 else CAPITALISED
-                word = self.number((eight | 0x20) & kept, 0, NULL, 0)
+                word = self.number((eight | 0x20) & kept, <uint32_t>rest, NULL, 0)
             elif at[0] < 0x80 and ascii_kinds[at[0]] == SYMBOL:
                 cut.end = at + 1
                 cut.flags = 0

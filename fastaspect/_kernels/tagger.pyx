@@ -1,36 +1,47 @@
 """A greedy part-of-speech tagger: a linear model on hashed features of a five-word window."""
 
-from libc.stdint cimport int8_t, int16_t, int64_t, uint8_t, uint32_t
-from libc.string cimport memset
+from libc.stdint cimport int8_t, int64_t, uint8_t, uint32_t
 
 from fastaspect._kernels.codes cimport ALL_CAPITALS, CAPITALISED, FLAG_BITS, SENTENCE_START
 
 cdef extern from *:
     """
     #include <stdint.h>
-    /* GCC would unroll these loops before it tried to vectorise them, and then fail to. */
-    #if defined(__GNUC__) && !defined(__clang__)
-    #define KEEP_ROLLED _Pragma("GCC unroll 1")
-    #else
-    #define KEEP_ROLLED
-    #endif
-    static inline void add_two_rows(int16_t *sums, const int8_t *first, const int8_t *second) {
-        KEEP_ROLLED
-        for (int at = 0; at < 16; at++) sums[at] += (int8_t)(first[at] + second[at]);
-    }
-    static inline int place_of_largest(const int16_t *sums) {
-        int16_t best = INT16_MIN;
-        KEEP_ROLLED
-        for (int16_t at = 0; at < 16; at++) {
-            int16_t marked = (int16_t)(sums[at] * 16 + at);
-            best = marked > best ? marked : best;
+    #include <string.h>
+    #if defined(__GNUC__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    /* Spelled out, since compilers leave the plain loops below scalar. */
+    typedef uint8_t Bytes __attribute__((vector_size(16)));
+    typedef uint16_t Words __attribute__((vector_size(16)));
+    typedef int16_t Shorts __attribute__((vector_size(16)));
+    static inline int best_column(const int8_t *weights, const uint32_t *rows, int n_rows) {
+        Shorts even = {0}, odd = {0}, places = {0, 2, 4, 6, 8, 10, 12, 14};
+        for (int at = 0; at < n_rows; at += 2) {
+            Bytes first, second;
+            memcpy(&first, weights + 16 * rows[at], 16);
+            memcpy(&second, weights + 16 * rows[at + 1], 16);
+            even += (Shorts)((Words)(first + second) << 8) >> 8;
+            odd += (Shorts)(first + second) >> 8;
         }
+        even = even * 16 + places;
+        odd = odd * 16 + places + 1;
+        Shorts larger = (even & (even > odd)) | (odd & (even <= odd));
+        int best = larger[0];
+        for (int at = 1; at < 8; at++) best = larger[at] > best ? larger[at] : best;
         return best & 15;
     }
+    #else
+    static inline int best_column(const int8_t *weights, const uint32_t *rows, int n_rows) {
+        int sums[16] = {0}, best = 0;
+        for (int at = 0; at < n_rows; at++)
+            for (int tag = 0; tag < 16; tag++) sums[tag] += weights[16 * rows[at] + tag];
+        for (int tag = 1; tag < 16; tag++) best = sums[tag] >= sums[best] ? tag : best;
+        return best;
+    }
+    #endif
     """
-    # Weights lie within 63 of 0, so two fit a byte, and 20 with a tag beneath them fit 16 bits.
-    void add_two_rows(int16_t* sums, const int8_t* first, const int8_t* second) nogil
-    int place_of_largest(const int16_t* sums) nogil
+    # The column with the largest sum over an even number of rows; the last, in a tie. Weights lie
+    # within 63 of 0, so two fit a byte, and 20 with a column beneath them fit 16 bits.
+    int best_column(const int8_t* weights, const uint32_t* rows, int n_rows) nogil
 
 cdef enum:
     N_TAGS = 16
@@ -121,15 +132,6 @@ cdef inline void find_rows(
     rows[19] = row_of(19, word[CLASSES] & 0x3FF, after[CLASSES] & 0x1F)
 
 
-cdef inline uint8_t best_tag(const int8_t* weights, const uint32_t* rows) noexcept nogil:
-    cdef int16_t scores[N_TAGS]
-    cdef int feature
-    memset(scores, 0, sizeof(scores))
-    for feature in range(0, N_FEATURES, 2):
-        add_two_rows(scores, weights + N_TAGS * rows[feature], weights + N_TAGS * rows[feature + 1])
-    return place_of_largest(scores)
-
-
 def tag(
     const uint32_t[::1] codes,
     const uint32_t[:, ::1] words,
@@ -154,7 +156,7 @@ def tag(
             for index in range(n_undecided):
                 token = undecided[index]
                 find_rows(&codes[0], &tags[0], &words[0, 0], token, n_tokens, rows)
-                tags[token] = best_tag(&weights[0, 0], rows)
+                tags[token] = best_column(&weights[0, 0], rows, N_FEATURES)
             start += BLOCK
 
 

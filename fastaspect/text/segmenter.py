@@ -53,14 +53,17 @@ def dictionary() -> Dictionary:
     kinds = {word: _KIND_OF_TAG[tag] for word, tag in tagged if tag in _KIND_OF_TAG}
     tastes = lists.pop("taste")
     kinds |= dict.fromkeys([*tastes, *map("".join, product(tastes, tastes))], Kind.OPINION)
-    # jieba has "很好" and "不新鲜" as words, which would hide the opinion in them.
-    prefixes = (lists["degree"] + " " + lists["negator"]).split()
-    for prefix, word in product(prefixes, [*tastes, *lists["opinion"].split(), "喜欢", "推荐"]):
-        counts.pop(prefix + word, None)
-    for name, words in lists.items():
-        for word in words.split():
-            kinds[word] = Kind[name.upper()]
-            counts[word] = max(counts.get(word, 0), _LISTED_FREQUENCY)
+    listed = {word: Kind[name.upper()] for name, words in lists.items() for word in words.split()}
+    kinds |= listed
+    # jieba has "很好" and "味道不好" as words, which would hide the opinions in them.
+    nouns = "|".join(word for word in lists["noun"].split() if len(word) > 1)
+    prefixes = "|".join([*lists["degree"].split(), *lists["negator"].split()])
+    lead_in = re.compile(f"(?:{nouns})(?:{prefixes})?|{prefixes}")
+    for word in list(filter(lead_in.match, counts)):
+        cuts = (cut for cut in range(1, len(word)) if lead_in.fullmatch(word, 0, cut))
+        if any(kinds.get(word[cut:]) in (Kind.OPINION, Kind.LIKING) for cut in cuts):
+            del counts[word]
+    counts |= {word: max(counts.get(word, 0), _LISTED_FREQUENCY) for word in listed}
     cutter.FREQ = {word[:size]: 0 for word in counts for size in range(1, len(word))} | counts
     cutter.total, cutter.initialized = sum(counts.values()), True
     return Dictionary(cutter, kinds)

@@ -10,7 +10,21 @@ from tests.reference import tokenizer as reference
 
 PIECES = [
     *"  ..,,!?;:'’`-‐)\"\n\0aAsSzé4İßΣ我😀\u0301\u200d\ud800",
-    *["room", "The", "but", "Mr", "etc", "at", "n't", "ll", "WOW", "    ", "extraordinarily"],
+    *[
+        "room",
+        "The",
+        "but",
+        "Mr",
+        "etc",
+        "at",
+        "n't",
+        "ll",
+        "WOW",
+        "    ",
+        "extraordinarily",
+        "housekeeping",
+        "bathroom",
+    ],
 ]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=30).map("".join)
 
