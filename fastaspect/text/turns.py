@@ -37,4 +37,10 @@ def take_turns(
         finally:
             added[index].set()
 
-    workers.map(run, range(len(shards)))
+    try:
+        workers.map(run, range(len(shards)))
+    finally:
+        # Ctrl-C can cancel a shard that a running one waits for.
+        failed.set()
+        for event in added:
+            event.set()
