@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from fastaspect.cli import inputs
 from fastaspect.cli.console import note
-from fastaspect.errors import InputError, import_extra, warn
+from fastaspect.errors import InputError, warn
 from fastaspect.io.batches import Batch
 from fastaspect.io.dates import DateReader, Month, period_for
 from fastaspect.io.layout import find_date
@@ -23,7 +23,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from fastaspect.report import write_report
 
-    import_extra("jinja2", "report")
     model = inputs.open_model(arguments)
     options = inputs.options_for(model, arguments, read_aspects=True)
     months: list[Month | None] = []

@@ -8,7 +8,7 @@ import numpy as np
 from fastaspect.arrays import Floats, Ints, normalised
 from fastaspect.corpus import Corpus
 from fastaspect.models.phrase.base import PhraseData, PhraseFit, PhraseModel
-from fastaspect.models.phrase.em import _start
+from fastaspect.models.phrase.em import starting_tables
 from fastaspect.models.phrase.joint import Joint
 from fastaspect.models.phrase.review_em import ReviewSolver
 from fastaspect.models.training import Setting, Training
@@ -76,7 +76,7 @@ class GRAOS(PhraseModel):
         levels = data.overall_levels
         gaussian = _gaussian(levels, self.sigma)
         frequencies = level_frequencies(data.overall_level, levels)
-        start = _start(data, levels.count, training)
+        start = starting_tables(data, levels.count, training)
         solver = ReviewSolver(data, start, gaussian, frequencies, self.alpha, self.smoothing)
         for _ in range(self.max_iter):
             training.step(solver.iterate())

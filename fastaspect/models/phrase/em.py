@@ -135,7 +135,7 @@ class EMModel(PhraseModel):
         stars: Floats,
     ) -> Joint:
         triples = Triples.of(data, context_of_review, len(priors))
-        heads, modifiers = _start(data, priors.shape[1], training)
+        heads, modifiers = starting_tables(data, priors.shape[1], training)
         solver = Solver(
             triples, (heads, modifiers, priors), data.seed_counts, self.smoothing, update_priors
         )
@@ -152,7 +152,7 @@ class EMModel(PhraseModel):
         return Joint(data.vocabulary, data.overall_levels, *tables, stars.astype(np.float32))
 
 
-def _start(data: PhraseData, n_levels: int, training: Training) -> tuple[Floats, Floats]:
+def starting_tables(data: PhraseData, n_levels: int, training: Training) -> tuple[Floats, Floats]:
     """Aspects start from their seeds, and modifiers alike at every level and in every topic."""
     seeded = data.seed_counts.any(axis=0)
     noise = training.generator().gamma(1 if training.unaided else 20, size=data.seed_counts.shape)
