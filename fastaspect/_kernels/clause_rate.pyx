@@ -9,7 +9,7 @@ from fastaspect._kernels.clause_forward cimport (
     ATTENTION, OPINION, TONE, WINDOW, Network, add_to, new_network, pool_review, rate_review,
     read_window, start_review
 )
-from fastaspect._kernels.simd cimport LANES, f8_load, f8_splat, f8_where_less
+from fastaspect._kernels.simd cimport f8_load, f8_splat, f8_where_less
 
 
 cdef Network *open_network(reader, weights) except NULL:

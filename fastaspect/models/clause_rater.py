@@ -111,7 +111,7 @@ class ClauseRater(Estimator[ClauseState]):
         bias = np.where(given, training.bias(self.bias), np.nan)
         if np.isnan(training.overall).all() and np.isnan(training.truth).all():
             warn(
-                "the corpus has no ratings at all; overall ratings would teach the model what is praise"
+                "the corpus has no ratings at all; overall ratings would make the model far better"
             )
         groups = None if corpus._entities is None else corpus._groups()[1]
         network, held_out, outputs, labels = train(

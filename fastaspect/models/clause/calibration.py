@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Mask
+from fastaspect.arrays import Floats, Ints, Mask
 from fastaspect.models.clause.network import Outputs
 from fastaspect.storage import Record
 
@@ -19,11 +19,13 @@ N_TERMS = 7
 _CONSTANT, _SLOPE, ATTENTION, _NETWORK = 0, 1, 4, 6
 # With no aspect ratings: for a review with an overall rating, and for one without.
 _FORMULA = np.array([[0, -0.23, 0, 2.3, 0, 0.21, 0], [0, -0.08, 0, 2.3, 0, 0, 0]])
-_LABELS_FOR_HALF_TRUST = 300
+_RATINGS_FOR_HALF_WEIGHT = 100
+_LABELS_FOR_HALF_TRUST = 400
+_LABELS_FOR_HALF_DOUBT = 2000
 # Prior standard deviations: of what all aspects share, and of each aspect's own departure.
-_SHARED_SPREAD = np.array([0.05, 0.06, 0.02, 0.3, 0.05, 0.1, 0.05])
-_OWN_SPREAD = np.array([0.05, 0.08, 0.02, 0.25, 0.15, 0.06, 0.05])
-_UNKNOWN_BIAS_SPREAD = 0.2
+_SHARED_SPREAD = np.array([0.05, 0.06, 0.01, 0.3, 0.05, 0.1, 0.05])
+_OWN_SPREAD = np.array([0.05, 0.08, 0.015, 0.25, 0.15, 0.06, 0.05])
+_UNKNOWN_BIAS_SPREAD = 0.15
 _SHARED_TRUST_SPREAD, _OWN_TRUST_SPREAD = 0.25, 0.1
 # Twice a rating's usual squared error, as a review's errors go together.
 _NOISE = 1.0
@@ -80,25 +82,22 @@ class Calibration:
         bias: Floats,
         labels: Floats,
     ) -> "Calibration":
-        """`bias` is NaN where none was given; `labels` counts those that the network learnt from."""
-        network = np.eye(N_TERMS)[_NETWORK]
-        trust = (labels / (labels + _LABELS_FOR_HALF_TRUST))[:, None]
+        """`bias` is NaN where none was given. `labels` counts what the network learnt from."""
+        trust = labels**2 / (labels**2 + _LABELS_FOR_HALF_TRUST**2)
         modes = []
         for mode, given in enumerate((overall, np.full_like(overall, np.nan))):
             terms = Terms.of(outputs, given, centre)
             table = terms.table()
             usable = ~np.isnan(truth) & (terms.missing == mode)
-            formula = np.tile(_FORMULA[mode], (len(bias), 1))
             usual = table.sum(axis=0) / max(len(table), 1)
             usual[:, _SLOPE] = 0
+            formula = np.tile(_FORMULA[mode], (len(bias), 1))
             formula[:, _CONSTANT] = -np.nan_to_num(bias) - (formula * usual).sum(axis=1)
-            own = np.tile(_OWN_SPREAD, (len(bias), 1))
-            own[np.isnan(bias), _CONSTANT] = _UNKNOWN_BIAS_SPREAD
-            toward = (network - formula) * (labels > 0)[:, None]
-            covariance = prior_covariance(_SHARED_SPREAD, own, usable.any(axis=0), toward)
-            prior = formula + trust * toward
-            weights = usable / _NOISE
-            modes.append(posterior_mean(table, truth - terms.anchor, weights, prior, covariance).T)
+            toward = (np.eye(N_TERMS)[_NETWORK] - formula) * (labels > 0)[:, None]
+            prior = formula + trust[:, None] * toward
+            covariance = _covariance(toward, usable.sum(axis=0), labels, np.isnan(bias))
+            target, weights = truth - terms.anchor, usable / _NOISE
+            modes.append(posterior_mean(table, target, weights, prior, covariance).T)
         return cls(centre, np.array(modes))
 
     def terms(self, outputs: Outputs, overall: Floats) -> Terms:
@@ -116,19 +115,27 @@ class Calibration:
         return cls(centre, record.array("coefficients", np.float64, 2, N_TERMS, n_aspects))
 
 
-def prior_covariance(
-    shared: Floats, own: Floats, rated: Mask, toward: Floats | None = None
-) -> Floats:
-    """Coefficients (aspects, terms) that vary together, each on its own, and along `toward`."""
-    n_aspects, n_terms = own.shape
-    covariance = np.kron(np.outer(rated, rated), np.diag(shared**2)) + np.diag(own.ravel() ** 2)
-    if toward is not None:
-        alike = np.kron(
-            _SHARED_TRUST_SPREAD**2 + _OWN_TRUST_SPREAD**2 * np.eye(n_aspects),
-            np.ones((n_terms, n_terms)),
-        )
-        covariance += alike * np.outer(toward * rated[:, None], toward * rated[:, None])
-    return covariance
+def prior_covariance(shared: Floats, own: Floats, rated: Ints) -> Floats:
+    """Of coefficients (aspects, terms) that vary together, and each on its own.
+
+    A handful of ratings may hold an outlier, so they count for less than their number.
+    """
+    spreads = np.kron(np.ones((len(rated), len(rated))), np.diag(shared**2))
+    spreads += np.diag(np.tile(own**2, len(rated)))
+    caution = np.repeat(rated / (rated + _RATINGS_FOR_HALF_WEIGHT), len(own))
+    return np.asarray(spreads * np.outer(caution, caution))
+
+
+def _covariance(toward: Floats, rated: Ints, labels: Floats, bias_unknown: Mask) -> Floats:
+    """The prior's covariance. `toward` leads from the formula to the network's own rating."""
+    covariance = prior_covariance(_SHARED_SPREAD, _OWN_SPREAD, rated)
+    constants = np.flatnonzero(bias_unknown) * N_TERMS + _CONSTANT
+    covariance[constants, constants] += _UNKNOWN_BIAS_SPREAD**2
+    trust = _SHARED_TRUST_SPREAD**2 + _OWN_TRUST_SPREAD**2 * np.eye(len(rated))
+    covariance += np.kron(trust, np.ones((N_TERMS, N_TERMS))) * np.outer(toward, toward)
+    # A network that saw many labels is better calibrated than its held-out reviews can show.
+    doubt = np.repeat((1 + labels / _LABELS_FOR_HALF_DOUBT) ** -0.5, N_TERMS)
+    return np.asarray(covariance * np.outer(doubt, doubt))
 
 
 def posterior_mean(
@@ -143,4 +150,4 @@ def posterior_mean(
     gram[each, :, each, :] = np.einsum("ras,rat->ast", weighted, table)
     moments = np.einsum("rat,ra->at", weighted, residuals).ravel()
     system = np.eye(prior.size) + covariance @ gram.reshape(prior.size, prior.size)
-    return prior + np.linalg.solve(system, covariance @ moments).reshape(prior.shape)
+    return np.asarray(prior + np.linalg.solve(system, covariance @ moments).reshape(prior.shape))

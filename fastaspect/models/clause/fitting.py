@@ -18,6 +18,8 @@ from fastaspect.threads import Workers
 
 # Up to this many tokens, a corpus gains from the lexicon and can afford several folds.
 _SMALL = 2_000_000
+# Fewer ratings of an aspect would only add noise to the network; the calibration still uses them.
+_FEWEST_LABELS = 150
 _MOST_WEIGHTS = 1 << 24
 _TEXT_ONLY_SHARE = 0.3
 
@@ -50,7 +52,9 @@ def train(
     width = padded(n_aspects + 1)
     # Where the overall rating is missing, the mean aspect rating still teaches what is praise.
     overall = np.where(np.isnan(training.overall), present_mean(training.truth.T), training.overall)
-    truth = np.column_stack([overall, training.truth]).astype(np.float32, order="C")
+    enough = np.sum(~np.isnan(training.truth), axis=0) >= min(_FEWEST_LABELS, len(overall) / 4)
+    taught = np.where(enough | np.isnan(training.overall).all(), training.truth, np.nan)
+    truth = np.column_stack([overall, taught]).astype(np.float32, order="C")
     little_rated = np.diff(tokens.offsets)[~np.isnan(overall)].sum() <= _SMALL
     lexicon = english_lexicon() if use_lexicon and language == "en" and little_rated else None
 
@@ -75,7 +79,7 @@ def train(
     held_out = np.concatenate([fold.held_out for fold in folds])
     stopping = _THOROUGH if small else _QUICK
     weights, outputs = _descend(training, students, truth[held_out], stopping, n_jobs)
-    labels = np.mean([(~np.isnan(training.truth))[fold.studied].sum(0) for fold in folds], axis=0)
+    labels = np.mean([(~np.isnan(taught))[fold.studied].sum(0) for fold in folds], axis=0)
     network = Network.rounded(vocabulary, reader.constants, weights)
     return Trained(network, held_out, outputs, labels)
 

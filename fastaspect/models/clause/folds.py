@@ -32,7 +32,7 @@ def make_folds(
         order = np.argsort(random.permutation(groups.max() + 1)[groups], kind="stable")
     else:
         order = random.permutation(everything)
-    has_label = ~np.isnan(truth).all(axis=1)[order]
+    has_label = ~np.isnan(truth[order]).all(axis=1)
     labelled, others = order[has_label], order[~has_label]
     if several:
         parts = list(

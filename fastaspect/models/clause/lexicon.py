@@ -37,7 +37,7 @@ class Lexicon:
         words = np.array([0, *(known.row_of.get(word, 0) for word in vocabulary.words)], np.int32)
         negated = known.negated_rows(words[1 : 1 + vocabulary.n_negated])
         pairs = known.pair_rows(words[vocabulary.pairs])
-        return self.sentiment[np.concatenate([words, negated, pairs])]
+        return np.asarray(self.sentiment[np.concatenate([words, negated, pairs])])
 
     def save(self, path: storage.FilePath) -> None:
         fields = {**self.vocabulary.pack(), "sentiment": self.sentiment}

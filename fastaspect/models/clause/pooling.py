@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Floats32, Ids, Mask, divide, sum_by_group
+from fastaspect.arrays import Floats, Floats32, Ids, Ints, Mask, divide, sum_by_group
 from fastaspect.models.clause.calibration import (
     ATTENTION,
     N_TERMS,
@@ -19,7 +19,7 @@ from fastaspect.models.rater import Pooled
 from fastaspect.storage import Record
 
 # A normal error would need 1.645 standard deviations. These errors have heavier tails.
-_DEVIATIONS = 1.83
+_DEVIATIONS = 1.75
 _REVIEWS_FOR_HALF_LIFT = 8
 
 # Priors, for a network that has learnt from no aspect ratings and from very many.
@@ -38,6 +38,7 @@ _USUAL_RESPONSE = 0.75
 class _Entities(NamedTuple):
     """Held-out entities: each cell's mean error and its variance, and the terms to explain it."""
 
+    ratings: Ints
     rated: Mask
     error: Floats
     variance: Floats
@@ -47,16 +48,16 @@ class _Entities(NamedTuple):
     def of(
         cls, groups: Ids, rated: Mask, errors: Floats, variances: Floats, table: Floats
     ) -> "_Entities":
-        present, groups = np.unique(groups, return_inverse=True)
+        present, rows = np.unique(groups, return_inverse=True)
         count, error, variance, sums = (
-            sum_by_group(part, groups, len(present)) for part in (rated, errors, variances, table)
+            sum_by_group(part, rows, len(present)) for part in (rated, errors, variances, table)
         )
-        trusted = sums / (np.bincount(groups) + _REVIEWS_FOR_HALF_LIFT)[:, None, None]
-        return cls(count > 0, divide(error, count, 0), divide(variance, count**2, 0), trusted)
+        trusted = sums / (np.bincount(rows) + _REVIEWS_FOR_HALF_LIFT)[:, None, None]
+        error, variance = divide(error, count, 0), divide(variance, count**2, 0)
+        return cls(rated.sum(axis=0), count > 0, error, variance, trusted)
 
     def lift(self, prior: Floats, drift: Floats) -> Floats:
-        own = np.tile(_OWN_SPREAD, (len(prior), 1))
-        covariance = prior_covariance(_SHARED_SPREAD, own, self.rated.any(axis=0))
+        covariance = prior_covariance(_SHARED_SPREAD, _OWN_SPREAD, self.ratings)
         # Halved, as an entity's errors go together.
         weights = self.rated / (self.variance + drift) / 2
         return posterior_mean(self.table, self.error, weights, prior, covariance)

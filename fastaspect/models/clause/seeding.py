@@ -65,11 +65,12 @@ class Seeding:
 def _forms(seeds: Sequence[str], words: Sequence[str], language: str) -> dict[str, list[str]]:
     """For each seed word, itself and the words that differ from it only in number."""
     heads = {seed: normalise_head(seed, language) for seed in seeds}
-    # Spelling every word as a head is slow, and a plural starts as its singular does.
+    # Spelling every word as a head is slow, and only a short plural ("feet") departs early on.
     starts = {head[:3] for head in heads.values()}
+    initials = {start[:1] for start in starts}
     by_head: dict[str, list[str]] = {}
     for word in words:
-        if word[:3] in starts or len(word) < 9 and word.endswith(("en", "eet", "eeth", "ice")):
+        if word[:3] in starts or (len(word) <= 5 and word[:1] in initials):
             by_head.setdefault(normalise_head(word, language), []).append(word)
     return {seed: sorted({seed, *by_head.get(head, [])}) for seed, head in heads.items()}
 

@@ -143,8 +143,10 @@ def choose_vocabulary(
     counts = np.array([alone.get(word, 0) for word in words], np.float64)
     word_rows = np.array([totals.get(word, 0) for word in words], np.float64)
     # Negated words are not counted; one in eight is about right for those with an opinion.
-    occurrences = [[0], word_rows, word_rows[:n_negated] / 8, pair_counts[chosen], added * 0]
-    return Vocabulary(spelling, words, counts, n_negated, pairs), np.concatenate(occurrences)
+    occurrences = np.concatenate([[0], word_rows, word_rows[:n_negated] / 8, pair_counts[chosen]])
+    return Vocabulary(spelling, words, counts, n_negated, pairs), np.pad(
+        occurrences, (0, len(added))
+    )
 
 
 def _look_up(numbers: dict[str, int], words: Iterable[str], count: int) -> Ids:
@@ -163,8 +165,10 @@ def _table(entries: Slots, room: int) -> Slots:
 
 
 def _sampled_blocks(tokens: Tokens) -> Iterator[NDArray[np.uint32]]:
-    stride = max(-(-len(tokens.codes) // _TOKENS_FOR_PAIRS), 1) * _BLOCK
-    return (tokens.codes[start : start + _BLOCK] for start in range(0, len(tokens.codes), stride))
+    """Evenly spread blocks. Each has a token more, for the pair that crosses its end."""
+    codes = tokens.codes
+    stride = max(-(-len(codes) // _TOKENS_FOR_PAIRS), 1) * _BLOCK
+    return (codes[start : start + _BLOCK + 1] for start in range(0, len(codes), stride))
 
 
 def _count_pairs(tokens: Tokens, symbols: Ids) -> tuple[Ints, Floats]:
@@ -175,7 +179,7 @@ def _count_pairs(tokens: Tokens, symbols: Ids) -> tuple[Ints, Floats]:
         if filled + len(block) > 0.7 * len(slots):
             slots = _table(slots, 3 * (filled + len(block)) // 2)
         filled += clause_counts.count_pairs(block, symbols, slots)
-        seen += len(block)
+        seen += min(len(block), _BLOCK)
     values = np.uint64((1 << _VALUE_BITS) - 1)
     entries = slots[slots & values >= _LEAST_PAIR_COUNT]
     counts = (entries & values) * (len(tokens.codes) / max(seen, 1))

@@ -1,0 +1,59 @@
+"""RMSE on the test reviews against the number of training reviews that keep their aspect ratings.
+
+Every training review keeps its text and overall rating. Writes docs/images/label-curve.png.
+"""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+import fastaspect as fa
+from bench.common import hotels, print_table, restaurants
+
+IMAGE = Path(__file__).parent.parent / "docs" / "images" / "label-curve.png"
+COUNTS = [0, 30, 100, 300, 1000, 3000, 10_000, 30_000]
+
+
+def with_labels(corpus: fa.Corpus, rows: np.ndarray) -> fa.Corpus:
+    kept = np.isin(np.arange(len(corpus)), rows)
+    ratings = {name: np.where(kept, stars, np.nan) for name, stars in corpus.aspect_ratings.items()}
+    return fa.Corpus._checked(
+        corpus._content, corpus.overall, corpus.entities, ratings, corpus.scale, corpus.aspect_scale
+    )
+
+
+def curve(train: fa.Corpus, test: fa.Corpus, seeds: str) -> list[tuple[int, float, float]]:
+    """(labelled reviews, ClauseRater's RMSE, lookup's). Neither is given the bias."""
+    has_label = ~np.isnan(train._ratings_of(list(train.aspect_ratings))).all(axis=1)
+    order = np.random.default_rng(0).permutation(np.flatnonzero(has_label))
+    points = []
+    for count in [*(count for count in COUNTS if 2 * count < len(order)), len(order)]:
+        corpus = with_labels(train, order[:count])
+        # With no labels, all that a lookup can do is to repeat the overall rating.
+        blind = fa.Lookup if count else fa.Overall
+        ours, lookup = (model(seeds).fit(corpus) for model in (fa.ClauseRater, blind))
+        points.append((count, -ours.score(test), -lookup.score(test)))
+    return points
+
+
+def main() -> None:
+    figure = Figure(figsize=(9, 3.6), layout="constrained")
+    domains = {"hotels": hotels, "restaurants": restaurants}
+    for axes, (name, read) in zip(figure.subplots(1, 2), domains.items(), strict=True):
+        points = curve(read("train"), read("test"), name)
+        print_table(name.capitalize(), ["Labelled reviews", "ClauseRater", "Lookup"], points)
+        counts, ours, lookup = zip(*points, strict=True)
+        axes.plot(counts, lookup, "s--", color="#777777", label="Lookup on the same labels")
+        axes.plot(counts, ours, "o-", color="#0b6fa4", label="ClauseRater")
+        axes.set_xscale("symlog", linthresh=30, linscale=0.5)
+        ticks = [0, *(10**power for power in range(2, len(str(counts[-1]))))]
+        axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+        axes.set(title=name.capitalize(), xlabel="Reviews with aspect ratings", ylabel="RMSE")
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.legend(frameon=False)
+    figure.savefig(IMAGE, dpi=110)
+
+
+if __name__ == "__main__":
+    main()

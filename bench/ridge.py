@@ -1,0 +1,49 @@
+"""The usual simple baseline: a ridge regression for each aspect, on TF-IDF of words and pairs."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import Ridge
+
+import fastaspect as fa
+from fastaspect.arrays import Floats
+
+
+class TextRidge:
+    """Predicts what the lookup table leaves over, from `corpus.texts`.
+
+    With `text_only`, it also fits regressions that use no overall rating, on the same features.
+    """
+
+    def __init__(self, *, text_only: bool = False) -> None:
+        self._text_only = text_only
+
+    def fit(self, corpus: fa.Corpus) -> Self:
+        self._scale = corpus.aspect_scale
+        self._lookup = fa.Lookup().fit(corpus)
+        self._vectorizer = TfidfVectorizer(ngram_range=(1, 2), min_df=5, sublinear_tf=True)
+        features = self._vectorizer.fit_transform(corpus.texts)
+        truth = corpus._ratings_of(self._lookup.aspects_)
+        self._residual = _regressions(features, truth - self._lookup.predict(corpus), alpha=3)
+        if self._text_only:
+            self._alone = _regressions(features, truth, alpha=2)
+        return self
+
+    def predict(self, corpus: fa.Corpus) -> Floats:
+        ratings = self._lookup.predict(corpus) + self._apply(self._residual, corpus)
+        return np.clip(ratings, *self._scale)
+
+    def predict_from_text(self, corpus: fa.Corpus) -> Floats:
+        return np.clip(self._apply(self._alone, corpus), *self._scale)
+
+    def _apply(self, regressions: list[Ridge], corpus: fa.Corpus) -> Floats:
+        features = self._vectorizer.transform(corpus.texts)
+        return np.column_stack([regression.predict(features) for regression in regressions])
+
+
+def _regressions(features: Any, targets: Floats, alpha: float) -> list[Ridge]:
+    return [
+        Ridge(alpha).fit(features[present], column[present])
+        for column, present in zip(targets.T, ~np.isnan(targets.T), strict=True)
+    ]

@@ -1,0 +1,135 @@
+"""ClauseRater's kernels against their plain twin."""
+
+import numpy as np
+import pytest
+
+import fastaspect as fa
+from fastaspect._kernels import clause_learn, fastest
+from fastaspect.models.clause import vocabulary as vocabulary_module
+from fastaspect.models.clause.clues import clause_stars, find_clues
+from fastaspect.models.clause.descent import Lesson, Loss, Rates
+from fastaspect.models.clause.network import Constants, Network, Outputs, Reader, Weights, run
+from fastaspect.models.clause.seeding import Seeding
+from fastaspect.models.clause.spelling import Spelling
+from fastaspect.models.clause.vocabulary import choose_vocabulary
+from fastaspect.models.training import Setting
+from fastaspect.text import tokenize
+from tests.reference.clause import Reading, count_pairs, spelled
+
+WORDS = "room rooms roomy front desk clean cleanest not never the was and but , , . rude bed"
+SEEDS = [["room", "bed"], ["front desk"], ["clean", "bed"]]
+OVERALL = np.array([1, 2.5, np.nan, 5, 3.2, 4, np.nan, 4.5])
+
+
+def random_texts(lengths):
+    random = np.random.default_rng(0)
+    return [" ".join(random.choice(WORDS.split(), length)) for length in lengths]
+
+
+def random_network(n_aspects):
+    tokens = tokenize([*random_texts([900]), "front desk"], "en")
+    vocabulary, _ = choose_vocabulary(tokens, Spelling.of("en"), [("front", "desk")], 100)
+    weights, random = Weights.zeros(len(vocabulary), n_aspects), np.random.default_rng(1)
+    weights.rows[1:] = random.normal(0, 0.5, weights.rows[1:].shape)
+    weights.dense[:] = random.normal(0, 0.2, weights.dense.shape)
+    return Network(vocabulary, Constants(), weights, 1.0)
+
+
+def reading(network, tokens, review, weights=None):
+    rows, dense = (part.astype(np.float64) for part in weights or network.weights)
+    return Reading(spelled(tokens, review), network.vocabulary, network.constants, rows, dense)
+
+
+@pytest.mark.parametrize("n_aspects", [1, 7, 8, 20])
+def test_rating_matches_the_twin(simd, n_aspects):
+    network, lanes = random_network(n_aspects), n_aspects + 1
+    texts = [*random_texts([0, 1, 5, 40, 200, 2048, 4500]), "unheard-of cleanliness, not roomier"]
+    tokens = tokenize(texts, "en")
+    reviews = np.arange(len(texts), dtype=np.int64)
+    outputs = Outputs(*run(network.reader(tokens), network.weights, reviews, OVERALL, lanes))
+    for review, overall in enumerate(OVERALL):
+        twin = reading(network, tokens, review)
+        expected = [
+            twin.stars(overall),
+            twin.stars(np.nan),
+            twin.opinion - twin.tone[0] * twin.attention,
+            twin.attention,
+            (twin.topics > network.constants.mention).sum(0),
+        ]
+        for ours, theirs in zip(outputs, expected, strict=True):
+            np.testing.assert_allclose(ours[review], theirs[:lanes], atol=3e-4)
+
+
+@pytest.mark.parametrize("text", [random_texts([3000])[0], "bed\n" * 300], ids=["prose", "dense"])
+def test_clues_match_the_twin(simd, text):
+    network, tokens = random_network(7), tokenize([text], "en", spans=True)
+    network.weights.rows[network.vocabulary.row_of["bed"], 2] = 9
+    clues, twin = find_clues(network, tokens, 7, 4.0, None), reading(network, tokens, 0)
+    clauses, aspects = np.nonzero(twin.topics[:, 1:] > network.constants.mention)
+    assert len(clauses) > 50
+    assert clues.aspects.tolist() == aspects.tolist()
+    assert [text[start:end].split() for start, end in clues.spans] == [
+        twin.clauses[clause] for clause in clauses
+    ]
+    np.testing.assert_allclose(clues.weights, twin.topics[clauses, aspects + 1], atol=1e-5)
+    stars = clause_stars(twin.sentiments[clauses, aspects + 1], 4.0)
+    np.testing.assert_allclose(clues.stars, stars, atol=1e-4)
+
+
+@pytest.mark.parametrize("n_aspects", [3, 10])
+@pytest.mark.parametrize("overall", [2.3, 5.0, np.nan])
+def test_a_step_follows_the_gradient_of_the_twin_loss(simd, n_aspects, overall):
+    network, random = random_network(n_aspects), np.random.default_rng(2)
+    corpus = fa.Corpus.from_texts(["The front desk was not clean. " + random_texts([60])[0]])
+    tokens = corpus._content.tokens()
+    seeds = {f"aspect {index}": SEEDS[index % 3] for index in range(n_aspects)}
+    seeding = Seeding.of(Setting.of(seeds, corpus), tokens)
+    reader = Reader.of(tokens, network.vocabulary, network.constants)
+    truth = random.uniform(1, 5, (1, n_aspects + 1)).astype(np.float32)
+    truth[0, 2] = np.nan
+    loss = Loss(dropout=0, seeded=0.4, unseeded=0.2)
+    lesson = Lesson(np.array([overall]), truth, seeding.mark(tokens.words, reader.words), loss)
+
+    before, after = network.weights, network.weights.copy()
+    # With squares this large, AdaGrad's step is the gradient itself.
+    rates = Rates(
+        np.ones(len(before.rows), np.float32),
+        np.ones(2 * before.width, np.float32),
+        np.full_like(before.dense, 1e5),
+        np.zeros_like(before.dense),
+        np.full_like(before.dense, 1e10),
+    )
+    fastest(clause_learn).learn(reader, after, lesson, rates, np.zeros(1, np.int64), 0)
+
+    def loss_at(part, change):
+        moved = [weights.astype(np.float64) for weights in before]
+        moved[part] += change
+        return reading(network, tokens, 0, moved).loss(overall, truth[0], seeding.runs, loss)
+
+    for part in 0, 1:
+        for _ in range(4):
+            direction = random.normal(size=before[part].shape)
+            slope = (loss_at(part, 1e-6 * direction) - loss_at(part, -1e-6 * direction)) / 2e-6
+            ours = np.sum((before[part] - after[part]) * direction)
+            assert ours == pytest.approx(slope, rel=2e-3, abs=2e-3)
+
+
+@pytest.mark.parametrize("block", [1 << 18, 64])
+def test_frequent_pairs_are_counted_within_clauses(monkeypatch, block):
+    monkeypatch.setattr(vocabulary_module, "_BLOCK", block)
+    tokens = tokenize(random_texts([30] * 100), "en")
+    vocabulary, counts = choose_vocabulary(tokens, Spelling.of("en"), [], 10_000)
+    words = np.array(["", *vocabulary.words])
+    pairs = map(tuple, words[vocabulary.pairs].tolist())
+    ours = dict(zip(pairs, counts[vocabulary.first_pair :], strict=True))
+    assert ours == {pair: count for pair, count in count_pairs(tokens).items() if count >= 4}
+    rows = vocabulary.pair_rows(vocabulary.pairs)
+    assert rows.tolist() == list(range(vocabulary.first_pair, len(vocabulary)))
+
+
+def test_a_large_corpus_has_its_pairs_counted_in_a_sample(monkeypatch):
+    tokens = tokenize(["clean room"] * 5000, "en")
+    monkeypatch.setattr(vocabulary_module, "_BLOCK", 100)
+    monkeypatch.setattr(vocabulary_module, "_TOKENS_FOR_PAIRS", 1000)
+    vocabulary, counts = choose_vocabulary(tokens, Spelling.of("en"), [], 100)
+    assert counts[vocabulary.first_pair :] == pytest.approx([5000], rel=0.02)
