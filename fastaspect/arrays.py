@@ -79,6 +79,18 @@ def sum_by_group(values: NDArray[Any], groups: Ids | Ints, n_groups: int) -> Flo
     return sums.reshape(n_groups, *values.shape[1:])
 
 
+def group_means(table: Floats, groups: Ids, n_groups: int) -> Floats:
+    """Means of the values present within each group; NaN where there is none."""
+    present = ~np.isnan(table)
+    sums = sum_by_group(np.where(present, table, 0), groups, n_groups)
+    return divide(sums, sum_by_group(present, groups, n_groups), np.nan)
+
+
+def present_mean(table: Floats) -> Floats:
+    """Each column's mean over the values present; NaN, and no warning, where there is none."""
+    return divide(np.nansum(table, axis=0), np.sum(~np.isnan(table), axis=0), np.nan)
+
+
 def distinct(keys: Ints, weights: Ints | None) -> tuple[Ints, Ints]:
     """The distinct keys in order, and the summed weight, or else the count, of each."""
     if weights is None:

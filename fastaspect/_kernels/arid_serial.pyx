@@ -1,5 +1,6 @@
 """The exact collapsed Gibbs sweep of ARID and SATM: every draw sees every draw before it."""
 
+from libc.math cimport log
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
 from fastaspect._kernels.rng cimport draw_index, random_bits_at
@@ -38,6 +39,8 @@ def sweep(
     int32_t[:, :, ::1] polarity_counts,
     int32_t[:, ::1] polarity_totals,
 ):
+    """Returns the sum of the logs of the phrases' total weights."""
+    cdef double score = 0
     cdef Py_ssize_t n_levels = level_prior.shape[0]
     cdef Py_ssize_t document, context, phrase, topic, level, head, modifier, polarity, row, column
     cdef Py_ssize_t step
@@ -101,6 +104,8 @@ def sweep(
                             )
                         total += weight
                         cumulative[topic * n_levels + level] = total
+                score += log(total)
                 column = draw_index(cumulative, n_topics * n_levels, random_bits_at(key, phrase))
                 topics[phrase] = <uint16_t>(column // n_levels)
                 levels[phrase] = <uint8_t>(column % n_levels)
+    return score

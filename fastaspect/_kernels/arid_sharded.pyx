@@ -6,12 +6,12 @@ A phrase's topic is drawn with its level summed out, and then its level.
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
 from fastaspect._kernels.gibbs_draw cimport (
-    BUNDLE, MAX_CHUNK, MAX_LEVELS, MAX_WIDTH, USUAL_LEVELS, WEIGHTS, Chunk, General, Shape, Usual,
-    Wide, draw_topics, f8_four_columns, f8_store_ints, next_chunk, only_at, open_bundle, pick,
-    uniforms,
+    BUNDLE, LINE, MAX_CHUNK, MAX_LEVELS, MAX_WIDTH, USUAL_LEVELS, WEIGHTS, Chunk, General, Shape,
+    Usual, Wide, draw_topics, f8_four_columns, f8_store_ints, next_chunk, only_at, open_bundle,
+    pick, uniforms,
 )
 from fastaspect._kernels.simd cimport (
-    LANES, f8, f8_add, f8_fma, f8_load, f8_mul, f8_splat, f8_store, f8_sub, f8_zero,
+    LANES, f8, f8_add, f8_fma, f8_load, f8_mul, f8_splat, f8_store, f8_sub, f8_zero, prefetch,
 )
 
 cdef enum:
@@ -74,6 +74,8 @@ def sweep(
     int32_t[:, :, ::1] polarity_counts,         # INOUT
     float[:, :, ::1] scratch,                   # (SHARED_ROWS, 8, width)
 ):
+    """Returns the sum of the logs of the phrases' total weights."""
+    cdef double score
     cdef Sweep s = Sweep(
         &heads[0], &modifiers[0], &offsets[0], &contexts[0], &polarities[0], &head_weights[0, 0],
         &modifier_weights[0, 0, 0], &scales_by_level[0, 0, 0], &scales_by_topic[0, 0, 0],
@@ -86,22 +88,24 @@ def sweep(
         raise ValueError("too many topics or levels")
     with nogil:
         if modifier_weights.shape[1] > 1:
-            _sweep(<ByTopicAndLevel>NULL, <General>NULL, s, first_document, stop_document)
+            score = _sweep(<ByTopicAndLevel>NULL, <General>NULL, s, first_document, stop_document)
         elif s.width == LANES and s.n_levels == USUAL_LEVELS:
-            _sweep(<ByLevel>NULL, <Usual>NULL, s, first_document, stop_document)
+            score = _sweep(<ByLevel>NULL, <Usual>NULL, s, first_document, stop_document)
         elif s.n_levels == USUAL_LEVELS:
-            _sweep(<ByLevel>NULL, <Wide>NULL, s, first_document, stop_document)
+            score = _sweep(<ByLevel>NULL, <Wide>NULL, s, first_document, stop_document)
         else:
-            _sweep(<ByLevel>NULL, <General>NULL, s, first_document, stop_document)
+            score = _sweep(<ByLevel>NULL, <General>NULL, s, first_document, stop_document)
+    return score
 
 
-cdef void _sweep(
+cdef double _sweep(
     Model model, Shape shape, Sweep s, Py_ssize_t first, Py_ssize_t stop
 ) noexcept nogil:
     cdef int32_t topics[MAX_CHUNK * BUNDLE]
     cdef int32_t levels[MAX_CHUNK * BUNDLE]
     cdef Py_ssize_t member
     cdef Chunk chunk
+    cdef double score = 0
 
     if Shape is Usual:
         s.width = LANES
@@ -114,13 +118,16 @@ cdef void _sweep(
         while next_chunk(&chunk, s.offsets, s.width):
             for member in range(chunk.size):
                 _weigh_topics(model, shape, &s, &chunk, member, topics)
-            draw_topics(shape, &chunk, s.n_topics, s.width, s.alpha, s.key, s.scratch, topics)
+            score += draw_topics(
+                shape, &chunk, s.n_topics, s.width, s.alpha, s.key, s.scratch, topics
+            )
             for member in range(chunk.size):
                 _weigh_levels(model, shape, &s, &chunk, member, topics)
             _draw_levels(model, shape, &s, &chunk, levels)
             for member in range(chunk.size):
                 _count(model, shape, &s, &chunk, member, topics, levels)
         first += chunk.size
+    return score
 
 
 cdef inline void _weigh_topics(
@@ -128,37 +135,46 @@ cdef inline void _weigh_topics(
 ) noexcept nogil:
     """φ Σ p(level) ψ for one document's phrases, each left out of its own words' counts."""
     cdef Py_ssize_t width = s.width, start = chunk.start + member * chunk.length
-    cdef Py_ssize_t cells = s.n_levels * width, position, topic, block, lane, level, cell
-    cdef Py_ssize_t modifier, own_cell
+    cdef Py_ssize_t cells = s.n_levels * width
+    cdef Py_ssize_t position, phrase, topic, modifier, own_level, line, block, lane, level, cell
     cdef const float *scales = &s.scales_by_level[s.contexts[chunk.first + member] * cells]
     cdef const float *head
     cdef const float *polarity
     cdef float *weights = &s.scratch[(WEIGHTS * BUNDLE + member) * width]
-    cdef f8 level_scales[MAX_LEVELS]
+    cdef f8 shared[MAX_LEVELS]
     cdef f8 own, of_modifier, of_levels
 
-    for block in range(width // LANES):
-        lane = block * LANES
-        for level in range(s.n_levels):
-            level_scales[level] = f8_load(&scales[level * width + lane])
-        for position in range(chunk.count):
-            topic, modifier = s.topics[start + position], s.modifiers[start + position]
-            topics[position * BUNDLE + member] = <int32_t>topic
-            head = &s.head_weights[s.heads[start + position] * width]
-            own_cell = s.levels[start + position] * width
-            own = f8_load(only_at(topic) + lane)
-            of_levels = f8_sub(f8_zero(), f8_load(&scales[own_cell + lane]))
+    for position in range(chunk.count):
+        phrase = start + position
+        topic, own_level, modifier = s.topics[phrase], s.levels[phrase], s.modifiers[phrase]
+        topics[position * BUNDLE + member] = <int32_t>topic
+        prefetch(&s.head_counts[s.heads[phrase] * width + topic])
+        head = &s.head_weights[s.heads[phrase + chunk.ahead] * width]
+        for line in range((width + LINE - 1) // LINE):
+            prefetch(&head[line * LINE])
+
+        head = &s.head_weights[s.heads[phrase] * width]
+        if Model is ByLevel:
+            prefetch(&s.modifier_counts[modifier * s.level_width])
+            prefetch(&s.modifier_weights[s.modifiers[phrase + chunk.ahead] * s.level_width])
+            for level in range(s.n_levels):
+                shared[level] = f8_splat(s.modifier_weights[modifier * s.level_width + level])
+        else:
+            polarity = &s.polarity_table[s.polarities[modifier] * cells]
+        for block in range(width // LANES):
+            lane = block * LANES
+            own, cell = f8_load(only_at(topic) + lane), own_level * width + lane
+            of_levels = f8_sub(f8_zero(), f8_load(&scales[cell]))
             if Model is ByTopicAndLevel:
-                polarity = &s.polarity_table[s.polarities[modifier] * cells]
-                of_levels = f8_mul(f8_mul(of_levels, own), f8_load(&polarity[own_cell + lane]))
+                of_levels = f8_mul(f8_mul(of_levels, own), f8_load(&polarity[cell]))
             for level in range(s.n_levels):
                 cell = level * width + lane
                 if Model is ByLevel:
-                    of_modifier = f8_splat(s.modifier_weights[modifier * s.level_width + level])
+                    of_modifier = shared[level]
                 else:
                     of_modifier = f8_load(&s.modifier_weights[modifier * cells + cell])
                     of_modifier = f8_mul(of_modifier, f8_load(&polarity[cell]))
-                of_levels = f8_fma(level_scales[level], of_modifier, of_levels)
+                of_levels = f8_fma(f8_load(&scales[cell]), of_modifier, of_levels)
             f8_store(
                 &weights[position * BUNDLE * width + lane],
                 f8_mul(f8_sub(f8_load(&head[lane]), own), of_levels),

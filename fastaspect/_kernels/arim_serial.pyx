@@ -1,5 +1,6 @@
 """ARIM's exact collapsed Gibbs sweep: every draw sees every draw before it."""
 
+from libc.math cimport log
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
 from fastaspect._kernels.rng cimport draw_index, random_bits_at
@@ -31,6 +32,8 @@ def sweep(
     int32_t[:, :, ::1] modifier_counts,         # INOUT (modifiers, levels, width)
     int32_t[:, ::1] modifier_totals,            # INOUT (levels, width)
 ):
+    """Returns the sum of the logs of the phrases' total weights."""
+    cdef double score = 0
     cdef Py_ssize_t n_levels = level_priors.shape[1], width = level_priors.shape[2]
     cdef Py_ssize_t review, phrase, topic, level, head, modifier
     cdef double smoothing_total = smoothing * modifier_counts.shape[0], total
@@ -77,6 +80,7 @@ def sweep(
                         )
                     )
                     weights[topic] = total
+                score += log(total)
                 topic = draw_index(weights, n_topics, random_bits_at(key, phrase))
 
                 level = levels[review, topic]
@@ -86,6 +90,7 @@ def sweep(
                 head_totals[topic] += 1
                 modifier_counts[modifier, level, topic] += 1
                 modifier_totals[level, topic] += 1
+    return score
 
 
 cdef void _draw_level(

@@ -3,12 +3,12 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from fastaspect._kernels.gibbs_draw cimport (
-    BUNDLE, MAX_CHUNK, MAX_LEVELS, MAX_WIDTH, SHARED_ROWS, USUAL_LEVELS, WEIGHTS, Chunk, General,
-    Shape, Usual, Wide, draw_topics, f8_from_bytes, f8_store_ints, f8_uniform, f8_where_equal,
-    next_chunk, only_at, open_bundle, pick,
+    BUNDLE, LINE, MAX_CHUNK, MAX_LEVELS, MAX_WIDTH, SHARED_ROWS, USUAL_LEVELS, WEIGHTS, Chunk,
+    General, Shape, Usual, Wide, draw_topics, f8_from_bytes, f8_store_bytes, f8_uniform,
+    f8_where_equal, next_chunk, only_at, open_bundle, pick,
 )
 from fastaspect._kernels.simd cimport (
-    LANES, f8, f8_add, f8_fma, f8_load, f8_mul, f8_splat, f8_store, f8_sub, f8_zero,
+    LANES, f8, f8_add, f8_fma, f8_load, f8_mul, f8_splat, f8_store, f8_sub, f8_zero, prefetch,
 )
 
 # A review's own rows of scratch. From LEVEL_ROWS on there is one a level: first the evidence for a
@@ -64,6 +64,8 @@ def sweep(
     int32_t[:, :, ::1] modifier_counts,         # INOUT
     float[:, :, ::1] scratch,                   # (SHARED_ROWS + 2 + levels, 8, width)
 ):
+    """Returns the sum of the logs of the phrases' total weights."""
+    cdef double score
     cdef Sweep s = Sweep(
         &heads[0], &modifiers[0], &offsets[0], &contexts[0], &missing[0, 0], &level_priors[0, 0, 0],
         &head_weights[0, 0], &head_scales[0], &modifier_weights[0, 0, 0], &modifier_scales[0, 0],
@@ -74,18 +76,20 @@ def sweep(
         raise ValueError("too many topics or levels")
     with nogil:
         if s.width == LANES and s.n_levels == USUAL_LEVELS:
-            _sweep(<Usual>NULL, s, first_review, stop_review)
+            score = _sweep(<Usual>NULL, s, first_review, stop_review)
         elif s.n_levels == USUAL_LEVELS:
-            _sweep(<Wide>NULL, s, first_review, stop_review)
+            score = _sweep(<Wide>NULL, s, first_review, stop_review)
         else:
-            _sweep(<General>NULL, s, first_review, stop_review)
+            score = _sweep(<General>NULL, s, first_review, stop_review)
+    return score
 
 
-cdef void _sweep(Shape shape, Sweep s, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
+cdef double _sweep(Shape shape, Sweep s, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
     cdef int32_t topics[MAX_CHUNK * BUNDLE]
     cdef Py_ssize_t member
     cdef bint any_missing
     cdef Chunk chunk
+    cdef double score = 0
 
     if Shape is Usual:
         s.width = LANES
@@ -103,10 +107,13 @@ cdef void _sweep(Shape shape, Sweep s, Py_ssize_t first, Py_ssize_t stop) noexce
         while next_chunk(&chunk, s.offsets, s.width):
             for member in range(chunk.size):
                 _weigh_topics(shape, &s, &chunk, member, topics)
-            draw_topics(shape, &chunk, s.n_topics, s.width, s.alpha, s.key, s.scratch, topics)
+            score += draw_topics(
+                shape, &chunk, s.n_topics, s.width, s.alpha, s.key, s.scratch, topics
+            )
             for member in range(chunk.size):
                 _count(shape, &s, &chunk, member, topics)
         first += chunk.size
+    return score
 
 
 cdef inline float *_rows(const Sweep *s, Py_ssize_t member) noexcept nogil:
@@ -171,9 +178,8 @@ cdef inline void _set_levels(
     Shape shape, const Sweep *s, Py_ssize_t review, bint redraw, float *rows
 ) noexcept nogil:
     """Draw the missing ratings, and fill the rows that pick each topic's level out of a table."""
-    cdef Py_ssize_t block, lane, level, index, place
+    cdef Py_ssize_t block, lane, level, place
     cdef float *by_level
-    cdef int32_t drawn[LANES]
     cdef f8 old, new, total, scale
 
     for block in range(s.width // LANES):
@@ -187,9 +193,7 @@ cdef inline void _set_levels(
                 f8_store(&by_level[level * s.width], total)
             new = pick(by_level, s.n_levels, s.width, f8_uniform(~s.key, <uint32_t>place, 1))
             new = f8_fma(f8_sub(new, old), f8_from_bytes(&s.missing[place]), old)
-            f8_store_ints(drawn, new)
-            for index in range(LANES):
-                s.levels[place + index] = <uint8_t>drawn[index]
+            f8_store_bytes(&s.levels[place], new)
         total = f8_zero()
         for level in range(s.n_levels):
             scale = f8_load(&s.modifier_scales[level * s.width + lane])
@@ -206,44 +210,63 @@ cdef inline void _weigh_topics(
 ) noexcept nogil:
     """φ ψ for one review's phrases, each left out of its own counts."""
     cdef Py_ssize_t width = s.width, start = chunk.start + member * chunk.length
-    cdef Py_ssize_t cells = s.n_levels * width, position, topic, block, lane, level
+    cdef Py_ssize_t cells = s.n_levels * width
+    cdef Py_ssize_t position, phrase, topic, line, block, lane, level, cell
     cdef const float *rows = _rows(s, member)
+    cdef const uint8_t *levels = &s.levels[(chunk.first + member) * width]
     cdef const float *head
     cdef const float *modifier
     cdef float *weights = &s.scratch[(WEIGHTS * BUNDLE + member) * width]
-    cdef f8 selectors[MAX_LEVELS]
-    cdef f8 own, own_scales, of_modifier
+    cdef const float *selectors = &rows[LEVEL_ROWS * width]
+    cdef f8 own, of_modifier
 
-    for block in range(width // LANES):
-        lane = block * LANES
-        own_scales = f8_load(&rows[OWN_SCALES * width + lane])
-        for level in range(s.n_levels):
-            selectors[level] = f8_load(&rows[(LEVEL_ROWS + level) * width + lane])
-        for position in range(chunk.count):
-            topic = s.topics[start + position]
-            topics[position * BUNDLE + member] = <int32_t>topic
-            head = &s.head_weights[s.heads[start + position] * width + lane]
-            modifier = &s.modifier_weights[s.modifiers[start + position] * cells + lane]
+    for position in range(chunk.count):
+        phrase = start + position
+        topic = s.topics[phrase]
+        topics[position * BUNDLE + member] = <int32_t>topic
+        prefetch(_head_cell(s, phrase, topic))
+        prefetch(_modifier_cell(s, phrase, topic, levels[topic]))
+        head = &s.head_weights[s.heads[phrase + chunk.ahead] * width]
+        modifier = &s.modifier_weights[s.modifiers[phrase + chunk.ahead] * cells]
+        for line in range((width + LINE - 1) // LINE):
+            prefetch(&head[line * LINE])
+        for line in range((cells + LINE - 1) // LINE):
+            prefetch(&modifier[line * LINE])
+
+        head = &s.head_weights[s.heads[phrase] * width]
+        modifier = &s.modifier_weights[s.modifiers[phrase] * cells]
+        for block in range(width // LANES):
+            lane = block * LANES
             own = f8_load(only_at(topic) + lane)
-            of_modifier = f8_mul(own, own_scales)
+            of_modifier = f8_mul(own, f8_load(&rows[OWN_SCALES * width + lane]))
             for level in range(s.n_levels):
+                cell = level * width + lane
                 of_modifier = f8_fma(
-                    f8_load(&modifier[level * width]), selectors[level], of_modifier
+                    f8_load(&modifier[cell]), f8_load(&selectors[cell]), of_modifier
                 )
             f8_store(
                 &weights[position * BUNDLE * width + lane],
-                f8_mul(f8_sub(f8_load(head), own), of_modifier),
+                f8_mul(f8_sub(f8_load(&head[lane]), own), of_modifier),
             )
+
+
+cdef inline int32_t *_head_cell(const Sweep *s, Py_ssize_t phrase, Py_ssize_t topic) noexcept nogil:
+    return &s.head_counts[s.heads[phrase] * s.width + topic]
+
+
+cdef inline int32_t *_modifier_cell(
+    const Sweep *s, Py_ssize_t phrase, Py_ssize_t topic, Py_ssize_t level
+) noexcept nogil:
+    return &s.modifier_counts[(s.modifiers[phrase] * s.n_levels + level) * s.width + topic]
 
 
 cdef inline void _count(
     Shape shape, const Sweep *s, const Chunk *chunk, Py_ssize_t member, const int32_t *topics
 ) noexcept nogil:
-    cdef Py_ssize_t start = chunk.start + member * chunk.length, position, topic, row
+    cdef Py_ssize_t start = chunk.start + member * chunk.length, position, topic
     cdef const uint8_t *levels = &s.levels[(chunk.first + member) * s.width]
     for position in range(chunk.count):
         topic = topics[position * BUNDLE + member]
-        row = s.modifiers[start + position] * s.n_levels + levels[topic]
         s.topics[start + position] = <uint16_t>topic
-        s.head_counts[s.heads[start + position] * s.width + topic] += 1
-        s.modifier_counts[row * s.width + topic] += 1
+        _head_cell(s, start + position, topic)[0] += 1
+        _modifier_cell(s, start + position, topic, levels[topic])[0] += 1

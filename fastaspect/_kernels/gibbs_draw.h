@@ -25,6 +25,12 @@ F8_INLINE f8 f8_from_bytes(const uint8_t *from) {
 F8_INLINE void f8_store_ints(int32_t *to, f8 whole) {
     _mm256_storeu_si256((__m256i *)to, _mm256_cvttps_epi32(whole));
 }
+F8_INLINE void f8_store_bytes(uint8_t *to, f8 whole) {
+    __m256i ints = _mm256_cvttps_epi32(whole);
+    __m128i high = _mm256_extracti128_si256(ints, 1);
+    __m128i shorts = _mm_packs_epi32(_mm256_castsi256_si128(ints), high);
+    _mm_storel_epi64((__m128i *)to, _mm_packus_epi16(shorts, shorts));
+}
 F8_INLINE f8 f8_two_rows(const float *row, ptrdiff_t step) {
     f8 low = _mm256_castps128_ps256(_mm_loadu_ps(row));
     return _mm256_insertf128_ps(low, _mm_loadu_ps(row + 4 * step), 1);
@@ -58,6 +64,12 @@ F8_INLINE void f8_store_ints(int32_t *to, f8 whole) {
     f8_store(floats, whole);
     for (i = 0; i < 8; i++) to[i] = (int32_t)floats[i];
 }
+F8_INLINE void f8_store_bytes(uint8_t *to, f8 whole) {
+    int32_t ints[8];
+    int i;
+    f8_store_ints(ints, whole);
+    for (i = 0; i < 8; i++) to[i] = (uint8_t)ints[i];
+}
 F8_INLINE void f8_four_columns(const float *rows, ptrdiff_t step, f8 *columns) {
     float column[8];
     int i, j;
@@ -79,6 +91,7 @@ F8_INLINE f8 f8_uniform(uint64_t key, uint32_t place, uint32_t step) {
     bits = _mm256_mullo_epi32(MIX(16), _mm256_set1_epi32(0x21F0AAAD));
     bits = _mm256_xor_si256(bits, _mm256_set1_epi32((int)(key >> 32)));
     bits = _mm256_mullo_epi32(MIX(15), _mm256_set1_epi32(0x735A2D97));
+    bits = _mm256_mullo_epi32(MIX(15), _mm256_set1_epi32(0x31848BAB));
     bits = _mm256_or_si256(_mm256_srli_epi32(bits, 8), _mm256_set1_epi32(1));
 #undef MIX
     return f8_mul(_mm256_cvtepi32_ps(bits), f8_splat(1.0f / 16777216));
@@ -89,6 +102,7 @@ F8_INLINE f8 f8_uniform(uint64_t key, uint32_t place, uint32_t step) {
         uint32_t bits = place + i * step + (uint32_t)key;
         bits = (bits ^ bits >> 16) * 0x21F0AAADu ^ (uint32_t)(key >> 32);
         bits = (bits ^ bits >> 15) * 0x735A2D97u;
+        bits = (bits ^ bits >> 15) * 0x31848BABu;
         drawn[i] = (int32_t)(bits >> 8 | 1);
     }
     return f8_mul(f8_from_ints(drawn), f8_splat(1.0f / 16777216));

@@ -2,20 +2,23 @@
 # are independent. Eight of one length form a bundle, and are drawn side by side, one a lane.
 #
 # A bundle is taken a chunk of positions at a time, in three short loops that each keep the
-# processor full: weigh every phrase's topics by its words, draw, and count.
+# processor full: weigh every phrase's topics by its words, draw, and count. The rows of rare
+# words are out of cache, so the first loop also asks for those that will soon be needed.
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from fastaspect._kernels.simd cimport (
-    LANES, f8, f8_add, f8_fma, f8_from_ints, f8_load, f8_mul, f8_splat, f8_store, f8_sub,
-    f8_where_less, f8_zero,
+    LANES, f8, f8_add, f8_fma, f8_from_ints, f8_load, f8_log, f8_max, f8_mul, f8_splat, f8_store,
+    f8_sub, f8_where_less, f8_zero,
 )
 
 cdef enum:
     BUNDLE = 8
+    LINE = 16  # floats in a cache line
     MAX_WIDTH = 512
     USUAL_LEVELS = 5
     MAX_LEVELS = 11
     MAX_CHUNK = 32
+    MAX_AHEAD = 512
 
 # Scratch is rows of BUNDLE * width floats; the sweep's own rows follow these.
 cdef enum:
@@ -29,6 +32,7 @@ cdef extern from "gibbs_draw.h" nogil:
     const float *only_at(Py_ssize_t index)  # MAX_WIDTH zeros, with a 1 at the index
     f8 f8_where_equal(f8 a, f8 b, f8 then)  # for whole numbers; 0 in the other lanes
     f8 f8_from_bytes(const uint8_t *source)
+    void f8_store_bytes(uint8_t *target, f8 whole)
     void f8_store_ints(int32_t *target, f8 whole)
     void f8_four_columns(const float *rows, Py_ssize_t step, f8 *columns)  # of eight rows
     f8 f8_uniform(uint64_t key, uint32_t place, uint32_t step)
@@ -44,9 +48,9 @@ ctypedef fused Shape:
     General
 
 # Part of a bundle: `count` phrases from `start` on in its first document, and the same positions
-# in the others, each `length` further on.
+# in the others, each `length` further on. The phrases `ahead` of these are due next.
 cdef struct Chunk:
-    Py_ssize_t first, size, length, start, count
+    Py_ssize_t first, size, length, start, count, ahead
 
 
 cdef inline Chunk open_bundle(
@@ -55,7 +59,7 @@ cdef inline Chunk open_bundle(
 ) noexcept nogil:
     """Take the documents from `first` on that are as long as it, and count their topics."""
     cdef Py_ssize_t start = offsets[first], length = offsets[first + 1] - start
-    cdef Py_ssize_t size = 1, topic, phrase, member
+    cdef Py_ssize_t size = 1, topic, phrase, member, ahead
     cdef float *counts = &scratch[TOPIC_COUNTS * BUNDLE * width]
     while size < min(<Py_ssize_t>BUNDLE, stop - first):
         if offsets[first + size + 1] - offsets[first + size] != length:
@@ -66,7 +70,8 @@ cdef inline Chunk open_bundle(
     for phrase in range(start, start + length):
         for member in range(size):
             counts[topics[phrase + member * length] * BUNDLE + member] += 1
-    return Chunk(first, size, length, start, 0)
+    ahead = min(size * length, offsets[stop] - offsets[first + size], <Py_ssize_t>MAX_AHEAD)
+    return Chunk(first, size, length, start, 0, ahead)
 
 
 cdef inline bint next_chunk(Chunk *chunk, const int64_t *offsets, Py_ssize_t width) noexcept nogil:
@@ -77,41 +82,101 @@ cdef inline bint next_chunk(Chunk *chunk, const int64_t *offsets, Py_ssize_t wid
     return chunk.count > 0
 
 
-cdef inline void draw_topics(
+cdef inline double draw_topics(
     Shape shape, const Chunk *chunk, Py_ssize_t n_topics, Py_ssize_t width, float alpha,
     uint64_t key, float *scratch, int32_t *topics,
 ) noexcept nogil:
-    """Redraw `topics`, as (positions, members), by the weights and the documents' live counts."""
-    cdef Py_ssize_t position, group, index, topic
-    cdef f8 columns[4]
-    cdef f8 old, drawn, count, total, number, one = f8_splat(1)
+    """Redraw `topics`, as (positions, members), by the weights and the documents' live counts.
+
+    Returns the sum of the logs of the draws' total weights.
+    """
+    cdef float scores[BUNDLE]
+    cdef double score = 0
+    cdef Py_ssize_t member
     if Shape is Usual:
-        width = LANES
+        f8_store(scores, _draw_among_few(chunk, alpha, key, scratch, topics))
+    else:
+        f8_store(scores, _draw_among_many(chunk, n_topics, width, alpha, key, scratch, topics))
+    for member in range(chunk.size):
+        score += scores[member]
+    return score
+
+
+cdef inline f8 _add_log(f8 scores, f8 total) noexcept nogil:
+    return f8_add(scores, f8_log(f8_max(total, f8_splat(1e-37))))
+
+
+cdef inline f8 _draw_among_few(
+    const Chunk *chunk, float alpha, uint64_t key, float *scratch, int32_t *topics
+) noexcept nogil:
+    """One register of topics, whose counts are kept up by comparing. Padding has no weight."""
+    cdef float *counts = &scratch[TOPIC_COUNTS * BUNDLE * LANES]
+    cdef const float *weights = &scratch[WEIGHTS * BUNDLE * LANES]
+    cdef float cumulative[LANES * BUNDLE]
+    cdef Py_ssize_t position, topic
+    cdef f8 columns[LANES]
+    cdef f8 live[LANES]
+    cdef f8 drawn, total, one = f8_splat(1), scores = f8_zero()
+
+    for position in range(chunk.count):
+        f8_four_columns(&weights[position * BUNDLE * LANES], LANES, columns)
+        f8_four_columns(&weights[position * BUNDLE * LANES + 4], LANES, &columns[4])
+        drawn, total = f8_from_ints(&topics[position * BUNDLE]), f8_zero()
+        for topic in range(LANES):
+            live[topic] = f8_sub(
+                f8_load(&counts[topic * BUNDLE]), f8_where_equal(drawn, f8_splat(topic), one)
+            )
+            total = f8_fma(f8_add(live[topic], f8_splat(alpha)), columns[topic], total)
+            f8_store(&cumulative[topic * BUNDLE], total)
+        scores = _add_log(scores, total)
+        drawn = pick(cumulative, LANES, BUNDLE, uniforms(chunk, position, key))
+        f8_store_ints(&topics[position * BUNDLE], drawn)
+        for topic in range(LANES):
+            f8_store(
+                &counts[topic * BUNDLE],
+                f8_add(live[topic], f8_where_equal(drawn, f8_splat(topic), one)),
+            )
+    return scores
+
+
+cdef inline f8 _draw_among_many(
+    const Chunk *chunk, Py_ssize_t n_topics, Py_ssize_t width, float alpha, uint64_t key,
+    float *scratch, int32_t *topics,
+) noexcept nogil:
+    """Any number of topics, in groups of four, with the two counts that change found by index."""
     cdef float *counts = &scratch[TOPIC_COUNTS * BUNDLE * width]
     cdef float *cumulative = &scratch[CUMULATIVE * BUNDLE * width]
     cdef const float *weights = &scratch[WEIGHTS * BUNDLE * width]
+    cdef Py_ssize_t n_groups = (n_topics + 3) // 4, position, member, group, index, cell
+    cdef int32_t *now
+    cdef f8 columns[4]
+    cdef f8 total, part, target, drawn, scores = f8_zero()
 
-    # The last draw is added to the counts in the same pass that takes the next phrase out.
-    drawn = f8_splat(-1)
     for position in range(chunk.count):
-        old, total, number = f8_from_ints(&topics[position * BUNDLE]), f8_zero(), f8_zero()
-        for group in range((n_topics + 3) // 4):
+        now, total, drawn = &topics[position * BUNDLE], f8_zero(), f8_zero()
+        for member in range(chunk.size):
+            counts[now[member] * BUNDLE + member] -= 1
+        for group in range(n_groups):
             f8_four_columns(&weights[position * BUNDLE * width + 4 * group], width, columns)
+            # Summing within the group first keeps the chain of additions short.
+            part = f8_zero()
             for index in range(4):
-                topic = 4 * group + index
-                if topic == n_topics:
-                    break
-                count = f8_sub(f8_load(&counts[topic * BUNDLE]), f8_where_equal(old, number, one))
-                count = f8_add(count, f8_where_equal(drawn, number, one))
-                f8_store(&counts[topic * BUNDLE], count)
-                total = f8_fma(f8_add(count, f8_splat(alpha)), columns[index], total)
-                f8_store(&cumulative[topic * BUNDLE], total)
-                number = f8_add(number, one)
-        drawn = pick(cumulative, n_topics, BUNDLE, uniforms(chunk, position, key))
-        f8_store_ints(&topics[position * BUNDLE], drawn)
-    for topic in range(n_topics):
-        count = f8_where_equal(drawn, f8_splat(topic), one)
-        f8_store(&counts[topic * BUNDLE], f8_add(f8_load(&counts[topic * BUNDLE]), count))
+                cell = (4 * group + index) * BUNDLE
+                part = f8_fma(f8_add(f8_load(&counts[cell]), f8_splat(alpha)), columns[index], part)
+                f8_store(&cumulative[cell], f8_add(total, part))
+            total = f8_add(total, part)
+        scores = _add_log(scores, total)
+        target = f8_mul(total, uniforms(chunk, position, key))
+        for group in range(n_groups):
+            part = f8_zero()
+            for index in range(4):
+                cell = (4 * group + index) * BUNDLE
+                part = f8_add(part, f8_where_less(f8_load(&cumulative[cell]), target, f8_splat(1)))
+            drawn = f8_add(drawn, part)
+        f8_store_ints(now, drawn)
+        for member in range(chunk.size):
+            counts[now[member] * BUNDLE + member] += 1
+    return scores
 
 
 cdef inline f8 uniforms(const Chunk *chunk, Py_ssize_t position, uint64_t key) noexcept nogil:

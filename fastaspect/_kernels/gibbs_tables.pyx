@@ -1,11 +1,10 @@
-"""Between sweeps: one pass over a table of counts that merges, freezes, averages and scores it."""
+"""Between sweeps: one pass over a table of counts that merges, freezes and averages it."""
 
 from libc.stdint cimport int32_t
 from libc.string cimport memset
 
 from fastaspect._kernels.simd cimport (
-    LANES, f8, f8_add, f8_fma, f8_from_ints, f8_load, f8_log, f8_max, f8_splat, f8_store, f8_sub,
-    f8_sum, f8_zero,
+    LANES, f8, f8_add, f8_fma, f8_from_ints, f8_load, f8_splat, f8_store, f8_sub,
 )
 
 cdef enum:
@@ -21,11 +20,9 @@ def refresh(
     float[:, ::1] mean,                 # INOUT
     int32_t[::1] totals,                # OUT (columns,)
 ):
-    """Returns Σ count · log(count + prior)."""
     cdef Py_ssize_t n_words = counts.shape[1], n_columns = counts.shape[2]
     cdef Py_ssize_t prior_step = n_columns if prior.shape[0] > 1 else 0
     cdef Py_ssize_t tile, first, n_rows, worker, block, column
-    cdef double score = 0
 
     totals[:] = 0
     with nogil:
@@ -36,14 +33,13 @@ def refresh(
                 _move(&counts[worker, first, 0], &counts[0, first, 0], n_rows * n_columns)
             for block in range(n_columns // LANES):
                 column = block * LANES
-                score += _refresh_block(
+                _refresh_block(
                     &counts[0, first, column], &prior[0, column] + first * prior_step, n_rows,
                     n_columns, prior_step, rate, &weights[first, column], &mean[first, column],
                     &totals[column],
                 )
             if clear:
                 memset(&counts[0, first, 0], 0, n_rows * n_columns * sizeof(int32_t))
-    return score
 
 
 cdef inline void _move(int32_t *source, int32_t *target, Py_ssize_t size) noexcept nogil:
@@ -53,25 +49,22 @@ cdef inline void _move(int32_t *source, int32_t *target, Py_ssize_t size) noexce
     memset(source, 0, size * sizeof(int32_t))
 
 
-cdef inline float _refresh_block(
+cdef inline void _refresh_block(
     const int32_t *counts, const float *prior, Py_ssize_t n_rows, Py_ssize_t step,
     Py_ssize_t prior_step, float rate, float *weights, float *mean, int32_t *totals,
 ) noexcept nogil:
     cdef Py_ssize_t row, lane
     cdef int32_t sums[LANES]
-    cdef f8 count, weight, old, score = f8_zero()
+    cdef f8 count, old
 
     memset(sums, 0, sizeof(sums))
     for row in range(n_rows):
         for lane in range(LANES):
             sums[lane] += counts[row * step + lane]
         count = f8_from_ints(&counts[row * step])
-        weight = f8_add(count, f8_load(&prior[row * prior_step]))
-        f8_store(&weights[row * step], weight)
-        score = f8_fma(count, f8_log(f8_max(weight, f8_splat(1))), score)
+        f8_store(&weights[row * step], f8_add(count, f8_load(&prior[row * prior_step])))
         if rate:
             old = f8_load(&mean[row * step])
             f8_store(&mean[row * step], f8_fma(f8_sub(count, old), f8_splat(rate), old))
     for lane in range(LANES):
         totals[lane] += sums[lane]
-    return f8_sum(score)

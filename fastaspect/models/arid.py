@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastaspect.arrays import Floats
+from fastaspect.arrays import present_mean
 from fastaspect.models.gibbs.base import first_levels, first_topics, joint_of
 from fastaspect.models.gibbs.chain import Documents, by_length
-from fastaspect.models.gibbs.labelled import LabelledModel
+from fastaspect.models.gibbs.labelled import LabelledModel, beta_of
 from fastaspect.models.gibbs.phrase_levels import PhraseLevelChain
 from fastaspect.models.phrase.base import PhraseData
 from fastaspect.models.phrase.joint import Joint
@@ -45,10 +45,13 @@ class ARID(LabelledModel):
         super()._check_parameters()
         self._check_number("rating_weight", 0, 1e6)
 
-    def _sample(self, training: Training, data: PhraseData, levels: Levels, beta: Floats) -> Joint:
-        random = training.generator()
+    def _sample(self, training: Training, data: PhraseData, levels: Levels) -> Joint:
+        random, truth = training.generator(), training.truth
+        # Only the overall rating ties a phrase's level to the stars, so it needs a stand-in.
+        overall = np.where(np.isnan(training.overall), present_mean(truth.T), training.overall)
+        beta = beta_of(overall, truth, data, levels)
         reviews = by_length(np.diff(data.phrases.offsets))
-        documents = Documents.of(data.phrases, data.overall_level[reviews], reviews)
+        documents = Documents.of(data.phrases, data.overall_levels.index(overall[reviews]), reviews)
         topics = first_topics(documents, data, random)
         chain = PhraseLevelChain(
             documents,
@@ -59,4 +62,5 @@ class ARID(LabelledModel):
         )
         self._run_chain(chain, training)
         modifiers = chain.modifiers.estimate().transpose(0, 2, 1)
+        beta = beta_of(training.overall, truth, data, levels)
         return joint_of(data, levels, chain.heads.estimate(), modifiers, beta)

@@ -7,7 +7,7 @@ import numpy as np
 from fastaspect.arrays import Floats, normalised
 from fastaspect.models.gibbs.base import draw_rows, first_topics, joint_of
 from fastaspect.models.gibbs.chain import Documents, by_length
-from fastaspect.models.gibbs.labelled import LabelledModel
+from fastaspect.models.gibbs.labelled import LabelledModel, beta_of
 from fastaspect.models.gibbs.review_levels import ReviewLevelChain
 from fastaspect.models.phrase.base import PhraseData
 from fastaspect.models.phrase.joint import Joint
@@ -71,8 +71,9 @@ class ARIM(LabelledModel):
         super()._check_parameters()
         self._check_number("pooling", 0, 1e6)
 
-    def _sample(self, training: Training, data: PhraseData, levels: Levels, beta: Floats) -> Joint:
+    def _sample(self, training: Training, data: PhraseData, levels: Levels) -> Joint:
         random = training.generator()
+        beta = beta_of(training.overall, training.truth, data, levels)
         unrated = np.repeat(np.isnan(training.overall)[:, None], data.n_topics - data.n_aspects, 1)
         missing = np.hstack([np.isnan(training.truth), unrated])
         reviews = by_length(np.diff(data.phrases.offsets), missing.any(axis=1))

@@ -42,6 +42,7 @@ class SATM(GibbsModel):
     (20, 3)
     """
 
+    seed_weight: float = 1.0
     lexicon: Mapping[str, float] | None = None
     rating_weight: float = 1.0
 

@@ -50,9 +50,10 @@ class GibbsModel(PhraseModel):
 
 
 def first_topics(documents: Documents, data: PhraseData, random: np.random.Generator) -> Ids:
-    """A seed's phrases start in its aspects, and most others in the topics without seeds."""
+    """A seed's phrases start in its aspects, and most others in the background."""
     seeded = data.seed_counts > 0
-    elsewhere = np.where(seeded.any(axis=0), 0.01, 1)
+    is_aspect = np.arange(data.n_topics) < data.n_aspects
+    elsewhere = np.where(is_aspect & seeded.any(axis=0), 0.01, 1)
     weights = np.where(seeded.any(axis=1)[:, None], seeded, elsewhere)
     return draw_rows(weights, documents.heads, random)
 

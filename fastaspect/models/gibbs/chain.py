@@ -1,5 +1,6 @@
 """What every chain has: documents, the phrases' topics, and the loop over sweeps."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -86,19 +87,23 @@ class Chain(ABC):
         ]
         self.heads = self._table(len(sampling.head_prior), sampling.head_prior)
         self.heads.add(documents.heads, self.topics)
+        # The draws leave θ's denominator out, as it is the same for every topic.
+        lengths = np.diff(documents.offsets)
+        sums = lengths - 1 + self.n_topics * sampling.alpha
+        self._log_denominators = float((lengths * np.log(sums)).sum())
 
     def _table(self, n_outcomes: int, prior: Floats) -> CountTable:
         return CountTable(n_outcomes, prior, self.n_workers)
 
     @abstractmethod
-    def _refresh(self, rate: float) -> float:
-        """Refresh every table, and return the log-likelihood of the words."""
+    def _refresh(self, rate: float) -> None:
+        """Refresh every table, and what the sharded kernel takes from them."""
 
     @abstractmethod
-    def _draw_serial(self, key: int, first: int, stop: int) -> None: ...
+    def _draw_serial(self, key: int, first: int, stop: int) -> float: ...
 
     @abstractmethod
-    def _draw_sharded(self, key: int, first: int, stop: int, worker: int) -> None: ...
+    def _draw_sharded(self, key: int, first: int, stop: int, worker: int) -> float: ...
 
     def run(
         self,
@@ -111,22 +116,24 @@ class Chain(ABC):
         self._refresh(0)
         with Workers(self.n_workers) as workers:
             for sweep in range(n_sweeps):
-                self._sweep(int(random.integers(1 << 64, dtype=np.uint64)), workers)
-                step(self._refresh(0 if sweep < n_burnt else 1 / (sweep - n_burnt + 1)))
+                log_likelihood = self._sweep(int(random.integers(2**64, dtype=np.uint64)), workers)
+                self._refresh(0 if sweep < n_burnt else 1 / (sweep - n_burnt + 1))
+                step(log_likelihood)
 
-    def _sweep(self, key: int, workers: Workers) -> None:
-        # A draw's random number follows from the key and its place, and counts add up in any
-        # order, so it does not matter which worker takes which shard.
-        def drain(job: tuple[int, Iterator[tuple[int, int]]]) -> None:
+    def _sweep(self, key: int, workers: Workers) -> float:
+        """Redraw everything, and return Σ log p(phrase | the state of all the others)."""
+
+        # A draw's random number follows from the key and its place, and neither counts nor `fsum`
+        # depend on order, so it does not matter which worker takes which shard.
+        def drain(job: tuple[int, Iterator[tuple[int, int]]]) -> list[float]:
             worker, queue = job
-            for shard in queue:
-                self._draw_sharded(key, *shard, worker)
+            if self.sampling.serial:
+                return [self._draw_serial(key, *shard) for shard in queue]
+            return [self._draw_sharded(key, *shard, worker) for shard in queue]
 
-        if self.sampling.serial:
-            for shard in self._shards:
-                self._draw_serial(key, *shard)
-            return
-        size = _SHARDS_A_ROUND * self.n_workers
+        scores, size = [-self._log_denominators], _SHARDS_A_ROUND * self.n_workers
         for start in range(0, len(self._shards), size):
             queue = iter(self._shards[start : start + size])
-            workers.map(drain, [(worker, queue) for worker in range(self.n_workers)])
+            for part in workers.map(drain, [(worker, queue) for worker in range(self.n_workers)]):
+                scores += part
+        return math.fsum(scores)

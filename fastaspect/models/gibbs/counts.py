@@ -36,10 +36,10 @@ class CountTable:
         cells = np.ravel_multi_index(indices, table.shape)
         table += np.bincount(cells, minlength=table.size).reshape(table.shape)
 
-    def refresh(self, rate: float, *, clear: bool) -> float:
-        """Take in a sweep, with this weight in the mean, and return its log-likelihood."""
+    def refresh(self, rate: float, *, clear: bool) -> None:
+        """Take in a sweep, with this weight in the mean."""
         flat = (-1, self.totals.size)
-        score = self._kernel.refresh(
+        self._kernel.refresh(
             self.counts.reshape(len(self.counts), *flat),
             self.prior.reshape(flat),
             rate,
@@ -50,7 +50,6 @@ class CountTable:
         )
         sums = self.totals + self.prior_totals
         np.divide(1, sums, out=self.scales, where=sums > 0)
-        return score - float((self.totals * np.log(np.maximum(sums, 1))).sum())
 
     @property
     def mean_counts(self) -> Floats:

@@ -6,8 +6,7 @@ together. But only the first goes with a location rating above the reviewer's ot
 
 import numpy as np
 
-from fastaspect.arrays import Floats, divide
-from fastaspect.metrics import group_means, present_mean
+from fastaspect.arrays import Floats, divide, group_means, present_mean
 from fastaspect.models.gibbs.polarity import mean_above_usual
 from fastaspect.models.phrase.base import PhraseData
 
@@ -18,7 +17,7 @@ _STEEP = 0.15
 
 
 def seeds_from_labels(data: PhraseData, truth: Floats) -> Floats:
-    """Which unseeded heads are praised and blamed along with one aspect, as (heads, aspects)."""
+    """New seeds, as (heads, topics): their praise goes with one aspect, or clearly with none."""
     from scipy.sparse import csr_matrix
 
     heads, modifiers, offsets, _ = data.phrases
@@ -38,4 +37,8 @@ def seeds_from_labels(data: PhraseData, truth: Floats) -> Floats:
     score = divide(effect, np.sqrt(squares @ surprise**2), 0)
     slope = divide(effect, squares @ rated, 0)
     best = (score == score.max(axis=1, keepdims=True)) & (score > _SIGNIFICANT) & (slope > _STEEP)
-    return np.asarray(best & ~data.seed_counts.any(axis=1, keepdims=True), np.float64)
+    standard_error = divide(np.abs(slope), np.abs(score), np.inf)
+    general = (slope + 2 * standard_error < _STEEP).all(axis=1, keepdims=True)
+    n_background = data.n_topics - data.n_aspects
+    found = np.hstack([best, np.repeat(general, n_background, axis=1) / max(n_background, 1)])
+    return np.asarray(found * ~data.seed_counts.any(axis=1, keepdims=True))

@@ -36,8 +36,8 @@ class LabelledModel(GibbsModel):
     _learns_from_labels = True
 
     @abstractmethod
-    def _sample(self, training: Training, data: PhraseData, levels: Levels, beta: Floats) -> Joint:
-        """`beta` is p(level | overall level, topic), as (overall levels + 1, levels, topics)."""
+    def _sample(self, training: Training, data: PhraseData, levels: Levels) -> Joint:
+        """Run the chain. `levels` are those of the aspect ratings."""
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -58,20 +58,13 @@ class LabelledModel(GibbsModel):
         return LabelledFit(**vars(fit), weights=weights)
 
     def _learn(self, training: Training, data: PhraseData) -> Joint:
-        n_background = data.n_topics - data.n_aspects
         if self.learn_seeds and len(data.phrases.heads):
-            found = np.pad(seeds_from_labels(data, training.truth), ((0, 0), (0, n_background)))
+            found = seeds_from_labels(data, training.truth)
             added = found * (1 + self.seed_weight * data.head_counts[:, None])
             data = replace(data, seed_counts=data.seed_counts + added)
 
         levels = Levels.covering(training.truth, training.setting.aspect_scale)
-        overall_levels = data.overall_levels
-        aspects = aspect_given_overall(training.overall, training.truth, overall_levels, levels)
-        # A background topic's rating is the overall rating.
-        same = np.eye(levels.count)[levels.index(overall_levels.stars)]
-        same = np.vstack([same, level_frequencies(data.overall_level, overall_levels) @ same])
-        beta = np.concatenate([aspects, np.repeat(same[:, None], n_background, axis=1)], axis=1)
-        return self._sample(training, data, levels, beta.transpose(0, 2, 1))
+        return self._sample(training, data, levels)
 
     def _indexed(self, joint: Joint, corpus: Corpus) -> Indexed:
         return joint.vocabulary.index(corpus._content.phrases(self.n_jobs), unknown_modifiers=True)
@@ -98,3 +91,13 @@ class LabelledModel(GibbsModel):
         shape = (n_contexts, 2 * n_topics, len(setting.aspects))
         weights = record.array("regression_weights", np.float32, *shape, within=(-1e6, 1e6))
         return LabelledFit(**vars(fit), weights=weights)
+
+
+def beta_of(overall: Floats, truth: Floats, data: PhraseData, levels: Levels) -> Floats:
+    """Eq. 6 as (overall levels + 1, levels, topics). The background has the overall rating."""
+    given = data.overall_levels
+    same = np.eye(levels.count)[levels.index(given.stars)]
+    same = np.vstack([same, level_frequencies(given.index(overall), given) @ same])
+    background = np.repeat(same[:, None], data.n_topics - data.n_aspects, axis=1)
+    aspects = aspect_given_overall(overall, truth, given, levels)
+    return np.concatenate([aspects, background], axis=1).transpose(0, 2, 1)

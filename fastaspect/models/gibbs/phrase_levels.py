@@ -56,12 +56,12 @@ class PhraseLevelChain(Chain):
             self.polarities.add(self._classes[documents.modifiers], *cells)
         self._polarity_table = aligned_zeros(*self.polarities.weights.shape)
 
-    def _refresh(self, rate: float) -> float:
-        clear = not self.sampling.serial
+    def _refresh(self, rate: float) -> None:
         tables = [self.heads, self.modifiers, self.sentiments]
         if self._by_topic:
             tables.append(self.polarities)
-        log_likelihood = sum(table.refresh(rate, clear=clear) for table in tables)
+        for table in tables:
+            table.refresh(rate, clear=not self.sampling.serial)
 
         scales, n_levels = self.modifiers.scales, len(self.sentiments.weights)
         if self._by_topic:
@@ -71,12 +71,11 @@ class PhraseLevelChain(Chain):
         shares = (self.sentiments.weights * self.sentiments.scales).transpose(1, 0, 2)
         np.multiply(shares, scales * self.heads.scales, out=self._scales_by_level)
         self._scales_by_topic[..., :n_levels] = self._scales_by_level.transpose(0, 2, 1)
-        return log_likelihood
 
-    def _draw_serial(self, key: int, first: int, stop: int) -> None:
+    def _draw_serial(self, key: int, first: int, stop: int) -> float:
         heads, modifiers = self.heads, self.modifiers
         sentiments, polarities = self.sentiments, self.polarities
-        arid_serial.sweep(
+        return arid_serial.sweep(
             *self.documents, self._classes,
             heads.prior, heads.prior_totals, self.sampling.smoothing,
             sentiments.prior, sentiments.prior_totals, polarities.prior, polarities.prior_totals,
@@ -85,8 +84,8 @@ class PhraseLevelChain(Chain):
             sentiments.counts[0], sentiments.totals, polarities.counts[0], polarities.totals,
         )  # fmt: skip
 
-    def _draw_sharded(self, key: int, first: int, stop: int, worker: int) -> None:
-        self._kernel.sweep(
+    def _draw_sharded(self, key: int, first: int, stop: int, worker: int) -> float:
+        return self._kernel.sweep(
             *self.documents, self._classes,
             self.heads.weights, self.modifiers.weights,
             self._scales_by_level, self._scales_by_topic, self._polarity_table,

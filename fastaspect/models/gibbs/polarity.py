@@ -6,9 +6,8 @@ from numbers import Real
 
 import numpy as np
 
-from fastaspect.arrays import Floats, normalised
+from fastaspect.arrays import Floats, normalised, present_mean
 from fastaspect.errors import InputError, warn
-from fastaspect.metrics import present_mean
 from fastaspect.models.gibbs.phrase_levels import Polarities
 from fastaspect.models.phrase.base import PhraseData
 from fastaspect.models.training import Training

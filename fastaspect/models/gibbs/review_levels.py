@@ -30,22 +30,22 @@ class ReviewLevelChain(Chain):
         phrase_levels = self.levels[row_of_each(documents.offsets), self.topics]
         self.modifiers.add(documents.modifiers, phrase_levels, self.topics)
 
-    def _refresh(self, rate: float) -> float:
-        clear = not self.sampling.serial
-        return self.heads.refresh(rate, clear=clear) + self.modifiers.refresh(rate, clear=clear)
+    def _refresh(self, rate: float) -> None:
+        for table in self.heads, self.modifiers:
+            table.refresh(rate, clear=not self.sampling.serial)
 
-    def _draw_serial(self, key: int, first: int, stop: int) -> None:
+    def _draw_serial(self, key: int, first: int, stop: int) -> float:
         heads, modifiers = self.heads, self.modifiers
-        arim_serial.sweep(
+        return arim_serial.sweep(
             *self.documents, self._missing, self._beta,
             heads.prior, heads.prior_totals, self.sampling.smoothing,
             self.n_topics, self.sampling.alpha, key, first, stop, self.topics, self.levels,
             heads.counts[0], heads.totals, modifiers.counts[0], modifiers.totals,
         )  # fmt: skip
 
-    def _draw_sharded(self, key: int, first: int, stop: int, worker: int) -> None:
+    def _draw_sharded(self, key: int, first: int, stop: int, worker: int) -> float:
         heads, modifiers = self.heads, self.modifiers
-        self._kernel.sweep(
+        return self._kernel.sweep(
             *self.documents, self._missing, self._beta,
             heads.weights, heads.scales, modifiers.weights, modifiers.scales,
             self.n_topics, self.sampling.alpha, key, first, stop, self.topics, self.levels,
