@@ -14,13 +14,15 @@ KERNELS = Path("fastaspect/_kernels")
 CHECKED = os.environ.get("FASTASPECT_CHECKED") == "1"
 # Cython does not notice a change of directives, so each build has its own generated C.
 GENERATED = Path("build", "checked" if CHECKED else "release")
+# Cython's memoryview support, compiled once: a copy in each kernel would triple the build.
+SHARED = "fastaspect._kernels.cython_support"
 PLATFORM = sysconfig.get_platform()
 MSVC = PLATFORM.startswith("win")
 X86 = PLATFORM.endswith(("x86_64", "amd64"))
 
 # No contraction: a compiler must not fuse a loop's tail differently from its body.
 FLAGS = ["/O2"] if MSVC else ["-O3", "-g0", "-fno-math-errno", "-ffp-contract=off"]
-AVX2_FLAGS = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma", "-mpopcnt"]
+AVX2_FLAGS = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma"]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,
@@ -31,9 +33,9 @@ DIRECTIVES = {
 }
 
 
-def extension(source: Path, flags: list[str]) -> Extension:
+def extension(name: str, source: Path, flags: list[str]) -> Extension:
     return Extension(
-        f"fastaspect._kernels.{source.stem}",
+        name,
         [str(source)],
         include_dirs=[str(KERNELS)],
         depends=[str(header) for header in KERNELS.glob("*.h")],
@@ -53,11 +55,12 @@ def avx2_twin(source: Path) -> Path:
 
 
 def extensions() -> list[Extension]:
-    found = []
+    found = [extension(SHARED, GENERATED / "cython_support.c", FLAGS)]
     for source in sorted(KERNELS.glob("*.pyx")):
-        found.append(extension(source, FLAGS))
+        name = f"fastaspect._kernels.{source.stem}"
+        found.append(extension(name, source, FLAGS))
         if X86 and "simd cimport" in source.read_text(encoding="utf-8"):
-            found.append(extension(avx2_twin(source), FLAGS + AVX2_FLAGS))
+            found.append(extension(f"{name}_avx2", avx2_twin(source), FLAGS + AVX2_FLAGS))
     return found
 
 
@@ -68,6 +71,7 @@ if __name__ == "__main__":
             build_dir=str(GENERATED),
             include_path=[".", str(KERNELS)],
             compiler_directives=DIRECTIVES,
+            shared_utility_qualified_name=SHARED,
         ),
         options={
             "bdist_wheel": {"py_limited_api": "cp311"},

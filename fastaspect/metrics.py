@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ids, divide, normalised, sum_by_group
+from fastaspect.arrays import Floats, group_means, normalised
 from fastaspect.corpus import Corpus
 from fastaspect.errors import InputError
 
@@ -78,18 +78,6 @@ def entity_means(corpus: Corpus, aspects: list[str], ratings: Any = None) -> Flo
         raise InputError(f"ratings must be {len(corpus)} by {len(aspects)}; got {table.shape}")
     entities, groups = corpus._groups()
     return group_means(table, groups, len(entities))
-
-
-def group_means(table: Floats, groups: Ids, n_groups: int) -> Floats:
-    """Means of the values present within each group; NaN where there is none."""
-    present = ~np.isnan(table)
-    sums = sum_by_group(np.where(present, table, 0), groups, n_groups)
-    return divide(sums, sum_by_group(present, groups, n_groups), np.nan)
-
-
-def present_mean(table: Floats) -> Floats:
-    """Each column's mean over the values present; NaN, and no warning, where there is none."""
-    return divide(np.nansum(table, axis=0), np.sum(~np.isnan(table), axis=0), np.nan)
 
 
 def _tables(predicted: Any, truth: Any) -> tuple[Floats, Floats]:

@@ -4,10 +4,17 @@ from typing import Literal
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ids, divide, normalised, sum_by_group
+from fastaspect.arrays import (
+    Floats,
+    Ids,
+    divide,
+    group_means,
+    normalised,
+    present_mean,
+    sum_by_group,
+)
 from fastaspect.corpus import Corpus, require_corpus
 from fastaspect.errors import InputError
-from fastaspect.metrics import group_means, present_mean
 from fastaspect.scale import Levels
 
 # How much less likely an aspect rating is for each star that it lies from the overall rating.

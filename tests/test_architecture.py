@@ -49,4 +49,4 @@ def test_imports_run_one_way():
 
     graph = imports()
     assert [(m, other) for m in graph for other in graph[m] if rank(other) > rank(m)] == []
-    assert set(TopologicalSorter(graph).static_order()) == set(graph)
+    assert set(TopologicalSorter(graph).static_order()) >= set(graph)

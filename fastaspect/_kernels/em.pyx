@@ -6,7 +6,7 @@ parameters and its gradient, which then share a cache line. An M-step leaves the
 """
 
 from libc.math cimport log
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t
 
 from fastaspect._kernels.simd cimport (
     LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_log, f8_max, f8_mul, f8_splat, f8_store,

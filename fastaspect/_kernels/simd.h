@@ -36,11 +36,7 @@ F8_INLINE f8 f8_fma(f8 a, f8 b, f8 c) { return _mm256_fmadd_ps(a, b, c); }
 F8_INLINE f8 f8_where_less(f8 a, f8 b, f8 then) {
     return _mm256_and_ps(_mm256_cmp_ps(a, b, _CMP_LT_OQ), then);
 }
-F8_INLINE int f8_count_less(f8 a, f8 b) {
-    return _mm_popcnt_u32((unsigned)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LT_OQ)));
-}
 F8_INLINE float f8_first(f8 a) { return _mm256_cvtss_f32(a); }
-F8_INLINE f8 f8_splat_last(f8 a) { return _mm256_permutevar8x32_ps(a, _mm256_set1_epi32(7)); }
 
 #define F8_REDUCE(name, op)                                     \
     F8_INLINE f8 name(f8 a) {                                   \
@@ -55,13 +51,6 @@ F8_INLINE f8 f8_sums(const f8 *rows) {
     f8 low = _mm256_hadd_ps(_mm256_hadd_ps(rows[0], rows[1]), _mm256_hadd_ps(rows[2], rows[3]));
     f8 high = _mm256_hadd_ps(_mm256_hadd_ps(rows[4], rows[5]), _mm256_hadd_ps(rows[6], rows[7]));
     return f8_add(_mm256_permute2f128_ps(low, high, 0x21), _mm256_blend_ps(low, high, 0xF0));
-}
-F8_INLINE f8 f8_prefix_sum(f8 a) {
-    f8 carry;
-    a = f8_add(a, _mm256_castsi256_ps(_mm256_slli_si256(_mm256_castps_si256(a), 4)));
-    a = f8_add(a, _mm256_castsi256_ps(_mm256_slli_si256(_mm256_castps_si256(a), 8)));
-    carry = _mm256_shuffle_ps(a, a, 0xFF);
-    return f8_add(a, _mm256_permute2f128_ps(carry, carry, 0x08));
 }
 /* A float's bits as a number, and back: the ground that exp and log stand on. */
 F8_INLINE f8 f8_bits_to_number(f8 a) { return _mm256_cvtepi32_ps(_mm256_castps_si256(a)); }
@@ -88,8 +77,6 @@ typedef float32x4_t f4;
 #define f4_number_to_bits(a) vreinterpretq_f32_s32(vcvtq_s32_f32(a))
 #define f4_swap_pairs(a) vextq_f32(a, a, 2)
 #define f4_swap_neighbours vrev64q_f32
-#define f4_shift(a, lanes) vextq_f32(vdupq_n_f32(0), a, 4 - (lanes))
-#define f4_splat_last(a) vdupq_laneq_f32(a, 3)
 #define f4_first(a) vgetq_lane_f32(a, 0)
 
 #elif defined(__SSE2__) || defined(_M_X64)
@@ -111,8 +98,6 @@ typedef __m128 f4;
 #define f4_number_to_bits(a) _mm_castsi128_ps(_mm_cvttps_epi32(a))
 #define f4_swap_pairs(a) _mm_shuffle_ps(a, a, 0x4E)
 #define f4_swap_neighbours(a) _mm_shuffle_ps(a, a, 0xB1)
-#define f4_shift(a, lanes) _mm_castsi128_ps(_mm_slli_si128(_mm_castps_si128(a), 4 * (lanes)))
-#define f4_splat_last(a) _mm_shuffle_ps(a, a, 0xFF)
 #define f4_first _mm_cvtss_f32
 
 #else
@@ -138,9 +123,7 @@ F4_EACH(f4_bits_to_number, (f4 a), out.lane[i] = (float)a.bits[i])
 F4_EACH(f4_number_to_bits, (f4 a), out.bits[i] = (int32_t)a.lane[i])
 F4_EACH(f4_swap_pairs, (f4 a), out.lane[i] = a.lane[i ^ 2])
 F4_EACH(f4_swap_neighbours, (f4 a), out.lane[i] = a.lane[i ^ 1])
-F4_EACH(f4_shift, (f4 a, int lanes), out.lane[i] = i < lanes ? 0 : a.lane[i - lanes])
 #define f4_fma(a, b, c) f4_add(f4_mul(a, b), c)
-#define f4_splat_last(a) f4_splat((a).lane[3])
 #define f4_first(a) ((a).lane[0])
 F8_INLINE void f4_store(float *to, f4 a) { memcpy(to, &a, sizeof a); }
 #endif
@@ -185,23 +168,11 @@ F8_INLINE f8 f8_from_ints(const int32_t *from) {
     return f8_bits_to_number(bits);
 }
 F8_INLINE float f8_first(f8 a) { return f4_first(a.low); }
-F8_INLINE f8 f8_splat_last(f8 a) { return f8_join(f4_splat_last(a.high), f4_splat_last(a.high)); }
-F8_INLINE int f8_count_less(f8 a, f8 b) {
-    return (int)f8_first(f8_splat_sum(f8_where_less(a, b, f8_splat(1))));
-}
 F8_INLINE f8 f8_sums(const f8 *rows) {
     float sums[8];
     int i;
     for (i = 0; i < 8; i++) sums[i] = f8_first(f8_splat_sum(rows[i]));
     return f8_load(sums);
-}
-F8_INLINE f4 f4_prefix_sum(f4 a) {
-    a = f4_add(a, f4_shift(a, 1));
-    return f4_add(a, f4_shift(a, 2));
-}
-F8_INLINE f8 f8_prefix_sum(f8 a) {
-    f4 low = f4_prefix_sum(a.low);
-    return f8_join(low, f4_add(f4_prefix_sum(a.high), f4_splat_last(low)));
 }
 #endif
 

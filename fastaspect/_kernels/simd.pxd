@@ -22,7 +22,6 @@ cdef extern from "simd.h" nogil:
     f8 f8_sub(f8 a, f8 b)
     f8 f8_mul(f8 a, f8 b)
     f8 f8_div(f8 a, f8 b)
-    f8 f8_min(f8 a, f8 b)
     f8 f8_max(f8 a, f8 b)
     f8 f8_fma(f8 a, f8 b, f8 c)  # a * b + c
     f8 f8_where_less(f8 a, f8 b, f8 then)  # 0 in the other lanes
@@ -35,7 +34,4 @@ cdef extern from "simd.h" nogil:
     float f8_sum(f8 a)
     f8 f8_splat_sum(f8 a)
     f8 f8_splat_max(f8 a)
-    f8 f8_splat_last(f8 a)
     f8 f8_sums(const f8 *rows)  # lane i is the sum of rows[i]
-    f8 f8_prefix_sum(f8 a)
-    int f8_count_less(f8 a, f8 b)

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ints
+from fastaspect.arrays import Floats, Ints, present_mean
 from fastaspect.content import Content
 from fastaspect.corpus import Corpus
 from fastaspect.errors import InputError
-from fastaspect.metrics import present_mean
 from fastaspect.models.base import Estimator
 from fastaspect.models.results import Clues, RatedPhrase
 from fastaspect.models.training import Setting, Training

@@ -7,11 +7,10 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect.arrays import Floats, Floats32, Ids, Ints
+from fastaspect.arrays import Floats, Floats32, Ids, Ints, group_means, present_mean
 from fastaspect.content import Content
 from fastaspect.corpus import Corpus
 from fastaspect.errors import warn
-from fastaspect.metrics import group_means, present_mean
 from fastaspect.models.base import Estimator
 from fastaspect.models.clause.calibration import Calibration, Terms
 from fastaspect.models.clause.clues import find_clues

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.arrays import Ids
+from fastaspect.arrays import Ids, group_means
 from fastaspect.corpus import Corpus
-from fastaspect.metrics import group_means
 from fastaspect.models.rater import Rater
 from fastaspect.models.results import Ratings
 from fastaspect.priors import paired_bias

@@ -9,10 +9,10 @@ from typing import Any
 
 from fastaspect import storage
 from fastaspect._version import __version__
+from fastaspect.arrays import group_means
 from fastaspect.columns import Column, Entity
 from fastaspect.corpus import Corpus, require_corpus
 from fastaspect.errors import InputError
-from fastaspect.metrics import group_means
 from fastaspect.models.rater import Rater
 from fastaspect.report.bias import bias_figure
 from fastaspect.report.payload import decimals, encoded, name_of, rounded, size_of

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Floats32, Ids, Ints, padded
-from fastaspect.metrics import present_mean
+from fastaspect.arrays import Floats, Floats32, Ids, Ints, padded, present_mean
 from fastaspect.models.clause.descent import Lesson, RowSchedule, Student, starting_weights
 from fastaspect.models.clause.folds import make_folds
 from fastaspect.models.clause.lexicon import english_lexicon
