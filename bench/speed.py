@@ -19,12 +19,12 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
-from bench.ridge import TextRidge
 from sklearn.feature_extraction.text import CountVectorizer
 
 import fastaspect as fa
 from bench import charts, speed_em, speed_gibbs
 from bench.common import hotels, print_table
+from bench.ridge import TextRidge
 from bench.timing import Timing, Work, machine, measure, seconds
 
 _SPACY_SHARE = 500

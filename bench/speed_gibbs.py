@@ -1,7 +1,6 @@
 """Seconds for one Gibbs sweep: ARIM and ARID, and plain LDA on the same heads in two peers.
 
 The peers draw from one factor fewer, and neither score nor average their sweeps. Ours do both.
-`python -m bench.speed_gibbs` prints them side by side.
 """
 
 import logging
@@ -14,10 +13,8 @@ from statistics import median
 import numpy as np
 
 import fastaspect as fa
-from bench.common import hotels, print_table
+from bench.timing import seconds
 from fastaspect.arrays import row_of_each
-
-Clock = Callable[[], float]
 
 _SWEEPS = 20
 # The first sweeps start from noise, and are slower than the rest for every sampler.
@@ -39,7 +36,6 @@ def our_sweep(
     n_topics: int,
     threads: int = 1,
     sweep: str = "sharded",
-    clock: Clock = time.perf_counter,
 ) -> float:
     """The time from one callback to the next, which takes in the trace and the averaging."""
     times: list[float] = []
@@ -50,7 +46,7 @@ def our_sweep(
         burn_in=0,
         sweep=sweep,
         n_jobs=threads,
-        callback=lambda _: times.append(clock()),
+        callback=lambda _: times.append(time.perf_counter()),
     ).fit(corpus)
     return float(np.median(np.diff(times)[_WARM_UP:]))
 
@@ -63,9 +59,7 @@ def arid_sweep(corpus: fa.Corpus, n_topics: int, threads: int = 1) -> float:
     return our_sweep(fa.ARID, corpus, n_topics, threads)
 
 
-def tomotopy_sweep(
-    corpus: fa.Corpus, n_topics: int, threads: int = 1, clock: Clock = time.perf_counter
-) -> float:
+def tomotopy_sweep(corpus: fa.Corpus, n_topics: int, threads: int = 1) -> float:
     """With no tuning of α between sweeps, and with the faster of its parallel schemes."""
     import tomotopy
 
@@ -83,16 +77,14 @@ def tomotopy_sweep(
             # It warns that its results vary with more than one worker.
             warnings.simplefilter("ignore", RuntimeWarning)
             model.train(_WARM_UP, threads, scheme)
-            return _median_time(lambda: model.train(_SWEEPS // 2, threads, scheme), clock) / (
-                _SWEEPS // 2
-            )
+            return _median_time(lambda: model.train(_SWEEPS // 2, threads, scheme)) / (_SWEEPS // 2)
 
     return min(
         map(timed, [schemes.PARTITION, schemes.COPY_MERGE] if threads > 1 else [schemes.NONE])
     )
 
 
-def lda_sweep(corpus: fa.Corpus, n_topics: int, clock: Clock = time.perf_counter) -> float:
+def lda_sweep(corpus: fa.Corpus, n_topics: int) -> float:
     """Its compiled sweep alone. It has one thread."""
     import lda
     from scipy.sparse import csr_matrix
@@ -106,32 +98,8 @@ def lda_sweep(corpus: fa.Corpus, n_topics: int, clock: Clock = time.perf_counter
     model._initialize(counts[counts.getnnz(axis=1) > 0])
     for _ in range(_WARM_UP):
         model._sample_topics(model._rands)
-    return _median_time(lambda: model._sample_topics(model._rands), clock)
+    return _median_time(lambda: model._sample_topics(model._rands))
 
 
-def _median_time(work: Callable[[], object], clock: Clock) -> float:
-    times = []
-    for _ in range(3):
-        start = clock()
-        work()
-        times.append(clock() - start)
-    return median(times)
-
-
-def main() -> None:
-    corpus = hotels("train")
-    nanoseconds = 1e9 / corpus.phrase_counts.sum()
-    rows = []
-    for n_topics, threads in (3, 1), (8, 1), (8, 2), (16, 1), (50, 1):
-        ours = [
-            sweep(corpus, n_topics, threads) for sweep in (arim_sweep, arid_sweep, tomotopy_sweep)
-        ]
-        serial = our_sweep(fa.ARIM, corpus, n_topics, sweep="serial")
-        times = [*ours, lda_sweep(corpus, n_topics), serial]
-        rows.append([n_topics, threads, *(float(seconds * nanoseconds) for seconds in times)])
-    header = ["Topics", "Threads", "ARIM", "ARID", "tomotopy", "lda", "ARIM, serial"]
-    print_table("Nanoseconds a phrase", header, rows)
-
-
-if __name__ == "__main__":
-    main()
+def _median_time(work: Callable[[], object]) -> float:
+    return median(seconds(work) for _ in range(3))

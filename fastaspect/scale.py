@@ -22,7 +22,7 @@ class Scale(NamedTuple):
     @classmethod
     def of(cls, bounds: Any, name: str = "scale") -> "Scale":
         try:
-            low, high = () if isinstance(bounds, str) else map(float, bounds)
+            low, high = map(float, [] if isinstance(bounds, str) else bounds)
         except (TypeError, ValueError, OverflowError):
             low = high = math.nan
         if not -math.inf < low < high < math.inf:

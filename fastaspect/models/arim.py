@@ -76,7 +76,7 @@ class ARIM(LabelledModel):
         beta = beta_of(training.overall, training.truth, data, levels)
         unrated = np.repeat(np.isnan(training.overall)[:, None], data.n_topics - data.n_aspects, 1)
         missing = np.hstack([np.isnan(training.truth), unrated])
-        reviews = by_length(np.diff(data.phrases.offsets), missing.any(axis=1))
+        reviews = by_length(np.diff(data.phrases.offsets), missing.sum(axis=1).clip(max=1))
         documents = Documents.of(data.phrases, data.overall_level[reviews], reviews)
 
         ratings = np.empty((len(reviews), data.n_topics), np.uint8)

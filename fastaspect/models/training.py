@@ -113,7 +113,7 @@ class Training:
         """Warn of seeds that are not in `found`, and refuse an aspect with nothing to go on."""
         if self.unaided:
             return
-        seeds, labelled = self.setting.seeds, ~np.isnan(self.truth).all(axis=0)
+        seeds, labelled = self.setting.seeds, np.sum(~np.isnan(self.truth), axis=0)
         for (aspect, words), has_labels in zip(seeds.items(), labelled, strict=True):
             if not any(word in found for word in words) and not (learns_from_labels and has_labels):
                 raise InputError(

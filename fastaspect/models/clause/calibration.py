@@ -129,8 +129,10 @@ def prior_covariance(shared: Floats, own: Floats, rated: Ints) -> Floats:
 def _covariance(toward: Floats, rated: Ints, labels: Floats, bias_unknown: Mask) -> Floats:
     """The prior's covariance. `toward` leads from the formula to the network's own rating."""
     covariance = prior_covariance(_SHARED_SPREAD, _OWN_SPREAD, rated)
-    constants = np.flatnonzero(bias_unknown) * N_TERMS + _CONSTANT
-    covariance[constants, constants] += _UNKNOWN_BIAS_SPREAD**2
+    # A given bias may be wrong, and enough ratings make it count as little as none.
+    open_to_doubt = np.where(bias_unknown, 1, rated / (rated + _RATINGS_FOR_HALF_WEIGHT))
+    constants = np.arange(len(rated)) * N_TERMS + _CONSTANT
+    covariance[constants, constants] += (open_to_doubt * _UNKNOWN_BIAS_SPREAD) ** 2
     trust = _SHARED_TRUST_SPREAD**2 + _OWN_TRUST_SPREAD**2 * np.eye(len(rated))
     covariance += np.kron(trust, np.ones((N_TERMS, N_TERMS))) * np.outer(toward, toward)
     # A network that saw many labels is better calibrated than its held-out reviews can show.

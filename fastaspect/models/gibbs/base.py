@@ -54,7 +54,7 @@ def first_topics(documents: Documents, data: PhraseData, random: np.random.Gener
     seeded = data.seed_counts > 0
     is_aspect = np.arange(data.n_topics) < data.n_aspects
     elsewhere = np.where(is_aspect & seeded.any(axis=0), 0.01, 1)
-    weights = np.where(seeded.any(axis=1)[:, None], seeded, elsewhere)
+    weights = np.where(seeded.any(axis=1, keepdims=True), seeded, elsewhere)
     return draw_rows(weights, documents.heads, random)
 
 

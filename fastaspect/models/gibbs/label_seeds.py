@@ -34,7 +34,7 @@ def seeds_from_labels(data: PhraseData, truth: Floats) -> Floats:
     by_head = csr_matrix((praise, heads, offsets), (len(truth), len(data.head_counts)), copy=True)
     by_head.sum_duplicates()
     effect, squares = by_head.T @ surprise, by_head.power(2).T
-    score = divide(effect, np.sqrt(squares @ surprise**2), 0)
+    score = divide(effect, np.sqrt(np.asarray(squares @ surprise**2)), 0)
     slope = divide(effect, squares @ rated, 0)
     best = (score == score.max(axis=1, keepdims=True)) & (score > _SIGNIFICANT) & (slope > _STEEP)
     standard_error = divide(np.abs(slope), np.abs(score), np.inf)

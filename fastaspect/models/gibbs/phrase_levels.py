@@ -85,7 +85,7 @@ class PhraseLevelChain(Chain):
         )  # fmt: skip
 
     def _draw_sharded(self, key: int, first: int, stop: int, worker: int) -> float:
-        return self._kernel.sweep(
+        score: float = self._kernel.sweep(
             *self.documents, self._classes,
             self.heads.weights, self.modifiers.weights,
             self._scales_by_level, self._scales_by_topic, self._polarity_table,
@@ -93,3 +93,4 @@ class PhraseLevelChain(Chain):
             self.heads.counts[worker], self.modifiers.counts[worker],
             self.sentiments.counts[worker], self.polarities.counts[worker], self._scratch[worker],
         )  # fmt: skip
+        return score

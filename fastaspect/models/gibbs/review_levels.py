@@ -1,6 +1,7 @@
 """ARIM's chain: a topic for each phrase, and a level for each review and topic."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastaspect._kernels import arim_serial, arim_sharded, fastest
 from fastaspect.arrays import Floats, Ids, Ints, Mask, row_of_each, vector_rows
@@ -15,7 +16,7 @@ class ReviewLevelChain(Chain):
         documents: Documents,
         sampling: Sampling,
         topics: Ints | Ids,
-        levels: Ints | Ids,
+        levels: NDArray[np.integer],
         missing: Mask,
         beta: Floats,
     ) -> None:
@@ -45,9 +46,10 @@ class ReviewLevelChain(Chain):
 
     def _draw_sharded(self, key: int, first: int, stop: int, worker: int) -> float:
         heads, modifiers = self.heads, self.modifiers
-        return self._kernel.sweep(
+        score: float = self._kernel.sweep(
             *self.documents, self._missing, self._beta,
             heads.weights, heads.scales, modifiers.weights, modifiers.scales,
             self.n_topics, self.sampling.alpha, key, first, stop, self.topics, self.levels,
             heads.counts[worker], modifiers.counts[worker], self._scratch[worker],
         )  # fmt: skip
+        return score
