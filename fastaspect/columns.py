@@ -8,7 +8,6 @@ import numpy as np
 
 from fastaspect.arrays import Floats
 from fastaspect.errors import InputError
-from fastaspect.limits import MAX_TEXT_CHARACTERS, check_limit
 
 Column: TypeAlias = Any
 Entity: TypeAlias = str | int | None
@@ -34,17 +33,19 @@ def is_missing(value: Any) -> bool:
     return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
-def as_texts(column: Column) -> list[str]:
+def as_texts(column: Column) -> tuple[str, ...]:
     """A missing text becomes an empty one, so that it keeps its row."""
-    texts = as_list(column, "texts")
+    # Each copy costs a cache miss for every text.
+    texts = tuple(column if type(column) in (list, tuple) else as_list(column, "texts"))
     if set(map(type, texts)) - {str}:
-        for row, text in enumerate(texts):
-            if not isinstance(text, str) and not is_missing(text):
-                raise InputError(f"texts[{row}] must be a string; got {type(text).__name__}")
-            texts[row] = str(text) if isinstance(text, str) else ""
-    longest = max(map(len, texts), default=0)
-    check_limit("the length of the longest text", longest, MAX_TEXT_CHARACTERS)
+        texts = tuple(_text(value, row) for row, value in enumerate(texts))
     return texts
+
+
+def _text(value: Any, row: int) -> str:
+    if not isinstance(value, str) and not is_missing(value):
+        raise InputError(f"texts[{row}] must be a string; got {type(value).__name__}")
+    return str(value) if isinstance(value, str) else ""
 
 
 def as_numbers(column: Column, name: str) -> Floats:

@@ -17,6 +17,8 @@ _Term = tuple[int, int]
 
 
 class ChineseRules:
+    joiner = ""
+
     def __init__(self, words: tuple[str, ...]) -> None:
         self._words = words
         self._kinds = dictionary().kinds
@@ -38,10 +40,8 @@ class ChineseRules:
         counts[:] = np.diff(np.searchsorted(found[:, 2], offsets))
         return found
 
-    def spell_head(self, first: str, last: str) -> str:
-        return first + last
-
-    spell_modifier = spell_head
+    def last_of_head(self, word: str) -> str:
+        return word
 
 
 class _Clause:

@@ -70,6 +70,8 @@ def lexicon() -> tuple[dict[str, int], NDArray[Any]]:
 
 
 class EnglishRules:
+    joiner = " "
+
     def __init__(self, words: tuple[str, ...]) -> None:
         rows, table = lexicon()
         self._tagger = bundled_tagger()
@@ -91,8 +93,5 @@ class EnglishRules:
             if room <= len(pairs):
                 return pairs[:room]
 
-    def spell_head(self, first: str, last: str) -> str:
-        return f"{first} {singular(last)}" if first else singular(last)
-
-    def spell_modifier(self, first: str, last: str) -> str:
-        return f"{first} {last}" if first else last
+    def last_of_head(self, word: str) -> str:
+        return singular(word)

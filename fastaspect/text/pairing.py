@@ -18,27 +18,24 @@ _WORD_MASK = (1 << _WORD_BITS) - 1
 
 
 class Rules(Protocol):
-    """A language's rules, set up for one vocabulary."""
+    """A language's rules, set up for one vocabulary. `joiner` parts a term's two words."""
+
+    joiner: str
 
     def find(self, codes: NDArray[np.uint32], offsets: Ints, counts: Ints) -> Ids:
         """A row a pair: the first and last token of its head and of its modifier, and 1 if it is
         negated. `counts` gets each review's number of pairs."""
 
-    def spell_head(self, first: str, last: str) -> str:
-        """`first` is empty for a head of one word."""
-
-    def spell_modifier(self, first: str, last: str) -> str: ...
+    def last_of_head(self, word: str) -> str:
+        """How a head spells its last word."""
 
 
 class _Terms:
     """Numbers terms by their spelling. A term's key packs its negation and its two word ids."""
 
-    def __init__(self, words: tuple[str, ...], spell: Callable[[str, str], str]) -> None:
-        self.ids: dict[str, int] = {}
-        self.parts = [np.empty(0, np.int32)]
-        self._words = words
-        self._spell = spell
-        self._slots = self._ids_of_keys = np.empty(0, np.int32)
+    def __init__(self) -> None:
+        self._numbers = [np.empty(0, np.int32)]
+        self._slots = np.empty(0, np.int32)
         self._keys = np.empty(0, np.int64)
         self._n_keys = 0
 
@@ -48,29 +45,42 @@ class _Terms:
         return np.asarray((opening << _WORD_BITS | codes[last] >> FLAG_BITS) << 1 | negated)
 
     def add(self, keys: Ints) -> None:
-        start, numbers = self._n_keys, np.empty(len(keys), np.int32)
-        if start + len(keys) > len(self._keys):
-            self._grow(1 << (start + len(keys)).bit_length())
-        self._n_keys = number_keys(keys, self._slots, self._keys, start, numbers)
-        new, words, ids = self._keys[start : self._n_keys], self._words, self.ids
-        firsts = [words[word - 1] if word else "" for word in (new >> _WORD_BITS + 1).tolist()]
-        terms = map(self._spell, firsts, [words[word] for word in (new >> 1 & _WORD_MASK).tolist()])
-        self._ids_of_keys[start : self._n_keys] = [
-            ids.setdefault(NEGATION + term if negated else term, len(ids))
-            for term, negated in zip(terms, (new & 1).tolist(), strict=True)
-        ]
-        self.parts.append(self._ids_of_keys[numbers])
+        if self._n_keys + len(keys) > len(self._keys):
+            self._grow(1 << (self._n_keys + len(keys)).bit_length())
+        self._numbers.append(np.empty(len(keys), np.int32))
+        self._n_keys = number_keys(keys, self._slots, self._keys, self._n_keys, self._numbers[-1])
 
     def _grow(self, room: int) -> None:
         keys = self._keys[: self._n_keys]
         self._slots, self._keys = np.full(2 * room, -1, np.int32), np.empty(room, np.int64)
-        self._ids_of_keys = np.resize(self._ids_of_keys, room)
         number_keys(keys, self._slots, self._keys, 0, np.empty(len(keys), np.int32))
+
+    def spelled(
+        self, words: tuple[str, ...], joiner: str, spell_last: Callable[[str], str]
+    ) -> tuple[tuple[str, ...], Ids]:
+        """The terms, and the id of each key that was added.
+
+        This waits for the end, since Python code in a thread's turn holds the others up.
+        """
+        keys = self._keys[: self._n_keys]
+        terms = np.array(["", NEGATION], object)[keys & 1]
+        terms += _each(
+            keys >> _WORD_BITS + 1, lambda word: words[word - 1] + joiner if word else ""
+        )
+        terms += _each(keys >> 1 & _WORD_MASK, lambda word: spell_last(words[word]))
+        ids: dict[str, int] = {}
+        id_of_key = np.array([ids.setdefault(term, len(ids)) for term in terms.tolist()], np.int32)
+        return tuple(ids), id_of_key[np.concatenate(self._numbers)]
+
+
+def _each(words: Ints, spell: Callable[[int], str]) -> NDArray[np.object_]:
+    """`spell` of each word id, called once for each distinct one."""
+    distinct, places = np.unique(words, return_inverse=True)
+    return np.array([spell(word) for word in distinct.tolist()], object)[places]
 
 
 def pair_up(tokens: Tokens, rules: Rules, n_jobs: int | None) -> Phrases:
-    heads = _Terms(tokens.words, rules.spell_head)
-    modifiers = _Terms(tokens.words, rules.spell_modifier)
+    heads, modifiers = _Terms(), _Terms()
     counts = np.zeros(len(tokens.offsets) - 1, np.int64)
     spans = [np.empty((0, 4), np.int32)]
 
@@ -94,11 +104,13 @@ def pair_up(tokens: Tokens, rules: Rules, n_jobs: int | None) -> Phrases:
 
     with Workers(n_jobs) as workers:
         take_turns(workers, shard_rows(tokens.offsets, _SHARD_TOKENS), find, add)
+    head_words, head_ids = heads.spelled(tokens.words, rules.joiner, rules.last_of_head)
+    modifier_words, modifier_ids = modifiers.spelled(tokens.words, rules.joiner, str)
     return Phrases(
-        tuple(heads.ids),
-        tuple(modifiers.ids),
-        np.concatenate(heads.parts),
-        np.concatenate(modifiers.parts),
+        head_words,
+        modifier_words,
+        head_ids,
+        modifier_ids,
         offsets_of(counts),
         None if tokens.spans is None else np.concatenate(spans),
     )

@@ -10,7 +10,7 @@ import numpy as np
 from fastaspect._kernels.clauses import mark_clauses
 from fastaspect._kernels.scanner import Scanner
 from fastaspect.arrays import offsets_of, shard_rows
-from fastaspect.limits import check_limit
+from fastaspect.limits import MAX_TEXT_CHARACTERS, check_limit
 from fastaspect.text.characters import fold, kinds_of_block
 from fastaspect.text.flat import MAX_WORDS, Tokens
 from fastaspect.text.languages import check_language, clause_roles
@@ -24,12 +24,14 @@ _BATCH_CHARACTERS = 1 << 20
 def tokenize(
     texts: Sequence[str], language: str, n_jobs: int | None = None, *, spans: bool = False
 ) -> Tokens:
-    """Cut checked texts into folded words and punctuation, numbered in order of first use."""
+    """Cut texts into folded words and punctuation, numbered in order of first use."""
     language = check_language(language)
+    sizes = np.fromiter(map(len, texts), np.int64, len(texts))
+    check_limit("the length of the longest text", sizes.max(initial=0), MAX_TEXT_CHARACTERS)
     if language == "zh":
         texts = [with_cuts(text) for text in texts]
     # A text counts one more than its length, so that a batch of empty texts is bounded too.
-    characters = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    characters = offsets_of(sizes + 1)
     batches = shard_rows(characters, _BATCH_CHARACTERS)
     run = _Run(texts, language, spans, int(characters[-1]))
     with Workers(n_jobs) as workers:
