@@ -3,9 +3,9 @@
 import os
 import threading
 from collections.abc import Sequence
-from itertools import filterfalse, repeat
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastaspect._kernels.clauses import mark_clauses
 from fastaspect._kernels.scanner import Scanner
@@ -37,7 +37,7 @@ def tokenize(
     with Workers(n_jobs) as workers:
         take_turns(workers, batches, run.scan, run.add)
         run.resize(run.n_tokens)
-        offsets, roles = offsets_of(run.lengths), np.frombuffer(run.roles, np.uint8)
+        offsets, roles = offsets_of(run.lengths), run.roles()
         workers.map(
             lambda rows: mark_clauses(run.codes, offsets[rows[0] : rows[1] + 1], roles), batches
         )
@@ -72,7 +72,6 @@ class _Run:
 
     def __init__(self, texts: Sequence[str], language: str, spans: bool, characters: int) -> None:
         self.word_ids: dict[str, int] = {}
-        self.roles = bytearray()
         self.lengths = np.zeros(len(texts), np.int64)
         self.n_tokens = 0
         # Room that is never written costs no memory, and prose has fewer tokens than this.
@@ -92,16 +91,20 @@ class _Run:
         return lane
 
     def add(self, lane: _Lane) -> None:
-        words, known = lane.new_words(), self.word_ids
-        new_words = dict.fromkeys(filterfalse(known.__contains__, words))
-        check_limit("the number of distinct words", len(known) + len(new_words), MAX_WORDS)
-        known.update(zip(new_words, range(len(known), MAX_WORDS), strict=False))
-        self.roles.extend(map(clause_roles(self._language).get, new_words, repeat(0)))
-        lane.extend(list(map(known.__getitem__, words)))
+        known = self.word_ids
+        lane.extend([known.setdefault(word, len(known)) for word in lane.new_words()])
+        check_limit("the number of distinct words", len(known), MAX_WORDS)
         start, self.n_tokens = self.n_tokens, self.n_tokens + lane.scanner.n_tokens
         if self.n_tokens > len(self.codes):
             self.resize(self.n_tokens + self.n_tokens // 8)
         lane.scanner.write(lane.word_ids, self.codes[start:], self.spans[start:])
+
+    def roles(self) -> NDArray[np.uint8]:
+        roles = np.zeros(len(self.word_ids), np.uint8)
+        for word, role in clause_roles(self._language).items():
+            if word in self.word_ids:
+                roles[self.word_ids[word]] = role
+        return roles
 
     def resize(self, n_tokens: int) -> None:
         self.codes.resize(n_tokens, refcheck=False)
