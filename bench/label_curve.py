@@ -1,8 +1,10 @@
 """RMSE on the test reviews against the number of training reviews that keep their aspect ratings.
 
-Every training review keeps its text and overall rating. Writes docs/images/label-curve.png.
+Every training review keeps its text and overall rating. Each point is the mean of five random
+choices of the labelled reviews. Writes docs/images/label-curve.png.
 """
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ from bench.common import hotels, print_table, restaurants
 
 IMAGE = Path(__file__).parent.parent / "docs" / "images" / "label-curve.png"
 COUNTS = [0, 30, 100, 300, 1000, 3000, 10_000, 30_000]
+DRAWS = 5
 
 
 def with_labels(corpus: fa.Corpus, rows: np.ndarray) -> fa.Corpus:
@@ -23,27 +26,31 @@ def with_labels(corpus: fa.Corpus, rows: np.ndarray) -> fa.Corpus:
     )
 
 
-def curve(train: fa.Corpus, test: fa.Corpus, seeds: str) -> list[tuple[int, float, float]]:
-    """(labelled reviews, ClauseRater's RMSE, lookup's). Neither is given the bias."""
-    has_label = ~np.isnan(train._ratings_of(list(train.aspect_ratings))).all(axis=1)
-    order = np.random.default_rng(0).permutation(np.flatnonzero(has_label))
+def curve(train: fa.Corpus, test: fa.Corpus, seeds: str) -> list[tuple[int, float, float, float]]:
+    """(labelled reviews, ClauseRater's mean and worst RMSE, lookup's mean). None gets the bias."""
+    rows = np.flatnonzero(~np.isnan(train._ratings_of(list(train.aspect_ratings))).all(axis=1))
     points = []
-    for count in [*(count for count in COUNTS if 2 * count < len(order)), len(order)]:
-        corpus = with_labels(train, order[:count])
+    for count in [*(count for count in COUNTS if 2 * count < len(rows)), len(rows)]:
         # With no labels, all that a lookup can do is to repeat the overall rating.
-        blind = fa.Lookup if count else fa.Overall
-        ours, lookup = (model(seeds).fit(corpus) for model in (fa.ClauseRater, blind))
-        points.append((count, -ours.score(test), -lookup.score(test)))
+        models = fa.ClauseRater(seeds), fa.Lookup(seeds) if count else fa.Overall(seeds)
+        errors = []
+        for draw in range(DRAWS if 0 < count < len(rows) else 1):
+            corpus = with_labels(train, np.random.default_rng(draw).permutation(rows)[:count])
+            errors.append([-model.fit(corpus).score(test) for model in models])
+        ours, lookup = np.transpose(errors)
+        points.append((count, ours.mean(), ours.max(), lookup.mean()))
     return points
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", fa.FastaspectWarning)
     figure = Figure(figsize=(9, 3.6), layout="constrained")
     domains = {"hotels": hotels, "restaurants": restaurants}
     for axes, (name, read) in zip(figure.subplots(1, 2), domains.items(), strict=True):
         points = curve(read("train"), read("test"), name)
-        print_table(name.capitalize(), ["Labelled reviews", "ClauseRater", "Lookup"], points)
-        counts, ours, lookup = zip(*points, strict=True)
+        header = ["Labelled reviews", "ClauseRater", "Its worst draw", "Lookup"]
+        print_table(name.capitalize(), header, points)
+        counts, ours, _, lookup = zip(*points, strict=True)
         axes.plot(counts, lookup, "s--", color="#777777", label="Lookup on the same labels")
         axes.plot(counts, ours, "o-", color="#0b6fa4", label="ClauseRater")
         axes.set_xscale("symlog", linthresh=30, linscale=0.5)

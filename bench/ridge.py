@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 
@@ -11,7 +12,7 @@ from fastaspect.arrays import Floats
 
 
 class TextRidge:
-    """Predicts what the lookup table leaves over, from `corpus.texts`.
+    """Predicts what the lookup table leaves over, from `corpus.texts` and the overall rating.
 
     With `text_only`, it also fits regressions that use no overall rating, on the same features.
     """
@@ -25,21 +26,29 @@ class TextRidge:
         self._vectorizer = TfidfVectorizer(ngram_range=(1, 2), min_df=5, sublinear_tf=True)
         features = self._vectorizer.fit_transform(corpus.texts)
         truth = corpus._ratings_of(self._lookup.aspects_)
-        self._residual = _regressions(features, truth - self._lookup.predict(corpus), alpha=3)
+        left_over = truth - self._lookup.predict(corpus)
+        self._residual = _regressions(_with_overall(features, corpus), left_over, alpha=3)
         if self._text_only:
             self._alone = _regressions(features, truth, alpha=2)
         return self
 
     def predict(self, corpus: fa.Corpus) -> Floats:
-        ratings = self._lookup.predict(corpus) + self._apply(self._residual, corpus)
+        features = _with_overall(self._vectorizer.transform(corpus.texts), corpus)
+        ratings = self._lookup.predict(corpus) + _apply(self._residual, features)
         return np.clip(ratings, *self._scale)
 
     def predict_from_text(self, corpus: fa.Corpus) -> Floats:
-        return np.clip(self._apply(self._alone, corpus), *self._scale)
+        return np.clip(_apply(self._alone, self._vectorizer.transform(corpus.texts)), *self._scale)
 
-    def _apply(self, regressions: list[Ridge], corpus: fa.Corpus) -> Floats:
-        features = self._vectorizer.transform(corpus.texts)
-        return np.column_stack([regression.predict(features) for regression in regressions])
+
+def _with_overall(features: Any, corpus: fa.Corpus) -> Any:
+    """A column for each star, without which the text's weights would repeat the overall rating."""
+    stars = sparse.csr_matrix(corpus.overall[:, None] == np.arange(1, 6))
+    return sparse.hstack([features, stars], format="csr")
+
+
+def _apply(regressions: list[Ridge], features: Any) -> Floats:
+    return np.column_stack([regression.predict(features) for regression in regressions])
 
 
 def _regressions(features: Any, targets: Floats, alpha: float) -> list[Ridge]:
