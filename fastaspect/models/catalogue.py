@@ -1,40 +1,34 @@
 """Every model by the name that it has in saved files and after --method."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from fastaspect import storage
 from fastaspect.corpus import Corpus
 from fastaspect.errors import InputError
+from fastaspect.models.arid import ARID
+from fastaspect.models.arim import ARIM
 from fastaspect.models.base import Estimator
+from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
 from fastaspect.models.bias_corrected import BiasCorrected
+from fastaspect.models.clause_rater import ClauseRater
+from fastaspect.models.graos import GRAOS
+from fastaspect.models.laram import LARAM
+from fastaspect.models.qplsa import QPLSA
+from fastaspect.models.rabi import RA, RABI
 from fastaspect.models.rater import Rater
+from fastaspect.models.satm import SATM
 
-# Imported on demand, so that opening one model does not load the kernels of the others.
-METHODS = {
-    "clause": "clause_rater.ClauseRater",
-    "rabi": "rabi.RABI",
-    "ra": "rabi.RA",
-    "arid": "arid.ARID",
-    "arim": "arim.ARIM",
-    "qplsa": "qplsa.QPLSA",
-    "satm": "satm.SATM",
-    "graos": "graos.GRAOS",
-    "laram": "laram.LARAM",
-    "overall": "baselines.Overall",
-    "overall-bias": "baselines.OverallMinusBias",
-    "lookup": "baselines.Lookup",
-}
+_CLASSES: list[type[Estimator[Any]]] = [ClauseRater, RABI, RA, ARID, ARIM]
+_CLASSES += [QPLSA, SATM, GRAOS, LARAM, Overall, OverallMinusBias, Lookup]
+METHODS = {model._method: model for model in _CLASSES}
 _PRETRAINED = Path(__file__).parent.parent / "data" / "models"
 
 
 def model_class(method: str) -> type[Estimator[Any]]:
     if method not in METHODS:
         raise InputError(f"no method {method!r}; the methods are {', '.join(METHODS)}")
-    module, name = METHODS[method].split(".")
-    found: type[Estimator[Any]] = getattr(import_module(f"fastaspect.models.{module}"), name)
-    return found
+    return METHODS[method]
 
 
 def load(path: storage.FilePath) -> Any:
