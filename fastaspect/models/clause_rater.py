@@ -121,7 +121,9 @@ class ClauseRater(Estimator[ClauseState]):
         calibration = Calibration.fit(outputs, overall, truth, centre, bias, labels)
         held_groups = None if groups is None else groups[held_out]
         response = response_rates(training.truth)
-        pooling = Pooling.fit(calibration, outputs, overall, truth, held_groups, response, labels)
+        pooling = Pooling.fit(
+            calibration, outputs, overall, truth, held_groups, response, bias, labels
+        )
         return ClauseState(network, calibration, pooling)
 
     def _read(

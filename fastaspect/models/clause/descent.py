@@ -13,7 +13,7 @@ from fastaspect.models.clause.network import (
     Reader,
     Weights,
     dense_parts,
-    run,
+    run_in_steps,
     steps,
 )
 from fastaspect.models.clause.seeding import Seeding
@@ -143,12 +143,8 @@ class Student:
 
     def sit_exam(self) -> Floats32:
         """The averaged network's outputs for the held-out reviews."""
-        reader, lesson = self._reader, self._lesson
-        parts = [
-            run(reader, self.average, reviews, lesson.overall, lesson.truth.shape[1])
-            for reviews in steps(self._fold.held_out, reader.offsets, self.average.width)
-        ]
-        return np.concatenate(parts, axis=1)
+        overall, lanes = self._lesson.overall, self._lesson.truth.shape[1]
+        return run_in_steps(self._reader, self.average, self._fold.held_out, overall, lanes)
 
 
 def _rates(start: Weights, truth: Floats32) -> Rates:

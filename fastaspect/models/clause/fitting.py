@@ -8,7 +8,14 @@ from fastaspect.arrays import Floats, Floats32, Ids, Ints, padded, present_mean
 from fastaspect.models.clause.descent import Lesson, RowSchedule, Student, starting_weights
 from fastaspect.models.clause.folds import make_folds
 from fastaspect.models.clause.lexicon import english_lexicon
-from fastaspect.models.clause.network import Constants, Network, Outputs, Reader, Weights
+from fastaspect.models.clause.network import (
+    Constants,
+    Network,
+    Outputs,
+    Reader,
+    Weights,
+    run_in_steps,
+)
 from fastaspect.models.clause.seeding import Seeding
 from fastaspect.models.clause.spelling import Spelling
 from fastaspect.models.clause.vocabulary import choose_vocabulary
@@ -80,6 +87,11 @@ def train(
     weights, outputs = _descend(training, students, truth[held_out], stopping, n_jobs)
     labels = np.mean([(~np.isnan(taught))[fold.studied].sum(0) for fold in folds], axis=0)
     network = Network.rounded(vocabulary, reader.constants, weights)
+    if len(folds) > 1:
+        # The mean of the copies rates a little higher or lower than they do. The calibration,
+        # which sees only their outputs, must see that too.
+        merged = run_in_steps(reader, weights, held_out, training.overall, truth.shape[1])
+        outputs = Outputs(*(outputs + (merged - outputs).mean(axis=1, keepdims=True)))
     return Trained(network, held_out, outputs, labels)
 
 

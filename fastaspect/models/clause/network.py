@@ -128,6 +128,14 @@ def run(reader: Reader, weights: Weights, reviews: Ints, overall: Floats, lanes:
     return out
 
 
+def run_in_steps(
+    reader: Reader, weights: Weights, reviews: Ints, overall: Floats, lanes: int
+) -> Floats32:
+    """As `run`, in calls that are short enough for Ctrl-C to get through."""
+    parts = steps(reviews, reader.offsets, weights.width)
+    return np.concatenate([run(reader, weights, part, overall, lanes) for part in parts], axis=1)
+
+
 def step_size(width: int) -> int:
     """The number of tokens that one call of a kernel gets through quickly."""
     return (1 << 22) // width

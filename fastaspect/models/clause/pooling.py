@@ -28,11 +28,13 @@ _UNTRAINED_LIFT = np.array([0, -0.04, 0, 7.5, 0, -0.15, 0])
 _TRAINED_LIFT = np.array([0, 0.08, 0, 1.2, 0, -0.15, 0.35])
 _SHARED_SPREAD = np.array([0, 0.05, 0.005, 0.5, 0.02, 0.1, 0.2])
 _OWN_SPREAD = np.array([0, 0.03, 0.005, 0.4, 0.1, 0.05, 0.1])
-_TRAINED_DRIFT, _UNTRAINED_DRIFT = (0.09, 0.12), 0.07
-_NOISE = (0.2, 0.24)
+_TRAINED_DRIFT, _UNTRAINED_DRIFT = (0.09, 0.12), 0.08
+_NOISE = (0.26, 0.3)
 # What those last two priors are worth, in large entities and in ratings times their room.
 _DRIFT_WORTH, _NOISE_WORTH = 20, 60
 _USUAL_RESPONSE = 0.75
+# The error that a bias nobody gave adds to every entity, and the ratings that halve its square.
+_UNKNOWN_BIAS, _RATINGS_FOR_HALF_BIAS = 0.2, 30
 
 
 class _Entities(NamedTuple):
@@ -96,9 +98,10 @@ class Pooling:
         truth: Floats,
         groups: Ids | None,
         response: Floats,
+        bias: Floats,
         labels: Floats,
     ) -> "Pooling":
-        """Learn from held-out reviews. `labels` counts those that the network learnt from."""
+        """Learn from held-out reviews. `bias` and `labels` are as for `Calibration.fit`."""
         untrained = _LABELS_FOR_HALF_TRAINED / (labels + _LABELS_FOR_HALF_TRAINED)
         modes = []
         for mode, given in enumerate((overall, np.full_like(overall, np.nan))):
@@ -111,6 +114,8 @@ class Pooling:
             usual = table.sum(axis=0) / max(len(table), 1)
             lift = _TRAINED_LIFT + untrained[:, None] * (_UNTRAINED_LIFT - _TRAINED_LIFT)
             drift = (_TRAINED_DRIFT[mode] + _UNTRAINED_DRIFT * untrained) ** 2
+            unknown = np.isnan(bias) / (1 + rated.sum(0) / _RATINGS_FOR_HALF_BIAS)
+            drift += unknown * _UNKNOWN_BIAS**2
             if groups is not None and rated.any():
                 entities = _Entities.of(groups, rated, errors, room * noise, table - usual)
                 lift = entities.lift(lift, drift)
