@@ -7,6 +7,7 @@ Run it with nothing else on the machine.
 """
 
 import argparse
+import compileall
 import json
 import os
 import subprocess
@@ -168,6 +169,16 @@ def races() -> Iterator[Race]:
     yield Race("Starting Python to one rating", "cold start", "import numpy")
 
 
+def heats(chosen: list[Race]) -> list[set[str]]:
+    """The contestants in groups, such that any two that race each other are timed together."""
+    groups: list[set[str]] = []
+    for race in chosen:
+        pair = {name.partition("/")[0] for name in (race.ours, race.peer)}
+        joined = pair.union(*(group for group in groups if group & pair))
+        groups = [*(group for group in groups if not group & pair), joined]
+    return groups
+
+
 def shown(timing: Timing) -> str:
     unit, scale = ("s", 1) if timing.median >= 1 else ("ms", 1000)
     spread = (timing.slowest - timing.fastest) / 2 / timing.median
@@ -185,16 +196,19 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, default=Path("build/speed.png"))
     arguments = parser.parse_args()
     data = load_data()
+    # As pip does on installing, or the cold start would compile every module.
+    compileall.compile_dir(Path(fa.__file__).parent, quiet=1)
+    chosen = [race for race in races() if arguments.only in race.work]
     works, measured = contestants(data), {}
+    for heat in heats(chosen):
+        measured |= measure({name: works[name] for name in sorted(heat)}, arguments.repeats)
+        for name in sorted(heat):
+            print(name, *map(shown, measured[name].values()), file=sys.stderr)
 
     def timing(name: str) -> Timing:
         contestant, _, stage = name.partition("/")
-        if contestant not in measured:
-            measured[contestant] = measure(works[contestant], arguments.repeats)
-            print(contestant, *map(shown, measured[contestant].values()), file=sys.stderr)
         return measured[contestant][stage]
 
-    chosen = [race for race in races() if arguments.only in race.work]
     results = [(race, timing(race.ours), timing(race.peer)) for race in chosen]
     rows = [
         (

@@ -9,6 +9,7 @@ import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from importlib import metadata
 from itertools import pairwise
 from pathlib import Path
@@ -19,7 +20,7 @@ from threadpoolctl import threadpool_limits
 # One run of some work, which returns the seconds that each of its stages took.
 Work = Callable[[], dict[str, float]]
 
-_pending: list[Work] = []
+_pending: dict[str, Work] = {}
 
 
 class Timing(NamedTuple):
@@ -44,20 +45,30 @@ def seconds_a_step(model: Any, corpus: Any) -> float:
     return statistics.fmean(after - before for before, after in pairwise(ticks))
 
 
-def measure(work: Work, repeats: int) -> dict[str, Timing]:
+def measure(works: dict[str, Work], repeats: int) -> dict[str, dict[str, Timing]]:
+    """Each work's stages. The works take turns, so a slow spell of the machine hits them all."""
     # A forked child inherits the work and its data, which need not be picklable.
-    _pending[:] = [work]
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
-        runs, peak = child.submit(_run_pending, repeats).result()
-    stages = {stage: [run[stage] for run in runs] for stage in runs[0]}
-    return {s: Timing(statistics.median(t), min(t), max(t), peak) for s, t in stages.items()}
+    _pending.update(works)
+    fork = multiprocessing.get_context("fork")
+    with ExitStack() as stack:
+        children = {name: stack.enter_context(ProcessPoolExecutor(1, fork)) for name in works}
+        at_rest = {name: child.submit(_peak_megabytes).result() for name, child in children.items()}
+        rounds = [
+            {name: child.submit(_run_pending, name).result() for name, child in children.items()}
+            for _ in range(repeats)
+        ]
+        peaks = {name: child.submit(_peak_megabytes).result() for name, child in children.items()}
+
+    def timing(name: str, stage: str) -> Timing:
+        times = [runs[name][stage] for runs in rounds]
+        return Timing(statistics.median(times), min(times), max(times), peaks[name] - at_rest[name])
+
+    return {name: {stage: timing(name, stage) for stage in rounds[0][name]} for name in works}
 
 
-def _run_pending(repeats: int) -> tuple[list[dict[str, float]], float]:
-    before = _peak_megabytes()
+def _run_pending(name: str) -> dict[str, float]:
     with threadpool_limits(1, "blas"), warnings.catch_warnings(action="ignore"):
-        runs = [_pending[0]() for _ in range(repeats)]
-    return runs, _peak_megabytes() - before
+        return _pending[name]()
 
 
 def _peak_megabytes() -> float:
