@@ -9,7 +9,7 @@ from fastaspect.models.gibbs.base import first_levels, first_topics, joint_of
 from fastaspect.models.gibbs.chain import Documents, by_length
 from fastaspect.models.gibbs.labelled import LabelledModel, beta_of
 from fastaspect.models.gibbs.phrase_levels import PhraseLevelChain
-from fastaspect.models.phrase.base import PhraseData
+from fastaspect.models.phrase.data import PhraseData
 from fastaspect.models.phrase.joint import Joint
 from fastaspect.models.training import Training
 from fastaspect.scale import Levels

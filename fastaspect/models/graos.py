@@ -7,7 +7,8 @@ import numpy as np
 
 from fastaspect.arrays import Floats, Ints, normalised
 from fastaspect.corpus import Corpus
-from fastaspect.models.phrase.base import PhraseData, PhraseFit, PhraseModel
+from fastaspect.models.phrase.base import PhraseFit, PhraseModel
+from fastaspect.models.phrase.data import PhraseData
 from fastaspect.models.phrase.em import starting_tables
 from fastaspect.models.phrase.joint import Joint
 from fastaspect.models.phrase.review_em import ReviewSolver

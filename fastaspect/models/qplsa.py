@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fastaspect.arrays import Floats, Floats32, normalised, padded
 from fastaspect.limits import MAX_TABLE_CELLS, check_limit
-from fastaspect.models.phrase.base import PhraseData
+from fastaspect.models.phrase.data import PhraseData
 from fastaspect.models.phrase.em import EMModel
 from fastaspect.models.phrase.joint import Joint
 from fastaspect.models.training import Training

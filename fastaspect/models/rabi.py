@@ -8,7 +8,8 @@ import numpy as np
 from fastaspect._kernels import em, fastest
 from fastaspect.arrays import Floats, Floats32, Ids, normalised
 from fastaspect.columns import Entity
-from fastaspect.models.phrase.base import PhraseData, PhraseFit
+from fastaspect.models.phrase.base import PhraseFit
+from fastaspect.models.phrase.data import PhraseData
 from fastaspect.models.phrase.em import EMModel
 from fastaspect.models.phrase.joint import Joint
 from fastaspect.models.training import Training

@@ -11,7 +11,7 @@ from fastaspect.models.gibbs.base import GibbsModel, first_levels, first_topics,
 from fastaspect.models.gibbs.chain import Documents, by_length
 from fastaspect.models.gibbs.phrase_levels import PhraseLevelChain
 from fastaspect.models.gibbs.polarity import check_lexicon, polarities_of
-from fastaspect.models.phrase.base import PhraseData
+from fastaspect.models.phrase.data import PhraseData
 from fastaspect.models.phrase.joint import Joint
 from fastaspect.models.training import Training
 from fastaspect.priors import level_frequencies, near_diagonal

@@ -7,7 +7,8 @@ import numpy as np
 from fastaspect.arrays import Floats, Ids, Ints, normalised
 from fastaspect.limits import check_limit
 from fastaspect.models.gibbs.chain import Chain, Documents, Sampling
-from fastaspect.models.phrase.base import PhraseData, PhraseModel
+from fastaspect.models.phrase.base import PhraseModel
+from fastaspect.models.phrase.data import PhraseData
 from fastaspect.models.phrase.joint import Joint
 from fastaspect.models.training import Training
 from fastaspect.scale import Levels

@@ -8,7 +8,7 @@ import numpy as np
 
 from fastaspect.arrays import Floats, divide, group_means, present_mean
 from fastaspect.models.gibbs.polarity import mean_above_usual
-from fastaspect.models.phrase.base import PhraseData
+from fastaspect.models.phrase.data import PhraseData
 
 # A head must be this many standard errors from no effect, which chance gives one in 2,000.
 _SIGNIFICANT = 3.3

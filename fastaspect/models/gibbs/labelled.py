@@ -12,7 +12,8 @@ from fastaspect.errors import InputError
 from fastaspect.models.gibbs import regression
 from fastaspect.models.gibbs.base import GibbsModel
 from fastaspect.models.gibbs.label_seeds import seeds_from_labels
-from fastaspect.models.phrase.base import PhraseData, PhraseFit
+from fastaspect.models.phrase.base import PhraseFit
+from fastaspect.models.phrase.data import PhraseData
 from fastaspect.models.phrase.joint import Joint
 from fastaspect.models.phrase.vocabulary import Indexed
 from fastaspect.models.training import Setting, Training

@@ -9,7 +9,7 @@ import numpy as np
 from fastaspect.arrays import Floats, normalised, present_mean
 from fastaspect.errors import InputError, warn
 from fastaspect.models.gibbs.phrase_levels import Polarities
-from fastaspect.models.phrase.base import PhraseData
+from fastaspect.models.phrase.data import PhraseData
 from fastaspect.models.training import Training
 from fastaspect.text import normalise_modifier
 from fastaspect.text.flat import NEGATION

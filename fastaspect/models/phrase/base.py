@@ -6,47 +6,22 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ids, Ints, divide, normalised, padded, row_of_each
+from fastaspect.arrays import Floats, Ids, Ints, divide, normalised, row_of_each
 from fastaspect.columns import Entity, as_entities
 from fastaspect.content import Content
 from fastaspect.corpus import Corpus
-from fastaspect.errors import InputError, warn
-from fastaspect.limits import MAX_ASPECTS, MAX_TABLE_CELLS, check_limit
+from fastaspect.errors import InputError
+from fastaspect.limits import MAX_ASPECTS
 from fastaspect.models.base import Estimator, Pooled
+from fastaspect.models.phrase.data import PhraseData, phrase_data
 from fastaspect.models.phrase.joint import Joint, Reading
 from fastaspect.models.phrase.typical import TypicalPhrases
-from fastaspect.models.phrase.vocabulary import Indexed, PhraseVocabulary
 from fastaspect.models.results import Clues, Posterior, RatedPhrase
 from fastaspect.models.training import Setting, Training
-from fastaspect.scale import Levels
 from fastaspect.storage import Record
 
 # In a review's rating, the prior weighs as much as this many phrases.
 _PRIOR_PHRASES = 1.0
-# A corpus with fewer phrases than this for each count of `min_count` cannot afford to prune.
-_PHRASES_A_COUNT = 10_000
-
-
-@dataclass(frozen=True, eq=False)
-class PhraseData:
-    """The training corpus as a phrase model sees it.
-
-    `seed_counts`, as (heads, topics), are the seeds' pseudo-counts. `overall_level` has each
-    review's level, which is `overall_levels.count` where the rating is missing.
-    """
-
-    vocabulary: PhraseVocabulary
-    phrases: Indexed
-    weights: Ints | None
-    head_counts: Floats
-    seed_counts: Floats
-    overall_levels: Levels
-    overall_level: Ids
-    n_aspects: int
-
-    @property
-    def n_topics(self) -> int:
-        return int(self.seed_counts.shape[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,53 +60,17 @@ class PhraseModel(Estimator[PhraseFit]):
         self._check_number("seed_weight", 0, 1e6)
 
     def _fit(self, training: Training) -> PhraseFit:
+        phrases = training.corpus._content.phrases(self.n_jobs)
         data = self._data(training)
         joint = self._learn(training, data)
         has_own_priors = len(joint.priors) > joint.overall_levels.count + 1
         entities = training.corpus._groups()[0] if has_own_priors else []
-        phrases = training.corpus._content.phrases()
         typical = TypicalPhrases.of(joint, phrases, training.phrase_weights, data.n_aspects)
         return PhraseFit(joint, typical, entities)
 
     def _data(self, training: Training) -> PhraseData:
-        phrases, weights = training.corpus._content.phrases(self.n_jobs), training.phrase_weights
-        total = len(phrases.heads) if weights is None else int(weights.sum())
-        min_count = min(self.min_count, 1 + total // _PHRASES_A_COUNT)
-        vocabulary, is_seed, found = PhraseVocabulary.of(
-            phrases, weights, training.setting, min_count
-        )
-        # With no phrase at all there is nothing to match seeds with, and the priors still serve.
-        if total:
-            training.report_seeds(
-                found, learns_from_labels=self._learns_from_labels, among="phrases"
-            )
-        else:
-            warn("the corpus has no phrases, so the model rates from overall ratings alone")
-        indexed = vocabulary.index(phrases)
-        weights = None if weights is None else weights[indexed.origins]
-        head_counts = np.bincount(indexed.heads, weights, len(vocabulary.heads)).astype(np.float64)
-        # A plain pseudo-count of 1 drowns in a large corpus, so it grows with the seed's frequency.
-        frequencies = is_seed * head_counts[:, None]
-        # An aspect with rare seeds would be outweighed, and fill up with what fits nowhere else.
-        sizes = frequencies.sum(axis=0)
-        frequencies *= np.maximum(divide(sizes.mean() / 2, sizes, 1), 1)
-        seed_counts = is_seed + self.seed_weight * frequencies
-        # With no seeds to tell them apart, a background topic would hide an aspect.
-        n_background = 0 if training.unaided else self.n_background
-        words = len(vocabulary.heads) + 11 * len(vocabulary.modifiers)
-        cells = words * padded(is_seed.shape[1] + n_background)
-        check_limit("the size of the model's tables (raise min_count)", cells, MAX_TABLE_CELLS)
-        levels = Levels.covering(training.overall, training.setting.scale)
-        return PhraseData(
-            vocabulary,
-            indexed,
-            weights,
-            head_counts,
-            np.pad(seed_counts, ((0, 0), (0, n_background))),
-            levels,
-            levels.index(training.overall),
-            is_seed.shape[1],
-        )
+        settings = self.min_count, self.n_background, self.seed_weight
+        return phrase_data(training, *settings, learns_from_labels=self._learns_from_labels)
 
     def _contexts(self, state: PhraseFit, overall: Floats, entities: list[Entity] | None) -> Ids:
         """Each review's row of the joint's priors. An unseen entity takes the pooled rows."""

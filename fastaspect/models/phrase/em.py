@@ -20,7 +20,8 @@ from fastaspect.arrays import (
     row_of_each,
     vector_rows,
 )
-from fastaspect.models.phrase.base import PhraseData, PhraseModel
+from fastaspect.models.phrase.base import PhraseModel
+from fastaspect.models.phrase.data import PhraseData
 from fastaspect.models.phrase.joint import Joint
 from fastaspect.models.training import Training
 

@@ -12,7 +12,7 @@ from fastaspect.arrays import (
     shard_rows,
     vector_rows,
 )
-from fastaspect.models.phrase.base import PhraseData
+from fastaspect.models.phrase.data import PhraseData
 
 _STEP_PHRASES = 1 << 18
 # A product of three parameters stays clear of denormals.
