@@ -11,8 +11,8 @@ cd "$scratch/src"
 
 run_tests() {
     new_env tested "$@"
-    ../tested/bin/python -c 'import sys, numpy, scipy; print(sys.version, numpy.__version__, scipy.__version__)'
-    ../tested/bin/pytest -q tests
+    "$scratch/tested/bin/python" -c 'import sys, numpy, scipy; print(sys.version, numpy.__version__, scipy.__version__)'
+    "$scratch/tested/bin/pytest" -q tests
     rm -r ../tested
 }
 
@@ -23,5 +23,5 @@ for python in "$@"; do
 done
 
 new_env from_git "$1" "git+file://$root"
-../from_git/bin/fastaspect demo >/dev/null
+"$scratch/from_git/bin/fastaspect" demo >/dev/null
 echo "the git URL installs and runs the demo"
