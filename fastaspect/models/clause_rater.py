@@ -107,7 +107,9 @@ class ClauseRater(Estimator[ClauseState]):
     def _fit(self, training: Training) -> ClauseState:
         corpus = training.corpus
         given = [aspect in (self.bias or ()) for aspect in training.setting.aspects]
-        bias = np.where(given, training.bias(self.bias), np.nan)
+        # Ratings of every aspect make a bias needless, even with no overall rating beside them.
+        needless = self.bias is None and not np.isnan(training.truth).all(axis=0).any()
+        bias = np.where(given, training.bias({} if needless else self.bias), np.nan)
         if np.isnan(training.overall).all() and np.isnan(training.truth).all():
             warn(
                 "the corpus has no ratings at all; overall ratings would make the model far better"

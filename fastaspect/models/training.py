@@ -141,8 +141,8 @@ class Training:
         unknown = [aspect for aspect, value in zip(aspects, bias, strict=True) if np.isnan(value)]
         if unknown and given is None and not self.unaided:
             warn(
-                f"no bias was given and there are no aspect ratings to estimate it from, so it is "
-                f"taken as 0 for: {', '.join(unknown)}"
+                "no bias was given, and no review has both an overall and an aspect rating to "
+                f"estimate it from, so it is taken as 0 for: {', '.join(unknown)}"
             )
         return np.nan_to_num(bias)
 

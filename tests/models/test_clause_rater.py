@@ -83,6 +83,7 @@ def test_the_overall_rating_is_predicted_on_its_own_scale_from_the_text_alone():
     assert np.array_equal(predicted, model.predict_overall(rebuilt(test, overall=None)))
 
 
+@pytest.mark.filterwarnings("error")
 def test_aspect_ratings_alone_are_enough():
     truth, train, test = planted()
     train, test = rebuilt(train, overall=None), rebuilt(test, overall=None)
