@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect._kernels.numbering import number_keys
+from fastaspect._kernels.terms import spell_terms
 from fastaspect.arrays import Ids, Ints, offsets_of, shard_rows
 from fastaspect.text.flat import FLAG_BITS, NEGATION, Phrases, Tokens
 from fastaspect.text.turns import take_turns
@@ -63,20 +64,11 @@ class _Terms:
         This waits for the end, since Python code in a thread's turn holds the others up.
         """
         keys = self._keys[: self._n_keys]
-        terms = np.array(["", NEGATION], object)[keys & 1]
-        terms += _each(
-            keys >> _WORD_BITS + 1, lambda word: words[word - 1] + joiner if word else ""
-        )
-        terms += _each(keys >> 1 & _WORD_MASK, lambda word: spell_last(words[word]))
-        ids: dict[str, int] = {}
-        id_of_key = np.array([ids.setdefault(term, len(ids)) for term in terms.tolist()], np.int32)
-        return tuple(ids), id_of_key[np.concatenate(self._numbers)]
-
-
-def _each(words: Ints, spell: Callable[[int], str]) -> NDArray[np.object_]:
-    """`spell` of each word id, called once for each distinct one."""
-    distinct, places = np.unique(words, return_inverse=True)
-    return np.array([spell(word) for word in distinct.tolist()], object)[places]
+        firsts = (keys >> _WORD_BITS + 1).astype(np.int32) - 1
+        lasts = (keys >> 1 & _WORD_MASK).astype(np.int32)
+        negated, id_of_key = (keys & 1).astype(np.uint8), np.empty(len(keys), np.int32)
+        terms = spell_terms(negated, firsts, lasts, words, NEGATION, joiner, spell_last, id_of_key)
+        return terms, id_of_key.take(np.concatenate(self._numbers))
 
 
 def pair_up(tokens: Tokens, rules: Rules, n_jobs: int | None) -> Phrases:
