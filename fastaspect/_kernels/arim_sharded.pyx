@@ -218,8 +218,14 @@ cdef inline void _weigh_topics(
     cdef const float *modifier
     cdef float *weights = &s.scratch[(WEIGHTS * BUNDLE + member) * width]
     cdef const float *selectors = &rows[LEVEL_ROWS * width]
+    cdef float nearby[(LEVEL_ROWS + USUAL_LEVELS) * LANES]
     cdef f8 own, of_modifier
 
+    if Shape is Usual:
+        # A copy that no store can alias stays in registers.
+        for block in range(LEVEL_ROWS + USUAL_LEVELS):
+            f8_store(&nearby[block * LANES], f8_load(&rows[block * LANES]))
+        rows, selectors = nearby, &nearby[LEVEL_ROWS * LANES]
     for position in range(chunk.count):
         phrase = start + position
         topic = s.topics[phrase]

@@ -3,6 +3,7 @@
 #define FASTASPECT_GIBBS_DRAW_H
 
 #include <stddef.h>
+#include <string.h>
 
 #include "simd.h"
 
@@ -30,6 +31,13 @@ F8_INLINE void f8_store_bytes(uint8_t *to, f8 whole) {
     __m128i high = _mm256_extracti128_si256(ints, 1);
     __m128i shorts = _mm_packs_epi32(_mm256_castsi256_si128(ints), high);
     _mm_storel_epi64((__m128i *)to, _mm_packus_epi16(shorts, shorts));
+}
+F8_INLINE f8 f8_mantissa(f8 a) {
+    f8 fraction = _mm256_and_ps(a, _mm256_castsi256_ps(_mm256_set1_epi32(0x7FFFFF)));
+    return _mm256_or_ps(fraction, f8_splat(1));
+}
+F8_INLINE f8 f8_exponent_field(f8 a) {
+    return _mm256_cvtepi32_ps(_mm256_srli_epi32(_mm256_castps_si256(a), 23));
 }
 F8_INLINE f8 f8_two_rows(const float *row, ptrdiff_t step) {
     f8 low = _mm256_castps128_ps256(_mm_loadu_ps(row));
@@ -69,6 +77,21 @@ F8_INLINE void f8_store_bytes(uint8_t *to, f8 whole) {
     int i;
     f8_store_ints(ints, whole);
     for (i = 0; i < 8; i++) to[i] = (uint8_t)ints[i];
+}
+F8_INLINE f8 f8_mantissa(f8 a) {
+    uint32_t bits[8];
+    int i;
+    memcpy(bits, &a, sizeof bits);
+    for (i = 0; i < 8; i++) bits[i] = (bits[i] & 0x7FFFFF) | 0x3F800000;
+    memcpy(&a, bits, sizeof bits);
+    return a;
+}
+F8_INLINE f8 f8_exponent_field(f8 a) {
+    int32_t bits[8];
+    int i;
+    memcpy(bits, &a, sizeof bits);
+    for (i = 0; i < 8; i++) bits[i] >>= 23;
+    return f8_from_ints(bits);
 }
 F8_INLINE void f8_four_columns(const float *rows, ptrdiff_t step, f8 *columns) {
     float column[8];

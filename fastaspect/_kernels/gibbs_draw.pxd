@@ -31,6 +31,8 @@ cdef enum:
 cdef extern from "gibbs_draw.h" nogil:
     const float *only_at(Py_ssize_t index)  # MAX_WIDTH zeros, with a 1 at the index
     f8 f8_where_equal(f8 a, f8 b, f8 then)  # for whole numbers; 0 in the other lanes
+    f8 f8_mantissa(f8 positive)  # from 1 to 2
+    f8 f8_exponent_field(f8 positive)  # 127 more than the power of two
     f8 f8_from_bytes(const uint8_t *source)
     void f8_store_bytes(uint8_t *target, f8 whole)
     void f8_store_ints(int32_t *target, f8 whole)
@@ -52,6 +54,10 @@ ctypedef fused Shape:
 cdef struct Chunk:
     Py_ssize_t first, size, length, start, count, ahead
 
+# A product that cannot underflow, so that a chunk needs one logarithm and not one a draw.
+cdef struct Product:
+    f8 mantissas, exponents
+
 
 cdef inline Chunk open_bundle(
     const int64_t *offsets, const uint16_t *topics, Py_ssize_t first, Py_ssize_t stop,
@@ -65,13 +71,38 @@ cdef inline Chunk open_bundle(
         if offsets[first + size + 1] - offsets[first + size] != length:
             break
         size += 1
-    for topic in range(width):
-        f8_store(&counts[topic * BUNDLE], f8_zero())
-    for phrase in range(start, start + length):
-        for member in range(size):
-            counts[topics[phrase + member * length] * BUNDLE + member] += 1
+    if width == LANES:
+        _count_few(&topics[start], size, length, counts)
+    else:
+        for topic in range(width):
+            f8_store(&counts[topic * BUNDLE], f8_zero())
+        for phrase in range(start, start + length):
+            for member in range(size):
+                counts[topics[phrase + member * length] * BUNDLE + member] += 1
     ahead = min(size * length, offsets[stop] - offsets[first + size], <Py_ssize_t>MAX_AHEAD)
     return Chunk(first, size, length, start, 0, ahead)
+
+
+cdef inline void _count_few(
+    const uint16_t *topics, Py_ssize_t size, Py_ssize_t length, float *counts
+) noexcept nogil:
+    """Sum one-hot rows in registers, which spares a load and a store for each phrase."""
+    cdef f8 sums[BUNDLE]
+    cdef f8 columns[4]
+    cdef float rows[BUNDLE * LANES]
+    cdef Py_ssize_t member, position, half, topic
+    for member in range(BUNDLE):
+        sums[member] = f8_zero()
+    for position in range(length):
+        for member in range(BUNDLE):
+            topic = topics[min(member, size - 1) * length + position]
+            sums[member] = f8_add(sums[member], f8_load(only_at(topic)))
+    for member in range(BUNDLE):
+        f8_store(&rows[member * LANES], sums[member])
+    for half in range(2):
+        f8_four_columns(&rows[4 * half], LANES, columns)
+        for topic in range(4):
+            f8_store(&counts[(4 * half + topic) * BUNDLE], columns[topic])
 
 
 cdef inline bint next_chunk(Chunk *chunk, const int64_t *offsets, Py_ssize_t width) noexcept nogil:
@@ -102,8 +133,15 @@ cdef inline double draw_topics(
     return score
 
 
-cdef inline f8 _add_log(f8 scores, f8 total) noexcept nogil:
-    return f8_add(scores, f8_log(f8_max(total, f8_splat(1e-37))))
+cdef inline void _multiply(Product *product, f8 factor) noexcept nogil:
+    factor = f8_max(factor, f8_splat(1e-37))
+    product.mantissas = f8_mul(product.mantissas, f8_mantissa(factor))
+    product.exponents = f8_add(product.exponents, f8_exponent_field(factor))
+
+
+cdef inline f8 _log(const Product *product, Py_ssize_t n_factors) noexcept nogil:
+    cdef f8 power = f8_sub(product.exponents, f8_splat(127 * n_factors))
+    return f8_fma(power, f8_splat(0.693147181), f8_log(product.mantissas))
 
 
 cdef inline f8 _draw_among_few(
@@ -116,8 +154,10 @@ cdef inline f8 _draw_among_few(
     cdef Py_ssize_t position, topic
     cdef f8 columns[LANES]
     cdef f8 live[LANES]
-    cdef f8 drawn, total, one = f8_splat(1), scores = f8_zero()
+    cdef f8 drawn, total, one = f8_splat(1)
+    cdef Product totals
 
+    totals.mantissas, totals.exponents = f8_splat(1), f8_zero()
     for position in range(chunk.count):
         f8_four_columns(&weights[position * BUNDLE * LANES], LANES, columns)
         f8_four_columns(&weights[position * BUNDLE * LANES + 4], LANES, &columns[4])
@@ -128,7 +168,7 @@ cdef inline f8 _draw_among_few(
             )
             total = f8_fma(f8_add(live[topic], f8_splat(alpha)), columns[topic], total)
             f8_store(&cumulative[topic * BUNDLE], total)
-        scores = _add_log(scores, total)
+        _multiply(&totals, total)
         drawn = pick(cumulative, LANES, BUNDLE, uniforms(chunk, position, key))
         f8_store_ints(&topics[position * BUNDLE], drawn)
         for topic in range(LANES):
@@ -136,7 +176,7 @@ cdef inline f8 _draw_among_few(
                 &counts[topic * BUNDLE],
                 f8_add(live[topic], f8_where_equal(drawn, f8_splat(topic), one)),
             )
-    return scores
+    return _log(&totals, chunk.count)
 
 
 cdef inline f8 _draw_among_many(
@@ -150,8 +190,10 @@ cdef inline f8 _draw_among_many(
     cdef Py_ssize_t n_groups = (n_topics + 3) // 4, position, member, group, index, cell
     cdef int32_t *now
     cdef f8 columns[4]
-    cdef f8 total, part, target, drawn, scores = f8_zero()
+    cdef f8 total, part, target, drawn
+    cdef Product totals
 
+    totals.mantissas, totals.exponents = f8_splat(1), f8_zero()
     for position in range(chunk.count):
         now, total, drawn = &topics[position * BUNDLE], f8_zero(), f8_zero()
         for member in range(chunk.size):
@@ -165,7 +207,7 @@ cdef inline f8 _draw_among_many(
                 part = f8_fma(f8_add(f8_load(&counts[cell]), f8_splat(alpha)), columns[index], part)
                 f8_store(&cumulative[cell], f8_add(total, part))
             total = f8_add(total, part)
-        scores = _add_log(scores, total)
+        _multiply(&totals, total)
         target = f8_mul(total, uniforms(chunk, position, key))
         for group in range(n_groups):
             part = f8_zero()
@@ -176,7 +218,7 @@ cdef inline f8 _draw_among_many(
         f8_store_ints(now, drawn)
         for member in range(chunk.size):
             counts[now[member] * BUNDLE + member] += 1
-    return scores
+    return _log(&totals, chunk.count)
 
 
 cdef inline f8 uniforms(const Chunk *chunk, Py_ssize_t position, uint64_t key) noexcept nogil:

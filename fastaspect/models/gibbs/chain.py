@@ -23,8 +23,8 @@ from fastaspect.models.phrase.vocabulary import Indexed
 from fastaspect.threads import Workers
 
 # A shard has this many phrases times lanes. Ctrl-C lands between rounds of shards.
-_SHARD_CELLS = 1 << 19
-_SHARDS_A_ROUND = 32
+_SHARD_CELLS = 1 << 18
+_SHARDS_A_ROUND = 64
 # As many as the sharded kernels ask for at 11 levels.
 _SCRATCH_ROWS = 79
 
