@@ -58,6 +58,20 @@ def test_a_given_bias_is_used_until_labels_outweigh_it():
     np.testing.assert_allclose(gaps(len(train)), list(fa.rating_bias(test).values()), atol=0.1)
 
 
+def test_a_huge_corpus_is_studied_for_a_few_epochs_only(monkeypatch):
+    monkeypatch.setattr(fitting, "_SMALL", 0)
+    truth, train, _ = planted()
+
+    def epochs():
+        steps = []
+        fa.ClauseRater(truth.seeds, callback=steps.append).fit(train)
+        return len(steps)
+
+    assert epochs() > 3
+    monkeypatch.setattr(fitting, "_MOST_TOKENS_STUDIED", 1000)
+    assert epochs() == 3
+
+
 def test_intervals_cover_unseen_entities():
     truth, train, test = planted()
     ratings = fa.ClauseRater(truth.seeds).fit(train).rate_entities(test)

@@ -28,6 +28,7 @@ _SMALL = 2_000_000
 _FEWEST_LABELS = 150
 _MOST_WEIGHTS = 1 << 24
 _TEXT_ONLY_SHARE = 0.3
+_MOST_TOKENS_STUDIED, _FEWEST_EPOCHS = 300_000_000, 3
 
 
 class Stopping(NamedTuple):
@@ -35,10 +36,15 @@ class Stopping(NamedTuple):
 
     gain: float
     patience: int
+    most_epochs: int
 
-
-# On a large corpus each epoch gains about a quarter of what the one before did.
-_THOROUGH, _QUICK = Stopping(0.001, 2), Stopping(0.006, 1)
+    @classmethod
+    def of(cls, n_tokens: int, max_iter: int, *, small: bool) -> "Stopping":
+        if small:
+            return cls(0.001, 2, max_iter)
+        # On a large corpus each epoch gains about a quarter of what the one before did. Where
+        # reviews repeat, held-out ones seem to gain for ever, as their copies are learnt by heart.
+        return cls(0.006, 1, min(max_iter, max(_MOST_TOKENS_STUDIED // n_tokens, _FEWEST_EPOCHS)))
 
 
 class Trained(NamedTuple):
@@ -83,7 +89,7 @@ def train(
         Student(reader, lesson, start, schedule, fold, training.generator()) for fold in folds
     ]
     held_out = np.concatenate([fold.held_out for fold in folds])
-    stopping = _THOROUGH if small else _QUICK
+    stopping = Stopping.of(len(tokens.codes), training.max_iter, small=small)
     weights, outputs = _descend(training, students, truth[held_out], stopping, n_jobs)
     labels = np.mean([(~np.isnan(taught))[fold.studied].sum(0) for fold in folds], axis=0)
     network = Network.rounded(vocabulary, reader.constants, weights)
@@ -105,7 +111,7 @@ def _descend(
     """Run epochs while the held-out error falls. Return the best epoch's mean of the copies."""
     least, idle = np.inf, 0
     with Workers(n_jobs) as workers:
-        for _ in range(training.max_iter):
+        for _ in range(stopping.most_epochs):
             workers.map(Student.study, students)
             outputs = Outputs(*np.concatenate(workers.map(Student.sit_exam, students), axis=1))
             error = _held_out_error(outputs, truth)
