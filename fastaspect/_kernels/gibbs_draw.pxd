@@ -71,38 +71,13 @@ cdef inline Chunk open_bundle(
         if offsets[first + size + 1] - offsets[first + size] != length:
             break
         size += 1
-    if width == LANES:
-        _count_few(&topics[start], size, length, counts)
-    else:
-        for topic in range(width):
-            f8_store(&counts[topic * BUNDLE], f8_zero())
-        for phrase in range(start, start + length):
-            for member in range(size):
-                counts[topics[phrase + member * length] * BUNDLE + member] += 1
+    for topic in range(width):
+        f8_store(&counts[topic * BUNDLE], f8_zero())
+    for phrase in range(start, start + length):
+        for member in range(size):
+            counts[topics[phrase + member * length] * BUNDLE + member] += 1
     ahead = min(size * length, offsets[stop] - offsets[first + size], <Py_ssize_t>MAX_AHEAD)
     return Chunk(first, size, length, start, 0, ahead)
-
-
-cdef inline void _count_few(
-    const uint16_t *topics, Py_ssize_t size, Py_ssize_t length, float *counts
-) noexcept nogil:
-    """Sum one-hot rows in registers, which spares a load and a store for each phrase."""
-    cdef f8 sums[BUNDLE]
-    cdef f8 columns[4]
-    cdef float rows[BUNDLE * LANES]
-    cdef Py_ssize_t member, position, half, topic
-    for member in range(BUNDLE):
-        sums[member] = f8_zero()
-    for position in range(length):
-        for member in range(BUNDLE):
-            topic = topics[min(member, size - 1) * length + position]
-            sums[member] = f8_add(sums[member], f8_load(only_at(topic)))
-    for member in range(BUNDLE):
-        f8_store(&rows[member * LANES], sums[member])
-    for half in range(2):
-        f8_four_columns(&rows[4 * half], LANES, columns)
-        for topic in range(4):
-            f8_store(&counts[(4 * half + topic) * BUNDLE], columns[topic])
 
 
 cdef inline bint next_chunk(Chunk *chunk, const int64_t *offsets, Py_ssize_t width) noexcept nogil:
