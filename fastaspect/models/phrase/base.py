@@ -60,17 +60,20 @@ class PhraseModel(Estimator[PhraseFit]):
         self._check_number("seed_weight", 0, 1e6)
 
     def _fit(self, training: Training) -> PhraseFit:
-        phrases = training.corpus._content.phrases(self.n_jobs)
         data = self._data(training)
         joint = self._learn(training, data)
         has_own_priors = len(joint.priors) > joint.overall_levels.count + 1
         entities = training.corpus._groups()[0] if has_own_priors else []
+        phrases = training.corpus._content.phrases()
         typical = TypicalPhrases.of(joint, phrases, training.phrase_weights, data.n_aspects)
         return PhraseFit(joint, typical, entities)
 
     def _data(self, training: Training) -> PhraseData:
+        phrases = training.corpus._content.phrases(self.n_jobs)
         settings = self.min_count, self.n_background, self.seed_weight
-        return phrase_data(training, *settings, learns_from_labels=self._learns_from_labels)
+        return phrase_data(
+            training, phrases, *settings, learns_from_labels=self._learns_from_labels
+        )
 
     def _contexts(self, state: PhraseFit, overall: Floats, entities: list[Entity] | None) -> Ids:
         """Each review's row of the joint's priors. An unseen entity takes the pooled rows."""

@@ -10,6 +10,7 @@ from fastaspect.limits import MAX_TABLE_CELLS, check_limit
 from fastaspect.models.phrase.vocabulary import Indexed, PhraseVocabulary
 from fastaspect.models.training import Training
 from fastaspect.scale import Levels
+from fastaspect.text.flat import Phrases
 
 # A corpus with fewer phrases than this for each count of `min_count` cannot afford to prune.
 _PHRASES_A_COUNT = 10_000
@@ -39,13 +40,14 @@ class PhraseData:
 
 def phrase_data(
     training: Training,
+    phrases: Phrases,
     min_count: int,
     n_background: int,
     seed_weight: float,
     *,
     learns_from_labels: bool,
 ) -> PhraseData:
-    phrases, weights = training.corpus._content.phrases(), training.phrase_weights
+    weights = training.phrase_weights
     total = len(phrases.heads) if weights is None else int(weights.sum())
     min_count = min(min_count, 1 + total // _PHRASES_A_COUNT)
     vocabulary, is_seed, found = PhraseVocabulary.of(phrases, weights, training.setting, min_count)
