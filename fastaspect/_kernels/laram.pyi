@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect.arrays import Floats32, Ids, Ints
+from fastaspect.arrays import Floats, Floats32, Ids, Ints
 
 def infer(
     codes: NDArray[np.uint32],
@@ -18,6 +18,8 @@ def infer(
     places: Ids,
     posteriors: Floats32,
     statistics: Floats32 | None,
+    met: NDArray[np.uint8] | None,
     clauses: Ints,
     readings: Floats32,
 ) -> tuple[float, float, int]: ...
+def drain(statistics: Floats32, met: NDArray[np.uint8], totals: Floats) -> None: ...

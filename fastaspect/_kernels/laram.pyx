@@ -1,7 +1,7 @@
 """LARAM's E-step: infers each review, then tallies its words or describes its clauses."""
 
 from libc.math cimport sqrtf
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memset
 
 from fastaspect._kernels.codes cimport CLAUSE_START, FLAG_BITS
@@ -11,6 +11,7 @@ from fastaspect._kernels.laram_review cimport (
 )
 from fastaspect._kernels.simd cimport (
     LANES, f8, f8_fma, f8_load, f8_log, f8_mul, f8_splat, f8_store, f8_sub, f8_sum, f8_zero,
+    prefetch,
 )
 
 
@@ -73,9 +74,17 @@ cdef inline void _without(
 
 
 cdef inline void _process(
-    Review *review, float *statistics, double *sums, Py_ssize_t width
+    Review *review, float *statistics, uint8_t *met, double *sums, Py_ssize_t width
 ) noexcept nogil:
+    cdef Py_ssize_t index
+    cdef const float *row
     gather(review, width)
+    if statistics and review.n_segments:
+        for index in range(review.ends[review.n_segments - 1]):
+            met[review.words[index]] = 1
+            row = statistics + review.words[index] * WORD_ROWS * width
+            prefetch(row)
+            prefetch(row + WORD_ROWS * width - 1)
     settle(review, width)
     if statistics:
         _tally(review, statistics, sums, width)
@@ -140,6 +149,7 @@ def infer(
     int32_t[:, ::1] places,                     # OUT (2, longest review + 1), scratch
     float[:, :, ::1] posteriors,                # OUT (reviews, 4, width)
     float[:, :, ::1] statistics,                # INOUT (words, 3, width), or None
+    uint8_t[::1] met,                           # INOUT 1 for each word added to, or None
     int64_t[:, ::1] clauses,                    # OUT (tokens, 3): start, stop, likeliest topic
     float[:, ::1] readings,                     # OUT (tokens, 2): its share and its sentiment
 ):
@@ -149,6 +159,7 @@ def infer(
     """
     cdef Py_ssize_t width = table.shape[2], index, n_clauses = 0
     cdef float *counted = NULL if statistics is None else &statistics[0, 0, 0]
+    cdef uint8_t *marks = NULL if statistics is None else &met[0]
     cdef double sums[2]
     cdef Review review
 
@@ -167,12 +178,26 @@ def infer(
             review.codes = &codes[offsets[index]] if review.n_tokens else NULL
             # With a constant width, the compiler drops the loops over registers.
             if width == LANES:
-                _process(&review, counted, sums, LANES)
+                _process(&review, counted, marks, sums, LANES)
             else:
-                _process(&review, counted, sums, width)
+                _process(&review, counted, marks, sums, width)
             if review.n_tokens and not counted:
                 n_clauses += _describe(
                     &review, n_common, offsets[index], &clauses[n_clauses, 0],
                     &readings[n_clauses, 0], width,
                 )
     return sums[0], sums[1], n_clauses
+
+
+def drain(float[:, :, ::1] statistics, uint8_t[::1] met, double[:, :, ::1] totals):
+    """Move the statistics of the words that were met into `totals`, and leave zeros."""
+    cdef Py_ssize_t word, cell, size = statistics.shape[1] * statistics.shape[2]
+    cdef float *source
+    cdef double *target
+    with nogil:
+        for word in range(met.shape[0]):
+            if met[word]:
+                source, target, met[word] = &statistics[word, 0, 0], &totals[word, 0, 0], 0
+                for cell in range(size):
+                    target[cell] += source[cell]
+                    source[cell] = 0

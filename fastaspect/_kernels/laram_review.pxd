@@ -9,7 +9,7 @@ from libc.stdint cimport int32_t, uint32_t
 from fastaspect._kernels.codes cimport CLAUSE_START, FLAG_BITS
 from fastaspect._kernels.simd cimport (
     LANES, f8, f8_add, f8_div, f8_exp, f8_fma, f8_load, f8_log, f8_max, f8_mul, f8_splat,
-    f8_splat_max, f8_splat_sum, f8_store, f8_sub, f8_zero,
+    f8_splat_max, f8_splat_sum, f8_store, f8_sub, f8_zero, prefetch,
 )
 
 cdef enum:
@@ -81,6 +81,9 @@ cdef inline void gather(Review *review, Py_ssize_t width) noexcept nogil:
         n_segments += cuts
         last_end = n_words if cuts else last_end
         review.words[n_words] = review.word_ids[codes[token] >> FLAG_BITS]
+        row = review.table + max(review.words[n_words], 0) * WORD_ROWS * width
+        prefetch(row)
+        prefetch(row + WORD_ROWS * width - 1)
         n_words += review.words[n_words] >= 0
     if n_words > last_end:
         review.ends[n_segments] = <int32_t>n_words

@@ -8,9 +8,9 @@ from scipy.special import xlogy
 
 import fastaspect as fa
 from fastaspect import metrics
-from fastaspect.arrays import aligned_zeros, normalised, offsets_of
+from fastaspect.arrays import normalised, offsets_of
 from fastaspect.models.word import inference
-from fastaspect.models.word.inference import Inference, word_table
+from fastaspect.models.word.inference import Inference, Tally, word_table
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS, Tokens
 from tests.reference import laram as reference
 from tests.support import SEEDS, read_hotels, rebuilt, sample
@@ -51,8 +51,10 @@ def segments_of(review, by_word):
 def test_the_e_step_matches_its_twin(simd, n_topics, by_word):
     reviews, run, log_topics, sentiments, direction = random_case(n_topics, by_word)
     table = word_table(log_topics, sentiments, direction)
-    statistics = aligned_zeros(*table.shape)
-    outcome = run.run(table, NOISE, (0, len(reviews)), statistics)
+    tally, statistics = Tally.like(table), np.zeros(table.shape)
+    outcome = run.run(table, NOISE, (0, len(reviews)), tally)
+    tally.move_to(statistics)
+    assert not any(part.any() for part in tally)
 
     counts, slopes, bends = np.zeros((3, N_WORDS, n_topics))
     bound = error = 0

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastaspect._kernels import fastest, laram
 from fastaspect.arrays import Floats, Floats32, Ids, Ints, aligned_zeros, padded, shard_rows
@@ -45,6 +46,24 @@ class Outcome(NamedTuple):
     squared_error: float
 
 
+class Tally(NamedTuple):
+    """One shard's statistics, and the words that it met.
+
+    float32 loses what is added to a large count, so each shard counts afresh. It meets few of a
+    large corpus's words, and only their rows are cleared.
+    """
+
+    statistics: Floats32
+    met: NDArray[np.uint8]
+
+    @classmethod
+    def like(cls, table: Floats32) -> "Tally":
+        return cls(aligned_zeros(*table.shape), np.zeros(len(table), np.uint8))
+
+    def move_to(self, totals: Floats) -> None:
+        fastest(laram).drain(self.statistics, self.met, totals)
+
+
 @dataclass(frozen=True, eq=False)
 class Inference:
     """Inference on one corpus. `ratings` are the overall ratings less their mean in training."""
@@ -68,9 +87,9 @@ class Inference:
         table: Floats32,
         noise: float,
         rows: tuple[int, int],
-        statistics: Floats32 | None = None,
+        tally: Tally | None = None,
     ) -> Outcome:
-        """Infer some reviews. Given `statistics`, add their words to it and list no clause."""
+        """Infer some reviews. Given a `tally`, add their words to it and list no clause."""
         first, stop = rows
         offsets, width = self.tokens.offsets[first : stop + 1], padded(self.n_topics)
         longest = int(np.diff(offsets).max(initial=0)) + 1
@@ -78,7 +97,7 @@ class Inference:
         concentration = np.full(width, _PADDING_CONCENTRATION, np.float32)
         concentration[: self.n_topics] = self.concentration
         posteriors = aligned_zeros(stop - first, 4, width)
-        room = offsets[-1] - offsets[0] if statistics is None else 0
+        room = offsets[-1] - offsets[0] if tally is None else 0
         clauses, readings = np.empty((room, 3), np.int64), np.empty((room, 2), np.float32)
         word_bound, squared_error, n_clauses = fastest(laram).infer(
             self.tokens.codes,
@@ -94,7 +113,8 @@ class Inference:
             aligned_zeros(longest, 4, width),
             np.empty((2, longest), np.int32),
             posteriors,
-            statistics,
+            tally.statistics if tally else None,
+            tally.met if tally else None,
             clauses,
             readings,
         )

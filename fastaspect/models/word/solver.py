@@ -1,12 +1,11 @@
 """Variational EM for LARAM. Nothing is stored for a token, so an iteration is one pass."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Floats32, aligned_zeros, normalised
-from fastaspect.models.word.inference import Inference, Outcome, Posteriors, word_table
+from fastaspect.arrays import Floats, Floats32, normalised
+from fastaspect.models.word.inference import Inference, Outcome, Posteriors, Tally, word_table
 from fastaspect.models.word.tables import WordTables
 from fastaspect.models.word.vocabulary import Counted
 from fastaspect.threads import Workers
@@ -65,8 +64,8 @@ class Solver:
         table = word_table(self.log_topics, self.sentiments, self._direction)
         statistics, moments = np.zeros(table.shape), np.zeros((2, inference.n_topics))
         bound, squared_error = 0.0, _NOISE_REVIEWS * _NOISE
-        for outcome, tallied in self._expect(table, workers):
-            statistics += tallied
+        for outcome, tally in self._expect(table, workers):
+            tally.move_to(statistics)
             totals = outcome.posteriors.totals
             moments += totals.sum(axis=0), (totals**2).sum(axis=0)
             bound += outcome.word_bound + self._review_terms(outcome.posteriors)
@@ -98,15 +97,16 @@ class Solver:
             self.noise,
         )
 
-    def _expect(self, table: Floats32, workers: Workers) -> Iterator[tuple[Outcome, Floats32]]:
-        """The shards' results in order, with only a few of their tables alive at a time."""
-        shards = self._inference.shards()
-        for first in range(0, len(shards), workers.count):
-            yield from workers.map(partial(self._tally, table), shards[first:][: workers.count])
+    def _expect(self, table: Floats32, workers: Workers) -> Iterator[tuple[Outcome, Tally]]:
+        """The shards' results in order. Each tally is used again, so the caller must empty it."""
 
-    def _tally(self, table: Floats32, rows: tuple[int, int]) -> tuple[Outcome, Floats32]:
-        statistics = aligned_zeros(*table.shape)
-        return self._inference.run(table, self.noise, rows, statistics), statistics
+        def run(job: tuple[tuple[int, int], Tally]) -> tuple[Outcome, Tally]:
+            return self._inference.run(table, self.noise, *job), job[1]
+
+        shards = self._inference.shards()
+        tallies = [Tally.like(table) for _ in shards[: workers.count]]
+        for first in range(0, len(shards), workers.count):
+            yield from workers.map(run, zip(shards[first:], tallies, strict=False))
 
     def _log_topics(self, weights: Floats) -> Floats:
         topics = normalised(weights * self._free, axis=0)
