@@ -12,6 +12,7 @@ from bench.common import data_dir, print_table
 from bench.treebank import as_tokens, read_treebank
 from fastaspect.text.flat import FLAG_BITS
 from fastaspect.text.tagger import NO_TAG, bundled_tagger
+from fastaspect.text.word_index import Lines
 
 Span = tuple[int, int]
 Labelled = tuple[str, list[tuple[Span, Span]]]
@@ -90,7 +91,7 @@ def tagger_scores(split: str) -> tuple[int, float, float]:
     """The treebank's words, the share tagged rightly, and the share that skip the model."""
     tokens, truth = as_tokens(read_treebank(split, joined=False))
     tagger = bundled_tagger()
-    words, usual_tags = tagger.describe(tokens.words)
+    words, usual_tags = tagger.describe(Lines.of(tokens.words))
     tags = tagger.tag(tokens.codes, words, usual_tags)
     skipped = usual_tags[tokens.codes >> FLAG_BITS] != NO_TAG
     return len(truth), float(np.mean(tags == truth)), float(skipped.mean())

@@ -1,7 +1,8 @@
 """A thread pool for the length of one call. Nothing outlives the call, so fork is safe."""
 
 import os
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
 from typing import Self, TypeVar
@@ -41,6 +42,32 @@ class Workers:
         shards = list(shards)
         run = self._pool.map if self._pool and len(shards) > 1 else map
         return list(run(function, shards))
+
+    def add_up(
+        self,
+        function: Callable[[_Shard], _Result],
+        shards: Sequence[_Shard],
+        add: Callable[[_Result], None],
+    ) -> None:
+        """Call `add` on each shard's result, one at a time and in order.
+
+        No thread waits for its turn: it leaves its result to the one that ends the shard before.
+        """
+        ready: dict[int, _Result] = {}
+        adding, due = threading.Lock(), 0
+
+        def run(index: int) -> None:
+            nonlocal due
+            ready[index] = function(shards[index])
+            while due in ready and adding.acquire(blocking=False):
+                try:
+                    if due in ready:
+                        add(ready.pop(due))
+                        due += 1
+                finally:
+                    adding.release()
+
+        self.map(run, range(len(shards)))
 
 
 def map_shards(

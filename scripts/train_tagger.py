@@ -26,6 +26,7 @@ from fastaspect.text import tokenize
 from fastaspect.text.characters import fold
 from fastaspect.text.flat import FLAG_BITS
 from fastaspect.text.tagger import NO_TAG, WEIGHTS_PATH, Tag, Tagger
+from fastaspect.text.word_index import Lines
 
 N_FOLDS = 10
 N_NEIGHBOURS = 300
@@ -121,7 +122,7 @@ def examples(
         titles = [[(word.title(), tag) for word, tag in each] for each in fold_sentences[1::12]]
         tokens, tags = as_tokens([*fold_sentences, *lower, *titles])
         rows = np.empty((len(tags), kernel.FEATURES_A_TOKEN), np.uint32)
-        kernel.features(tokens.codes, tagger.describe(tokens.words)[0], tags, rows)
+        kernel.features(tokens.codes, tagger.describe(Lines.of(tokens.words))[0], tags, rows)
         all_rows.append(rows)
         all_tags.append(tags)
     return np.concatenate(all_rows), np.concatenate(all_tags)

@@ -1,11 +1,11 @@
 """Cuts texts into words and punctuation, and numbers each spelling as it is first met.
 
-A batch is copied as UTF-8 and scanned without the GIL. Only ASCII is case-folded here; the caller
+A batch is scanned as UTF-8 without the GIL. Only ASCII is case-folded here; the caller
 folds the rest, once a spelling.
 """
 
 cimport cython
-from cpython.unicode cimport PyUnicode_AsEncodedString
+from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_AsUTF8AndSize
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, realloc
 from libc.string cimport memcmp, memcpy, memset
@@ -39,6 +39,9 @@ cdef extern from *:
     uint64_t eight_bytes(const uint8_t* at) nogil
     const uint64_t EACH_BYTE
 
+cdef extern from "simd.h" nogil:
+    void prefetch(const void* address)
+
 cpdef enum Kind:
     SPACE = 1
     LINE_BREAK
@@ -54,6 +57,7 @@ cdef enum:
     MAX_WORD_BYTES = 128
     SHORT_WORD_BYTES = 12
     PADDING = 16
+    PREFETCHED_BYTES = 512
     BLOCK = 256
     N_BLOCKS = 0x110000 // BLOCK
     END = 0  # Follows each text, and is a space like any other NUL.
@@ -74,6 +78,11 @@ cdef struct Character:
     int size
 
 
+cdef struct Text:
+    const char* start
+    Py_ssize_t size
+
+
 cdef struct Cut:
     const uint8_t* end
     uint32_t flags
@@ -90,6 +99,12 @@ cdef int reserve(void* pointer, size_t* capacity, size_t needed) except -1 nogil
         block[0] = grown
         capacity[0] = needed + needed // 2
     return 0
+
+
+cdef inline void ask_for(Text text) noexcept nogil:
+    cdef Py_ssize_t at
+    for at in range(0, min(text.size, <Py_ssize_t>PREFETCHED_BYTES), 64):
+        prefetch(text.start + at)
 
 
 cdef inline uint64_t not_letters(uint64_t eight) noexcept nogil:
@@ -135,11 +150,11 @@ cdef class Scanner:
     cdef size_t spellings_size, spellings_capacity, starts_capacity, reported_size
     cdef uint32_t n_words
 
+    cdef Text* texts
     cdef uint8_t* text
-    cdef int64_t* text_ends
     cdef uint32_t* codes
     cdef int32_t* spans
-    cdef size_t text_capacity, ends_capacity, codes_capacity, spans_capacity
+    cdef size_t texts_capacity, text_capacity, codes_capacity, spans_capacity
     cdef readonly int64_t n_tokens
 
     def __cinit__(self, kinds_of_block, bint english, bint with_spans, uint64_t seed):
@@ -156,26 +171,32 @@ cdef class Scanner:
         free(self.slots)
         free(self.spellings)
         free(self.spelling_starts)
+        free(self.texts)
         free(self.text)
-        free(self.text_ends)
         free(self.codes)
         free(self.spans)
 
     def scan(self, texts, int64_t[::1] lengths):
         """Scan a batch, and write each text's number of tokens to `lengths`."""
         cdef Py_ssize_t row, n_texts = lengths.shape[0]
-        cdef int64_t start = 0, before
-        cdef size_t size = self.copy_texts(texts, n_texts)
+        cdef int64_t before
+        cdef list _held = self.locate_texts(texts, n_texts)
+        cdef size_t size, room
         with nogil:
-            reserve(&self.codes, &self.codes_capacity, size * sizeof(uint32_t))
-            if self.with_spans:
-                reserve(&self.spans, &self.spans_capacity, 2 * size * sizeof(int32_t))
             self.n_tokens = 0
             for row in range(n_texts):
-                before = self.n_tokens
-                self.scan_text(self.text + start, self.text + self.text_ends[row])
+                size, before = self.texts[row].size, self.n_tokens
+                room = before + size + 1
+                reserve(&self.text, &self.text_capacity, size + PADDING)
+                reserve(&self.codes, &self.codes_capacity, room * sizeof(uint32_t))
+                if self.with_spans:
+                    reserve(&self.spans, &self.spans_capacity, 2 * room * sizeof(int32_t))
+                memcpy(self.text, self.texts[row].start, size)
+                memset(self.text + size, END, PADDING)
+                if row + 1 < n_texts:
+                    ask_for(self.texts[row + 1])
+                self.scan_text(self.text, self.text + size)
                 lengths[row] = self.n_tokens - before
-                start = self.text_ends[row] + 1
         if self.failure is not None:
             raise self.failure
 
@@ -187,32 +208,28 @@ cdef class Scanner:
         self.reported_size = self.spellings_size
         return (<char*>self.spellings)[start:self.spellings_size].decode("utf-8")
 
-    def write(self, const uint32_t[::1] word_ids, uint32_t[::1] codes, int32_t[:, ::1] spans):
-        """Write out the last batch, with the word id of each spelling in place of its number."""
-        cdef int64_t token
-        cdef uint32_t code
-        cdef const uint32_t* scanned = self.codes
-        with nogil:
-            for token in range(self.n_tokens):
-                code = scanned[token]
-                codes[token] = word_ids[code >> FLAG_BITS] << FLAG_BITS | code & FLAG_MASK
-            if self.with_spans and self.n_tokens:
-                memcpy(&spans[0, 0], self.spans, 2 * self.n_tokens * sizeof(int32_t))
+    def read(self, uint32_t[::1] codes, int32_t[:, ::1] spans):
+        """Copy out the last batch. A code holds the number of its spelling."""
+        if self.n_tokens:
+            with nogil:
+                memcpy(&codes[0], self.codes, self.n_tokens * sizeof(uint32_t))
+                if self.with_spans:
+                    memcpy(&spans[0, 0], self.spans, 2 * self.n_tokens * sizeof(int32_t))
 
-    cdef size_t copy_texts(self, texts, Py_ssize_t n_texts) except? 0:
-        cdef size_t size = 0, length
+    cdef list locate_texts(self, texts, Py_ssize_t n_texts):
+        """Point at each text's UTF-8, and return the objects that own it."""
+        cdef list owners = list(texts)
         cdef Py_ssize_t row
         cdef bytes encoded
-        reserve(&self.text_ends, &self.ends_capacity, n_texts * sizeof(int64_t))
+        reserve(&self.texts, &self.texts_capacity, n_texts * sizeof(Text))
         for row in range(n_texts):
-            encoded = PyUnicode_AsEncodedString(texts[row], "utf-8", "surrogatepass")
-            length = len(encoded)
-            reserve(&self.text, &self.text_capacity, size + length + PADDING)
-            memcpy(self.text + size, <const char*>encoded, length)
-            memset(self.text + size + length, END, PADDING)
-            self.text_ends[row] = size + length
-            size += length + 1
-        return size
+            # ASCII is its own UTF-8. Any other string would keep the copy that this call makes.
+            if owners[row].isascii():
+                self.texts[row].start = PyUnicode_AsUTF8AndSize(owners[row], &self.texts[row].size)
+            else:
+                encoded = PyUnicode_AsEncodedString(owners[row], "utf-8", "surrogatepass")
+                owners[row], self.texts[row] = encoded, Text(encoded, len(encoded))
+        return owners
 
     cdef int scan_text(self, const uint8_t* at, const uint8_t* end) except -1 nogil:
         cdef const uint8_t* counted = at
@@ -451,6 +468,16 @@ cdef class Scanner:
                 slots[index] = old[moved]
         free(old)
         return 0
+
+
+def renumber(const uint32_t[::1] scanned, const uint32_t[::1] word_ids, uint32_t[::1] codes):
+    """Write the scanned codes with the word id of each spelling in place of its number."""
+    cdef Py_ssize_t token
+    cdef uint32_t code
+    with nogil:
+        for token in range(scanned.shape[0]):
+            code = scanned[token]
+            codes[token] = word_ids[code >> FLAG_BITS] << FLAG_BITS | code & FLAG_MASK
 
 
 cdef inline int32_t count_characters(const uint8_t* at, const uint8_t* end) noexcept nogil:

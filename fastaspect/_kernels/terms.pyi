@@ -3,13 +3,16 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from fastaspect.arrays import Ids, Ints
+
+def find_keys(codes: NDArray[np.uint32], pairs: Ids, keys: Ints) -> None: ...
 def spell_terms(
-    negated: NDArray[np.uint8],
-    firsts: NDArray[np.int32],
-    lasts: NDArray[np.int32],
+    keys: Ints,
     words: tuple[str, ...],
     negation: str,
     joiner: str,
     spell_last: Callable[[str], str],
-    numbers: NDArray[np.int32],
-) -> tuple[str, ...]: ...
+    last_spellings: list[str | None],
+    known: dict[str, int],
+    numbers: Ids,
+) -> None: ...

@@ -2,7 +2,6 @@
 
 import tomllib
 from functools import cache
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from fastaspect._kernels.pairs import find_pairs
 from fastaspect.arrays import Ids, Ints
 from fastaspect.text.spelling import singular
 from fastaspect.text.tagger import WEIGHTS_PATH, Tag, bundled_tagger, has_digit
+from fastaspect.text.word_index import Lines, WordIndex
 
 # The layout of the kernel's Word.
 _WORD = np.dtype(
@@ -46,7 +46,7 @@ KIND_OF_TAG = np.array([Kind[_KINDS[tag]] for tag in Tag], np.uint8)
 
 
 @cache
-def lexicon() -> tuple[dict[str, int], NDArray[Any]]:
+def lexicon() -> tuple[WordIndex, NDArray[Any]]:
     """The row of each listed word in a table of Words. Row 0 is for all others."""
     lists = tomllib.loads(WEIGHTS_PATH.with_name("english.toml").read_text("utf-8"))
     rows: dict[str, int] = {}
@@ -66,7 +66,7 @@ def lexicon() -> tuple[dict[str, int], NDArray[Any]]:
         for group, (openers, closers) in enumerate(lists[name].items(), first_group):
             table["opens_compounds"][rows_of(openers)] = group
             table["closes_compounds"][rows_of(closers)] |= 1 << group
-    return rows, table
+    return WordIndex(rows), table
 
 
 class EnglishRules:
@@ -74,9 +74,10 @@ class EnglishRules:
 
     def __init__(self, words: tuple[str, ...]) -> None:
         rows, table = lexicon()
+        lines = Lines.of(words)
         self._tagger = bundled_tagger()
-        self._described, self._usual_tags = self._tagger.describe(words)
-        self._words = table[np.fromiter(map(rows.get, words, repeat(0)), np.intp, len(words))]
+        self._described, self._usual_tags = self._tagger.describe(lines)
+        self._words = table.take(rows.find(lines))
         # "14th" and "2-bedroom" judge nothing.
         numbered = has_digit(self._described)
         self._words["kind"][numbered] = Kind.QUALIFIER

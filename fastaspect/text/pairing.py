@@ -7,15 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect._kernels.numbering import number_keys
-from fastaspect._kernels.terms import spell_terms
+from fastaspect._kernels.terms import find_keys, spell_terms
 from fastaspect.arrays import Ids, Ints, offsets_of, shard_rows
-from fastaspect.text.flat import FLAG_BITS, NEGATION, Phrases, Tokens
-from fastaspect.text.turns import take_turns
+from fastaspect.text.flat import NEGATION, Phrases, Tokens
 from fastaspect.threads import Workers
 
 _SHARD_TOKENS = 1 << 19
-_WORD_BITS = 32 - FLAG_BITS
-_WORD_MASK = (1 << _WORD_BITS) - 1
 
 
 class Rules(Protocol):
@@ -32,47 +29,39 @@ class Rules(Protocol):
 
 
 class _Terms:
-    """Numbers terms by their spelling. A term's key packs its negation and its two word ids."""
+    """Numbers terms by their spelling. Only a key that is new is spelled."""
 
-    def __init__(self) -> None:
-        self._numbers = [np.empty(0, np.int32)]
+    def __init__(
+        self, words: tuple[str, ...], joiner: str, spell_last: Callable[[str], str]
+    ) -> None:
+        self.ids: dict[str, int] = {}
+        self.found = [np.empty(0, np.int32)]
+        last_spellings: list[str | None] = [None] * len(words)
+        self._spelling = words, NEGATION, joiner, spell_last, last_spellings
         self._slots = np.empty(0, np.int32)
         self._keys = np.empty(0, np.int64)
+        self._id_of_key = np.empty(0, np.int32)
         self._n_keys = 0
-
-    @staticmethod
-    def keys(codes: NDArray[np.uint32], first: Ids, last: Ids, negated: Ids | int = 0) -> Ints:
-        opening = ((codes[first] >> FLAG_BITS).astype(np.int64) + 1) * (first != last)
-        return np.asarray((opening << _WORD_BITS | codes[last] >> FLAG_BITS) << 1 | negated)
 
     def add(self, keys: Ints) -> None:
         if self._n_keys + len(keys) > len(self._keys):
             self._grow(1 << (self._n_keys + len(keys)).bit_length())
-        self._numbers.append(np.empty(len(keys), np.int32))
-        self._n_keys = number_keys(keys, self._slots, self._keys, self._n_keys, self._numbers[-1])
+        numbers, n_old = np.empty(len(keys), np.int32), self._n_keys
+        self._n_keys = number_keys(keys, self._slots, self._keys, n_old, numbers)
+        new = slice(n_old, self._n_keys)
+        spell_terms(self._keys[new], *self._spelling, self.ids, self._id_of_key[new])
+        self.found.append(self._id_of_key.take(numbers))
 
     def _grow(self, room: int) -> None:
         keys = self._keys[: self._n_keys]
         self._slots, self._keys = np.full(2 * room, -1, np.int32), np.empty(room, np.int64)
         number_keys(keys, self._slots, self._keys, 0, np.empty(len(keys), np.int32))
-
-    def spelled(
-        self, words: tuple[str, ...], joiner: str, spell_last: Callable[[str], str]
-    ) -> tuple[tuple[str, ...], Ids]:
-        """The terms, and the id of each key that was added.
-
-        This waits for the end, since Python code in a thread's turn holds the others up.
-        """
-        keys = self._keys[: self._n_keys]
-        firsts = (keys >> _WORD_BITS + 1).astype(np.int32) - 1
-        lasts = (keys >> 1 & _WORD_MASK).astype(np.int32)
-        negated, id_of_key = (keys & 1).astype(np.uint8), np.empty(len(keys), np.int32)
-        terms = spell_terms(negated, firsts, lasts, words, NEGATION, joiner, spell_last, id_of_key)
-        return terms, id_of_key.take(np.concatenate(self._numbers))
+        self._id_of_key = np.pad(self._id_of_key, (0, room - len(self._id_of_key)))
 
 
 def pair_up(tokens: Tokens, rules: Rules, n_jobs: int | None) -> Phrases:
-    heads, modifiers = _Terms(), _Terms()
+    heads = _Terms(tokens.words, rules.joiner, rules.last_of_head)
+    modifiers = _Terms(tokens.words, rules.joiner, str)
     counts = np.zeros(len(tokens.offsets) - 1, np.int64)
     spans = [np.empty((0, 4), np.int32)]
 
@@ -83,11 +72,9 @@ def pair_up(tokens: Tokens, rules: Rules, n_jobs: int | None) -> Phrases:
         found_spans = spans[0]
         if tokens.spans is not None:
             found_spans = tokens.spans[offsets[0] :][pairs[:, :4], [0, 1, 0, 1]]
-        return (
-            _Terms.keys(codes, pairs[:, 0], pairs[:, 1]),
-            _Terms.keys(codes, pairs[:, 2], pairs[:, 3], pairs[:, 4]),
-            found_spans,
-        )
+        keys = np.empty((2, len(pairs)), np.int64)
+        find_keys(codes, pairs, keys)
+        return keys[0], keys[1], found_spans
 
     def add(found: tuple[Ints, Ints, Ids]) -> None:
         heads.add(found[0])
@@ -95,14 +82,12 @@ def pair_up(tokens: Tokens, rules: Rules, n_jobs: int | None) -> Phrases:
         spans.append(found[2])
 
     with Workers(n_jobs) as workers:
-        take_turns(workers, shard_rows(tokens.offsets, _SHARD_TOKENS), find, add)
-    head_words, head_ids = heads.spelled(tokens.words, rules.joiner, rules.last_of_head)
-    modifier_words, modifier_ids = modifiers.spelled(tokens.words, rules.joiner, str)
+        workers.add_up(find, shard_rows(tokens.offsets, _SHARD_TOKENS), add)
     return Phrases(
-        head_words,
-        modifier_words,
-        head_ids,
-        modifier_ids,
+        tuple(heads.ids),
+        tuple(modifiers.ids),
+        np.concatenate(heads.found),
+        np.concatenate(modifiers.found),
         offsets_of(counts),
         None if tokens.spans is None else np.concatenate(spans),
     )

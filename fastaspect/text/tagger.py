@@ -1,16 +1,15 @@
 """English parts of speech. scripts/train_tagger.py makes the weights."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
-from itertools import repeat
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect._kernels import tagger as kernel
+from fastaspect.text.word_index import Lines, WordIndex
 
 WEIGHTS_PATH = Path(__file__).parent.parent / "data" / "tagger.npz"
 
@@ -48,11 +47,15 @@ class Tagger:
     usual_tags: NDArray[np.uint8]
     weights: NDArray[np.int8]
 
-    def describe(self, words: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
+    @cached_property
+    def _index(self) -> WordIndex:
+        return WordIndex(self.entries)
+
+    def describe(self, words: Lines) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
         """What the kernel needs of each word, and its tag if it hardly ever takes another."""
-        entries = np.fromiter(map(self.entries.get, words, repeat(0)), np.intp, len(words))
-        described = np.empty((len(words), 4), np.uint32)
-        kernel.describe("\n".join([*words, ""]).encode("utf-8", "surrogatepass"), described)
+        entries = self._index.find(words)
+        described = np.empty((words.n_words, 4), np.uint32)
+        kernel.describe(words.text, described)
         described[:, -1] = self.classes[entries]
         return described, self.usual_tags[entries]
 

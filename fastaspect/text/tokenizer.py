@@ -3,19 +3,19 @@
 import os
 import threading
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect._kernels.clauses import mark_clauses
-from fastaspect._kernels.scanner import Scanner
-from fastaspect.arrays import offsets_of, shard_rows
+from fastaspect._kernels.scanner import Scanner, renumber
+from fastaspect.arrays import Ids, offsets_of, shard_rows
 from fastaspect.limits import MAX_TEXT_CHARACTERS, check_limit
 from fastaspect.text.characters import fold, kinds_of_block
 from fastaspect.text.flat import MAX_WORDS, Tokens
 from fastaspect.text.languages import check_language, clause_roles
 from fastaspect.text.segmenter import remove_cuts, with_cuts
-from fastaspect.text.turns import take_turns
 from fastaspect.threads import Workers
 
 _BATCH_CHARACTERS = 1 << 20
@@ -35,7 +35,7 @@ def tokenize(
     batches = shard_rows(characters, _BATCH_CHARACTERS)
     run = _Run(texts, language, spans, int(characters[-1]))
     with Workers(n_jobs) as workers:
-        take_turns(workers, batches, run.scan, run.add)
+        workers.add_up(run.scan, batches, run.add)
         run.resize(run.n_tokens)
         offsets, roles = offsets_of(run.lengths), run.roles()
         workers.map(
@@ -67,6 +67,15 @@ class _Lane:
         self.word_ids[start : self._filled] = word_ids
 
 
+class _Batch(NamedTuple):
+    """Tokens as their lane numbered them, and the words that it met for the first time."""
+
+    lane: _Lane
+    new_words: list[str]
+    codes: NDArray[np.uint32]
+    spans: Ids
+
+
 class _Run:
     """The growing result of one call."""
 
@@ -82,22 +91,26 @@ class _Run:
         self._with_spans = spans
         self._lanes: dict[int, _Lane] = {}
 
-    def scan(self, rows: tuple[int, int]) -> _Lane:
+    def scan(self, rows: tuple[int, int]) -> _Batch:
         thread = threading.get_ident()
         if thread not in self._lanes:
             self._lanes[thread] = _Lane(self._language, self._with_spans)
         lane = self._lanes[thread]
         lane.scanner.scan(self._texts[slice(*rows)], self.lengths[slice(*rows)])
-        return lane
+        codes = np.empty(lane.scanner.n_tokens, np.uint32)
+        spans = np.empty((len(codes) if self._with_spans else 0, 2), np.int32)
+        lane.scanner.read(codes, spans)
+        return _Batch(lane, lane.new_words(), codes, spans)
 
-    def add(self, lane: _Lane) -> None:
+    def add(self, batch: _Batch) -> None:
         known = self.word_ids
-        lane.extend([known.setdefault(word, len(known)) for word in lane.new_words()])
+        batch.lane.extend([known.setdefault(word, len(known)) for word in batch.new_words])
         check_limit("the number of distinct words", len(known), MAX_WORDS)
-        start, self.n_tokens = self.n_tokens, self.n_tokens + lane.scanner.n_tokens
+        start, self.n_tokens = self.n_tokens, self.n_tokens + len(batch.codes)
         if self.n_tokens > len(self.codes):
             self.resize(self.n_tokens + self.n_tokens // 8)
-        lane.scanner.write(lane.word_ids, self.codes[start:], self.spans[start:])
+        renumber(batch.codes, batch.lane.word_ids, self.codes[start:])
+        self.spans[start : start + len(batch.spans)] = batch.spans
 
     def roles(self) -> NDArray[np.uint8]:
         roles = np.zeros(len(self.word_ids), np.uint8)

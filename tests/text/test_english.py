@@ -12,6 +12,7 @@ from fastaspect.text import find_phrases, normalise_head, normalise_modifier, pa
 from fastaspect.text.english import EnglishRules, lexicon
 from fastaspect.text.flat import FLAG_BITS, SENTENCE_START
 from fastaspect.text.tagger import WEIGHTS_PATH, bundled_tagger
+from fastaspect.text.word_index import Lines
 from tests.reference.pairs import Reader, find_kinds
 from tests.reference.tagger import tag_sentence
 
@@ -76,7 +77,7 @@ def test_spans_are_characters_of_the_text_as_given():
 def test_kernels_match_the_references():
     tokens = tokenize(shuffled_reviews(600), "en")
     rules, tagger = EnglishRules(tokens.words), bundled_tagger()
-    tags = tagger.tag(tokens.codes, *tagger.describe(tokens.words)).tolist()
+    tags = tagger.tag(tokens.codes, *tagger.describe(Lines.of(tokens.words))).tolist()
     found = rules.find(tokens.codes, tokens.offsets, np.zeros(600, np.int64))
     ids, flags = tokens.codes >> FLAG_BITS, (tokens.codes & 15).tolist()
     for start, end in pairwise(np.flatnonzero(tokens.codes & SENTENCE_START)[:400]):

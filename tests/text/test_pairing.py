@@ -1,7 +1,8 @@
 import numpy as np
 
 from fastaspect._kernels.numbering import number_keys
-from fastaspect._kernels.terms import spell_terms
+from fastaspect._kernels.terms import find_keys, spell_terms
+from fastaspect.text.flat import FLAG_BITS
 
 
 def test_keys_are_numbered_as_a_dict_would():
@@ -16,13 +17,19 @@ def test_keys_are_numbered_as_a_dict_would():
 
 def test_terms_that_are_spelled_alike_share_a_number():
     words, random = ("not", "a", "A", "b", "ab"), np.random.default_rng(0)
-    negated = random.integers(2, size=300, dtype=np.uint8)
-    firsts, lasts = (random.integers(low, 5, size=300, dtype=np.int32) for low in (-1, 0))
-    expected = [
-        "not " * no + (words[first] + " ") * (first >= 0) + words[last].lower()
-        for no, first, last in zip(negated.tolist(), firsts.tolist(), lasts.tolist(), strict=True)
-    ]
-    numbers = np.empty(300, np.int32)
-    terms = spell_terms(negated, firsts, lasts, words, "not ", " ", str.lower, numbers)
-    assert terms == tuple(dict.fromkeys(expected))
-    assert [terms[number] for number in numbers] == expected
+    codes = random.integers(5 << FLAG_BITS, size=12, dtype=np.uint32)
+    pairs = random.integers([12, 12, 12, 12, 2], size=(300, 5), dtype=np.int32)
+    text = [words[code >> FLAG_BITS] for code in codes]
+
+    def spelled(first, last, negated=0):
+        return "not " * negated + (text[first] + " ") * (first != last) + text[last].lower()
+
+    expected = [spelled(*pair[:2]) for pair in pairs.tolist()]
+    expected += [spelled(*pair[2:]) for pair in pairs.tolist()]
+    keys, numbers = np.empty((2, 300), np.int64), np.empty((2, 300), np.int32)
+    find_keys(codes, pairs, keys)
+    last_spellings, known = [None] * len(words), {}
+    for side in 0, 1:
+        spell_terms(keys[side], words, "not ", " ", str.lower, last_spellings, known, numbers[side])
+    assert list(known) == list(dict.fromkeys(expected))
+    assert numbers.ravel().tolist() == [known[term] for term in expected]

@@ -1,6 +1,6 @@
 """What ClauseRater knows of a language before it reads: stems, negation and commas."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
@@ -50,10 +50,8 @@ class Spelling:
 
     def stems(self, words: Iterable[str]) -> list[str]:
         """Each word's first letters, less a plural's s. Its relatives share what that learns."""
-        return [start.removesuffix("s") if start[3:] else start for start in self.starts(words)]
-
-    def starts(self, words: Iterable[str]) -> Iterator[str]:
-        return map(itemgetter(slice(self.stem_length)), words)
+        starts = map(itemgetter(slice(self.stem_length)), words)
+        return [start.removesuffix("s") if start[3:] else start for start in starts]
 
     def pack(self) -> dict[str, Any]:
         return {"stem_length": self.stem_length, "word_flags": self.flags}

@@ -1,6 +1,6 @@
 """ClauseRater's features: words, their stems, negated words and word pairs, each with a row."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -15,6 +15,7 @@ from fastaspect.errors import InputError
 from fastaspect.models.clause.spelling import Spelling
 from fastaspect.storage import Record, pack_strings
 from fastaspect.text.flat import Tokens
+from fastaspect.text.word_index import Lines, WordIndex
 
 Slots: TypeAlias = NDArray[np.uint64]
 
@@ -57,12 +58,13 @@ class Vocabulary:
         return dict(zip(self.words, range(1, len(self.words) + 1), strict=True))
 
     @cached_property
-    def _stem_row_of_start(self) -> dict[str, int]:
-        """This leaves one look-up, and no Python code, for the stem of each word of a corpus."""
+    def _indexes(self) -> tuple[WordIndex, WordIndex, WordIndex]:
+        """From a word to its row, from its first letters to its stem's, and to its flags."""
         short = [word for word in self.words if len(word) <= self.spelling.stem_length]
         starts = short + [word + "s" for word in short]
         rows = map(self.row_of.get, self.spelling.stems(starts), repeat(0))
-        return dict(zip(starts, rows, strict=True))
+        stem_rows = dict(zip(starts, rows, strict=True))
+        return WordIndex(self.row_of), WordIndex(stem_rows), WordIndex(self.spelling.flags)
 
     @cached_property
     def slots(self) -> Slots:
@@ -84,9 +86,10 @@ class Vocabulary:
         """A `Word` of clause_forward.pxd for each word, and a blank one so that there is one."""
         table = np.zeros((len(words) + 1, 4), np.int32)
         own, stem, negated, flags = table[:-1].T
-        own[:] = _look_up(self.row_of, words, len(words))
-        stem[:] = _look_up(self._stem_row_of_start, self.spelling.starts(words), len(words))
-        flags[:] = _look_up(self.spelling.flags, words, len(words))
+        lines, (rows, stem_rows, word_flags) = Lines.of(words), self._indexes
+        own[:] = rows.find(lines)
+        stem[:] = stem_rows.find(lines, self.spelling.stem_length)
+        flags[:] = word_flags.find(lines)
         negated[:] = self.negated_rows(np.where(stem > 0, stem, own))
         stem[stem == own] = 0
         return table
@@ -132,7 +135,7 @@ def choose_vocabulary(
     words = tuple(dict.fromkeys(frequent[: max_features // 4] + required_words))
     row_of = dict(zip(words, range(1, len(words) + 1), strict=True))
 
-    keys, pair_counts = _count_pairs(tokens, _look_up(row_of, tokens.words, len(tokens.words)))
+    keys, pair_counts = _count_pairs(tokens, WordIndex(row_of).find(Lines.of(tokens.words)))
     n_negated = min(_NEGATED_WORDS, len(words), max_features // 8)
     chosen = np.lexsort((keys, -pair_counts))[: max(max_features - len(words) - n_negated, 0)]
     wanted = {row_of[run[0]] << _SYMBOL_BITS | row_of[run[1]] for run in required if len(run) > 1}
@@ -147,10 +150,6 @@ def choose_vocabulary(
     return Vocabulary(spelling, words, counts, n_negated, pairs), np.pad(
         occurrences, (0, len(added))
     )
-
-
-def _look_up(numbers: dict[str, int], words: Iterable[str], count: int) -> Ids:
-    return np.fromiter(map(numbers.get, words, repeat(0)), np.int32, count)
 
 
 def _keys(pairs: Ids) -> Slots:
