@@ -7,8 +7,8 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
 from fastaspect._kernels.gibbs_draw cimport (
     BUNDLE, LINE, MAX_CHUNK, MAX_LEVELS, MAX_WIDTH, USUAL_LEVELS, WEIGHTS, Chunk, General, Shape,
-    Usual, Wide, draw_topics, f8_four_columns, f8_store_ints, next_chunk, only_at, open_bundle,
-    pick, uniforms,
+    Usual, Wide, draw_topics, f8_four_columns, next_chunk, only_at, open_bundle, pick, uniforms, w8,
+    w8_store,
 )
 from fastaspect._kernels.simd cimport (
     LANES, f8, f8_add, f8_fma, f8_load, f8_mul, f8_splat, f8_store, f8_sub, f8_zero, prefetch,
@@ -224,7 +224,8 @@ cdef inline void _draw_levels(
     cdef const float *weights = &s.scratch[WEIGHTS * BUNDLE * s.width]
     cdef float cumulative[MAX_LEVEL_WIDTH * BUNDLE]
     cdef f8 columns[4]
-    cdef f8 total, drawn
+    cdef f8 total
+    cdef w8 drawn
 
     for position in range(chunk.count):
         total = f8_zero()
@@ -234,7 +235,7 @@ cdef inline void _draw_levels(
                 total = f8_add(total, columns[index])
                 f8_store(&cumulative[(4 * group + index) * BUNDLE], total)
         drawn = pick(cumulative, s.n_levels, BUNDLE, uniforms(chunk, position, ~s.key))
-        f8_store_ints(&levels[position * BUNDLE], drawn)
+        w8_store(&levels[position * BUNDLE], drawn)
 
 
 cdef inline void _count(

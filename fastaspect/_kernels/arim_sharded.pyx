@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from fastaspect._kernels.gibbs_draw cimport (
     BUNDLE, LINE, MAX_CHUNK, MAX_LEVELS, MAX_WIDTH, SHARED_ROWS, USUAL_LEVELS, WEIGHTS, Chunk,
     General, Shape, Usual, Wide, draw_topics, f8_from_bytes, f8_store_bytes, f8_uniform,
-    f8_where_equal, next_chunk, only_at, open_bundle, pick,
+    f8_where_equal, next_chunk, only_at, open_bundle, pick, w8_to_f8,
 )
 from fastaspect._kernels.simd cimport (
     LANES, f8, f8_add, f8_fma, f8_load, f8_mul, f8_splat, f8_store, f8_sub, f8_zero, prefetch,
@@ -101,7 +101,7 @@ cdef double _sweep(Shape shape, Sweep s, Py_ssize_t first, Py_ssize_t stop) noex
         chunk = open_bundle(s.offsets, s.topics, first, stop, s.width, s.scratch)
         any_missing = _any(&s.missing[first * s.width], chunk.size * s.width)
         if any_missing:
-            _gather_evidence(shape, &s, first, chunk.size)
+            _gather_evidence(shape, &s, &chunk)
         for member in range(chunk.size):
             _set_levels(shape, &s, first + member, any_missing, _rows(&s, member))
         while next_chunk(&chunk, s.offsets, s.width):
@@ -128,50 +128,68 @@ cdef inline bint _any(const uint8_t *flags, Py_ssize_t count) noexcept nogil:
     return found
 
 
-cdef inline void _gather_evidence(
-    Shape shape, const Sweep *s, Py_ssize_t first, Py_ssize_t size
-) noexcept nogil:
+cdef inline void _gather_evidence(Shape shape, const Sweep *s, const Chunk *chunk) noexcept nogil:
     """β times the likelihood of the modifiers, at each level of each missing rating."""
-    cdef Py_ssize_t cells = s.n_levels * s.width, member, block, phrase, index, n_pending = 0
-    cdef Py_ssize_t pending_phrases[PENDING]
-    cdef uint8_t pending_members[PENDING]
+    cdef Py_ssize_t cells = s.n_levels * s.width, member, block, position, n_pending = 0
+    cdef const uint8_t *missing = &s.missing[chunk.first * s.width]
+    cdef Py_ssize_t pending[PENDING]
     cdef const float *prior
     cdef float *rows
 
-    for member in range(size):
-        rows, prior = _rows(s, member), &s.level_priors[s.contexts[first + member] * cells]
+    for member in range(chunk.size):
+        rows, prior = _rows(s, member), &s.level_priors[s.contexts[chunk.first + member] * cells]
         for block in range(s.width // LANES):
             f8_store(&rows[EVIDENCE_SUMS * s.width + block * LANES], f8_splat(1))
         for block in range(cells // LANES):
             f8_store(&rows[LEVEL_ROWS * s.width + block * LANES], f8_load(&prior[block * LANES]))
-        # Queueing the phrases that matter saves a branch that could not be predicted.
-        for phrase in range(s.offsets[first + member], s.offsets[first + member + 1]):
-            pending_phrases[n_pending], pending_members[n_pending] = phrase, <uint8_t>member
-            n_pending += s.missing[(first + member) * s.width + s.topics[phrase]]
-            if n_pending == PENDING:
-                for index in range(PENDING):
-                    _weigh_levels(shape, s, first, pending_members[index], pending_phrases[index])
-                n_pending = 0
-    for index in range(n_pending):
-        _weigh_levels(shape, s, first, pending_members[index], pending_phrases[index])
+    # Queueing the phrases that matter saves a branch that could not be predicted, and with the
+    # reviews in turn, a phrase seldom waits for the one before.
+    for position in range(chunk.length):
+        if chunk.size == BUNDLE:
+            n_pending = _queue(s, chunk, BUNDLE, position, missing, pending, n_pending)
+        else:
+            n_pending = _queue(s, chunk, chunk.size, position, missing, pending, n_pending)
+        if n_pending > PENDING - BUNDLE or position + 1 == chunk.length:
+            _weigh_levels(shape, s, chunk.first, pending, n_pending)
+            n_pending = 0
+
+
+cdef inline Py_ssize_t _queue(
+    const Sweep *s, const Chunk *chunk, Py_ssize_t size, Py_ssize_t position,
+    const uint8_t *missing, Py_ssize_t *pending, Py_ssize_t n_pending,
+) noexcept nogil:
+    cdef Py_ssize_t member, phrase = chunk.start + position
+    for member in range(size):
+        pending[n_pending] = phrase * BUNDLE + member
+        n_pending += missing[member * s.width + s.topics[phrase]]
+        phrase += chunk.length
+    return n_pending
 
 
 cdef inline void _weigh_levels(
-    Shape shape, const Sweep *s, Py_ssize_t first, Py_ssize_t member, Py_ssize_t phrase
+    Shape shape, const Sweep *s, Py_ssize_t first, const Py_ssize_t *pending, Py_ssize_t n_pending
 ) noexcept nogil:
-    cdef Py_ssize_t topic = s.topics[phrase], level, cell
-    cdef float *rows = _rows(s, member) + topic
-    cdef const float *weights = &s.modifier_weights[s.modifiers[phrase] * s.n_levels * s.width]
-    cdef const float *own = only_at(s.levels[(first + member) * s.width + topic])
-    # Dividing by the last sum keeps a long product in range, and the floor keeps it normal.
-    cdef float rescale = 1 / rows[EVIDENCE_SUMS * s.width], total = 0, evidence
-    for level in range(s.n_levels):
-        cell = level * s.width + topic
-        evidence = (weights[cell] - own[level]) * s.modifier_scales[cell]
-        evidence = evidence * rescale * rows[(LEVEL_ROWS + level) * s.width] + <float>1e-30
-        rows[(LEVEL_ROWS + level) * s.width] = evidence
-        total += evidence
-    rows[EVIDENCE_SUMS * s.width] = total
+    cdef Py_ssize_t width = s.width, index, member, phrase, topic, level
+    cdef const float *weights
+    cdef const float *scales
+    cdef const float *own
+    cdef float *rows
+    cdef float rescale, total, evidence
+    for index in range(n_pending):
+        phrase, member = <size_t>pending[index] // BUNDLE, <size_t>pending[index] % BUNDLE
+        topic = s.topics[phrase]
+        rows = _rows(s, member) + topic
+        weights = s.modifier_weights + s.modifiers[phrase] * s.n_levels * width + topic
+        scales = s.modifier_scales + topic
+        own = only_at(s.levels[(first + member) * width + topic])
+        # Dividing by the last sum keeps a long product in range, and the floor keeps it normal.
+        rescale, total = 1 / rows[EVIDENCE_SUMS * width], 0
+        for level in range(s.n_levels):
+            evidence = (weights[level * width] - own[level]) * scales[level * width]
+            evidence = evidence * rescale * rows[(LEVEL_ROWS + level) * width] + <float>1e-30
+            rows[(LEVEL_ROWS + level) * width] = evidence
+            total += evidence
+        rows[EVIDENCE_SUMS * width] = total
 
 
 cdef inline void _set_levels(
@@ -180,7 +198,7 @@ cdef inline void _set_levels(
     """Draw the missing ratings, and fill the rows that pick each topic's level out of a table."""
     cdef Py_ssize_t block, lane, level, place
     cdef float *by_level
-    cdef f8 old, new, total, scale
+    cdef f8 old, new, total, scale, uniform
 
     for block in range(s.width // LANES):
         lane = block * LANES
@@ -191,7 +209,8 @@ cdef inline void _set_levels(
             for level in range(s.n_levels):
                 total = f8_add(total, f8_load(&by_level[level * s.width]))
                 f8_store(&by_level[level * s.width], total)
-            new = pick(by_level, s.n_levels, s.width, f8_uniform(~s.key, <uint32_t>place, 1))
+            uniform = f8_uniform(~s.key, <uint32_t>place, 1)
+            new = w8_to_f8(pick(by_level, s.n_levels, s.width, uniform))
             new = f8_fma(f8_sub(new, old), f8_from_bytes(&s.missing[place]), old)
             f8_store_bytes(&s.levels[place], new)
         total = f8_zero()

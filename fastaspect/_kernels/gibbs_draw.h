@@ -13,18 +13,34 @@
 __attribute__((aligned(64)))
 #endif
 static const float one_hot[2 * ONE_HOT_MIDDLE] = {[ONE_HOT_MIDDLE] = 1};
-F8_INLINE const float *only_at(ptrdiff_t index) { return one_hot + ONE_HOT_MIDDLE - index; }
+F8_INLINE const float *only_at(ptrdiff_t index) {
+    /* As an integer, or GCC works the address out again for each element that is read. */
+    return (const float *)((uintptr_t)(one_hot + ONE_HOT_MIDDLE) - index * sizeof(float));
+}
 
 #if defined(__AVX2__)
+
+/* Eight whole numbers. As integers they count in one cycle, since a true comparison is -1. */
+typedef __m256i w8;
+F8_INLINE w8 w8_splat(int32_t value) { return _mm256_set1_epi32(value); }
+F8_INLINE w8 w8_load(const int32_t *from) { return _mm256_loadu_si256((const __m256i *)from); }
+F8_INLINE void w8_store(int32_t *to, w8 a) { _mm256_storeu_si256((__m256i *)to, a); }
+F8_INLINE f8 w8_to_f8(w8 a) { return _mm256_cvtepi32_ps(a); }
+F8_INLINE w8 w8_up_if_equal(w8 count, w8 a, w8 b) {
+    return _mm256_sub_epi32(count, _mm256_cmpeq_epi32(a, b));
+}
+F8_INLINE w8 w8_down_if_equal(w8 count, w8 a, w8 b) {
+    return _mm256_add_epi32(count, _mm256_cmpeq_epi32(a, b));
+}
+F8_INLINE w8 w8_up_if_less(w8 count, f8 a, f8 b) {
+    return _mm256_sub_epi32(count, _mm256_castps_si256(_mm256_cmp_ps(a, b, _CMP_LT_OQ)));
+}
 
 F8_INLINE f8 f8_where_equal(f8 a, f8 b, f8 then) {
     return _mm256_and_ps(_mm256_cmp_ps(a, b, _CMP_EQ_OQ), then);
 }
 F8_INLINE f8 f8_from_bytes(const uint8_t *from) {
     return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)from)));
-}
-F8_INLINE void f8_store_ints(int32_t *to, f8 whole) {
-    _mm256_storeu_si256((__m256i *)to, _mm256_cvttps_epi32(whole));
 }
 F8_INLINE void f8_store_bytes(uint8_t *to, f8 whole) {
     __m256i ints = _mm256_cvttps_epi32(whole);
@@ -66,16 +82,23 @@ F8_INLINE f8 f8_from_bytes(const uint8_t *from) {
     for (i = 0; i < 8; i++) ints[i] = from[i];
     return f8_from_ints(ints);
 }
-F8_INLINE void f8_store_ints(int32_t *to, f8 whole) {
+typedef f8 w8;
+F8_INLINE void w8_store(int32_t *to, w8 whole) {
     float floats[8];
     int i;
     f8_store(floats, whole);
     for (i = 0; i < 8; i++) to[i] = (int32_t)floats[i];
 }
+#define w8_splat f8_splat
+#define w8_load f8_from_ints
+#define w8_to_f8(a) (a)
+#define w8_up_if_equal(count, a, b) f8_add(count, f8_where_equal(a, b, f8_splat(1)))
+#define w8_down_if_equal(count, a, b) f8_sub(count, f8_where_equal(a, b, f8_splat(1)))
+#define w8_up_if_less(count, a, b) f8_add(count, f8_where_less(a, b, f8_splat(1)))
 F8_INLINE void f8_store_bytes(uint8_t *to, f8 whole) {
     int32_t ints[8];
     int i;
-    f8_store_ints(ints, whole);
+    w8_store(ints, whole);
     for (i = 0; i < 8; i++) to[i] = (uint8_t)ints[i];
 }
 F8_INLINE f8 f8_mantissa(f8 a) {

@@ -5,10 +5,11 @@
 # processor full: weigh every phrase's topics by its words, draw, and count. The rows of rare
 # words are out of cache, so the first loop also asks for those that will soon be needed.
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memset
 
 from fastaspect._kernels.simd cimport (
     LANES, f8, f8_add, f8_fma, f8_from_ints, f8_load, f8_log, f8_max, f8_mul, f8_splat, f8_store,
-    f8_sub, f8_where_less, f8_zero,
+    f8_sub, f8_zero,
 )
 
 cdef enum:
@@ -22,20 +23,28 @@ cdef enum:
 
 # Scratch is rows of BUNDLE * width floats; the sweep's own rows follow these.
 cdef enum:
-    TOPIC_COUNTS = 0
+    TOPIC_COUNTS = 0  # as int32
     CUMULATIVE = 1
     WEIGHTS = 2
     SHARED_ROWS = WEIGHTS + 2 * MAX_CHUNK
 
 
 cdef extern from "gibbs_draw.h" nogil:
+    ctypedef struct w8:  # eight whole numbers
+        pass
+    w8 w8_splat(int32_t value)
+    w8 w8_load(const int32_t *source)
+    void w8_store(int32_t *target, w8 a)
+    f8 w8_to_f8(w8 a)
+    w8 w8_up_if_equal(w8 count, w8 a, w8 b)
+    w8 w8_down_if_equal(w8 count, w8 a, w8 b)
+    w8 w8_up_if_less(w8 count, f8 a, f8 b)
     const float *only_at(Py_ssize_t index)  # MAX_WIDTH zeros, with a 1 at the index
     f8 f8_where_equal(f8 a, f8 b, f8 then)  # for whole numbers; 0 in the other lanes
     f8 f8_mantissa(f8 positive)  # from 1 to 2
     f8 f8_exponent_field(f8 positive)  # 127 more than the power of two
     f8 f8_from_bytes(const uint8_t *source)
     void f8_store_bytes(uint8_t *target, f8 whole)
-    void f8_store_ints(int32_t *target, f8 whole)
     void f8_four_columns(const float *rows, Py_ssize_t step, f8 *columns)  # of eight rows
     f8 f8_uniform(uint64_t key, uint32_t place, uint32_t step)
 
@@ -65,17 +74,21 @@ cdef inline Chunk open_bundle(
 ) noexcept nogil:
     """Take the documents from `first` on that are as long as it, and count their topics."""
     cdef Py_ssize_t start = offsets[first], length = offsets[first + 1] - start
-    cdef Py_ssize_t size = 1, topic, phrase, member, ahead
-    cdef float *counts = &scratch[TOPIC_COUNTS * BUNDLE * width]
+    cdef Py_ssize_t size = 1, phrase, member, ahead
+    cdef int32_t *counts = <int32_t *>&scratch[TOPIC_COUNTS * BUNDLE * width]
     while size < min(<Py_ssize_t>BUNDLE, stop - first):
         if offsets[first + size + 1] - offsets[first + size] != length:
             break
         size += 1
-    for topic in range(width):
-        f8_store(&counts[topic * BUNDLE], f8_zero())
+    memset(counts, 0, BUNDLE * width * sizeof(int32_t))
     for phrase in range(start, start + length):
-        for member in range(size):
-            counts[topics[phrase + member * length] * BUNDLE + member] += 1
+        # With a constant bound the loop unrolls.
+        if size == BUNDLE:
+            for member in range(BUNDLE):
+                counts[<Py_ssize_t>topics[phrase + member * length] * BUNDLE + member] += 1
+        else:
+            for member in range(size):
+                counts[<Py_ssize_t>topics[phrase + member * length] * BUNDLE + member] += 1
     ahead = min(size * length, offsets[stop] - offsets[first + size], <Py_ssize_t>MAX_AHEAD)
     return Chunk(first, size, length, start, 0, ahead)
 
@@ -123,34 +136,34 @@ cdef inline f8 _draw_among_few(
     const Chunk *chunk, float alpha, uint64_t key, float *scratch, int32_t *topics
 ) noexcept nogil:
     """One register of topics, whose counts are kept up by comparing. Padding has no weight."""
-    cdef float *counts = &scratch[TOPIC_COUNTS * BUNDLE * LANES]
+    cdef int32_t *counts = <int32_t *>&scratch[TOPIC_COUNTS * BUNDLE * LANES]
     cdef const float *weights = &scratch[WEIGHTS * BUNDLE * LANES]
     cdef float cumulative[LANES * BUNDLE]
     cdef Py_ssize_t position, topic
     cdef f8 columns[LANES]
-    cdef f8 live[LANES]
-    cdef f8 drawn, total, one = f8_splat(1)
+    cdef w8 live[LANES]
+    cdef w8 drawn
+    cdef f8 total
     cdef Product totals
 
     totals.mantissas, totals.exponents = f8_splat(1), f8_zero()
+    for topic in range(LANES):
+        live[topic] = w8_load(&counts[topic * BUNDLE])
     for position in range(chunk.count):
         f8_four_columns(&weights[position * BUNDLE * LANES], LANES, columns)
         f8_four_columns(&weights[position * BUNDLE * LANES + 4], LANES, &columns[4])
-        drawn, total = f8_from_ints(&topics[position * BUNDLE]), f8_zero()
+        drawn, total = w8_load(&topics[position * BUNDLE]), f8_zero()
         for topic in range(LANES):
-            live[topic] = f8_sub(
-                f8_load(&counts[topic * BUNDLE]), f8_where_equal(drawn, f8_splat(topic), one)
-            )
-            total = f8_fma(f8_add(live[topic], f8_splat(alpha)), columns[topic], total)
+            live[topic] = w8_down_if_equal(live[topic], drawn, w8_splat(topic))
+            total = f8_fma(f8_add(w8_to_f8(live[topic]), f8_splat(alpha)), columns[topic], total)
             f8_store(&cumulative[topic * BUNDLE], total)
         _multiply(&totals, total)
         drawn = pick(cumulative, LANES, BUNDLE, uniforms(chunk, position, key))
-        f8_store_ints(&topics[position * BUNDLE], drawn)
+        w8_store(&topics[position * BUNDLE], drawn)
         for topic in range(LANES):
-            f8_store(
-                &counts[topic * BUNDLE],
-                f8_add(live[topic], f8_where_equal(drawn, f8_splat(topic), one)),
-            )
+            live[topic] = w8_up_if_equal(live[topic], drawn, w8_splat(topic))
+    for topic in range(LANES):
+        w8_store(&counts[topic * BUNDLE], live[topic])
     return _log(&totals, chunk.count)
 
 
@@ -159,18 +172,19 @@ cdef inline f8 _draw_among_many(
     float *scratch, int32_t *topics,
 ) noexcept nogil:
     """Any number of topics, in groups of four, with the two counts that change found by index."""
-    cdef float *counts = &scratch[TOPIC_COUNTS * BUNDLE * width]
+    cdef int32_t *counts = <int32_t *>&scratch[TOPIC_COUNTS * BUNDLE * width]
     cdef float *cumulative = &scratch[CUMULATIVE * BUNDLE * width]
     cdef const float *weights = &scratch[WEIGHTS * BUNDLE * width]
     cdef Py_ssize_t n_groups = (n_topics + 3) // 4, position, member, group, index, cell
     cdef int32_t *now
     cdef f8 columns[4]
-    cdef f8 total, part, target, drawn
+    cdef f8 total, part, target, count
+    cdef w8 drawn
     cdef Product totals
 
     totals.mantissas, totals.exponents = f8_splat(1), f8_zero()
     for position in range(chunk.count):
-        now, total, drawn = &topics[position * BUNDLE], f8_zero(), f8_zero()
+        now, total, drawn = &topics[position * BUNDLE], f8_zero(), w8_splat(0)
         for member in range(chunk.size):
             counts[now[member] * BUNDLE + member] -= 1
         for group in range(n_groups):
@@ -179,18 +193,17 @@ cdef inline f8 _draw_among_many(
             part = f8_zero()
             for index in range(4):
                 cell = (4 * group + index) * BUNDLE
-                part = f8_fma(f8_add(f8_load(&counts[cell]), f8_splat(alpha)), columns[index], part)
+                count = f8_add(f8_from_ints(&counts[cell]), f8_splat(alpha))
+                part = f8_fma(count, columns[index], part)
                 f8_store(&cumulative[cell], f8_add(total, part))
             total = f8_add(total, part)
         _multiply(&totals, total)
         target = f8_mul(total, uniforms(chunk, position, key))
         for group in range(n_groups):
-            part = f8_zero()
             for index in range(4):
                 cell = (4 * group + index) * BUNDLE
-                part = f8_add(part, f8_where_less(f8_load(&cumulative[cell]), target, f8_splat(1)))
-            drawn = f8_add(drawn, part)
-        f8_store_ints(now, drawn)
+                drawn = w8_up_if_less(drawn, f8_load(&cumulative[cell]), target)
+        w8_store(now, drawn)
         for member in range(chunk.size):
             counts[now[member] * BUNDLE + member] += 1
     return _log(&totals, chunk.count)
@@ -201,15 +214,13 @@ cdef inline f8 uniforms(const Chunk *chunk, Py_ssize_t position, uint64_t key) n
     return f8_uniform(key, <uint32_t>(chunk.start + position), <uint32_t>chunk.length)
 
 
-cdef inline f8 pick(
+cdef inline w8 pick(
     const float *cumulative, Py_ssize_t n_states, Py_ssize_t step, f8 uniform
 ) noexcept nogil:
     """In each lane, the first state whose running sum reaches this share of the total."""
     cdef f8 target = f8_mul(uniform, f8_load(&cumulative[(n_states - 1) * step]))
-    cdef f8 drawn = f8_zero()
+    cdef w8 drawn = w8_splat(0)
     cdef Py_ssize_t state
     for state in range(n_states - 1):
-        drawn = f8_add(
-            drawn, f8_where_less(f8_load(&cumulative[state * step]), target, f8_splat(1))
-        )
+        drawn = w8_up_if_less(drawn, f8_load(&cumulative[state * step]), target)
     return drawn
