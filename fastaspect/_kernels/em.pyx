@@ -10,7 +10,7 @@ from libc.stdint cimport int32_t
 
 from fastaspect._kernels.simd cimport (
     LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_log, f8_max, f8_mul, f8_splat, f8_store,
-    f8_sum, f8_sums, f8_zero,
+    f8_sum, f8_sums, f8_zero, prefetch,
 )
 
 cdef enum:
@@ -43,6 +43,8 @@ cdef inline double _weigh_tile(
 
     for block in range(n_blocks):
         own_row = row_pairs + 2 * width * (block_rows[block] - block_rows[0])
+        prefetch(heads + (block + 2 * TILE) * LANES)
+        prefetch(counts + (block + 2 * TILE) * LANES)
         for index in range(LANES):
             head = head_pairs + 2 * width * heads[block * LANES + index]
             products[index] = f8_mul(f8_load(own_row), f8_load(head))

@@ -14,6 +14,9 @@ from fastaspect._kernels.simd cimport (
     prefetch,
 )
 
+cdef enum:
+    DRAINED_WORDS = 256
+
 
 cdef inline void _tally(
     Review *review, float *statistics, double *sums, Py_ssize_t width
@@ -191,13 +194,26 @@ def infer(
 
 def drain(float[:, :, ::1] statistics, uint8_t[::1] met, double[:, :, ::1] totals):
     """Move the statistics of the words that were met into `totals`, and leave zeros."""
-    cdef Py_ssize_t word, cell, size = statistics.shape[1] * statistics.shape[2]
+    cdef Py_ssize_t size = statistics.shape[1] * statistics.shape[2]
+    cdef Py_ssize_t first = 0, word, index, n_listed, cell
+    cdef Py_ssize_t listed[DRAINED_WORDS]
     cdef float *source
     cdef double *target
     with nogil:
-        for word in range(met.shape[0]):
-            if met[word]:
-                source, target, met[word] = &statistics[word, 0, 0], &totals[word, 0, 0], 0
+        while first < met.shape[0]:
+            # Rare words' rows are out of cache, so a few are asked for before any is moved.
+            n_listed = 0
+            for word in range(first, min(first + DRAINED_WORDS, met.shape[0])):
+                listed[n_listed] = word
+                n_listed += met[word]
+                met[word] = 0
+            for index in range(n_listed):
+                for cell in range(size // LANES):
+                    prefetch(&statistics[listed[index], 0, 0] + cell * LANES)
+                    prefetch(&totals[listed[index], 0, 0] + cell * LANES)
+            for index in range(n_listed):
+                source, target = &statistics[listed[index], 0, 0], &totals[listed[index], 0, 0]
                 for cell in range(size):
                     target[cell] += source[cell]
                     source[cell] = 0
+            first += DRAINED_WORDS

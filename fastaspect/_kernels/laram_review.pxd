@@ -71,20 +71,25 @@ cdef inline void gather(Review *review, Py_ssize_t width) noexcept nogil:
     cdef const uint32_t *codes = review.codes
     cdef Py_ssize_t token, segment, block, index, start = 0, n_words = 0, n_segments = 0
     cdef Py_ssize_t last_end = 0
-    cdef bint cuts
+    # In locals, since a store to `words` could otherwise change them.
+    cdef const int32_t *word_ids = review.word_ids
+    cdef const float *table = review.table
+    cdef int32_t *words = review.words
+    cdef int32_t *ends = review.ends
+    cdef Py_ssize_t n_tokens = review.n_tokens, stride = WORD_ROWS * width, word
+    cdef uint32_t code, by_word = CLAUSE_START * review.by_word
     cdef const float *row
     cdef float *target
     cdef f8 log_topic, sentiment, direction
-    for token in range(review.n_tokens):
-        cuts = (review.by_word | (codes[token] & CLAUSE_START)) & (n_words > last_end)
-        review.ends[n_segments] = <int32_t>n_words
-        n_segments += cuts
-        last_end = n_words if cuts else last_end
-        review.words[n_words] = review.word_ids[codes[token] >> FLAG_BITS]
-        row = review.table + max(review.words[n_words], 0) * WORD_ROWS * width
-        prefetch(row)
-        prefetch(row + WORD_ROWS * width - 1)
-        n_words += review.words[n_words] >= 0
+    for token in range(n_tokens):
+        code = codes[token]
+        ends[n_segments] = <int32_t>n_words
+        n_segments += ((code | by_word) & CLAUSE_START) & (n_words > last_end)
+        last_end = n_words if (code | by_word) & CLAUSE_START else last_end
+        words[n_words] = word = word_ids[code >> FLAG_BITS]
+        prefetch(table + word * stride)
+        prefetch(table + word * stride + stride - 1)
+        n_words += word >= 0
     if n_words > last_end:
         review.ends[n_segments] = <int32_t>n_words
         n_segments += 1
@@ -95,7 +100,7 @@ cdef inline void gather(Review *review, Py_ssize_t width) noexcept nogil:
         for block in range(width // LANES):
             log_topic = sentiment = direction = f8_zero()
             for index in range(start, review.ends[segment]):
-                row = review.table + review.words[index] * WORD_ROWS * width + block * LANES
+                row = table + words[index] * stride + block * LANES
                 log_topic = f8_add(log_topic, f8_load(row + LOG_TOPIC * width))
                 sentiment = f8_add(sentiment, f8_load(row + SENTIMENT * width))
                 direction = f8_add(direction, f8_load(row + DIRECTION * width))

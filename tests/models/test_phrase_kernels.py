@@ -1,4 +1,5 @@
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -43,10 +44,13 @@ def test_an_iteration_is_the_papers(seed, n_topics, n_heads, n_modifiers, n_leve
         return (level * topic[..., None]).transpose(0, 2, 1)
 
     frequencies, no_pull = np.full(n_levels, 1 / n_levels), np.zeros((n_levels, n_levels))
-    data = SimpleNamespace(phrases=phrases, weights=None, vocabulary=SimpleNamespace(heads=head))
+    vocabulary = SimpleNamespace(heads=head, modifiers=modifier)
+    data = SimpleNamespace(phrases=phrases, weights=None, vocabulary=vocabulary)
+    with patch("fastaspect.models.phrase.em._BAND_CONTEXTS", 1 + seed % 8):
+        triples = Triples.of(data, ratings, n_levels + 1)
     priors = np.concatenate([as_priors(level, topic), np.ones((1, n_levels, n_topics))])
     solver = Solver(
-        Triples.of(data, ratings, n_levels + 1),
+        triples,
         (head, modifier.transpose(0, 2, 1), priors),
         tau,
         0.5,

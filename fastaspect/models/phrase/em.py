@@ -27,6 +27,8 @@ from fastaspect.models.training import Training
 
 _STEP_BLOCKS = 1 << 17
 _FLOOR = 1e-12
+# The priors of this many contexts stay in the second-level cache.
+_BAND_CONTEXTS = 1024
 
 # Takes the padded priors and their gradient, updates them in place, and returns the old log prior.
 PriorStep = Callable[[Floats32, Floats32], float]
@@ -35,7 +37,8 @@ PriorStep = Callable[[Floats32, Floats32], float]
 class Triples(NamedTuple):
     """A sparse matrix of counts with a row for each (modifier, context) and a column a head.
 
-    Each row is padded to whole blocks of one register's worth of triples.
+    Each row is padded to whole blocks of one register's worth of triples. Rows go by modifier,
+    within bands of contexts.
     """
 
     row_modifiers: Ids
@@ -47,8 +50,11 @@ class Triples(NamedTuple):
     @classmethod
     def of(cls, data: PhraseData, context_of_review: Ids, n_contexts: int) -> "Triples":
         phrases, n_heads = data.phrases, max(len(data.vocabulary.heads), 1)
-        contexts = np.repeat(context_of_review, np.diff(phrases.offsets))
-        row_keys: Ints = phrases.modifiers.astype(np.int64) * n_contexts + contexts
+        n_modifiers, band_size = len(data.vocabulary.modifiers), min(n_contexts, _BAND_CONTEXTS)
+        shape = -(-n_contexts // band_size), max(n_modifiers, 1), band_size
+        bands, within = np.divmod(context_of_review.astype(np.int64), band_size)
+        row_keys: Ints = np.repeat(bands * shape[1] * band_size + within, np.diff(phrases.offsets))
+        row_keys += phrases.modifiers.astype(np.int64) * band_size
         keys, counts = distinct(row_keys * n_heads + phrases.heads, data.weights)
         rows, starts, sizes = np.unique(keys // n_heads, return_index=True, return_counts=True)
         offsets = offsets_of(-(-sizes // LANES) * LANES)
@@ -57,9 +63,10 @@ class Triples(NamedTuple):
         padded_heads = np.resize(np.arange(min(n_heads, 64), dtype=np.int32), offsets[-1])
         padded_counts = np.zeros(offsets[-1], np.float32)
         padded_heads[places], padded_counts[places] = keys % n_heads, counts
-        modifiers, contexts = (part.astype(np.int32) for part in np.divmod(rows, n_contexts))
+        bands, modifiers, within = np.unravel_index(rows, shape)
+        contexts = (bands * band_size + within).astype(np.int32)
         block_rows = row_of_each(offsets // LANES).astype(np.int32)
-        return cls(modifiers, contexts, block_rows, padded_heads, padded_counts)
+        return cls(modifiers.astype(np.int32), contexts, block_rows, padded_heads, padded_counts)
 
 
 class Solver:
