@@ -60,7 +60,10 @@ def main() -> None:
             subprocess.run([sys.executable, "-c", code.format(copies), path], check=True)
         rows = []
         for method in sys.argv[1:] or METHODS:
-            (time_1, peak_1), (time_10, peak_10) = (fit(path, method) for path in files.values())
+            # One short run may fall in a slow or a quick spell, so there are two on either side.
+            runs = [fit(files[copies], method) for copies in (1, 1, 10, 1, 1)]
+            time_10, peak_10 = runs.pop(2)
+            time_1, peak_1 = np.mean(runs, axis=0)
             times = f"{time_1:.1f}", f"{time_10:.0f}", f"{time_10 / time_1:.1f}"
             rows.append(
                 (method, *times, f"{peak_1:.2f}", f"{peak_10:.2f}", f"{peak_10 / peak_1:.1f}")

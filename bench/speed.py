@@ -76,18 +76,24 @@ def spacy_parse(data: Data) -> float:
     return seconds(lambda: list(parser.pipe(texts))) / share
 
 
-def clause_rater(data: Data, threads: int = 1) -> dict[str, float]:
-    model, train = fa.ClauseRater(data.seeds, n_jobs=threads), data.train
+def rating(model: fa.ClauseRater, data: Data) -> float:
+    texts, overall = data.test.texts, data.test.overall
+    return seconds(lambda: model.predict(fa.Corpus.from_texts(texts, overall, n_jobs=model.n_jobs)))
+
+
+def clause_rater(data: Data) -> dict[str, float]:
+    model, train = fa.ClauseRater(data.seeds), data.train
     labels = train.overall, train.entities, train.aspect_ratings
+    fit = seconds(lambda: model.fit(fa.Corpus.from_texts(train.texts, *labels)))
+    return {"fit": fit, "rate": rating(model, data)}
 
-    def rate(corpus: fa.Corpus) -> None:
-        model.predict(fa.Corpus.from_texts(corpus.texts, corpus.overall, n_jobs=threads))
 
-    return {
-        "fit": seconds(
-            lambda: model.fit(fa.Corpus.from_texts(train.texts, *labels, n_jobs=threads))
-        ),
-        "rate": seconds(lambda: rate(data.test)),
+def threaded(data: Data, threads: int) -> Work:
+    """The stages that threads share out, with the bundled model."""
+    model = fa.load_pretrained("hotels").set_params(n_jobs=threads)
+    return lambda: {
+        "phrases": to_phrases(data, threads),
+        "rate": rating(model, data),
         "predict": seconds(lambda: model.predict(data.both)),
     }
 
@@ -109,7 +115,6 @@ def contestants(data: Data) -> dict[str, Work]:
 
     simple: dict[str, Callable[[], float]] = {
         "phrases": partial(to_phrases, data),
-        "phrases, 2 threads": partial(to_phrases, data, 2),
         "CountVectorizer": lambda: seconds(lambda: CountVectorizer().fit_transform(corpus.texts)),
         "spaCy": partial(spacy_parse, data),
         "SciPy E-step": partial(nmf, 7, speed_em.scipy_e_step),
@@ -134,7 +139,7 @@ def contestants(data: Data) -> dict[str, Work]:
         simple[f"tomotopy, K={k}"] = partial(speed_gibbs.tomotopy_sweep, corpus, k)
     works: dict[str, Work] = {name: lambda run=run: {"": run()} for name, run in simple.items()}
     works["ClauseRater"] = partial(clause_rater, data)
-    works["ClauseRater, 2 threads"] = partial(clause_rater, data, 2)
+    works["one thread"], works["two threads"] = threaded(data, 1), threaded(data, 2)
     works["TF-IDF and ridge"] = partial(ridge, data)
     for name in "phrases", "RABI, K=7", "ARIM, K=7", "ARID, K=7", "ClauseRater":
         works[f"{name}, portable"] = patch.dict(os.environ, FASTASPECT_SIMD="baseline")(works[name])
@@ -158,9 +163,9 @@ def races() -> Iterator[Race]:
         yield Race(f"A RABI iteration, K={k}", f"RABI, K={k}", f"KL-NMF, K={k}")
         yield Race(f"An ARIM sweep, K={k}", f"ARIM, K={k}", f"tomotopy, K={k}")
         yield Race(f"An ARID sweep, K={k}", f"ARID, K={k}", f"tomotopy, K={k}")
-    yield Race("Two threads: text to phrases", "phrases, 2 threads", "phrases")
-    yield Race("Two threads: text to ratings", "ClauseRater, 2 threads/rate", "ClauseRater/rate")
-    yield Race("Two threads: predict", "ClauseRater, 2 threads/predict", "ClauseRater/predict")
+    yield Race("Two threads: text to phrases", "two threads/phrases", "one thread/phrases")
+    yield Race("Two threads: text to ratings", "two threads/rate", "one thread/rate")
+    yield Race("Two threads: predict", "two threads/predict", "one thread/predict")
     for name in "phrases", "RABI, K=7", "ARIM, K=7", "ARID, K=7":
         yield Race(f"Vector build: {name}", name, f"{name}, portable")
     for stage in "fit", "rate":
@@ -190,7 +195,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=3, help="the fewest runs of each")
     parser.add_argument("--only", default="", help="only the work whose name has this word")
     parser.add_argument("--json", type=Path, default=Path("build/speed.json"))
     parser.add_argument("--chart", type=Path, default=Path("build/speed.png"))
@@ -224,7 +229,7 @@ def main() -> None:
     words = sum(len(text.split()) for text in data.both.texts)
     facts = {"data": f"{data.name}, {len(data.both):,} reviews, {words:,} words", **machine()}
     header = ["Work", "fastaspect", "Beside", "Its time", "Ratio", "Peak MB, ours / its"]
-    print_table(f"Medians of {arguments.repeats} runs", header, rows)
+    print_table(f"Medians of at least {arguments.repeats} runs", header, rows)
     print("\n" + "; ".join(f"{name} {value}" for name, value in facts.items()))
     records = [
         {"work": race.work, "peer": race.peer, "ours": ours._asdict(), "theirs": peer._asdict()}

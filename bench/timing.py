@@ -20,6 +20,10 @@ from threadpoolctl import threadpool_limits
 # One run of some work, which returns the seconds that each of its stages took.
 Work = Callable[[], dict[str, float]]
 
+# A quick heat goes on for this long, since a few short runs may all fall in one slow spell.
+_LEAST_SECONDS = 90
+_MOST_ROUNDS = 15
+
 _pending: dict[str, Work] = {}
 
 
@@ -29,6 +33,7 @@ class Timing(NamedTuple):
     median: float
     fastest: float
     slowest: float
+    runs: int
     peak_megabytes: float
 
 
@@ -46,22 +51,27 @@ def seconds_a_step(model: Any, corpus: Any) -> float:
 
 
 def measure(works: dict[str, Work], repeats: int) -> dict[str, dict[str, Timing]]:
-    """Each work's stages. The works take turns, so a slow spell of the machine hits them all."""
+    """Each work's stages, over at least `repeats` runs.
+
+    The works take turns, so a slow spell of the machine hits them all.
+    """
     # A forked child inherits the work and its data, which need not be picklable.
     _pending.update(works)
     fork = multiprocessing.get_context("fork")
     with ExitStack() as stack:
         children = {name: stack.enter_context(ProcessPoolExecutor(1, fork)) for name in works}
         at_rest = {name: child.submit(_peak_megabytes).result() for name, child in children.items()}
-        rounds = [
-            {name: child.submit(_run_pending, name).result() for name, child in children.items()}
-            for _ in range(repeats)
-        ]
+        rounds: list[dict[str, dict[str, float]]] = []
+        end = time.monotonic() + _LEAST_SECONDS
+        while len(rounds) < repeats or (len(rounds) < _MOST_ROUNDS and time.monotonic() < end):
+            turns = children.items()
+            rounds.append({name: one.submit(_run_pending, name).result() for name, one in turns})
         peaks = {name: child.submit(_peak_megabytes).result() for name, child in children.items()}
 
     def timing(name: str, stage: str) -> Timing:
         times = [runs[name][stage] for runs in rounds]
-        return Timing(statistics.median(times), min(times), max(times), peaks[name] - at_rest[name])
+        peak = peaks[name] - at_rest[name]
+        return Timing(statistics.median(times), min(times), max(times), len(times), peak)
 
     return {name: {stage: timing(name, stage) for stage in rounds[0][name]} for name in works}
 
