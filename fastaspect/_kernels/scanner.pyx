@@ -147,8 +147,8 @@ cdef class Scanner:
     cdef int slot_bits
     cdef uint8_t* spellings
     cdef int64_t* spelling_starts
-    cdef size_t spellings_size, spellings_capacity, starts_capacity, reported_size
-    cdef uint32_t n_words
+    cdef size_t spellings_size, spellings_capacity, starts_capacity
+    cdef uint32_t n_words, n_reported
 
     cdef Text* texts
     cdef uint8_t* text
@@ -200,13 +200,29 @@ cdef class Scanner:
         if self.failure is not None:
             raise self.failure
 
-    def new_spellings(self):
-        """The spellings met since the last call, in order, each followed by a line feed."""
-        cdef size_t start = self.reported_size
-        if start == self.spellings_size:
-            return ""
-        self.reported_size = self.spellings_size
-        return (<char*>self.spellings)[start:self.spellings_size].decode("utf-8")
+    def new_words(self, fold):
+        """The spellings met since the last call, as lines of UTF-8, and their number.
+
+        Each that is not ASCII goes through `fold`.
+        """
+        cdef const char* spellings = <char*>self.spellings
+        cdef uint32_t word, first = self.n_reported
+        cdef int64_t start, end, at, copied
+        cdef uint8_t bits
+        cdef list pieces = []
+        if first == self.n_words:
+            return b"", 0
+        self.n_reported, copied = self.n_words, self.spelling_starts[first]
+        for word in range(first, self.n_words):
+            start, end, bits = self.spelling_starts[word], self.spelling_starts[word + 1] - 1, 0
+            for at in range(start, end):
+                bits |= self.spellings[at]
+            if bits & 0x80:
+                folded = fold(spellings[start:end].decode("utf-8"))
+                pieces += spellings[copied:start], folded.encode("utf-8")
+                copied = end
+        pieces.append(spellings[copied:self.spellings_size])
+        return b"".join(pieces), self.n_words - first
 
     def read(self, uint32_t[::1] codes, int32_t[:, ::1] spans):
         """Copy out the last batch. A code holds the number of its spelling."""

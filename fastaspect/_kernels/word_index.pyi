@@ -3,12 +3,14 @@ from numpy.typing import NDArray
 
 from fastaspect.arrays import Ids
 
-def fill(text: bytes, numbers: Ids, seed: int, slots: NDArray[np.uint64]) -> None: ...
-def find(
-    text: bytes,
-    seed: int,
-    slots: NDArray[np.uint64],
+def number(
     wanted: bytes,
     n_characters: int,
+    enter: bool,
+    seed: int,
+    size: int,
+    n_entered: int,
+    entered: NDArray[np.uint8],
+    slots: NDArray[np.uint64],
     numbers: Ids,
-) -> None: ...
+) -> tuple[int, int]: ...

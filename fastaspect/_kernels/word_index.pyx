@@ -1,9 +1,11 @@
-"""A hash table from words to numbers, on UTF-8 text in which a line feed ends each word.
+"""Numbers words in order of first use, with a hash table that the caller keeps.
 
-A slot is (where its word starts, plus 1; the low half of the word's hash above its number).
+Words come as UTF-8 text in which a line feed ends each. A slot is (where its word starts, plus 1;
+the low half of the word's hash above its number).
 """
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 cdef enum:
     BLOCK = 64
@@ -44,30 +46,32 @@ cdef inline bint is_spelled(const uint8_t *word, const Key *key) noexcept nogil:
     return word[key.size] == c'\n'
 
 
-def fill(bytes text, const int32_t[::1] numbers, uint64_t seed, uint64_t[:, ::1] slots):
-    """Enter a word for each number. The slots are zeros, a power of two, and more than enough."""
-    cdef const uint8_t *first = text
-    cdef const uint8_t *at = first
-    cdef int64_t word, size = len(text)
-    cdef uint64_t slot, mask = slots.shape[0] - 1
-    cdef Key key
-    with nogil:
-        for word in range(numbers.shape[0]):
-            at = read_key(at, size, seed, &key)
-            slot = key.hash >> 32 & mask
-            while slots[slot, 0]:
-                slot = (slot + 1) & mask
-            slots[slot, 0] = key.start - first + 1
-            slots[slot, 1] = key.hash << 32 | <uint32_t>numbers[word]
+cdef inline uint64_t slot_of(
+    const Key *key, const uint8_t *entered, const uint64_t *slots, uint64_t mask
+) noexcept nogil:
+    """The key's slot, or the empty one where it belongs."""
+    cdef uint64_t slot = key.hash >> 32 & mask
+    while slots[2 * slot] and not (
+        slots[2 * slot + 1] >> 32 == <uint32_t>key.hash
+        and is_spelled(entered + slots[2 * slot] - 1, key)
+    ):
+        slot = (slot + 1) & mask
+    return slot
 
 
-def find(
-    bytes text, uint64_t seed, const uint64_t[:, ::1] slots, bytes wanted, int64_t n_characters,
-    int32_t[::1] numbers,
+def number(
+    const uint8_t[::1] wanted,
+    int64_t n_characters,           # only so many of each word count
+    bint enter,                     # give each new word the next number
+    uint64_t seed,
+    int64_t size,                   # the bytes of `entered` in use
+    int64_t n_entered,
+    uint8_t[::1] entered,           # INOUT with room for all of `wanted`, if it is to be entered
+    uint64_t[:, ::1] slots,         # INOUT a power of two, and more than there will be words
+    int32_t[::1] numbers,           # OUT from 1 on, and 0 for a word that is not there
 ):
-    """Write the number under the first `n_characters` of each wanted word, or 0."""
-    cdef const uint8_t *entered = text
-    cdef const uint8_t *at = wanted
+    """Returns the new `size` and `n_entered`."""
+    cdef const uint8_t *at = &wanted[0]
     cdef int64_t first = 0, index, count
     cdef uint64_t slot, mask = slots.shape[0] - 1
     cdef Key keys[BLOCK]
@@ -78,11 +82,13 @@ def find(
                 at = read_key(at, n_characters, seed, &keys[index])
                 prefetch(&slots[keys[index].hash >> 32 & mask, 0])
             for index in range(count):
-                slot = keys[index].hash >> 32 & mask
-                while slots[slot, 0] and not (
-                    slots[slot, 1] >> 32 == <uint32_t>keys[index].hash
-                    and is_spelled(entered + slots[slot, 0] - 1, &keys[index])
-                ):
-                    slot = (slot + 1) & mask
+                slot = slot_of(&keys[index], &entered[0], &slots[0, 0], mask)
+                if enter and not slots[slot, 0]:
+                    n_entered += 1
+                    slots[slot, 0], slots[slot, 1] = size + 1, keys[index].hash << 32 | n_entered
+                    memcpy(&entered[size], keys[index].start, keys[index].size)
+                    size += keys[index].size + 1
+                    entered[size - 1] = c'\n'
                 numbers[first + index] = <int32_t>slots[slot, 1]
             first += count
+    return size, n_entered

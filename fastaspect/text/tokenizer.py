@@ -16,6 +16,7 @@ from fastaspect.text.characters import fold, kinds_of_block
 from fastaspect.text.flat import MAX_WORDS, Tokens
 from fastaspect.text.languages import check_language, clause_roles
 from fastaspect.text.segmenter import remove_cuts, with_cuts
+from fastaspect.text.word_index import Lines, Numbering
 from fastaspect.threads import Workers
 
 _BATCH_CHARACTERS = 1 << 20
@@ -44,7 +45,7 @@ def tokenize(
     if language == "zh" and spans:
         for row, text in enumerate(texts):
             remove_cuts(text, run.spans[offsets[row] : offsets[row + 1]])
-    return Tokens(tuple(run.word_ids), run.codes, offsets, run.spans if spans else None)
+    return Tokens(run.numbering.words(), run.codes, offsets, run.spans if spans else None)
 
 
 class _Lane:
@@ -56,11 +57,11 @@ class _Lane:
         self.word_ids = np.empty(0, np.uint32)
         self._filled = 0
 
-    def new_words(self) -> list[str]:
-        spellings = self.scanner.new_spellings().replace("`", "'").split("\n")[:-1]
-        return [word if word.isascii() else fold(word).replace(" ", "") for word in spellings]
+    def new_words(self) -> Lines:
+        text, n_words = self.scanner.new_words(lambda word: fold(word).replace(" ", ""))
+        return Lines(text.replace(b"`", b"'"), n_words)
 
-    def extend(self, word_ids: list[int]) -> None:
+    def extend(self, word_ids: Ids) -> None:
         start, self._filled = self._filled, self._filled + len(word_ids)
         if self._filled > len(self.word_ids):
             self.word_ids = np.concatenate([self.word_ids, np.empty(self._filled, np.uint32)])
@@ -71,7 +72,7 @@ class _Batch(NamedTuple):
     """Tokens as their lane numbered them, and the words that it met for the first time."""
 
     lane: _Lane
-    new_words: list[str]
+    new_words: Lines
     codes: NDArray[np.uint32]
     spans: Ids
 
@@ -80,7 +81,7 @@ class _Run:
     """The growing result of one call."""
 
     def __init__(self, texts: Sequence[str], language: str, spans: bool, characters: int) -> None:
-        self.word_ids: dict[str, int] = {}
+        self.numbering = Numbering()
         self.lengths = np.zeros(len(texts), np.int64)
         self.n_tokens = 0
         # Room that is never written costs no memory, and prose has fewer tokens than this.
@@ -103,9 +104,8 @@ class _Run:
         return _Batch(lane, lane.new_words(), codes, spans)
 
     def add(self, batch: _Batch) -> None:
-        known = self.word_ids
-        batch.lane.extend([known.setdefault(word, len(known)) for word in batch.new_words])
-        check_limit("the number of distinct words", len(known), MAX_WORDS)
+        batch.lane.extend(self.numbering.add(batch.new_words) - 1)
+        check_limit("the number of distinct words", self.numbering.n_words, MAX_WORDS)
         start, self.n_tokens = self.n_tokens, self.n_tokens + len(batch.codes)
         if self.n_tokens > len(self.codes):
             self.resize(self.n_tokens + self.n_tokens // 8)
@@ -113,11 +113,9 @@ class _Run:
         self.spans[start : start + len(batch.spans)] = batch.spans
 
     def roles(self) -> NDArray[np.uint8]:
-        roles = np.zeros(len(self.word_ids), np.uint8)
-        for word, role in clause_roles(self._language).items():
-            if word in self.word_ids:
-                roles[self.word_ids[word]] = role
-        return roles
+        roles, listed = np.zeros(1 + self.numbering.n_words, np.uint8), clause_roles(self._language)
+        roles[self.numbering.find(Lines.of(listed))] = list(listed.values())
+        return roles[1:]
 
     def resize(self, n_tokens: int) -> None:
         self.codes.resize(n_tokens, refcheck=False)

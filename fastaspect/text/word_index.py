@@ -1,4 +1,4 @@
-"""Looks up all the words of a corpus at once, with no Python object for any of them."""
+"""Numbers or looks up all the words of a corpus at once, with no Python object for any of them."""
 
 import os
 from collections.abc import Collection, Mapping
@@ -21,20 +21,56 @@ class Lines(NamedTuple):
         return cls("\n".join(words).encode("utf-8", "surrogatepass") + b"\n", len(words))
 
 
+class Numbering:
+    """Numbers words from 1 on, in order of first use."""
+
+    def __init__(self) -> None:
+        # It only scatters the table, so that no text can be written to collide in it.
+        self._seed = int.from_bytes(os.urandom(8))
+        self._text = np.empty(1, np.uint8)
+        self._slots = np.zeros((1, 2), np.uint64)
+        self._size = self.n_words = 0
+
+    def add(self, words: Lines) -> Ids:
+        """Each word's number, which is the next one if the word is new."""
+        size, n_words = self._size + len(words.text), self.n_words + words.n_words
+        if size > len(self._text):
+            self._text = np.concatenate([self._text[: self._size], np.empty(size, np.uint8)])
+        if 3 * n_words > 2 * len(self._slots):
+            entered = Lines(self._text[: self._size].tobytes(), self.n_words)
+            self._slots = np.zeros((1 << (2 * n_words).bit_length(), 2), np.uint64)
+            self._size = self.n_words = 0
+            self._number(entered, enter=True)
+        return self._number(words, enter=True)
+
+    def find(self, words: Lines, n_characters: int | None = None) -> Ids:
+        """The number of each word, or of its first `n_characters`; 0 if there is none."""
+        return self._number(words, n_characters, enter=False)
+
+    def words(self) -> tuple[str, ...]:
+        lines = str(self._text[: self._size].data, "utf-8", "surrogatepass").split("\n")
+        lines.pop()
+        return tuple(lines)
+
+    def _number(self, words: Lines, n_characters: int | None = None, *, enter: bool) -> Ids:
+        numbers = np.empty(words.n_words, np.int32)
+        if words.n_words:
+            self._size, self.n_words = word_index.number(
+                words.text, n_characters or len(words.text), enter, self._seed,
+                self._size, self.n_words, self._text, self._slots, numbers,
+            )  # fmt: skip
+        return numbers
+
+
 class WordIndex:
     """A frozen copy of a mapping from words to numbers."""
 
     def __init__(self, numbers: Mapping[str, int]) -> None:
-        self._text = Lines.of(numbers).text
-        # It only scatters the table, so that no text can be written to collide in it.
-        self._seed = int.from_bytes(os.urandom(8))
-        self._slots = np.zeros((1 << (2 * len(numbers)).bit_length(), 2), np.uint64)
-        values = np.fromiter(numbers.values(), np.int32, len(numbers))
-        word_index.fill(self._text, values, self._seed, self._slots)
+        self._numbering = Numbering()
+        self._values = np.zeros(len(numbers) + 1, np.int32)
+        places = self._numbering.add(Lines.of(numbers))
+        self._values[places] = np.fromiter(numbers.values(), np.int32, len(numbers))
 
     def find(self, words: Lines, n_characters: int | None = None) -> Ids:
         """The number of each word, or of its first `n_characters`; 0 if there is none."""
-        numbers = np.empty(words.n_words, np.int32)
-        most = len(words.text) if n_characters is None else n_characters
-        word_index.find(self._text, self._seed, self._slots, words.text, most, numbers)
-        return numbers
+        return self._values.take(self._numbering.find(words, n_characters))

@@ -3,7 +3,7 @@ import pickle
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fastaspect.text.word_index import Lines, WordIndex
+from fastaspect.text.word_index import Lines, Numbering, WordIndex
 
 WORDS = st.text("ab\0é我😀\ud800", max_size=4)
 
@@ -17,6 +17,15 @@ def test_it_finds_what_a_dict_would(numbers, others, n_characters):
     words = [*others, *numbers, *(word + "b" for word in numbers)]
     found = WordIndex(numbers).find(Lines.of(words), n_characters)
     assert found.tolist() == [numbers.get(word[:n_characters], 0) for word in words]
+
+
+@given(st.lists(st.lists(WORDS, max_size=100), max_size=5))
+def test_it_numbers_as_a_dict_would(batches):
+    numbering, known = Numbering(), {}
+    for words in batches:
+        expected = [known.setdefault(word, len(known) + 1) for word in words]
+        assert numbering.add(Lines.of(words)).tolist() == expected
+    assert numbering.words() == tuple(known)
 
 
 def test_it_can_be_pickled_with_a_model():
