@@ -5,6 +5,7 @@ folds the rest, once a spelling.
 """
 
 cimport cython
+from cpython.tuple cimport PyTuple_GetItem
 from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_AsUTF8AndSize
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, realloc
@@ -57,6 +58,7 @@ cdef enum:
     MAX_WORD_BYTES = 128
     SHORT_WORD_BYTES = 12
     PADDING = 16
+    TEXTS_AHEAD = 16
     PREFETCHED_BYTES = 512
     BLOCK = 256
     N_BLOCKS = 0x110000 // BLOCK
@@ -484,6 +486,14 @@ cdef class Scanner:
                 slots[index] = old[moved]
         free(old)
         return 0
+
+
+def measure(tuple texts, int64_t[::1] sizes):
+    """Write each text's length. The texts lie far apart, so each is asked for in advance."""
+    cdef Py_ssize_t row, last = sizes.shape[0] - 1
+    for row in range(sizes.shape[0]):
+        prefetch(PyTuple_GetItem(texts, min(row + TEXTS_AHEAD, last)))
+        sizes[row] = len(texts[row])
 
 
 def renumber(const uint32_t[::1] scanned, const uint32_t[::1] word_ids, uint32_t[::1] codes):

@@ -133,7 +133,7 @@ class ClauseRater(Estimator[ClauseState]):
     ) -> tuple[Floats, Ints]:
         """What `use` makes of each review's terms, and the mentions."""
         network = state.network
-        reader = network.reader(corpus._content.tokens(self.n_jobs))
+        reader = network.reader(corpus._content.tokens(self.n_jobs), self.n_jobs)
         lanes = 1 + state.n_aspects
 
         def read(reviews: Ints) -> tuple[NDArray[Any], NDArray[Any]]:

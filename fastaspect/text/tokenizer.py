@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect._kernels.clauses import mark_clauses
-from fastaspect._kernels.scanner import Scanner, renumber
+from fastaspect._kernels.scanner import Scanner, measure, renumber
 from fastaspect.arrays import Ids, offsets_of, shard_rows
 from fastaspect.limits import MAX_TEXT_CHARACTERS, check_limit
 from fastaspect.text.characters import fold, kinds_of_block
@@ -27,7 +27,8 @@ def tokenize(
 ) -> Tokens:
     """Cut texts into folded words and punctuation, numbered in order of first use."""
     language = check_language(language)
-    sizes = np.fromiter(map(len, texts), np.int64, len(texts))
+    sizes = np.empty(len(texts), np.int64)
+    measure(tuple(texts), sizes)
     check_limit("the length of the longest text", sizes.max(initial=0), MAX_TEXT_CHARACTERS)
     if language == "zh":
         texts = [with_cuts(text) for text in texts]

@@ -133,3 +133,12 @@ def test_a_large_corpus_has_its_pairs_counted_in_a_sample(monkeypatch):
     monkeypatch.setattr(vocabulary_module, "_TOKENS_FOR_PAIRS", 1000)
     vocabulary, counts = choose_vocabulary(tokens, Spelling.of("en"), [], 100)
     assert counts[vocabulary.first_pair :] == pytest.approx([5000], rel=0.02)
+
+
+def test_words_are_described_the_same_in_shards(monkeypatch):
+    vocabulary = fa.load_pretrained("hotels")._fitted.state.network.vocabulary
+    words = ("rooms", "not", ",", "cleanest", "zzzz", "", "café")
+    whole = vocabulary.describe(words)
+    monkeypatch.setattr(vocabulary_module, "_SHARD_WORDS", 2)
+    assert vocabulary.describe(words, n_jobs=3).tolist() == whole.tolist()
+    assert whole[:, 0].tolist() == [*(vocabulary.row_of.get(word, 0) for word in words), 0]

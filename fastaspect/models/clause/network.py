@@ -106,8 +106,10 @@ class Reader(NamedTuple):
     constants: Constants
 
     @classmethod
-    def of(cls, tokens: Tokens, vocabulary: Vocabulary, constants: Constants) -> "Reader":
-        words = vocabulary.describe(tokens.words)
+    def of(
+        cls, tokens: Tokens, vocabulary: Vocabulary, constants: Constants, n_jobs: int | None = None
+    ) -> "Reader":
+        words = vocabulary.describe(tokens.words, n_jobs)
         return cls(tokens.codes, tokens.offsets, words, vocabulary.slots, constants)
 
 
@@ -169,8 +171,8 @@ class Network:
         rows *= step
         return cls(vocabulary, constants, weights, float(step))
 
-    def reader(self, tokens: Tokens) -> Reader:
-        return Reader.of(tokens, self.vocabulary, self.constants)
+    def reader(self, tokens: Tokens, n_jobs: int | None = None) -> Reader:
+        return Reader.of(tokens, self.vocabulary, self.constants, n_jobs)
 
     def pack(self) -> dict[str, Any]:
         return {

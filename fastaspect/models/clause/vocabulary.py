@@ -16,6 +16,7 @@ from fastaspect.models.clause.spelling import Spelling
 from fastaspect.storage import Record, pack_strings
 from fastaspect.text.flat import Tokens
 from fastaspect.text.word_index import Lines, WordIndex
+from fastaspect.threads import map_shards
 
 Slots: TypeAlias = NDArray[np.uint64]
 
@@ -25,6 +26,7 @@ _VALUE_BITS = 24
 MAX_FEATURES = (1 << _SYMBOL_BITS) - 1
 
 _BLOCK = 1 << 18
+_SHARD_WORDS = 1 << 14
 # Pairs are counted in an even sample of this many tokens, which bounds the table's memory.
 _TOKENS_FOR_PAIRS = 1 << 25
 _LEAST_WORD_COUNT = 2
@@ -82,16 +84,19 @@ class Vocabulary:
         """The row that each word's row has under a negation, or 0."""
         return np.where((rows > 0) & (rows <= self.n_negated), rows + len(self.words), 0)
 
-    def describe(self, words: Sequence[str]) -> Ids:
+    def describe(self, words: Sequence[str], n_jobs: int | None = None) -> Ids:
         """A `Word` of clause_forward.pxd for each word, and a blank one so that there is one."""
         table = np.zeros((len(words) + 1, 4), np.int32)
-        own, stem, negated, flags = table[:-1].T
-        lines, (rows, stem_rows, word_flags) = Lines.of(words), self._indexes
-        own[:] = rows.find(lines)
-        stem[:] = stem_rows.find(lines, self.spelling.stem_length)
-        flags[:] = word_flags.find(lines)
-        negated[:] = self.negated_rows(np.where(stem > 0, stem, own))
-        stem[stem == own] = 0
+        rows, stem_rows, flags = self._indexes
+
+        def fill(start: int) -> None:
+            lines = Lines.of(words[start : start + _SHARD_WORDS])
+            own, stem = rows.find(lines), stem_rows.find(lines, self.spelling.stem_length)
+            negated = self.negated_rows(np.where(stem > 0, stem, own))
+            columns = own, stem * (stem != own), negated, flags.find(lines)
+            np.stack(columns, axis=1, out=table[start : start + lines.n_words])
+
+        map_shards(fill, range(0, len(words), _SHARD_WORDS), n_jobs)
         return table
 
     def pack(self) -> dict[str, Any]:
