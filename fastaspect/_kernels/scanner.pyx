@@ -497,7 +497,7 @@ def measure(tuple texts, int64_t[::1] sizes):
 
 
 def renumber(const uint32_t[::1] scanned, const uint32_t[::1] word_ids, uint32_t[::1] codes):
-    """Write the scanned codes with the word id of each spelling in place of its number."""
+    """Write the codes with each word's number replaced by its entry in `word_ids`."""
     cdef Py_ssize_t token
     cdef uint32_t code
     with nogil:

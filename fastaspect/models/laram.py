@@ -114,6 +114,7 @@ class LARAM(Estimator[WordFit]):
         inference = self._inference(vocabulary, n_topics, content, training.overall - mean)
         solver = Solver(inference, counted, self.smoothing, self.ridge, training.generator())
         with Workers(self.n_jobs) as workers:
+            solver.warm_up(workers)
             for _ in range(self.max_iter):
                 training.step(solver.iterate(workers))
                 # The sentiments first move in the second iteration.

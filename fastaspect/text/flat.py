@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastaspect._kernels.scanner import renumber
 from fastaspect.arrays import Ids, Ints, offsets_of, read_only, take_rows
 from fastaspect.limits import check_limit
 from fastaspect.storage import Record, pack_strings
@@ -51,11 +52,9 @@ class Tokens:
         offsets = _joined_offsets(parts)
         codes, filled = np.empty(offsets[-1], np.uint32), 0
         for part, new_ids in zip(parts, renumberings, strict=True):
-            shifted = new_ids.astype(np.uint32) << FLAG_BITS
             for start in range(0, len(part.codes), _BLOCK):
                 block = part.codes[start : start + _BLOCK]
-                flags = block & (1 << FLAG_BITS) - 1
-                codes[filled : filled + len(block)] = shifted[block >> FLAG_BITS] | flags
+                renumber(block, new_ids.view(np.uint32), codes[filled:])
                 filled += len(block)
         return Tokens(words, codes, offsets)
 

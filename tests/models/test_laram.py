@@ -9,7 +9,7 @@ from scipy.special import xlogy
 import fastaspect as fa
 from fastaspect import metrics
 from fastaspect.arrays import normalised, offsets_of
-from fastaspect.models.word import inference
+from fastaspect.models.word import inference, solver
 from fastaspect.models.word.inference import Inference, Tally, word_table
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS, Tokens
 from tests.reference import laram as reference
@@ -209,9 +209,20 @@ def test_ratings_average_to_the_overall_rating_unless_it_is_ignored():
 def test_shards_and_threads_do_not_change_the_fit(monkeypatch):
     whole = fa.LARAM(SEEDS, max_iter=6).fit(sample()).predict(sample())
     monkeypatch.setattr(inference, "_SHARD_TOKENS", 900)
+    monkeypatch.setattr(solver, "_SAMPLED_ITERATIONS", 0)
     one, three = (fa.LARAM(SEEDS, max_iter=6, n_jobs=n).fit(sample()) for n in (1, 3))
     assert_array_equal(one.predict(sample()), three.predict(sample()))
     assert_allclose(one.predict(sample()), whole, atol=1e-3)
+
+
+def test_a_start_on_a_sample_is_closer_and_ends_as_well(monkeypatch):
+    corpus = planted()[1]
+    model = fa.LARAM(planted()[0].seeds, n_background=0, tol=0)
+    cold = model.fit(corpus).trace_
+    monkeypatch.setattr(inference, "_SHARD_TOKENS", len(corpus._content.tokens().codes) // 140)
+    warm = model.fit(corpus).trace_
+    assert warm[0] > cold[2]
+    assert warm[-1] == pytest.approx(cold[-1], rel=1e-4)
 
 
 def test_seeds_match_plurals_and_several_words_in_any_language():

@@ -20,6 +20,9 @@ _LEAST_PSEUDO_COUNT = 0.1
 _CROWDING = 300
 # Keeps an aspect that never moves the overall rating from having no weight.
 _EVEN_WEIGHT = 0.05
+# A corpus of at least four times this many shards is started on a sample of about this many.
+_SAMPLED_SHARDS = 32
+_SAMPLED_ITERATIONS = 12
 
 
 class Solver:
@@ -58,29 +61,36 @@ class Solver:
         # The standard deviation over reviews of the stars that each topic adds.
         self.spreads = np.zeros(n_topics)
 
-    def iterate(self, workers: Workers) -> float:
-        """Run one iteration, and return the bound for the parameters that it started from."""
-        inference = self._inference
+    def warm_up(self, workers: Workers) -> None:
+        """On a large corpus, take the first and longest steps on an even sample."""
+        every = len(self._inference.shards()) // _SAMPLED_SHARDS
+        for _ in range(_SAMPLED_ITERATIONS if every >= 4 else 0):
+            self.iterate(workers, every)
+
+    def iterate(self, workers: Workers, every: int = 1) -> float:
+        """Run one iteration on one shard in `every`, and return the bound that it started from."""
+        inference, shards = self._inference, self._inference.shards()[::every]
+        ratings = np.concatenate([inference.ratings[first:stop] for first, stop in shards])
         table = word_table(self.log_topics, self.sentiments, self._direction)
         statistics, moments = np.zeros(table.shape), np.zeros((2, inference.n_topics))
         bound, squared_error = 0.0, _NOISE_REVIEWS * _NOISE
-        for outcome, tally in self._expect(table, workers):
+        for outcome, tally in self._expect(table, shards, workers):
             tally.move_to(statistics)
             totals = outcome.posteriors.totals
             moments += totals.sum(axis=0), (totals**2).sum(axis=0)
             bound += outcome.word_bound + self._review_terms(outcome.posteriors)
             squared_error += outcome.squared_error
 
-        n_rated = int(np.count_nonzero(~np.isnan(inference.ratings))) + _NOISE_REVIEWS
+        n_rated = int(np.count_nonzero(~np.isnan(ratings))) + _NOISE_REVIEWS
         bound -= (n_rated * np.log(2 * np.pi * self.noise) + squared_error / self.noise) / 2
         bound += (self._pseudo_counts * self.log_topics).sum()
         bound -= self._ridge / 2 * (self.sentiments**2).sum()
 
-        means, squares = moments / len(inference.ratings)
+        means, squares = moments / len(ratings)
         self.spreads = np.sqrt(np.maximum(squares - means**2, 0))
         self.counts, slopes, bends = statistics[:-1, :, : inference.n_topics].transpose(1, 0, 2)
         self.noise = squared_error / n_rated
-        self.log_topics = self._log_topics(self.counts + self._pseudo_counts)
+        self.log_topics = self._log_topics(every * self.counts + self._pseudo_counts)
         self._step_sentiments(slopes / self.noise, bends / self.noise, n_rated)
         return float(bound)
 
@@ -97,13 +107,14 @@ class Solver:
             self.noise,
         )
 
-    def _expect(self, table: Floats32, workers: Workers) -> Iterator[tuple[Outcome, Tally]]:
+    def _expect(
+        self, table: Floats32, shards: list[tuple[int, int]], workers: Workers
+    ) -> Iterator[tuple[Outcome, Tally]]:
         """The shards' results in order. Each tally is used again, so the caller must empty it."""
 
         def run(job: tuple[tuple[int, int], Tally]) -> tuple[Outcome, Tally]:
             return self._inference.run(table, self.noise, *job), job[1]
 
-        shards = self._inference.shards()
         tallies = [Tally.like(table) for _ in shards[: workers.count]]
         for first in range(0, len(shards), workers.count):
             yield from workers.map(run, zip(shards[first:], tallies, strict=False))
