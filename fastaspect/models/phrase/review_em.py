@@ -15,6 +15,7 @@ from fastaspect.arrays import (
 from fastaspect.models.phrase.data import PhraseData
 
 _STEP_PHRASES = 1 << 18
+_MOST_STEP_PHRASES = 1 << 20
 # A product of three parameters stays clear of denormals.
 _FLOOR = 1e-12
 
@@ -51,7 +52,10 @@ class ReviewSolver:
         head_prior = self._data.seed_counts + self._smoothing
         bound = (head_prior * np.log(self.heads)).sum()
         bound += self._smoothing * np.log(self.modifiers).sum()
-        for first, stop in shard_rows(phrases.offsets, _STEP_PHRASES):
+        # A step clears and adds whole tables, so larger tables get longer steps.
+        n_words = len(self.heads) + len(self.modifiers)
+        step = min(max(_STEP_PHRASES, 8 * n_words), _MOST_STEP_PHRASES)
+        for first, stop in shard_rows(phrases.offsets, step):
             proportions, of_proportions = self._proportions(first, stop)
             # Each step counts afresh, since float32 loses what is added to a large count.
             to_heads, to_modifiers = (aligned_zeros(*table.shape) for table in tables)
