@@ -18,7 +18,7 @@ FREQUENCIES = np.array([0.1, 0.15, 0.2, 0.25, 0.3])
 
 @pytest.mark.parametrize("n_background", [0, 6, 9])
 def test_iterations_match_the_twin(simd, monkeypatch, n_background):
-    monkeypatch.setattr(review_em, "_STEP_PHRASES", 40)
+    monkeypatch.setattr(review_em, "_MOST_STEP_PHRASES", 40)
     made = fa.sample_corpus(40, 2, phrases_a_review=3)
     corpus = rebuilt(made.corpus, overall=np.where(np.arange(40) % 3, made.corpus.overall, np.nan))
     seeds = {aspect: words[:1] for aspect, words in made.seeds.items()}

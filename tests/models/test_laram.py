@@ -223,6 +223,7 @@ def test_a_start_on_a_sample_is_closer_and_ends_as_well(monkeypatch):
     warm = model.fit(corpus).trace_
     assert warm[0] > cold[2]
     assert warm[-1] == pytest.approx(cold[-1], rel=1e-4)
+    assert_array_equal(model.set_params(n_jobs=3).fit(corpus).trace_, warm)
 
 
 def test_seeds_match_plurals_and_several_words_in_any_language():
