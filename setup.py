@@ -11,6 +11,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 KERNELS = Path("fastaspect/_kernels")
+FOLDERS = sorted({str(source.parent) for source in KERNELS.glob("*/*.pyx")})
 CHECKED = os.environ.get("FASTASPECT_CHECKED") == "1"
 # Cython does not notice a change of directives, so each build has its own generated C.
 GENERATED = Path("build", "checked" if CHECKED else "release")
@@ -37,8 +38,8 @@ def extension(name: str, source: Path, flags: list[str]) -> Extension:
     return Extension(
         name,
         [str(source)],
-        include_dirs=[str(KERNELS)],
-        depends=[str(header) for header in KERNELS.glob("*.h")],
+        include_dirs=FOLDERS,
+        depends=[str(header) for header in KERNELS.glob("*/*.h")],
         define_macros=[("Py_LIMITED_API", "0x030B0000")],
         extra_compile_args=flags,
         py_limited_api=True,
@@ -56,8 +57,8 @@ def avx2_twin(source: Path) -> Path:
 
 def extensions() -> list[Extension]:
     found = [extension(SHARED, GENERATED / "cython_support.c", FLAGS)]
-    for source in sorted(KERNELS.glob("*.pyx")):
-        name = f"fastaspect._kernels.{source.stem}"
+    for source in sorted(KERNELS.glob("*/*.pyx")):
+        name = ".".join(source.with_suffix("").parts)
         found.append(extension(name, source, FLAGS))
         if X86 and "simd cimport" in source.read_text(encoding="utf-8"):
             found.append(extension(f"{name}_avx2", avx2_twin(source), FLAGS + AVX2_FLAGS))
@@ -69,7 +70,7 @@ if __name__ == "__main__":
         ext_modules=cythonize(
             extensions(),
             build_dir=str(GENERATED),
-            include_path=[".", str(KERNELS)],
+            include_path=[".", *FOLDERS],
             compiler_directives=DIRECTIVES,
             shared_utility_qualified_name=SHARED,
         ),

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from fastaspect.arrays import Floats
+from fastaspect._utils.arrays import Floats
 
 _BLUE, _GREY = "#1f5fa8", "#8a8f98"
 

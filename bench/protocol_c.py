@@ -14,7 +14,7 @@ import numpy as np
 import fastaspect as fa
 from bench.common import data_dir, hotels, print_table, restaurants, without_ratings
 from bench.ridge import TextRidge
-from fastaspect.arrays import Floats, row_of_each
+from fastaspect._utils.arrays import Floats, row_of_each
 from fastaspect.metrics import entity_means, rmse
 from fastaspect.text import normalise_head, tokenize
 from fastaspect.text.flat import FLAG_BITS

@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 
 import fastaspect as fa
-from fastaspect.arrays import Floats
+from fastaspect._utils.arrays import Floats
 
 
 class TextRidge:

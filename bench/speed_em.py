@@ -6,9 +6,9 @@ from sklearn.decomposition import NMF
 
 import fastaspect as fa
 from bench.timing import seconds, seconds_a_step
-from fastaspect.arrays import LANES
+from fastaspect._utils.arrays import LANES
 from fastaspect.models.phrase.em import Triples
-from fastaspect.seeds import SeedsLike
+from fastaspect.seeds.sets import SeedsLike
 
 
 def count_matrix(corpus: fa.Corpus, seeds: SeedsLike) -> sparse.csr_array:

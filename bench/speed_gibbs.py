@@ -14,7 +14,7 @@ import numpy as np
 
 import fastaspect as fa
 from bench.timing import seconds
-from fastaspect.arrays import row_of_each
+from fastaspect._utils.arrays import row_of_each
 
 _SWEEPS = 20
 # The first sweeps start from noise, and are slower than the rest for every sampler.

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.common import data_dir
-from fastaspect.arrays import offsets_of
+from fastaspect._utils.arrays import offsets_of
 from fastaspect.text.characters import fold
 from fastaspect.text.flat import ALL_CAPITALS, CAPITALISED, FLAG_BITS, SENTENCE_START, Tokens
 from fastaspect.text.tagger import Tag

@@ -9,7 +9,8 @@ True
 
 from fastaspect import metrics
 from fastaspect._version import __version__
-from fastaspect.corpus import Corpus
+from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.synthetic import sample_corpus
 from fastaspect.errors import (
     FastaspectError,
     FastaspectWarning,
@@ -20,23 +21,29 @@ from fastaspect.errors import (
     NotFittedError,
 )
 from fastaspect.io import read_reviews
-from fastaspect.models.arid import ARID
-from fastaspect.models.arim import ARIM
+from fastaspect.models.base.priors import rating_bias
+from fastaspect.models.base.results import (
+    Evidence,
+    Highlights,
+    Posterior,
+    RatedPhrase,
+    Ratings,
+    Step,
+)
 from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
 from fastaspect.models.bias_corrected import BiasCorrected
 from fastaspect.models.catalogue import load, load_pretrained
-from fastaspect.models.clause_rater import ClauseRater
-from fastaspect.models.graos import GRAOS
-from fastaspect.models.laram import LARAM
-from fastaspect.models.qplsa import QPLSA
-from fastaspect.models.rabi import RA, RABI
-from fastaspect.models.results import Evidence, Highlights, Posterior, RatedPhrase, Ratings, Step
-from fastaspect.models.satm import SATM
-from fastaspect.priors import rating_bias
+from fastaspect.models.clause.rater import ClauseRater
+from fastaspect.models.laram.laram import LARAM
+from fastaspect.models.phrase.gibbs.arid import ARID
+from fastaspect.models.phrase.gibbs.arim import ARIM
+from fastaspect.models.phrase.gibbs.satm import SATM
+from fastaspect.models.phrase.graos import GRAOS
+from fastaspect.models.phrase.qplsa import QPLSA
+from fastaspect.models.phrase.rabi import RA, RABI
 from fastaspect.report import write_report
-from fastaspect.seeds import read_seeds
-from fastaspect.suggest import propose_aspects, suggest_seeds
-from fastaspect.synthetic import sample_corpus
+from fastaspect.seeds.sets import read_seeds
+from fastaspect.seeds.suggest import propose_aspects, suggest_seeds
 from fastaspect.text import Phrase, extract_phrases
 
 __all__ = [

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ints, distinct, divide, offsets_of
-from fastaspect.content import Content
-from fastaspect.corpus import Corpus
+from fastaspect._utils.arrays import Floats, Ints, distinct, divide, offsets_of
+from fastaspect.corpus.content import Content
+from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError, import_extra
-from fastaspect.models.rabi import RA, RABI
-from fastaspect.models.rater import Rater, Totals
-from fastaspect.models.results import Ratings
+from fastaspect.models.base.rater import Rater, Totals
+from fastaspect.models.base.results import Ratings
+from fastaspect.models.phrase.rabi import RA, RABI
 from fastaspect.text.flat import Phrases
 
 __all__ = ["fit", "rate_entities", "rate_reviews"]

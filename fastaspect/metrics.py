@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.arrays import Floats, group_means, normalised
-from fastaspect.corpus import Corpus
+from fastaspect._utils.arrays import Floats, group_means, normalised
+from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
 
 __all__ = ["contrast", "entity_means", "rho", "rho_aspect", "rho_entity", "rmse"]

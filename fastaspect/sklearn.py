@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect.arrays import Floats
-from fastaspect.corpus import Corpus
+from fastaspect._utils.arrays import Floats
+from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError, NotFittedError, import_extra
+from fastaspect.models.base.rater import Rater
 from fastaspect.models.catalogue import open_model
-from fastaspect.models.rater import Rater
 
 __all__ = ["AspectFeatures"]
 

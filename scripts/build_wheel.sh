@@ -15,7 +15,7 @@ wheel=$(echo "$root"/dist/*-cp311-abi3-*.whl)
 abi3audit --strict "$wheel"
 
 contents=$(python -m zipfile --list "$wheel")
-for expected in py.typed _kernels/em.pyi NOTICE; do
+for expected in py.typed _kernels/phrase/em.pyi NOTICE; do
     grep -q "$expected" <<<"$contents" || { echo "the wheel lacks $expected"; exit 1; }
 done
 size=$(wc -c <"$wheel")

@@ -9,7 +9,7 @@ import json
 import warnings
 
 import fastaspect as fa
-from fastaspect.storage import FORMAT_VERSION
+from fastaspect._utils.storage import FORMAT_VERSION
 from tests import surface
 from tests.compatibility import FIXTURES, TEXTS, behaviour, probe
 from tests.support import ALL_METHODS, make, sample

@@ -20,8 +20,8 @@ from sklearn.linear_model import LogisticRegression
 
 from bench.common import data_dir
 from bench.treebank import Sentence, as_tokens, read_treebank
-from fastaspect._kernels import tagger as kernel
-from fastaspect.arrays import Floats, normalised
+from fastaspect._kernels.text import tagger as kernel
+from fastaspect._utils.arrays import Floats, normalised
 from fastaspect.text import tokenize
 from fastaspect.text.characters import fold
 from fastaspect.text.flat import FLAG_BITS

@@ -7,14 +7,13 @@ import fastaspect as fa
 PACKAGE = Path(fa.__file__).parent
 # Each layer imports only from itself and from those before it.
 LAYERS = [
-    "_version errors limits arrays threads columns scale",
+    "_version errors",
+    "_utils",
     "_kernels",
-    "storage",
     "text",
-    "content corpus",
-    "seeds priors",
+    "corpus",
     "metrics",
-    "suggest synthetic",
+    "seeds",
     "models",
     "io",
     "report",

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
-from fastaspect.storage import FORMAT_VERSION
+from fastaspect._utils.storage import FORMAT_VERSION
 from tests import surface
 from tests.compatibility import FIXTURES, behaviour
 from tests.support import ALL_METHODS

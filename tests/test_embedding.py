@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
-from fastaspect import limits
+from fastaspect._utils import limits
 from fastaspect.models.phrase.em import Triples
 from tests.support import run_python, sample
 
@@ -161,7 +161,7 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(tmp_path):
     output = output_of(f"""
         import os, resource
         import fastaspect as fa
-        from fastaspect import limits
+        from fastaspect._utils import limits
         from tests.support import sample
         corpus, many = sample(), range(limits.MAX_ASPECTS + 1)
         with open("/proc/self/statm") as file:

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
-from fastaspect import metrics, priors
-from fastaspect.scale import Levels, Scale
+from fastaspect import metrics
+from fastaspect.corpus.scale import Levels, Scale
+from fastaspect.models.base import priors
 
 NAN = np.nan
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastaspect as fa
-from fastaspect.seeds import bundled_seeds, check_seeds, format_seeds
+from fastaspect.seeds.sets import bundled_seeds, check_seeds, format_seeds
 from tests.support import read_hotels, sample
 
 WORDS = st.text(min_size=1).filter(str.strip)

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from fastaspect.threads import Workers
+from fastaspect._utils.threads import Workers
 
 
 def test_results_are_added_in_order_while_a_slow_shard_holds_no_thread_up():

@@ -5,7 +5,7 @@ import os
 from types import ModuleType
 from typing import TypeVar, cast
 
-from fastaspect._kernels import cpu
+from fastaspect._kernels.common import cpu
 
 _Kernel = TypeVar("_Kernel", bound=ModuleType)
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from fastaspect._utils.storage import replacing
 from fastaspect.cli.console import screen_width
 from fastaspect.cli.terminal import print_table, show
 from fastaspect.errors import InputError
 from fastaspect.io import read_reviews
 from fastaspect.io.writers import Table
 from fastaspect.models.catalogue import load_pretrained
-from fastaspect.storage import replacing
 
 _SAMPLE = Path(__file__).parent.parent / "data" / "sample.csv"
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from fastaspect.cli import inputs, output
 from fastaspect.cli.console import note
-from fastaspect.corpus import Corpus
+from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
 from fastaspect.io.writers import Table
 

@@ -7,11 +7,11 @@ from typing import Any
 from fastaspect.cli import inputs, output
 from fastaspect.cli.console import note, shows_progress
 from fastaspect.errors import InputError
-from fastaspect.models.base import Estimator
+from fastaspect.models.base.estimator import Estimator
+from fastaspect.models.base.rater import Rater
 from fastaspect.models.bias_corrected import BiasCorrected
 from fastaspect.models.catalogue import METHODS, model_class
-from fastaspect.models.rater import Rater
-from fastaspect.seeds import Seeds, bundled_seeds, read_seeds
+from fastaspect.seeds.sets import Seeds, bundled_seeds, read_seeds
 
 
 def add_arguments(parser: ArgumentParser) -> None:

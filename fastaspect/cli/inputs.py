@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from fastaspect._utils.threads import thread_count
 from fastaspect.cli.console import note, reading_bar
-from fastaspect.corpus import Corpus
+from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
 from fastaspect.io.batches import Reader
 from fastaspect.io.dates import ORDERS
@@ -17,10 +19,8 @@ from fastaspect.io.options import Options
 from fastaspect.io.reviews import gather
 from fastaspect.io.sources import STANDARD_STREAM
 from fastaspect.models import catalogue
-from fastaspect.models.rater import Rater
-from fastaspect.scale import Scale
+from fastaspect.models.base.rater import Rater
 from fastaspect.text import check_language
-from fastaspect.threads import thread_count
 
 _NUMBER = r"\s*(-?\d+(?:\.\d+)?)\s*"
 _ALL_CORES = -1

@@ -4,11 +4,11 @@ import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
+from fastaspect._utils.storage import replacing
 from fastaspect.cli import inputs
 from fastaspect.io.writers import without_controls
-from fastaspect.seeds import format_seeds, read_seeds
-from fastaspect.storage import replacing
-from fastaspect.suggest import propose_aspects, suggest_seeds
+from fastaspect.seeds.sets import format_seeds, read_seeds
+from fastaspect.seeds.suggest import propose_aspects, suggest_seeds
 
 
 def add_arguments(parser: ArgumentParser) -> None:

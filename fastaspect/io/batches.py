@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastaspect.arrays import Floats
-from fastaspect.columns import Column
-from fastaspect.corpus import Corpus
+from fastaspect._utils.arrays import Floats
+from fastaspect._utils.columns import Column
+from fastaspect._utils.storage import FilePath
+from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError, warn
 from fastaspect.io import names
 from fastaspect.io.cells import (
@@ -23,8 +25,6 @@ from fastaspect.io.chunks import Chunk
 from fastaspect.io.layout import Layout, choose_layout
 from fastaspect.io.options import Options
 from fastaspect.io.sources import read_chunks, source_name
-from fastaspect.scale import Scale
-from fastaspect.storage import FilePath
 
 # With this many ratings and none in the upper half of the scale, the scale is in doubt.
 _RATINGS_TO_JUDGE_BY = 50

@@ -7,12 +7,12 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import IO, Any
 
+from fastaspect._utils.limits import MAX_UNPACKED_BYTES, check_limit
 from fastaspect.errors import FastaspectError, InputError, import_extra
 from fastaspect.io import names
 from fastaspect.io.chunks import CHUNK_CHARACTERS, CHUNK_ROWS, Cell, Chunk, Row, as_cell
 from fastaspect.io.grid import find_header, read_grid, top_rows
 from fastaspect.io.options import Options
-from fastaspect.limits import MAX_UNPACKED_BYTES, check_limit
 
 MAX_SHEET_ROWS = 1 << 20
 

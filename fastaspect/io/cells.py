@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Mask
+from fastaspect._utils.arrays import Floats, Mask
+from fastaspect.corpus.scale import Scale
 from fastaspect.io.chunks import Cell
-from fastaspect.scale import Scale
 
 _MISSING = {
     "", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "nil", "\\n", "-", "--",

@@ -9,9 +9,9 @@ from itertools import islice, zip_longest
 from operator import length_hint
 from typing import Any, TypeAlias
 
+from fastaspect._utils.limits import check_limit
 from fastaspect.errors import InputError
 from fastaspect.io import names
-from fastaspect.limits import check_limit
 
 Cell: TypeAlias = str | int | float | date | None
 Row: TypeAlias = tuple[int, Sequence[Cell]]

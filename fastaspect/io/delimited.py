@@ -8,11 +8,11 @@ from importlib.util import find_spec, module_from_spec
 from itertools import chain
 from typing import Any, NamedTuple
 
+from fastaspect._utils.limits import MAX_TEXT_CHARACTERS
 from fastaspect.errors import InputError, LimitError
 from fastaspect.io.chunks import Chunk, Row
 from fastaspect.io.grid import find_header, read_grid, top_rows
 from fastaspect.io.options import Options
-from fastaspect.limits import MAX_TEXT_CHARACTERS
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_CHARACTERS = 1 << 18

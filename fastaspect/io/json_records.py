@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from fastaspect._utils.limits import check_limit
 from fastaspect.errors import InputError
 from fastaspect.io import names
 from fastaspect.io.chunks import Cell, Chunk, Row, as_cell, check_columns, chunks_of
-from fastaspect.limits import check_limit
 
 MAX_VALUE_CHARACTERS = 1 << 28
 _BLOCK = 1 << 20

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from fastaspect.scale import Scale
+from fastaspect.corpus.scale import Scale
 
 _STARS = Scale(1.0, 5.0)
 

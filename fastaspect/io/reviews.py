@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.arrays import Floats
-from fastaspect.columns import as_texts
-from fastaspect.content import Content
-from fastaspect.corpus import Corpus
+from fastaspect._utils.arrays import Floats
+from fastaspect._utils.columns import as_texts
+from fastaspect._utils.storage import FilePath
+from fastaspect._utils.threads import thread_count
+from fastaspect.corpus.content import Content
+from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
 from fastaspect.io.batches import Batch, Reader
 from fastaspect.io.options import Options
-from fastaspect.scale import Scale
-from fastaspect.storage import FilePath
 from fastaspect.text import check_language
-from fastaspect.threads import thread_count
 
 # Texts that are not kept are turned into tokens, and let go, this many characters at a time.
 _HELD_CHARACTERS = 1 << 27

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from fastaspect import metrics
-from fastaspect.corpus import Corpus
+from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
 from fastaspect.io.tables import on_scale
 from fastaspect.io.writers import Table
+from fastaspect.models.base.rater import Rater
 from fastaspect.models.catalogue import model_class
-from fastaspect.models.rater import Rater
 
 # Contrast regresses on the rating levels, so it needs entities to spare beyond those.
 _SPARE_ENTITIES = 10

@@ -13,6 +13,8 @@ from importlib import import_module
 from pathlib import PurePath
 from typing import IO, Any
 
+from fastaspect._utils.limits import MAX_TEXT_CHARACTERS
+from fastaspect._utils.storage import FilePath
 from fastaspect.errors import InputError, LimitError
 from fastaspect.io import tripadvisor
 from fastaspect.io.binary import read_parquet, read_workbook
@@ -20,8 +22,6 @@ from fastaspect.io.chunks import Chunk
 from fastaspect.io.delimited import read_delimited
 from fastaspect.io.json_records import read_json
 from fastaspect.io.options import Options
-from fastaspect.limits import MAX_TEXT_CHARACTERS
-from fastaspect.storage import FilePath
 
 STANDARD_STREAM = "-"
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.arrays import Floats, offsets_of, row_of_each
-from fastaspect.corpus import Corpus
+from fastaspect._utils.arrays import Floats, offsets_of, row_of_each
+from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError, warn
 from fastaspect.io.batches import Batch
 from fastaspect.io.groups import Groups
 from fastaspect.io.writers import Cells, Table
-from fastaspect.models.rater import Rater
-from fastaspect.models.results import Ratings
-from fastaspect.scale import Scale
+from fastaspect.models.base.rater import Rater
+from fastaspect.models.base.results import Ratings
 from fastaspect.text import extract_phrases
 
 _Columns = list[tuple[str, Cells]]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePath
 
+from fastaspect._utils.limits import MAX_TEXT_CHARACTERS, check_limit
 from fastaspect.errors import InputError
 from fastaspect.io.chunks import Cell, Chunk, Row, chunks_of
-from fastaspect.limits import MAX_TEXT_CHARACTERS, check_limit
 
 ASPECTS = ("value", "room", "location", "cleanliness", "front_desk", "service", "business")
 _HEADER = ("hotel", "date", "text", "overall", *ASPECTS)

@@ -16,13 +16,13 @@ from typing import IO, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from fastaspect._utils.limits import check_limit
+from fastaspect._utils.storage import FilePath, replacing
 from fastaspect.errors import InputError, import_extra
 from fastaspect.io.binary import MAX_SHEET_ROWS
 from fastaspect.io.cells import as_text
 from fastaspect.io.chunks import MAX_COLUMNS, Cell
 from fastaspect.io.sources import COMPRESSIONS, format_suffix
-from fastaspect.limits import check_limit
-from fastaspect.storage import FilePath, replacing
 
 # An array holds our own numbers, and any other sequence holds the user's cells.
 Cells: TypeAlias = NDArray[Any] | Sequence[Cell]

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ints, present_mean
-from fastaspect.content import Content
-from fastaspect.corpus import Corpus
+from fastaspect._utils.arrays import Floats, Ints, present_mean
+from fastaspect._utils.storage import Record
+from fastaspect.corpus.content import Content
+from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.scale import Levels
 from fastaspect.errors import InputError
-from fastaspect.models.base import Estimator
-from fastaspect.models.results import Clues, RatedPhrase
-from fastaspect.models.training import Setting, Training
-from fastaspect.priors import mean_given_overall
-from fastaspect.scale import Levels
-from fastaspect.storage import Record
+from fastaspect.models.base.estimator import Estimator
+from fastaspect.models.base.priors import mean_given_overall
+from fastaspect.models.base.results import Clues, RatedPhrase
+from fastaspect.models.base.training import Setting, Training
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ints
-from fastaspect.content import Content
-from fastaspect.corpus import Corpus
+from fastaspect._utils.arrays import Floats, Ints
+from fastaspect._utils.storage import Record
+from fastaspect.corpus.content import Content
+from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
-from fastaspect.models.base import Estimator
-from fastaspect.models.rater import Fitted, Pooled, Rater
-from fastaspect.models.results import Clues, RatedPhrase
-from fastaspect.models.training import Setting
-from fastaspect.storage import Record
+from fastaspect.models.base.estimator import Estimator
+from fastaspect.models.base.rater import Fitted, Pooled, Rater
+from fastaspect.models.base.results import Clues, RatedPhrase
+from fastaspect.models.base.training import Setting
 
 
 class Corrected(NamedTuple):

@@ -3,21 +3,21 @@
 from pathlib import Path
 from typing import Any
 
-from fastaspect import storage
-from fastaspect.corpus import Corpus
+from fastaspect._utils import storage
+from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
-from fastaspect.models.arid import ARID
-from fastaspect.models.arim import ARIM
-from fastaspect.models.base import Estimator
+from fastaspect.models.base.estimator import Estimator
+from fastaspect.models.base.rater import Rater
 from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
 from fastaspect.models.bias_corrected import BiasCorrected
-from fastaspect.models.clause_rater import ClauseRater
-from fastaspect.models.graos import GRAOS
-from fastaspect.models.laram import LARAM
-from fastaspect.models.qplsa import QPLSA
-from fastaspect.models.rabi import RA, RABI
-from fastaspect.models.rater import Rater
-from fastaspect.models.satm import SATM
+from fastaspect.models.clause.rater import ClauseRater
+from fastaspect.models.laram.laram import LARAM
+from fastaspect.models.phrase.gibbs.arid import ARID
+from fastaspect.models.phrase.gibbs.arim import ARIM
+from fastaspect.models.phrase.gibbs.satm import SATM
+from fastaspect.models.phrase.graos import GRAOS
+from fastaspect.models.phrase.qplsa import QPLSA
+from fastaspect.models.phrase.rabi import RA, RABI
 
 _CLASSES: list[type[Estimator[Any]]] = [ClauseRater, RABI, RA, ARID, ARIM]
 _CLASSES += [QPLSA, SATM, GRAOS, LARAM, Overall, OverallMinusBias, Lookup]

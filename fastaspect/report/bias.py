@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.arrays import Ids, group_means
-from fastaspect.corpus import Corpus
-from fastaspect.models.rater import Rater
-from fastaspect.models.results import Ratings
-from fastaspect.priors import paired_bias
+from fastaspect._utils.arrays import Ids, group_means
+from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.scale import Levels
+from fastaspect.models.base.priors import paired_bias
+from fastaspect.models.base.rater import Rater
+from fastaspect.models.base.results import Ratings
 from fastaspect.report.payload import decimals, rounded
-from fastaspect.scale import Levels
 
 _MOST_POINTS = 40
 _FEWEST_ENTITIES = 3

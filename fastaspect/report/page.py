@@ -7,19 +7,19 @@ from importlib import resources
 from string import Template
 from typing import Any
 
-from fastaspect import storage
+from fastaspect._utils import storage
+from fastaspect._utils.arrays import group_means
+from fastaspect._utils.columns import Column, Entity
 from fastaspect._version import __version__
-from fastaspect.arrays import group_means
-from fastaspect.columns import Column, Entity
-from fastaspect.corpus import Corpus, require_corpus
+from fastaspect.corpus.corpus import Corpus, require_corpus
+from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
-from fastaspect.models.rater import Rater
+from fastaspect.models.base.rater import Rater
 from fastaspect.report.bias import bias_figure
 from fastaspect.report.payload import decimals, encoded, name_of, rounded, size_of
 from fastaspect.report.quotations import quotations
 from fastaspect.report.standings import STEPS, Standings
 from fastaspect.report.trends import Periods, trends
-from fastaspect.scale import Scale
 
 # Leaves room under 10 MB for the page around the data.
 _DATA_BYTES = 9_500_000

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.scale import Scale
+from fastaspect.corpus.scale import Scale
 
 _LONGEST_NAME = 120
 # Controls other than white space, the characters that reorder the text after them, and surrogates.

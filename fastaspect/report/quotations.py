@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect.corpus import Corpus
-from fastaspect.models.rater import Rater
-from fastaspect.models.results import Evidence, Highlights
+from fastaspect.corpus.corpus import Corpus
+from fastaspect.models.base.rater import Rater
+from fastaspect.models.base.results import Evidence, Highlights
 from fastaspect.report.payload import showable, size_of
 from fastaspect.report.standings import Standings
 from fastaspect.report.trends import Periods

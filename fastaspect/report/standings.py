@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ints, Mask
-from fastaspect.models.results import Ratings
-from fastaspect.scale import Scale
+from fastaspect._utils.arrays import Floats, Ints, Mask
+from fastaspect.corpus.scale import Scale
+from fastaspect.models.base.results import Ratings
 
 # The gaps, in stars, from which a rating is "above" and "well above" the average.
 STEPS = (0.2, 0.5)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.arrays import Ids, Ints
-from fastaspect.columns import Column, as_list, is_missing
-from fastaspect.corpus import Corpus
+from fastaspect._utils.arrays import Ids, Ints
+from fastaspect._utils.columns import Column, as_list, is_missing
+from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
-from fastaspect.models.rater import Rater
+from fastaspect.models.base.rater import Rater
 from fastaspect.report.payload import decimals, name_of, rounded
 
 _MOST_POINTS = 60

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache
 
-from fastaspect._kernels.scanner import Kind
+from fastaspect._kernels.text.scanner import Kind
 
 _APOSTROPHES = "'`´‘’ʼ′＇"
 _HYPHENS = "-‐‑"

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect.arrays import Ids, Ints
+from fastaspect._utils.arrays import Ids, Ints
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS, SENTENCE_START
 from fastaspect.text.segmenter import Kind, dictionary
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._kernels.kinds import N_NOUN_GROUPS, Kind, Trait, find_kinds
-from fastaspect._kernels.pairs import find_pairs
-from fastaspect.arrays import Ids, Ints
+from fastaspect._kernels.text.kinds import N_NOUN_GROUPS, Kind, Trait, find_kinds
+from fastaspect._kernels.text.pairs import find_pairs
+from fastaspect._utils.arrays import Ids, Ints
 from fastaspect.text.spelling import singular
 from fastaspect.text.tagger import WEIGHTS_PATH, Tag, bundled_tagger, has_digit
 from fastaspect.text.word_index import Lines, WordIndex

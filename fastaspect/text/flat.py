@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._kernels.scanner import renumber
-from fastaspect.arrays import Ids, Ints, offsets_of, read_only, take_rows
-from fastaspect.limits import check_limit
-from fastaspect.storage import Record, pack_strings
+from fastaspect._kernels.text.scanner import renumber
+from fastaspect._utils.arrays import Ids, Ints, offsets_of, read_only, take_rows
+from fastaspect._utils.limits import check_limit
+from fastaspect._utils.storage import Record, pack_strings
 
 # A token's code is its word's id above four flags. Saved corpora hold these codes.
 FLAG_BITS = 4

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from fastaspect._kernels.clauses import Role
+from fastaspect._kernels.text.clauses import Role
 from fastaspect.errors import InputError
 from fastaspect.text.characters import fold
 

@@ -6,11 +6,11 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._kernels.numbering import number_keys
-from fastaspect._kernels.terms import find_keys, spell_terms
-from fastaspect.arrays import Ids, Ints, offsets_of, shard_rows
+from fastaspect._kernels.text.numbering import number_keys
+from fastaspect._kernels.text.terms import find_keys, spell_terms
+from fastaspect._utils.arrays import Ids, Ints, offsets_of, shard_rows
+from fastaspect._utils.threads import Workers
 from fastaspect.text.flat import NEGATION, Phrases, Tokens
-from fastaspect.threads import Workers
 
 _SHARD_TOKENS = 1 << 19
 

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from fastaspect.columns import Column, as_texts
+from fastaspect._utils.columns import Column, as_texts
 from fastaspect.errors import InputError
 from fastaspect.text.chinese import ChineseRules
 from fastaspect.text.english import EnglishRules

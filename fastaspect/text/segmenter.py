@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.arrays import Ids
+from fastaspect._utils.arrays import Ids
 from fastaspect.errors import import_extra
 
 _CUT = "\x1f"  # A space to the scanner.

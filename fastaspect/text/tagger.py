@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._kernels import tagger as kernel
+from fastaspect._kernels.text import tagger as kernel
 from fastaspect.text.word_index import Lines, WordIndex
 
 WEIGHTS_PATH = Path(__file__).parent.parent / "data" / "tagger.npz"

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._kernels.clauses import mark_clauses
-from fastaspect._kernels.scanner import Scanner, measure, renumber
-from fastaspect.arrays import Ids, offsets_of, shard_rows
-from fastaspect.limits import MAX_TEXT_CHARACTERS, check_limit
+from fastaspect._kernels.text.clauses import mark_clauses
+from fastaspect._kernels.text.scanner import Scanner, measure, renumber
+from fastaspect._utils.arrays import Ids, offsets_of, shard_rows
+from fastaspect._utils.limits import MAX_TEXT_CHARACTERS, check_limit
+from fastaspect._utils.threads import Workers
 from fastaspect.text.characters import fold, kinds_of_block
 from fastaspect.text.flat import MAX_WORDS, Tokens
 from fastaspect.text.languages import check_language, clause_roles
 from fastaspect.text.segmenter import remove_cuts, with_cuts
 from fastaspect.text.word_index import Lines, Numbering
-from fastaspect.threads import Workers
 
 _BATCH_CHARACTERS = 1 << 20
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._kernels import word_index
-from fastaspect.arrays import Ids
+from fastaspect._kernels.text import word_index
+from fastaspect._utils.arrays import Ids
 
 
 class Lines(NamedTuple):

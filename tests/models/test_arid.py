@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
-from fastaspect.models.arid import ARID
+from fastaspect.models.phrase.gibbs.arid import ARID
 
 
 @pytest.mark.parametrize("sweep", ["serial", "sharded"])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
-from fastaspect.models.arim import ARIM
+from fastaspect.models.phrase.gibbs.arim import ARIM
 
 
 def reviews_of_small_things(n_reviews):

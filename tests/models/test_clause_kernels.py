@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
-from fastaspect._kernels import clause_learn, fastest
+from fastaspect._kernels import fastest
+from fastaspect._kernels.clause import clause_learn
+from fastaspect.models.base.training import Setting
 from fastaspect.models.clause import vocabulary as vocabulary_module
 from fastaspect.models.clause.clues import clause_stars, find_clues
 from fastaspect.models.clause.descent import Lesson, Loss, Rates
@@ -12,7 +14,6 @@ from fastaspect.models.clause.network import Constants, Network, Outputs, Reader
 from fastaspect.models.clause.seeding import Seeding
 from fastaspect.models.clause.spelling import Spelling
 from fastaspect.models.clause.vocabulary import choose_vocabulary
-from fastaspect.models.training import Setting
 from fastaspect.text import tokenize
 from tests.reference.clause import Reading, count_pairs, spelled
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
-from fastaspect.models.arid import ARID
-from fastaspect.models.arim import ARIM
+from fastaspect.models.phrase.gibbs.arid import ARID
+from fastaspect.models.phrase.gibbs.arim import ARIM
 from tests.support import read_hotels, rebuilt
 
 pytestmark = pytest.mark.parametrize("model", [ARID, ARIM])

@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fastaspect.arrays import normalised, offsets_of
-from fastaspect.models.gibbs import chain as chain_module
-from fastaspect.models.gibbs.chain import Documents, Sampling
-from fastaspect.models.gibbs.phrase_levels import PhraseLevelChain, Polarities
-from fastaspect.models.gibbs.review_levels import ReviewLevelChain
-from fastaspect.threads import Workers
+from fastaspect._utils.arrays import normalised, offsets_of
+from fastaspect._utils.threads import Workers
+from fastaspect.models.phrase.gibbs import chain as chain_module
+from fastaspect.models.phrase.gibbs.chain import Documents, Sampling
+from fastaspect.models.phrase.gibbs.phrase_levels import PhraseLevelChain, Polarities
+from fastaspect.models.phrase.gibbs.review_levels import ReviewLevelChain
 from tests.reference import gibbs as twin
 
 MODELS = ["arim", "arid", "satm"]

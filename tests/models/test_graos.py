@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fastaspect as fa
 from fastaspect import metrics
-from fastaspect.arrays import normalised
+from fastaspect._utils.arrays import normalised
 from fastaspect.models.phrase import review_em
 from tests.reference import graos as reference
 from tests.support import SEEDS, read_hotels, rebuilt, sample

@@ -8,9 +8,9 @@ from scipy.special import xlogy
 
 import fastaspect as fa
 from fastaspect import metrics
-from fastaspect.arrays import normalised, offsets_of
-from fastaspect.models.word import inference, solver
-from fastaspect.models.word.inference import Inference, Tally, word_table
+from fastaspect._utils.arrays import normalised, offsets_of
+from fastaspect.models.laram import inference, solver
+from fastaspect.models.laram.inference import Inference, Tally, word_table
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS, Tokens
 from tests.reference import laram as reference
 from tests.support import SEEDS, read_hotels, rebuilt, sample

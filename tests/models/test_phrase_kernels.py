@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fastaspect._kernels import em, fastest
-from fastaspect.arrays import normalised, offsets_of
+from fastaspect._kernels import fastest
+from fastaspect._kernels.phrase import em
+from fastaspect._utils.arrays import normalised, offsets_of
+from fastaspect.corpus.scale import Levels
 from fastaspect.models.phrase.em import Solver, Triples
 from fastaspect.models.phrase.joint import Joint
 from fastaspect.models.phrase.vocabulary import Indexed
-from fastaspect.scale import Levels
 from tests.reference import rabi
 
 pytestmark = pytest.mark.usefixtures("simd")

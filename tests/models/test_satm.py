@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
-from fastaspect.models.satm import SATM
+from fastaspect.models.phrase.gibbs.satm import SATM
 from tests.support import SEEDS, read_hotels, rebuilt, sample
 
 

@@ -1,8 +1,8 @@
 """The English phrase rules on lists, with no bounds on memory to mind."""
 
-from fastaspect._kernels.kinds import N_NOUN_GROUPS
-from fastaspect._kernels.kinds import Kind as K
-from fastaspect._kernels.kinds import Trait as T
+from fastaspect._kernels.text.kinds import N_NOUN_GROUPS
+from fastaspect._kernels.text.kinds import Kind as K
+from fastaspect._kernels.text.kinds import Trait as T
 from fastaspect.text.english import KIND_OF_TAG
 from fastaspect.text.flat import ALL_CAPITALS, CAPITALISED, CLAUSE_START, SENTENCE_START
 

@@ -2,8 +2,8 @@
 
 import re
 
-from fastaspect._kernels.clauses import Role
-from fastaspect._kernels.scanner import Kind
+from fastaspect._kernels.text.clauses import Role
+from fastaspect._kernels.text.scanner import Kind
 from fastaspect.text.characters import fold, kind_of
 from fastaspect.text.flat import ALL_CAPITALS, CAPITALISED, CLAUSE_START, SENTENCE_START
 from fastaspect.text.languages import clause_roles

@@ -6,10 +6,10 @@ import re
 import numpy as np
 
 import fastaspect as fa
-from fastaspect.arrays import divide
-from fastaspect.models.base import Estimator
-from fastaspect.models.rater import Pooled
-from fastaspect.models.results import Clues
+from fastaspect._utils.arrays import divide
+from fastaspect.models.base.estimator import Estimator
+from fastaspect.models.base.rater import Pooled
+from fastaspect.models.base.results import Clues
 from fastaspect.report import write_report
 
 STARS = {"good": 5.0, "bad": 1.0}

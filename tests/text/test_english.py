@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastaspect as fa
-from fastaspect._kernels.kinds import N_NOUN_GROUPS
+from fastaspect._kernels.text.kinds import N_NOUN_GROUPS
 from fastaspect.errors import InputError
 from fastaspect.text import find_phrases, normalise_head, normalise_modifier, pairing, tokenize
 from fastaspect.text.english import EnglishRules, lexicon

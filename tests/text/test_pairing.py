@@ -1,7 +1,7 @@
 import numpy as np
 
-from fastaspect._kernels.numbering import number_keys
-from fastaspect._kernels.terms import find_keys, spell_terms
+from fastaspect._kernels.text.numbering import number_keys
+from fastaspect._kernels.text.terms import find_keys, spell_terms
 from fastaspect.text.flat import FLAG_BITS
 
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ints, Mask
+from fastaspect._utils.arrays import Floats, Ints, Mask
+from fastaspect._utils.storage import Record
 from fastaspect.models.clause.network import Outputs
-from fastaspect.storage import Record
 
 # The terms: a constant, the overall rating less its mean, the square of that, the aspect's
 # contrast, its attention, the text's overall rating less the given one, and the network's rating

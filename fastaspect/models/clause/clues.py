@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from fastaspect._kernels import clause_rate, fastest
-from fastaspect.arrays import Floats, Floats32, Ints, shard_rows
+from fastaspect._kernels import fastest
+from fastaspect._kernels.clause import clause_rate
+from fastaspect._utils.arrays import Floats, Floats32, Ints, shard_rows
+from fastaspect._utils.threads import map_shards
+from fastaspect.models.base.results import Clues
 from fastaspect.models.clause.network import Network, step_size
-from fastaspect.models.results import Clues
 from fastaspect.text.flat import Tokens
-from fastaspect.threads import map_shards
 
 # Milder clauses are neither praise nor complaint.
 _PRAISE_FROM = 3.7

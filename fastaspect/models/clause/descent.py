@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._kernels import clause_learn, fastest
-from fastaspect.arrays import Floats, Floats32, Ids
+from fastaspect._kernels import fastest
+from fastaspect._kernels.clause import clause_learn
+from fastaspect._utils.arrays import Floats, Floats32, Ids
+from fastaspect.corpus.scale import Levels
+from fastaspect.models.base.priors import mean_given_overall
 from fastaspect.models.clause.folds import Fold
 from fastaspect.models.clause.network import (
     DIRECT,
@@ -18,8 +21,6 @@ from fastaspect.models.clause.network import (
 )
 from fastaspect.models.clause.seeding import Seeding
 from fastaspect.models.clause.vocabulary import Vocabulary
-from fastaspect.priors import mean_given_overall
-from fastaspect.scale import Levels
 
 _SEED_LOGIT = 5.0
 _HIDDEN_SPREAD = 0.15

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Floats32, Ids, Ints, padded, present_mean
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, padded, present_mean
+from fastaspect._utils.threads import Workers
+from fastaspect.models.base.training import Training
 from fastaspect.models.clause.descent import Lesson, RowSchedule, Student, starting_weights
 from fastaspect.models.clause.folds import make_folds
 from fastaspect.models.clause.lexicon import english_lexicon
@@ -19,8 +21,6 @@ from fastaspect.models.clause.network import (
 from fastaspect.models.clause.seeding import Seeding
 from fastaspect.models.clause.spelling import Spelling
 from fastaspect.models.clause.vocabulary import choose_vocabulary
-from fastaspect.models.training import Training
-from fastaspect.threads import Workers
 
 # Up to this many tokens, a corpus gains from the lexicon and can afford several folds.
 _SMALL = 2_000_000

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ids, Ints
+from fastaspect._utils.arrays import Floats, Ids, Ints
 
 _FOLDS = 5
 _FEWEST_ENTITIES_TO_HOLD_OUT = 100

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from fastaspect import storage
-from fastaspect.arrays import Floats32
+from fastaspect._utils import storage
+from fastaspect._utils.arrays import Floats32
 from fastaspect.models.clause.vocabulary import Vocabulary
 
 PATH = Path(__file__).parents[2] / "data" / "english-lexicon.npz"

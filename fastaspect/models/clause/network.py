@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._kernels import clause_rate, fastest
-from fastaspect.arrays import Floats, Floats32, Ids, Ints, aligned_zeros, padded
+from fastaspect._kernels import fastest
+from fastaspect._kernels.clause import clause_rate
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, aligned_zeros, padded
+from fastaspect._utils.storage import Record
 from fastaspect.errors import InputError
 from fastaspect.models.clause.vocabulary import Slots, Vocabulary
-from fastaspect.storage import Record
 from fastaspect.text.flat import Tokens
 
 # As in clause_forward.pxd.

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Floats32, Ids, Ints, Mask, divide, sum_by_group
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, divide, sum_by_group
+from fastaspect._utils.storage import Record
+from fastaspect.models.base.rater import Pooled
 from fastaspect.models.clause.calibration import (
     ATTENTION,
     N_TERMS,
@@ -15,8 +17,6 @@ from fastaspect.models.clause.calibration import (
     prior_covariance,
 )
 from fastaspect.models.clause.network import Outputs
-from fastaspect.models.rater import Pooled
-from fastaspect.storage import Record
 
 # A normal error would need 1.645 standard deviations. These errors have heavier tails.
 _DEVIATIONS = 1.75

@@ -6,8 +6,8 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from fastaspect.arrays import Ids
-from fastaspect.models.training import Setting
+from fastaspect._utils.arrays import Ids
+from fastaspect.models.base.training import Setting
 from fastaspect.text import normalise_head, tokenize
 from fastaspect.text.flat import FLAG_BITS, Tokens
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
+from fastaspect._utils.storage import Record
 from fastaspect.errors import InputError
-from fastaspect.storage import Record
 from fastaspect.text.characters import fold
 
 # A word's flags, as in clause_forward.pxd.

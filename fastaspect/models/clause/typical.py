@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Floats32
+from fastaspect._utils.arrays import Floats, Floats32
+from fastaspect.models.base.results import RatedPhrase
 from fastaspect.models.clause.clues import clause_stars
 from fastaspect.models.clause.network import Network
-from fastaspect.models.results import RatedPhrase
 
 _MOST_WORDS = 5000
 # Past this lead in logits, a clause is surely about the aspect, and frequency decides the order.

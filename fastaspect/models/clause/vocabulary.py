@@ -9,14 +9,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._kernels import clause_counts
-from fastaspect.arrays import Floats, Ids, Ints
+from fastaspect._kernels.clause import clause_counts
+from fastaspect._utils.arrays import Floats, Ids, Ints
+from fastaspect._utils.storage import Record, pack_strings
+from fastaspect._utils.threads import map_shards
 from fastaspect.errors import InputError
 from fastaspect.models.clause.spelling import Spelling
-from fastaspect.storage import Record, pack_strings
 from fastaspect.text.flat import Tokens
 from fastaspect.text.word_index import Lines, WordIndex
-from fastaspect.threads import map_shards
 
 Slots: TypeAlias = NDArray[np.uint64]
 

@@ -6,19 +6,19 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ids, Ints, divide, normalised, row_of_each
-from fastaspect.columns import Entity, as_entities
-from fastaspect.content import Content
-from fastaspect.corpus import Corpus
+from fastaspect._utils.arrays import Floats, Ids, Ints, divide, normalised, row_of_each
+from fastaspect._utils.columns import Entity, as_entities
+from fastaspect._utils.limits import MAX_ASPECTS
+from fastaspect._utils.storage import Record
+from fastaspect.corpus.content import Content
+from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
-from fastaspect.limits import MAX_ASPECTS
-from fastaspect.models.base import Estimator, Pooled
+from fastaspect.models.base.estimator import Estimator, Pooled
+from fastaspect.models.base.results import Clues, Posterior, RatedPhrase
+from fastaspect.models.base.training import Setting, Training
 from fastaspect.models.phrase.data import PhraseData, phrase_data
 from fastaspect.models.phrase.joint import Joint, Reading
 from fastaspect.models.phrase.typical import TypicalPhrases
-from fastaspect.models.results import Clues, Posterior, RatedPhrase
-from fastaspect.models.training import Setting, Training
-from fastaspect.storage import Record
 
 # In a review's rating, the prior weighs as much as this many phrases.
 _PRIOR_PHRASES = 1.0

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ids, Ints, divide, padded
+from fastaspect._utils.arrays import Floats, Ids, Ints, divide, padded
+from fastaspect._utils.limits import MAX_TABLE_CELLS, check_limit
+from fastaspect.corpus.scale import Levels
 from fastaspect.errors import warn
-from fastaspect.limits import MAX_TABLE_CELLS, check_limit
+from fastaspect.models.base.training import Training
 from fastaspect.models.phrase.vocabulary import Indexed, PhraseVocabulary
-from fastaspect.models.training import Training
-from fastaspect.scale import Levels
 from fastaspect.text.flat import Phrases
 
 # A corpus with fewer phrases than this for each count of `min_count` cannot afford to prune.

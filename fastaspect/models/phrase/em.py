@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._kernels import em, fastest
-from fastaspect.arrays import (
+from fastaspect._kernels import fastest
+from fastaspect._kernels.phrase import em
+from fastaspect._utils.arrays import (
     LANES,
     Floats,
     Floats32,
@@ -20,10 +21,10 @@ from fastaspect.arrays import (
     row_of_each,
     vector_rows,
 )
+from fastaspect.models.base.training import Training
 from fastaspect.models.phrase.base import PhraseModel
 from fastaspect.models.phrase.data import PhraseData
 from fastaspect.models.phrase.joint import Joint
-from fastaspect.models.training import Training
 
 _STEP_BLOCKS = 1 << 17
 _FLOOR = 1e-12

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect._kernels import fastest, phrase_reading
-from fastaspect.arrays import (
+from fastaspect._kernels import fastest
+from fastaspect._kernels.phrase import phrase_reading
+from fastaspect._utils.arrays import (
     Floats,
     Floats32,
     Ids,
@@ -21,11 +22,11 @@ from fastaspect.arrays import (
     shard_rows,
     vector_rows,
 )
+from fastaspect._utils.storage import Record
+from fastaspect._utils.threads import map_shards
+from fastaspect.corpus.scale import Levels
 from fastaspect.errors import InputError
 from fastaspect.models.phrase.vocabulary import Indexed, PhraseVocabulary
-from fastaspect.scale import Levels
-from fastaspect.storage import Record
-from fastaspect.threads import map_shards
 
 _SHARD_PHRASES = 1 << 16
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from fastaspect._kernels import fastest, graos
-from fastaspect.arrays import (
+from fastaspect._kernels import fastest
+from fastaspect._kernels.phrase import graos
+from fastaspect._utils.arrays import (
     Floats,
     Floats32,
     aligned_zeros,

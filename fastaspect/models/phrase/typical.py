@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ints, best_of_each, distinct, normalised
+from fastaspect._utils.arrays import Floats, Ints, best_of_each, distinct, normalised
+from fastaspect._utils.storage import Record
+from fastaspect.models.base.results import RatedPhrase
 from fastaspect.models.phrase.joint import Joint
-from fastaspect.models.results import RatedPhrase
-from fastaspect.storage import Record
 from fastaspect.text.flat import Phrases
 
 _KEPT_AN_ASPECT = 200

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect.arrays import Floats, Ids, Ints
-from fastaspect.models.training import Setting
-from fastaspect.storage import Record, pack_strings
+from fastaspect._utils.arrays import Floats, Ids, Ints
+from fastaspect._utils.storage import Record, pack_strings
+from fastaspect.models.base.training import Setting
 from fastaspect.text import normalise_head, normalise_modifier
 from fastaspect.text.flat import NEGATION, Phrases
 

@@ -1,0 +1,1 @@
+"""ClauseRater's kernels."""

@@ -1,0 +1,71 @@
+"""Counts words, and pairs of neighbouring words within a clause."""
+
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+
+from fastaspect._kernels.clause.clause_table cimport (
+    VALUE_BITS, VALUE_MASK, find_slot, home_slot, pair_key
+)
+from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
+
+
+cdef extern from "simd.h" nogil:
+    void prefetch(const void *address)
+
+cdef enum:
+    BATCH = 64
+
+
+def count_words(const uint32_t[::1] codes, int64_t[::1] counts):
+    """Add each token to the count of its word."""
+    cdef int64_t token
+    with nogil:
+        for token in range(codes.shape[0]):
+            counts[codes[token] >> FLAG_BITS] += 1
+
+
+def count_pairs(const uint32_t[::1] codes, const int32_t[::1] symbols, uint64_t[::1] slots):
+    """Count pairs of words whose symbols are not 0, and return how many slots that filled.
+
+    `slots` has a power of two in length, and more empty slots than there are codes.
+    """
+    cdef uint64_t keys[BATCH]
+    cdef uint64_t mask = slots.shape[0] - 1, previous = 0, symbol, slot, entry
+    cdef int64_t token = 0, filled = 0
+    cdef int index, n_keys
+    with nogil:
+        while token < codes.shape[0]:
+            n_keys = 0
+            while n_keys < BATCH and token < codes.shape[0]:
+                symbol = symbols[codes[token] >> FLAG_BITS]
+                keys[n_keys] = pair_key(previous, symbol)
+                prefetch(&slots[home_slot(keys[n_keys], mask)])
+                n_keys += (previous != 0) & (symbol != 0) & ((codes[token] & CLAUSE_START) == 0)
+                previous = symbol
+                token += 1
+            for index in range(n_keys):
+                slot = find_slot(&slots[0], mask, keys[index])
+                entry = slots[slot]
+                filled += entry == 0
+                entry |= keys[index] << VALUE_BITS
+                slots[slot] = entry + ((entry & VALUE_MASK) != VALUE_MASK)
+    return filled
+
+
+def insert(const uint64_t[::1] entries, uint64_t[::1] slots):
+    """Put the entries that are not empty into a table that has room for them."""
+    cdef uint64_t mask = slots.shape[0] - 1, entry
+    cdef int64_t index
+    with nogil:
+        for index in range(entries.shape[0]):
+            entry = entries[index]
+            if entry:
+                slots[find_slot(&slots[0], mask, entry >> VALUE_BITS)] = entry
+
+
+def look_up(const uint64_t[::1] keys, const uint64_t[::1] slots, int32_t[::1] values):
+    """Each key's value, and 0 for a key that the table lacks."""
+    cdef uint64_t mask = slots.shape[0] - 1
+    cdef int64_t index
+    with nogil:
+        for index in range(keys.shape[0]):
+            values[index] = slots[find_slot(&slots[0], mask, keys[index])] & VALUE_MASK

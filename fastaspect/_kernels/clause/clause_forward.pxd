@@ -1,0 +1,356 @@
+# ClauseRater's network from tokens to stars, which the kernels that rate and learn both run.
+# docs/clause-rater.md has the equations. Lane 0 is "general", then come the aspects, and the
+# lanes that fill the last register are unnamed topics.
+from libc.math cimport isnan, sqrtf
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdlib cimport calloc
+from libc.string cimport memset
+
+from fastaspect._kernels.clause.clause_table cimport VALUE_MASK, find_slot, home_slot, pair_key
+from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
+from fastaspect._kernels.common.simd cimport (
+    LANES, f8, f8_add, f8_div, f8_exp, f8_first, f8_fma, f8_load, f8_max, f8_mul, f8_splat,
+    f8_splat_max, f8_splat_sum, f8_store, f8_sub, f8_tanh, f8_zero, prefetch
+)
+
+
+cdef enum:
+    WINDOW = 2048  # tokens that are read at a time
+    HIDDEN = 32
+    HIDDEN_REGISTERS = 4
+    LEVELS = 6  # 1 to 5 stars, then no overall rating
+    DIRECT = 5  # terms that bypass the hidden layer
+
+cdef enum:  # a word's flags
+    NEGATOR = 1
+    ENDS_NEGATION = 2
+    COMMA = 4
+
+cdef enum:  # what a review's clauses are pooled into: one value a lane each, then the length
+    OPINION
+    STRENGTH
+    ATTENTION
+    TONE
+    OPENING
+    TOPIC_BAG
+    SENTIMENT_BAG
+    POOLS
+
+cdef struct Constants:
+    float damping, carry, reach, flip, clause_padding, review_padding, topic_bag, sentiment_bag
+    float mention, negation_scope, shortest_clause
+
+cdef struct Word:
+    int32_t row, stem_row, negated_row, flags
+
+cdef struct Dense:
+    float *topic_bias  # [width]
+    float *direct  # [LEVELS, DIRECT, width]
+    float *level_bias  # [LEVELS, HIDDEN]
+    float *first  # [POOLS * width + 1, HIDDEN]
+    float *second  # [HIDDEN, width]
+
+cdef struct Network:
+    Constants constants
+    int width
+    const Word *words
+    const uint64_t *slots
+    uint64_t slot_mask
+    float *rows  # [features, 2, width]: topic logits, then sentiment
+    Dense dense
+    # One window of one review.
+    int n_clauses
+    uint64_t keys[WINDOW]
+    int32_t features[4 * WINDOW]
+    float signs[4 * WINDOW]
+    int32_t first_feature[WINDOW + 1]
+    int32_t first_token[WINDOW + 1]
+    float scales[WINDOW]
+    float *topics  # [clauses, width]
+    float *sentiments  # [clauses, width]
+    # The whole review.
+    int64_t all_clauses, all_tokens
+    float *sums  # [POOLS, width]
+    float *pooled  # [POOLS * width + 1]
+    float from_text[HIDDEN]
+    float hidden[HIDDEN]
+    int level
+    float upper_share  # of the level above, for a rating between whole stars
+    float *stars  # [width]
+    float *spare
+
+
+cdef inline Dense dense_parts(float *flat, int width) noexcept nogil:
+    cdef Dense parts
+    parts.topic_bias = flat
+    parts.direct = parts.topic_bias + width
+    parts.level_bias = parts.direct + LEVELS * DIRECT * width
+    parts.first = parts.level_bias + LEVELS * HIDDEN
+    parts.second = parts.first + (POOLS * width + 1) * HIDDEN
+    return parts
+
+
+cdef inline Network *new_network(
+    Constants constants, const int32_t *words, const uint64_t *slots, int64_t n_slots,
+    const float *rows, const float *dense, int width, int spare_rows
+) except NULL:
+    """A network and its working memory in one block, which the caller frees."""
+    cdef size_t floats = (2 * WINDOW + 2 * POOLS + 2 + spare_rows) * <size_t>width
+    cdef Network *net = <Network *>calloc(sizeof(Network) + 64 + floats * sizeof(float), 1)
+    if net == NULL:
+        raise MemoryError
+    net.constants, net.width, net.words = constants, width, <const Word *>words
+    net.slots, net.slot_mask = slots, n_slots - 1
+    net.rows, net.dense = <float *>rows, dense_parts(<float *>dense, width)
+    net.topics = <float *>((<size_t>(net + 1) + 63) & ~<size_t>63)
+    net.sentiments = net.topics + WINDOW * width
+    net.sums = net.sentiments + WINDOW * width
+    net.pooled = net.sums + POOLS * width
+    net.stars = net.pooled + (POOLS + 1) * width
+    net.spare = net.stars + width
+    return net
+
+
+cdef inline void add_to(float *target, f8 amount) noexcept nogil:
+    f8_store(target, f8_add(f8_load(target), amount))
+
+
+cdef inline void add_scaled(float *target, f8 factor, f8 amount) noexcept nogil:
+    f8_store(target, f8_fma(factor, amount, f8_load(target)))
+
+
+cdef inline void start_review(Network *net) noexcept nogil:
+    memset(net.sums, 0, POOLS * net.width * sizeof(float))
+    net.all_clauses = net.all_tokens = net.n_clauses = 0
+
+
+cdef inline void find_features(
+    Network *net, const uint32_t *codes, int n_tokens, const unsigned char *kept
+) noexcept nogil:
+    """Cut a window into clauses, and list the rows of the tokens that are kept (NULL is all).
+
+    A slot is always written and only sometimes claimed, which spares a branch.
+    """
+    cdef int token, count = 0, clause = 0, negated_until = -1, comma_from = 0
+    cdef int keep = 1, keep_pair = 1, after_comma = 1
+    cdef int scope = <int>net.constants.negation_scope
+    cdef int shortest = <int>net.constants.shortest_clause
+    cdef int64_t stride = 2 * net.width
+    cdef uint64_t previous = 0, key, mask = net.slot_mask
+    cdef const uint64_t *slots = net.slots
+    cdef const Word *words = net.words
+    cdef const float *rows = net.rows
+    cdef Word word
+    cdef int32_t pair
+    cdef float sign
+    for token in range(n_tokens):
+        previous &= <uint64_t>(codes[token] & CLAUSE_START) - 1
+        key = pair_key(previous, words[codes[token] >> FLAG_BITS].row)
+        prefetch(slots + home_slot(key, mask))
+        net.keys[token] = key
+        previous = words[codes[token] >> FLAG_BITS].row
+    for token in range(n_tokens):
+        word = words[codes[token] >> FLAG_BITS]
+        if after_comma | codes[token] & CLAUSE_START:
+            net.first_feature[clause], net.first_token[clause] = count, token
+            clause += 1
+            negated_until, comma_from = -1, token + shortest
+        after_comma = ((word.flags & COMMA) != 0) & (token >= comma_from)
+        pair = slots[find_slot(slots, mask, net.keys[token])] & VALUE_MASK
+        prefetch(rows + pair * stride)
+        prefetch(rows + word.row * stride)
+        if kept != NULL:
+            keep_pair = keep & kept[token]
+            keep = kept[token]
+        sign = 1
+        if token <= negated_until:
+            if word.flags & ENDS_NEGATION:
+                negated_until = -1
+            else:
+                sign = net.constants.flip
+                net.features[count], net.signs[count] = word.negated_row, 1
+                count += (word.negated_row != 0) & keep
+        if word.flags & NEGATOR:
+            negated_until = token + scope
+        net.features[count], net.signs[count] = word.row, sign
+        count += (word.row != 0) & keep
+        net.features[count], net.signs[count] = word.stem_row, sign
+        count += (word.stem_row != 0) & keep
+        net.features[count], net.signs[count] = pair, 1
+        count += (pair != 0) & keep_pair
+    net.first_feature[clause], net.first_token[clause] = count, n_tokens
+    net.n_clauses = clause
+
+
+cdef inline void sum_features(Network *net, float gain) noexcept nogil:
+    """Each clause's topic logits and raw sentiments. `gain` makes up for dropped tokens."""
+    cdef int width = net.width, clause, feature, lane, length
+    cdef const float *row
+    cdef f8 topic, sentiment, before, topic_bag, sentiment_bag, scale, bias
+    cdef f8 carry = f8_splat(net.constants.carry)
+    for clause in range(net.n_clauses):
+        length = net.first_token[clause + 1] - net.first_token[clause]
+        net.scales[clause] = 1 / sqrtf(length + net.constants.clause_padding)
+    for lane in range(0, width, 8):
+        before = topic_bag = sentiment_bag = f8_zero()
+        bias = f8_load(net.dense.topic_bias + lane)
+        for clause in range(net.n_clauses):
+            topic = sentiment = f8_zero()
+            for feature in range(net.first_feature[clause], net.first_feature[clause + 1]):
+                row = net.rows + <int64_t>net.features[feature] * 2 * width + lane
+                topic = f8_add(topic, f8_load(row))
+                sentiment = f8_fma(f8_splat(net.signs[feature]), f8_load(row + width), sentiment)
+            topic_bag, sentiment_bag = f8_add(topic_bag, topic), f8_add(sentiment_bag, sentiment)
+            scale = f8_splat(gain * net.scales[clause])
+            topic = f8_mul(topic, scale)
+            f8_store(net.topics + clause * width + lane, f8_add(f8_fma(carry, before, topic), bias))
+            f8_store(net.sentiments + clause * width + lane, f8_mul(sentiment, scale))
+            before = topic
+        add_scaled(net.sums + TOPIC_BAG * width + lane, f8_splat(gain), topic_bag)
+        add_scaled(net.sums + SENTIMENT_BAG * width + lane, f8_splat(gain), sentiment_bag)
+
+
+cdef inline f8 except_first_lane() noexcept nogil:
+    cdef float[8] lanes = [0, 1, 1, 1, 1, 1, 1, 1]
+    return f8_load(lanes)
+
+
+cdef inline void activate(Network *net) noexcept nogil:
+    """The softmax over each clause's topics, and tanh of the shared plus the own sentiment."""
+    cdef int width = net.width, clause, lane
+    cdef float *values
+    cdef f8 top, total, shared, part
+    for clause in range(net.n_clauses):
+        values = net.topics + clause * width
+        top = f8_load(values)
+        for lane in range(LANES, width, 8):
+            top = f8_max(top, f8_load(values + lane))
+        top, total = f8_splat_max(top), f8_zero()
+        for lane in range(0, width, 8):
+            # The floor keeps denormal numbers out of the products that follow.
+            part = f8_exp(f8_max(f8_sub(f8_load(values + lane), top), f8_splat(-20)))
+            f8_store(values + lane, part)
+            total = f8_add(total, part)
+        total = f8_splat_sum(total)
+        for lane in range(0, width, 8):
+            f8_store(values + lane, f8_div(f8_load(values + lane), total))
+    for clause in range(net.n_clauses):
+        values = net.sentiments + clause * width
+        part = f8_load(values)
+        shared = f8_splat(f8_first(part))
+        f8_store(values, f8_tanh(f8_fma(part, except_first_lane(), shared)))
+        for lane in range(LANES, width, 8):
+            f8_store(values + lane, f8_tanh(f8_add(f8_load(values + lane), shared)))
+
+
+cdef inline void read_window(
+    Network *net, const uint32_t *codes, int n_tokens, const unsigned char *kept, float gain
+) noexcept nogil:
+    """Find the topics and sentiments of a window's clauses, and add them to the review's sums."""
+    cdef int width = net.width, clause, lane
+    cdef f8 topic, sentiment, weighted, opinion, strength, attention, tone
+    find_features(net, codes, n_tokens, kept)
+    sum_features(net, gain)
+    activate(net)
+    for lane in range(0, width, 8):
+        opinion = strength = attention = tone = f8_zero()
+        for clause in range(net.n_clauses):
+            topic = f8_load(net.topics + clause * width + lane)
+            sentiment = f8_load(net.sentiments + clause * width + lane)
+            weighted = f8_mul(topic, sentiment)
+            opinion, strength = f8_add(opinion, weighted), f8_fma(weighted, sentiment, strength)
+            attention, tone = f8_add(attention, topic), f8_add(tone, sentiment)
+        add_to(net.sums + OPINION * width + lane, opinion)
+        add_to(net.sums + STRENGTH * width + lane, strength)
+        add_to(net.sums + ATTENTION * width + lane, attention)
+        add_to(net.sums + TONE * width + lane, tone)
+        if net.all_clauses == 0:
+            add_to(net.sums + OPENING * width + lane, f8_load(net.sentiments + lane))
+    net.all_clauses += net.n_clauses
+    net.all_tokens += n_tokens
+
+
+cdef inline float brevity(Network *net) noexcept nogil:
+    return sqrtf(net.constants.review_padding / (net.all_tokens + net.constants.review_padding))
+
+
+cdef inline void normalise(Network *net, const float *source, float *target) noexcept nogil:
+    """Scale each pool's sums to means. Gradients go back through the same factors."""
+    cdef int width = net.width, lane, pool
+    cdef f8 factors[POOLS]
+    factors[TONE] = f8_splat(1 / (net.all_clauses + net.constants.damping))
+    factors[OPENING] = f8_splat(0.5)
+    factors[TOPIC_BAG] = f8_splat(net.constants.topic_bag * brevity(net))
+    factors[SENTIMENT_BAG] = f8_splat(net.constants.sentiment_bag * brevity(net))
+    for lane in range(0, width, 8):
+        factors[OPINION] = factors[STRENGTH] = factors[ATTENTION] = f8_div(
+            f8_splat(1),
+            f8_add(f8_load(net.sums + ATTENTION * width + lane), f8_splat(net.constants.damping)),
+        )
+        for pool in range(<int>POOLS):
+            f8_store(
+                target + pool * width + lane,
+                f8_mul(f8_load(source + pool * width + lane), factors[pool]),
+            )
+
+
+cdef inline void pool_review(Network *net) noexcept nogil:
+    """The pooled values, and what they give the hidden layer."""
+    cdef int index, part
+    cdef f8 totals[HIDDEN_REGISTERS]
+    normalise(net, net.sums, net.pooled)
+    net.pooled[POOLS * net.width] = brevity(net)
+    for part in range(HIDDEN_REGISTERS):
+        totals[part] = f8_zero()
+    for index in range(POOLS * net.width + 1):
+        for part in range(HIDDEN_REGISTERS):
+            totals[part] = f8_fma(
+                f8_splat(net.pooled[index]),
+                f8_load(net.dense.first + index * HIDDEN + part * LANES),
+                totals[part],
+            )
+    for part in range(HIDDEN_REGISTERS):
+        f8_store(net.from_text + part * LANES, totals[part])
+
+
+cdef inline f8 at_level(Network *net, const float *table, int stride) noexcept nogil:
+    """Eight weights at the review's overall rating, from a table with a row for each level."""
+    cdef f8 lower = f8_load(table + net.level * stride)
+    if net.upper_share == 0:
+        return lower
+    cdef f8 upper = f8_load(table + (net.level + 1) * stride)
+    return f8_fma(f8_sub(upper, lower), f8_splat(net.upper_share), lower)
+
+
+cdef inline void direct_terms(Network *net, int lane, f8 *terms) noexcept nogil:
+    terms[0] = f8_splat(1)
+    terms[1] = f8_load(net.pooled + OPINION * net.width + lane)
+    terms[2] = f8_load(net.pooled + SENTIMENT_BAG * net.width + lane)
+    terms[3] = f8_splat(net.pooled[TONE * net.width])
+    terms[4] = f8_splat(net.pooled[SENTIMENT_BAG * net.width])
+
+
+cdef inline void rate_review(Network *net, float overall) noexcept nogil:
+    """The stars of every lane, given the overall rating in stars, or NaN."""
+    cdef int width = net.width, lane, unit, term
+    cdef f8 total, weight, reach = f8_splat(net.constants.reach)
+    cdef f8 terms[DIRECT]
+    if isnan(overall):
+        net.level, net.upper_share = LEVELS - 1, 0
+    else:
+        overall = min(max(overall, <float>1), <float>5)
+        net.level, net.upper_share = <int>overall - 1, overall - <int>overall
+    for unit in range(0, HIDDEN, 8):
+        total = at_level(net, net.dense.level_bias + unit, HIDDEN)
+        total = f8_add(total, f8_load(net.from_text + unit))
+        f8_store(net.hidden + unit, f8_max(total, f8_zero()))
+    for lane in range(0, width, 8):
+        total = f8_zero()
+        direct_terms(net, lane, terms)
+        for term in range(DIRECT):
+            weight = at_level(net, net.dense.direct + term * width + lane, DIRECT * width)
+            total = f8_fma(weight, terms[term], total)
+        for unit in range(HIDDEN):
+            weight = f8_load(net.dense.second + unit * width + lane)
+            total = f8_fma(weight, f8_splat(net.hidden[unit]), total)
+        f8_store(net.stars + lane, f8_fma(f8_tanh(f8_div(total, reach)), reach, f8_splat(3)))

@@ -1,0 +1,306 @@
+"""One stretch of stochastic gradient descent on ClauseRater's network."""
+
+from libc.math cimport NAN, isnan
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdlib cimport free
+from libc.string cimport memset
+
+from fastaspect._kernels.clause.clause_forward cimport (
+    ATTENTION, DIRECT, HIDDEN, HIDDEN_REGISTERS, OPENING, OPINION, POOLS, SENTIMENT_BAG, STRENGTH,
+    TONE, TOPIC_BAG,
+    WINDOW, Dense, Network, add_scaled, add_to, at_level, dense_parts, direct_terms,
+    except_first_lane, new_network, normalise, pool_review, rate_review, read_window, start_review
+)
+from fastaspect._kernels.common.codes cimport FLAG_BITS
+from fastaspect._kernels.common.simd cimport (
+    LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_mul, f8_splat, f8_splat_sum, f8_sqrt, f8_store,
+    f8_sub, f8_sum, f8_sums, f8_where_less, f8_zero, prefetch
+)
+
+
+cdef enum:
+    BATCH = 8  # reviews between two steps of the dense weights
+    SEED_SHIFT = 8  # a word's flags hold its first row in the table of seeds above this many bits
+
+cdef struct Loss:
+    float dropout, seeded, unseeded, text_only, overall
+
+cdef struct Seed:
+    int32_t word, word_before, lane  # -1 is any word before
+
+cdef struct Learner:
+    Loss loss
+    int n_aspects
+    const Seed *seeds
+    const float *row_rates
+    const float *lane_rates
+    Dense dense  # gradients, like everything below
+    float hidden[HIDDEN]
+    float *pooled  # [POOLS, width]
+    float *stars  # [width]
+    float *topics  # [clauses + 1, width]
+    float *sentiments  # [clauses, width]
+    float *background  # [width]: 1 in the lanes that are no aspect
+
+
+cdef inline void add_at_level(Network *net, float *table, int stride, f8 amount) noexcept nogil:
+    add_scaled(table + net.level * stride, f8_splat(1 - net.upper_share), amount)
+    if net.upper_share != 0:
+        add_scaled(table + (net.level + 1) * stride, f8_splat(net.upper_share), amount)
+
+
+cdef void back_from_stars(
+    Network *net, Learner *learner, const float *truth, float overall, float aspect_weight,
+    float overall_weight
+) noexcept nogil:
+    """Rate the review, and take half the squared error back to the hidden layer and the pools."""
+    cdef int width = net.width, lane, term, unit, index
+    cdef float reached
+    cdef f8 error, active
+    cdef f8 terms[DIRECT]
+    cdef f8 products[HIDDEN]
+    rate_review(net, overall)
+    for lane in range(learner.n_aspects + 1):
+        reached = (net.stars[lane] - 3) / net.constants.reach
+        learner.stars[lane] = 0 if isnan(truth[lane]) else (
+            (net.stars[lane] - truth[lane])
+            * (1 - reached * reached)
+            * (aspect_weight if lane else overall_weight)
+        )
+    for unit in range(HIDDEN):
+        products[unit] = f8_zero()
+    for lane in range(0, width, 8):
+        error = f8_load(learner.stars + lane)
+        direct_terms(net, lane, terms)
+        for term in range(DIRECT):
+            index = term * width + lane
+            add_at_level(
+                net, learner.dense.direct + index, DIRECT * width, f8_mul(error, terms[term])
+            )
+            terms[term] = f8_mul(error, at_level(net, net.dense.direct + index, DIRECT * width))
+        add_to(learner.pooled + OPINION * width + lane, terms[1])
+        add_to(learner.pooled + SENTIMENT_BAG * width + lane, terms[2])
+        learner.pooled[TONE * width] += f8_sum(terms[3])
+        learner.pooled[SENTIMENT_BAG * width] += f8_sum(terms[4])
+        for unit in range(HIDDEN):
+            index = unit * width + lane
+            add_scaled(learner.dense.second + index, f8_splat(net.hidden[unit]), error)
+            products[unit] = f8_fma(f8_load(net.dense.second + index), error, products[unit])
+    for unit in range(0, HIDDEN, 8):
+        active = f8_where_less(f8_zero(), f8_load(net.hidden + unit), f8_sums(products + unit))
+        add_to(learner.hidden + unit, active)
+        add_at_level(net, learner.dense.level_bias + unit, HIDDEN, active)
+
+
+cdef void back_from_hidden(Network *net, Learner *learner) noexcept nogil:
+    """Leaves the gradient of the review's sums in `learner.pooled`."""
+    cdef int width = net.width, start, index, part, cell
+    cdef f8 products[8]
+    cdef f8 hidden[HIDDEN_REGISTERS]
+    cdef f8 value, product
+    cdef float *gradient = learner.pooled
+    cdef float *first_gradient = learner.dense.first
+    cdef const float *first = net.dense.first
+    cdef const float *pooled = net.pooled
+    for part in range(HIDDEN_REGISTERS):
+        hidden[part] = f8_load(learner.hidden + part * LANES)
+    for index in range(POOLS * width + 1):
+        value, product = f8_splat(pooled[index]), f8_zero()
+        for part in range(HIDDEN_REGISTERS):
+            cell = index * HIDDEN + part * LANES
+            add_scaled(first_gradient + cell, value, hidden[part])
+            product = f8_fma(f8_load(first + cell), hidden[part], product)
+        products[index & 7] = product
+        if index & 7 == 7:
+            add_to(gradient + index - 7, f8_sums(products))
+    # The attention is also the divisor of the first three pools.
+    for start in range(0, width, 8):
+        product = f8_zero()
+        for part in range(<int>ATTENTION + 1):
+            cell = part * width + start
+            product = f8_fma(f8_load(gradient + cell), f8_load(pooled + cell), product)
+        add_scaled(gradient + ATTENTION * width + start, f8_splat(-1), product)
+    normalise(net, gradient, gradient)
+
+
+cdef void find_seeds(Network *net, Learner *learner, const uint32_t *codes) noexcept nogil:
+    """Count each clause's seeds by lane, into `learner.topics`."""
+    cdef int token, clause = 0
+    cdef int32_t word, before
+    cdef const Seed *seed
+    memset(learner.topics, 0, (net.n_clauses + 1) * net.width * sizeof(float))
+    for token in range(net.first_token[net.n_clauses]):
+        clause += token == net.first_token[clause + 1]
+        word = codes[token] >> FLAG_BITS
+        if net.words[word].flags >> SEED_SHIFT:
+            before = <int32_t>(codes[token - 1] >> FLAG_BITS) if token else -1
+            seed = learner.seeds + (net.words[word].flags >> SEED_SHIFT) - 1
+            while seed.word == word:
+                if seed.word_before == -1 or seed.word_before == before:
+                    learner.topics[clause * net.width + seed.lane] += 1
+                seed += 1
+
+
+cdef void back_to_clauses(Network *net, Learner *learner) noexcept nogil:
+    """Turn the seed counts into gradients of the logits, and find those of the sentiments."""
+    cdef int width = net.width, clause, lane, cell
+    cdef const float *sums = learner.pooled
+    cdef f8 topic, sentiment, strength, opinion, by_topic, by_sentiment, target
+    cdef f8 mean, shared, seeds, background, unseeded, pull, one = f8_splat(1)
+    for clause in range(net.n_clauses):
+        mean = shared = seeds = background = f8_zero()
+        for lane in range(0, width, 8):
+            cell = clause * width + lane
+            topic, sentiment = f8_load(net.topics + cell), f8_load(net.sentiments + cell)
+            strength = f8_mul(f8_load(sums + STRENGTH * width + lane), sentiment)
+            opinion = f8_add(f8_load(sums + OPINION * width + lane), strength)
+            by_topic = f8_fma(opinion, sentiment, f8_load(sums + ATTENTION * width + lane))
+            by_sentiment = f8_fma(
+                f8_add(opinion, strength), topic, f8_load(sums + TONE * width + lane)
+            )
+            if clause == 0:
+                by_sentiment = f8_add(by_sentiment, f8_load(sums + OPENING * width + lane))
+            by_sentiment = f8_mul(by_sentiment, f8_sub(one, f8_mul(sentiment, sentiment)))
+            f8_store(learner.sentiments + cell, by_sentiment)
+            f8_store(net.stars + lane, by_topic)
+            mean, shared = f8_fma(topic, by_topic, mean), f8_add(shared, by_sentiment)
+            seeds = f8_add(seeds, f8_load(learner.topics + cell))
+            background = f8_fma(topic, f8_load(learner.background + lane), background)
+        # Lane 0 holds the sentiment that every lane shares.
+        cell = clause * width
+        f8_store(learner.sentiments + cell, f8_fma(
+            f8_sub(one, except_first_lane()),
+            f8_splat_sum(shared),
+            f8_mul(except_first_lane(), f8_load(learner.sentiments + cell)),
+        ))
+        # Cross-entropy pulls a clause to its seeds' lanes or, with none, to the background.
+        mean, seeds = f8_splat_sum(mean), f8_splat_sum(seeds)
+        unseeded = f8_where_less(seeds, f8_splat(0.5), one)
+        pull = f8_fma(
+            unseeded,
+            f8_splat(learner.loss.unseeded - learner.loss.seeded),
+            f8_splat(learner.loss.seeded),
+        )
+        seeds = f8_div(pull, f8_fma(unseeded, f8_splat_sum(background), seeds))
+        for lane in range(0, width, 8):
+            cell = clause * width + lane
+            topic = f8_load(net.topics + cell)
+            background = f8_mul(topic, f8_load(learner.background + lane))
+            target = f8_fma(unseeded, background, f8_load(learner.topics + cell))
+            by_topic = f8_mul(topic, f8_add(f8_sub(f8_load(net.stars + lane), mean), pull))
+            by_topic = f8_sub(by_topic, f8_mul(seeds, target))
+            f8_store(learner.topics + cell, by_topic)
+            add_to(learner.dense.topic_bias + lane, by_topic)
+
+
+cdef void step_rows(Network *net, Learner *learner) noexcept nogil:
+    cdef int width = net.width, clause, lane, cell, feature
+    cdef const float *row_rates = learner.row_rates
+    cdef float *rows
+    cdef float *row
+    cdef float rate
+    cdef f8 topic, sentiment, scale, carry = f8_splat(net.constants.carry)
+    for lane in range(0, width, 8):
+        rows = net.rows + lane
+        for clause in range(net.n_clauses):
+            cell, scale = clause * width + lane, f8_splat(net.scales[clause])
+            topic = f8_load(learner.topics + cell)
+            topic = f8_fma(carry, f8_load(learner.topics + cell + width), topic)
+            topic = f8_fma(topic, scale, f8_load(learner.pooled + TOPIC_BAG * width + lane))
+            topic = f8_mul(topic, f8_load(learner.lane_rates + lane))
+            sentiment = f8_load(learner.pooled + SENTIMENT_BAG * width + lane)
+            sentiment = f8_fma(f8_load(learner.sentiments + cell), scale, sentiment)
+            sentiment = f8_mul(sentiment, f8_load(learner.lane_rates + width + lane))
+            for feature in range(net.first_feature[clause], net.first_feature[clause + 1]):
+                row = rows + <int64_t>net.features[feature] * 2 * width
+                rate = -row_rates[net.features[feature]]
+                add_scaled(row + width, f8_splat(rate * net.signs[feature]), sentiment)
+                add_scaled(row, f8_splat(rate), topic)
+
+
+cdef void step_dense(
+    float *weights, float *gradients, float *squares, const float *rates, int64_t size
+) noexcept nogil:
+    """AdaGrad."""
+    cdef int64_t index
+    cdef f8 gradient, square, change
+    for index in range(0, size, 8):
+        gradient = f8_load(gradients + index)
+        square = f8_fma(gradient, gradient, f8_load(squares + index))
+        change = f8_div(f8_mul(gradient, f8_load(rates + index)), f8_sqrt(square))
+        f8_store(weights + index, f8_sub(f8_load(weights + index), change))
+        f8_store(squares + index, square)
+        f8_store(gradients + index, f8_zero())
+
+
+def learn(reader, weights, lesson, rates, const int64_t[::1] reviews, uint64_t random):
+    """Take a step for each of the reviews, on its first window. The weights change in place."""
+    cdef const uint32_t[::1] codes = reader.codes
+    cdef const int64_t[::1] offsets = reader.offsets
+    cdef const int32_t[:, ::1] words = reader.words
+    cdef const uint64_t[::1] slots = reader.slots
+    cdef float[:, ::1] rows = weights.rows
+    cdef float[::1] dense = weights.dense
+    cdef const double[::1] overall = lesson.overall
+    cdef const float[:, ::1] truth = lesson.truth
+    cdef const int32_t[:, ::1] seeds = lesson.seeds
+    cdef const float[::1] row_rates = rates.rows, lane_rates = rates.lanes
+    cdef const float[::1] dense_rates = rates.dense
+    cdef float[::1] gradients = rates.dense_gradients, squares = rates.dense_squares
+    cdef int width = rows.shape[1] // 2, lane, token, n_tokens
+    cdef int64_t index, review, coming
+    cdef unsigned char kept[WINDOW]
+    cdef Learner learner
+    learner.loss, learner.n_aspects = lesson.loss._asdict(), truth.shape[1] - 1
+    learner.seeds = <const Seed *>&seeds[0, 0]
+    learner.row_rates, learner.lane_rates = &row_rates[0], &lane_rates[0]
+    learner.dense = dense_parts(&gradients[0], width)
+    cdef uint64_t dropped_below = <uint64_t>(learner.loss.dropout * 65536)
+    cdef Network *net = new_network(
+        reader.constants._asdict(), &words[0, 0], &slots[0], slots.shape[0], &rows[0, 0],
+        &dense[0], width, 2 * WINDOW + POOLS + 3
+    )
+    learner.pooled = net.spare
+    learner.stars = learner.pooled + POOLS * width
+    learner.background = learner.stars + width
+    learner.sentiments = learner.background + width
+    learner.topics = learner.sentiments + WINDOW * width
+    with nogil:
+        for lane in range(width):
+            learner.background[lane] = lane == 0 or lane > learner.n_aspects
+        for index in range(reviews.shape[0]):
+            if index + 2 < reviews.shape[0]:
+                prefetch(&offsets[reviews[index + 2]])
+                coming = reviews[index + 1]
+                prefetch(&truth[coming, 0])
+                prefetch(&overall[coming])
+                for token in range(0, min(offsets[coming + 1] - offsets[coming], 256), 16):
+                    prefetch(&codes[offsets[coming] + token])
+            review = reviews[index]
+            n_tokens = min(offsets[review + 1] - offsets[review], <int64_t>WINDOW)
+            start_review(net)
+            if n_tokens:
+                for token in range(n_tokens):
+                    random = random * 6364136223846793005ULL + 1442695040888963407ULL
+                    kept[token] = random >> 48 >= dropped_below
+                read_window(
+                    net, &codes[offsets[review]], n_tokens, kept, 1 / (1 - learner.loss.dropout)
+                )
+                find_seeds(net, &learner, &codes[offsets[review]])
+            pool_review(net)
+            memset(learner.pooled, 0, POOLS * width * sizeof(float))
+            memset(learner.hidden, 0, sizeof(learner.hidden))
+            if isnan(overall[review]):
+                back_from_stars(net, &learner, &truth[review, 0], NAN, 1, learner.loss.overall)
+            else:
+                back_from_stars(net, &learner, &truth[review, 0], overall[review], 1, 0)
+                back_from_stars(
+                    net, &learner, &truth[review, 0], NAN, learner.loss.text_only,
+                    learner.loss.overall
+                )
+            back_from_hidden(net, &learner)
+            back_to_clauses(net, &learner)
+            step_rows(net, &learner)
+            if (index + 1) % BATCH == 0 or index + 1 == reviews.shape[0]:
+                step_dense(&dense[0], &gradients[0], &squares[0], &dense_rates[0], dense.shape[0])
+    free(net)

@@ -1,0 +1,101 @@
+"""Runs ClauseRater's network over reviews, for their ratings or for their clauses."""
+
+from libc.math cimport NAN
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdlib cimport free
+from libc.string cimport memset
+
+from fastaspect._kernels.clause.clause_forward cimport (
+    ATTENTION, OPINION, TONE, WINDOW, Network, add_to, new_network, pool_review, rate_review,
+    read_window, start_review
+)
+from fastaspect._kernels.common.simd cimport f8_load, f8_splat, f8_where_less
+
+
+cdef Network *open_network(reader, weights) except NULL:
+    cdef const int32_t[:, ::1] words = reader.words
+    cdef const uint64_t[::1] slots = reader.slots
+    cdef const float[:, ::1] rows = weights.rows
+    cdef const float[::1] dense = weights.dense
+    return new_network(
+        reader.constants._asdict(), &words[0, 0], &slots[0], slots.shape[0], &rows[0, 0],
+        &dense[0], rows.shape[1] // 2, 1
+    )
+
+
+def rate(
+    reader, weights, const int64_t[::1] reviews, const double[::1] overall, float[:, :, ::1] out
+):
+    """Fill `out`, as (5, reviews, lanes wanted), with the fields of `network.Outputs`."""
+    cdef const uint32_t[::1] codes = reader.codes
+    cdef const int64_t[::1] offsets = reader.offsets
+    cdef Network *net = open_network(reader, weights)
+    cdef float *mentions = net.spare
+    cdef int64_t index, start, stop
+    cdef int width = net.width, lane, clause
+    with nogil:
+        for index in range(reviews.shape[0]):
+            start, stop = offsets[reviews[index]], offsets[reviews[index] + 1]
+            start_review(net)
+            memset(mentions, 0, width * sizeof(float))
+            while start < stop:
+                read_window(net, &codes[start], min(stop - start, <int64_t>WINDOW), NULL, 1)
+                for clause in range(net.n_clauses):
+                    for lane in range(0, width, 8):
+                        add_to(mentions + lane, f8_where_less(
+                            f8_splat(net.constants.mention),
+                            f8_load(net.topics + clause * width + lane),
+                            f8_splat(1),
+                        ))
+                start += WINDOW
+            pool_review(net)
+            rate_review(net, overall[reviews[index]])
+            for lane in range(out.shape[2]):
+                out[0, index, lane] = net.stars[lane]
+            rate_review(net, NAN)
+            for lane in range(out.shape[2]):
+                out[1, index, lane] = net.stars[lane]
+                out[2, index, lane] = (
+                    net.pooled[OPINION * width + lane]
+                    - net.pooled[TONE * width] * net.pooled[ATTENTION * width + lane]
+                )
+                out[3, index, lane] = net.pooled[ATTENTION * width + lane]
+                out[4, index, lane] = mentions[lane]
+    free(net)
+
+
+def find_mentions(
+    reader, weights, int64_t first, int64_t last, int n_aspects, int64_t[:, ::1] places,
+    float[:, ::1] values
+):
+    """List each clause and aspect whose weight passes `mention`, and return how many there are.
+
+    A row of `places` is (review, first token, token after the last, aspect), and one of `values`
+    is (weight, sentiment). What does not fit into them is only counted.
+    """
+    cdef const uint32_t[::1] codes = reader.codes
+    cdef const int64_t[::1] offsets = reader.offsets
+    cdef Network *net = open_network(reader, weights)
+    cdef int64_t review, start, stop, count = 0
+    cdef int clause, aspect, cell
+    with nogil:
+        for review in range(first, last):
+            start, stop = offsets[review], offsets[review + 1]
+            start_review(net)
+            while start < stop:
+                read_window(net, &codes[start], min(stop - start, <int64_t>WINDOW), NULL, 1)
+                for clause in range(net.n_clauses):
+                    for aspect in range(n_aspects):
+                        cell = clause * net.width + 1 + aspect
+                        if not net.topics[cell] > net.constants.mention:
+                            continue
+                        if count < places.shape[0]:
+                            places[count, 0], places[count, 3] = review, aspect
+                            places[count, 1] = start + net.first_token[clause]
+                            places[count, 2] = start + net.first_token[clause + 1]
+                            values[count, 0] = net.topics[cell]
+                            values[count, 1] = net.sentiments[cell]
+                        count += 1
+                start += WINDOW
+    free(net)
+    return count

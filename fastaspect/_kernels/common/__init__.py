@@ -1,0 +1,1 @@
+"""What kernels share: vector operations, random numbers and the token code."""

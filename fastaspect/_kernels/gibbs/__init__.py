@@ -1,0 +1,1 @@
+"""The Gibbs samplers' kernels."""

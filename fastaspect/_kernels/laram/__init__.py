@@ -1,0 +1,1 @@
+"""LARAM's kernel."""

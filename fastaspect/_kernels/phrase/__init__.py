@@ -1,0 +1,1 @@
+"""Kernels of the phrase models that EM fits, and of reading phrases."""

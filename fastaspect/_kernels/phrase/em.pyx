@@ -1,0 +1,231 @@
+"""EM for p(head, modifier | context) = Σ φ[head, z] ψ[modifier, s, z] prior[context, s, z].
+
+The E-step factors: it needs the gradient of the log-likelihood for each table, and an expected
+count is a parameter times its gradient. No posterior is stored. Each table holds pairs of a row of
+parameters and its gradient, which then share a cache line. An M-step leaves the gradients at 0.
+"""
+
+from libc.math cimport log
+from libc.stdint cimport int32_t
+
+from fastaspect._kernels.common.simd cimport (
+    LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_log, f8_max, f8_mul, f8_splat, f8_store,
+    f8_sum, f8_sums, f8_zero, prefetch,
+)
+
+cdef enum:
+    MAX_WIDTH = 512
+    MAX_LEVELS = 16
+
+cpdef enum:
+    # Blocks or words handled together: they stay in the first cache, and sum well in float32.
+    TILE = 32
+
+# A product of three parameters stays clear of denormals, which are a hundred times slower.
+cdef float FLOOR = 1e-12
+
+
+cdef inline void _add_product(float *target, f8 first, f8 second) noexcept nogil:
+    f8_store(target, f8_fma(first, second, f8_load(target)))
+
+
+cdef inline double _weigh_tile(
+    const int32_t *heads, const float *counts, const int32_t *block_rows, Py_ssize_t n_blocks,
+    Py_ssize_t width, float *head_pairs, float *row_pairs,
+) noexcept nogil:
+    """The triples of one tile, in three passes: one long chain would leave the processor idle."""
+    cdef float weights[TILE * LANES]
+    cdef f8 products[LANES]
+    cdef f8 row, totals, weight, log_likelihood = f8_zero()
+    cdef float *own_row
+    cdef float *head
+    cdef Py_ssize_t block, part, index
+
+    for block in range(n_blocks):
+        own_row = row_pairs + 2 * width * (block_rows[block] - block_rows[0])
+        prefetch(heads + (block + 2 * TILE) * LANES)
+        prefetch(counts + (block + 2 * TILE) * LANES)
+        for index in range(LANES):
+            head = head_pairs + 2 * width * heads[block * LANES + index]
+            products[index] = f8_mul(f8_load(own_row), f8_load(head))
+            for part in range(1, width // LANES):
+                row = f8_load(own_row + part * LANES)
+                products[index] = f8_fma(row, f8_load(head + part * LANES), products[index])
+        f8_store(weights + block * LANES, f8_sums(products))
+
+    for block in range(n_blocks):
+        totals, weight = f8_load(weights + block * LANES), f8_load(counts + block * LANES)
+        f8_store(weights + block * LANES, f8_div(weight, totals))
+        log_likelihood = f8_fma(weight, f8_log(totals), log_likelihood)
+
+    for block in range(n_blocks):
+        for part in range(width // LANES):
+            own_row = row_pairs + 2 * width * (block_rows[block] - block_rows[0]) + part * LANES
+            row, totals = f8_load(own_row), f8_zero()
+            for index in range(LANES):
+                head = head_pairs + 2 * width * heads[block * LANES + index] + part * LANES
+                weight = f8_splat(weights[block * LANES + index])
+                totals = f8_fma(weight, f8_load(head), totals)
+                _add_product(head + width, weight, row)
+            f8_store(own_row + width, f8_add(totals, f8_load(own_row + width)))
+    return f8_sum(log_likelihood)
+
+
+def expect(
+    const int32_t[::1] row_modifiers,           # IN  a row is one (modifier, context)
+    const int32_t[::1] row_contexts,            # IN
+    const int32_t[::1] block_rows,              # IN  a block is eight triples of one row
+    const int32_t[::1] heads,                   # IN
+    const float[::1] counts,                    # IN  0 where a block is padded
+    float[:, :, ::1] head_pairs,                # INOUT (heads, 2, width)
+    float[:, :, :, ::1] modifier_pairs,         # INOUT (modifiers, 2, levels, width)
+    float[:, :, :, ::1] prior_pairs,            # INOUT (contexts, 2, levels, width)
+    Py_ssize_t first_block,
+    Py_ssize_t stop_block,
+    float[:, :, ::1] row_pairs,                 # scratch (TILE, 2, width)
+):
+    """Add the blocks' part of the three gradients, and return their log-likelihood."""
+    cdef Py_ssize_t n_levels = prior_pairs.shape[2], width = prior_pairs.shape[3]
+    cdef Py_ssize_t size = n_levels * width, start = first_block
+    cdef Py_ssize_t n_blocks, first_row, n_rows, row, part, level, place
+    cdef float *modifier
+    cdef float *prior
+    cdef f8 total
+    cdef double log_likelihood = 0
+
+    with nogil:
+        while start < stop_block:
+            n_blocks, first_row = min(<Py_ssize_t>TILE, stop_block - start), block_rows[start]
+            n_rows = block_rows[start + n_blocks - 1] + 1 - first_row
+            for row in range(n_rows):
+                modifier = &modifier_pairs[row_modifiers[first_row + row], 0, 0, 0]
+                prior = &prior_pairs[row_contexts[first_row + row], 0, 0, 0]
+                for part in range(width // LANES):
+                    total = f8_zero()
+                    for level in range(n_levels):
+                        place = level * width + part * LANES
+                        total = f8_fma(f8_load(prior + place), f8_load(modifier + place), total)
+                    f8_store(&row_pairs[row, 0, part * LANES], total)
+                    f8_store(&row_pairs[row, 1, part * LANES], f8_zero())
+
+            # With a constant width, the compiler drops the loops over registers.
+            if width == LANES:
+                log_likelihood += _weigh_tile(
+                    &heads[start * LANES], &counts[start * LANES], &block_rows[start], n_blocks,
+                    LANES, &head_pairs[0, 0, 0], &row_pairs[0, 0, 0],
+                )
+            else:
+                log_likelihood += _weigh_tile(
+                    &heads[start * LANES], &counts[start * LANES], &block_rows[start], n_blocks,
+                    width, &head_pairs[0, 0, 0], &row_pairs[0, 0, 0],
+                )
+
+            for row in range(n_rows):
+                modifier = &modifier_pairs[row_modifiers[first_row + row], 0, 0, 0]
+                prior = &prior_pairs[row_contexts[first_row + row], 0, 0, 0]
+                for part in range(width // LANES):
+                    total = f8_load(&row_pairs[row, 1, part * LANES])
+                    for level in range(n_levels):
+                        place = level * width + part * LANES
+                        _add_product(modifier + size + place, total, f8_load(prior + place))
+                        _add_product(prior + size + place, total, f8_load(modifier + place))
+            start += n_blocks
+    return log_likelihood
+
+
+def maximise_words(
+    float[:, :, ::1] pairs,                     # INOUT (words, 2, columns): a column sums to 1
+    const float[:, ::1] pseudo_counts,          # IN  (words, columns), or one row for all words
+    double[::1] totals,                         # OUT (columns,)
+):
+    """Eqs. 12, 14 and 18. Returns Σ pseudo-count · log(parameter) of the table as it came in."""
+    cdef Py_ssize_t n_words = pairs.shape[0], n_columns = pairs.shape[2]
+    cdef Py_ssize_t stride = pseudo_counts.shape[0] > 1
+    cdef Py_ssize_t start = 0, word, part, lane, index
+    cdef f8 old, pseudo, count, total, log_terms, scale
+    cdef float lanes[LANES]
+    cdef double log_prior = 0
+
+    with nogil:
+        totals[:] = 0
+        while start < n_words:
+            for part in range(n_columns // LANES):
+                lane = part * LANES
+                total = log_terms = f8_zero()
+                for word in range(start, min(start + TILE, n_words)):
+                    old = f8_load(&pairs[word, 0, lane])
+                    pseudo = f8_load(&pseudo_counts[word * stride, lane])
+                    log_terms = f8_fma(pseudo, f8_log(old), log_terms)
+                    count = f8_fma(old, f8_load(&pairs[word, 1, lane]), pseudo)
+                    f8_store(&pairs[word, 0, lane], count)
+                    f8_store(&pairs[word, 1, lane], f8_zero())
+                    total = f8_add(total, count)
+                log_prior += f8_sum(log_terms)
+                f8_store(lanes, total)
+                for index in range(LANES):
+                    totals[lane + index] += lanes[index]
+            start += TILE
+
+        for part in range(n_columns // LANES):
+            lane = part * LANES
+            for index in range(LANES):
+                lanes[index] = 1 / totals[lane + index] if totals[lane + index] > 1e-30 else 0
+            scale = f8_load(lanes)
+            for word in range(n_words):
+                count = f8_mul(f8_load(&pairs[word, 0, lane]), scale)
+                f8_store(&pairs[word, 0, lane], f8_max(count, f8_splat(FLOOR)))
+    return log_prior
+
+
+def maximise_priors(
+    float[:, :, :] prior_table,                 # INOUT (overall levels + 1, levels, width)
+    float[:, :, :] gradient,                    # INOUT
+    const double[::1] frequencies,              # IN  p(r)
+    const double[:, ::1] pseudo_counts,         # IN  (overall levels, levels), for p(s | r, z)
+    Py_ssize_t n_topics,
+):
+    """Eqs. 13 and 15, as one table p(z | r) p(s | r, z) whose last context sums r out.
+
+    Returns the log prior of the table as it came in. A cell at 0 stays at 0.
+    """
+    cdef Py_ssize_t unrated = frequencies.shape[0], n_levels = prior_table.shape[1]
+    cdef Py_ssize_t overall, topic, level
+    cdef double counts[MAX_LEVELS]
+    cdef double shares[MAX_WIDTH]
+    cdef double old, old_share, smoothed, total, log_prior = 0
+
+    if n_topics > MAX_WIDTH or n_levels > MAX_LEVELS:
+        raise ValueError("too many topics or levels")
+    with nogil:
+        prior_table[unrated, :, :] = 0
+        for overall in range(unrated):
+            total = 0
+            for topic in range(n_topics):
+                old_share = smoothed = 0
+                for level in range(n_levels):
+                    old_share += prior_table[overall, level, topic]
+                # One pseudo-count keeps every topic alive at every overall rating.
+                shares[topic] = 1
+                log_prior += log(old_share)
+                for level in range(n_levels):
+                    old = prior_table[overall, level, topic]
+                    counts[level] = old * (
+                        gradient[overall, level, topic]
+                        + frequencies[overall] * gradient[unrated, level, topic]
+                    )
+                    shares[topic] += counts[level]
+                    if old > 0:
+                        log_prior += pseudo_counts[overall, level] * log(old / old_share)
+                        counts[level] = max(counts[level] + pseudo_counts[overall, level], FLOOR)
+                    smoothed += counts[level]
+                for level in range(n_levels):
+                    prior_table[overall, level, topic] = counts[level] / smoothed
+                total += shares[topic]
+            for topic in range(n_topics):
+                for level in range(n_levels):
+                    prior_table[overall, level, topic] *= shares[topic] / total
+                    prior_table[unrated, level, topic] += (
+                        frequencies[overall] * prior_table[overall, level, topic]
+                    )
+        gradient[:, :, :] = 0
+    return log_prior

@@ -1,0 +1,1 @@
+"""Kernels from characters to tokens, clauses and phrases."""

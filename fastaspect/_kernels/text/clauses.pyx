@@ -1,0 +1,66 @@
+"""Marks where sentences and clauses start, from the role of each word."""
+
+from libc.stdint cimport int64_t, uint8_t, uint32_t
+
+from fastaspect._kernels.common.codes cimport (
+    ALL_CAPITALS, CAPITALISED, CLAUSE_START, FLAG_BITS, SENTENCE_START
+)
+
+cpdef enum Role:
+    PLAIN = 0
+    LINK  # "at", "and": no sentence ends on it
+    TITLE  # "Mr": its full stop ends nothing
+    ABBREVIATION  # "etc": its full stop ends a sentence only before a capital
+    CLOSER  # stays with the sentence that it follows
+    OPENER  # "The": starts a sentence when it has a capital, as after a review's title
+    CONTRAST  # "but"
+    PAUSE  # ";"
+    FULL_STOP
+    STOP
+
+cdef enum:
+    BOTH = SENTENCE_START | CLAUSE_START
+
+
+def mark_clauses(uint32_t[::1] codes, const int64_t[::1] offsets, const uint8_t[::1] roles):
+    """Set the flags in `codes`. A sentence start that is there already is a line break."""
+    cdef int64_t row, token, end
+    cdef uint32_t code, pending
+    cdef uint8_t role, previous
+    with nogil:
+        for row in range(offsets.shape[0] - 1):
+            pending, previous = BOTH, PLAIN
+            end = offsets[row + 1]
+            for token in range(offsets[row], end):
+                code = codes[token]
+                role = roles[code >> FLAG_BITS]
+                if role < CONTRAST and not (pending | code & (SENTENCE_START | CAPITALISED)):
+                    previous = role
+                    continue
+                if code & SENTENCE_START or token == offsets[row]:
+                    # A line that is wrapped in mid-sentence goes on in lower case after a link.
+                    if previous == LINK and not code & CAPITALISED:
+                        code &= ~<uint32_t>SENTENCE_START
+                    else:
+                        code |= BOTH
+                        pending = 0
+                elif role == OPENER:
+                    if code & (CAPITALISED | ALL_CAPITALS) == CAPITALISED and previous != LINK:
+                        code |= BOTH
+                if role == CONTRAST:
+                    code |= CLAUSE_START
+                if role == FULL_STOP and (
+                    previous == TITLE
+                    or previous == ABBREVIATION
+                    and not (token + 1 < end and codes[token + 1] & CAPITALISED)
+                ):
+                    pass
+                elif role >= FULL_STOP:
+                    pending = BOTH
+                elif role == PAUSE:
+                    pending |= CLAUSE_START
+                elif role != CLOSER:
+                    code |= pending
+                    pending = 0
+                codes[token] = code
+                previous = role

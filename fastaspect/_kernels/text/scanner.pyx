@@ -1,0 +1,514 @@
+"""Cuts texts into words and punctuation, and numbers each spelling as it is first met.
+
+A batch is scanned as UTF-8 without the GIL. Only ASCII is case-folded here; the caller
+folds the rest, once a spelling.
+"""
+
+cimport cython
+from cpython.tuple cimport PyTuple_GetItem
+from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_AsUTF8AndSize
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport calloc, free, realloc
+from libc.string cimport memcmp, memcpy, memset
+
+from fastaspect._kernels.common.codes cimport (
+    ALL_CAPITALS, CAPITALISED, FLAG_BITS, FLAG_MASK, SENTENCE_START
+)
+
+cdef extern from *:
+    """
+    #include <stdint.h>
+    #ifdef _MSC_VER
+    #include <intrin.h>
+    static inline int lowest_bit(uint64_t bits) {
+        unsigned long index;
+        _BitScanForward64(&index, bits);
+        return (int)index;
+    }
+    #else
+    #define lowest_bit __builtin_ctzll
+    #endif
+    /* Little-endian on every machine; compilers make it one load. */
+    static inline uint64_t eight_bytes(const uint8_t *at) {
+        return (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16
+            | (uint64_t)at[3] << 24 | (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40
+            | (uint64_t)at[6] << 48 | (uint64_t)at[7] << 56;
+    }
+    #define EACH_BYTE 0x0101010101010101ULL
+    """
+    int lowest_bit(uint64_t bits) nogil
+    uint64_t eight_bytes(const uint8_t* at) nogil
+    const uint64_t EACH_BYTE
+
+cdef extern from "simd.h" nogil:
+    void prefetch(const void* address)
+
+cpdef enum Kind:
+    SPACE = 1
+    LINE_BREAK
+    SYMBOL
+    APOSTROPHE
+    HYPHEN
+    MARK
+    DIGIT
+    LOWER
+    UPPER
+
+cdef enum:
+    MAX_WORD_BYTES = 128
+    SHORT_WORD_BYTES = 12
+    PADDING = 16
+    TEXTS_AHEAD = 16
+    PREFETCHED_BYTES = 512
+    BLOCK = 256
+    N_BLOCKS = 0x110000 // BLOCK
+    END = 0  # Follows each text, and is a space like any other NUL.
+
+cdef uint32_t LONG_WORD = 0xFFFFFFFFU  # Four bytes that UTF-8 never holds.
+cdef bytes ALL_SPACES = bytes([SPACE]) * BLOCK
+
+
+cdef struct Slot:
+    # A short word's own bytes, or a long word's hash and LONG_WORD. `low` is never 0 in use.
+    uint64_t low
+    uint32_t high
+    uint32_t word
+
+
+cdef struct Character:
+    int kind
+    int size
+
+
+cdef struct Text:
+    const char* start
+    Py_ssize_t size
+
+
+cdef struct Cut:
+    const uint8_t* end
+    uint32_t flags
+
+
+cdef int reserve(void* pointer, size_t* capacity, size_t needed) except -1 nogil:
+    """Grow the block that `pointer` points to, so that it holds `needed` bytes."""
+    cdef void** block = <void**>pointer
+    cdef void* grown
+    if needed > capacity[0]:
+        grown = realloc(block[0], needed + needed // 2)
+        if grown == NULL:
+            raise MemoryError
+        block[0] = grown
+        capacity[0] = needed + needed // 2
+    return 0
+
+
+cdef inline void ask_for(Text text) noexcept nogil:
+    cdef Py_ssize_t at
+    for at in range(0, min(text.size, <Py_ssize_t>PREFETCHED_BYTES), 64):
+        prefetch(text.start + at)
+
+
+cdef inline uint64_t not_letters(uint64_t eight) noexcept nogil:
+    """The top bit of each byte that is not an ASCII letter."""
+    cdef uint64_t lower = (eight | 0x20 * EACH_BYTE) & 0x7F * EACH_BYTE
+    cdef uint64_t from_a = lower + (0x80 - 0x61) * EACH_BYTE
+    cdef uint64_t past_z = lower + (0x80 - 0x7B) * EACH_BYTE
+    return (~from_a | past_z | eight) & 0x80 * EACH_BYTE
+
+
+cdef inline bint is_letter(uint8_t byte) noexcept nogil:
+    return c'a' <= (byte | 0x20) <= c'z'
+
+
+cdef inline int clitic_size(const uint8_t* at) noexcept nogil:
+    """The letters of s, d, m, ll, re or ve if they end a word here, else 0."""
+    cdef uint8_t first = at[0] | 0x20, second = at[1] | 0x20
+    if first in b"sdm":
+        return not is_letter(at[1])
+    if first == c'l' and second == c'l' or first in b"rv" and second == c'e':
+        return 0 if is_letter(at[2]) else 2
+    return 0
+
+
+@cython.final
+cdef class Scanner:
+    """One thread's buffers and its table of spellings.
+
+    `kinds_of_block(n)` gives the Kind of characters 256 n to 256 n + 255 as bytes. `seed` only
+    scatters the table, so that no text can be written to collide in it.
+    """
+
+    cdef object kinds_of_block, failure
+    cdef list blocks_held
+    cdef const uint8_t* blocks[N_BLOCKS]
+    cdef bint english, with_spans
+    cdef uint64_t low_factor, high_factor
+
+    cdef Slot* slots
+    cdef int slot_bits
+    cdef uint8_t* spellings
+    cdef int64_t* spelling_starts
+    cdef size_t spellings_size, spellings_capacity, starts_capacity
+    cdef uint32_t n_words, n_reported
+
+    cdef Text* texts
+    cdef uint8_t* text
+    cdef uint32_t* codes
+    cdef int32_t* spans
+    cdef size_t texts_capacity, text_capacity, codes_capacity, spans_capacity
+    cdef readonly int64_t n_tokens
+
+    def __cinit__(self, kinds_of_block, bint english, bint with_spans, uint64_t seed):
+        self.kinds_of_block = kinds_of_block
+        self.blocks_held = []
+        self.english = english
+        self.with_spans = with_spans
+        self.low_factor = seed | 1
+        self.high_factor = seed * 0x9E3779B97F4A7C15ULL | 1
+        self.resize_table(8)
+        self.load_block(0)
+
+    def __dealloc__(self):
+        free(self.slots)
+        free(self.spellings)
+        free(self.spelling_starts)
+        free(self.texts)
+        free(self.text)
+        free(self.codes)
+        free(self.spans)
+
+    def scan(self, texts, int64_t[::1] lengths):
+        """Scan a batch, and write each text's number of tokens to `lengths`."""
+        cdef Py_ssize_t row, n_texts = lengths.shape[0]
+        cdef int64_t before
+        cdef list _held = self.locate_texts(texts, n_texts)
+        cdef size_t size, room
+        with nogil:
+            self.n_tokens = 0
+            for row in range(n_texts):
+                size, before = self.texts[row].size, self.n_tokens
+                room = before + size + 1
+                reserve(&self.text, &self.text_capacity, size + PADDING)
+                reserve(&self.codes, &self.codes_capacity, room * sizeof(uint32_t))
+                if self.with_spans:
+                    reserve(&self.spans, &self.spans_capacity, 2 * room * sizeof(int32_t))
+                memcpy(self.text, self.texts[row].start, size)
+                memset(self.text + size, END, PADDING)
+                if row + 1 < n_texts:
+                    ask_for(self.texts[row + 1])
+                self.scan_text(self.text, self.text + size)
+                lengths[row] = self.n_tokens - before
+        if self.failure is not None:
+            raise self.failure
+
+    def new_words(self, fold):
+        """The spellings met since the last call, as lines of UTF-8, and their number.
+
+        Each that is not ASCII goes through `fold`.
+        """
+        cdef const char* spellings = <char*>self.spellings
+        cdef uint32_t word, first = self.n_reported
+        cdef int64_t start, end, at, copied
+        cdef uint8_t bits
+        cdef list pieces = []
+        if first == self.n_words:
+            return b"", 0
+        self.n_reported, copied = self.n_words, self.spelling_starts[first]
+        for word in range(first, self.n_words):
+            start, end, bits = self.spelling_starts[word], self.spelling_starts[word + 1] - 1, 0
+            for at in range(start, end):
+                bits |= self.spellings[at]
+            if bits & 0x80:
+                folded = fold(spellings[start:end].decode("utf-8"))
+                pieces += spellings[copied:start], folded.encode("utf-8")
+                copied = end
+        pieces.append(spellings[copied:self.spellings_size])
+        return b"".join(pieces), self.n_words - first
+
+    def read(self, uint32_t[::1] codes, int32_t[:, ::1] spans):
+        """Copy out the last batch. A code holds the number of its spelling."""
+        if self.n_tokens:
+            with nogil:
+                memcpy(&codes[0], self.codes, self.n_tokens * sizeof(uint32_t))
+                if self.with_spans:
+                    memcpy(&spans[0, 0], self.spans, 2 * self.n_tokens * sizeof(int32_t))
+
+    cdef list locate_texts(self, texts, Py_ssize_t n_texts):
+        """Point at each text's UTF-8, and return the objects that own it."""
+        cdef list owners = list(texts)
+        cdef Py_ssize_t row
+        cdef bytes encoded
+        reserve(&self.texts, &self.texts_capacity, n_texts * sizeof(Text))
+        for row in range(n_texts):
+            # ASCII is its own UTF-8. Any other string would keep the copy that this call makes.
+            if owners[row].isascii():
+                self.texts[row].start = PyUnicode_AsUTF8AndSize(owners[row], &self.texts[row].size)
+            else:
+                encoded = PyUnicode_AsEncodedString(owners[row], "utf-8", "surrogatepass")
+                owners[row], self.texts[row] = encoded, Text(encoded, len(encoded))
+        return owners
+
+    cdef int scan_text(self, const uint8_t* at, const uint8_t* end) except -1 nogil:
+        cdef const uint8_t* counted = at
+        cdef const uint8_t* ascii_kinds = self.blocks[0]
+        cdef uint32_t* codes = self.codes
+        cdef int64_t n_tokens = self.n_tokens
+        cdef int32_t characters = 0
+        cdef uint32_t opening = 0, word
+        cdef uint64_t eight, rest, stops, kept, capitals
+        cdef uint8_t following
+        cdef int size
+        cdef Character first
+        cdef Cut cut
+        while at < end:
+            # Most tokens are up to 12 ASCII letters, with at most the first a capital.
+            eight = eight_bytes(at)
+            stops = not_letters(eight)
+            kept = ((stops & (0 - stops)) >> 7) - 1
+            capitals = ~eight & kept & (0x20 * EACH_BYTE << 8)
+            if stops:
+                size, rest = lowest_bit(stops) >> 3, 0
+            else:
+                rest = eight_bytes(at + 8)
+                size = lowest_bit(not_letters(rest) | 0x80ULL << 32) >> 3
+                capitals |= ~rest & 0x20 * EACH_BYTE & ((1ULL << 8 * size) - 1)
+                rest &= (1ULL << 8 * size) - 1
+                size += 8
+            following = at[size]
+            if size and not capitals and (following == c' ' or size > 1 and following in b".,!"):
+                cut.end = at + size
+                cut.flags = 0 if eight & 0x20 else CAPITALISED
+                word = self.number((eight | 0x20) & kept, <uint32_t>rest, NULL, 0)
+            elif at[0] < 0x80 and ascii_kinds[at[0]] == SYMBOL:
+                cut.end = at + 1
+                cut.flags = 0
+                while cut.end[0] == at[0]:
+                    cut.end += 1
+                word = self.number(eight & (0xFFFF if cut.end - at > 1 else 0xFF), 0, NULL, 0)
+            else:
+                first = self.character(at)
+                # A wide gap parts a title from its text, as a line break does.
+                if first.kind == LINE_BREAK or eight & 0xFFFFFF == 0x202020:
+                    opening = SENTENCE_START
+                if first.kind in (SPACE, LINE_BREAK, MARK):
+                    at += first.size
+                    continue
+                cut = self.cut_word(at) if first.kind >= DIGIT else self.cut_symbol(at, first)
+                word = self.number_spelling(at, cut.end - at)
+            codes[n_tokens] = word << FLAG_BITS | cut.flags | opening
+            if self.with_spans:
+                characters += count_characters(counted, at)
+                self.spans[2 * n_tokens] = characters
+                characters += count_characters(at, cut.end)
+                self.spans[2 * n_tokens + 1] = characters
+                counted = cut.end
+            n_tokens += 1
+            opening = 0
+            at = cut.end + (cut.end[0] == c' ')
+        self.n_tokens = n_tokens
+        return 0
+
+    cdef inline Cut cut_word(self, const uint8_t* start) noexcept nogil:
+        cdef const uint8_t* at = start
+        cdef int64_t capitals = 0, letters = 0, lower_run = 0
+        cdef int previous = SPACE
+        cdef Character here
+        cdef uint32_t flags = 0
+        while True:
+            here = self.character(at)
+            if here.kind == LOWER:
+                letters += 1
+                lower_run += 1
+            elif here.kind == UPPER:
+                # A lost space, as in "locationThe", but not a name such as "McDonald".
+                if self.english and lower_run >= 3 and letters >= 4 and c'a' <= at[1] <= c'z':
+                    break
+                if at == start:
+                    flags = CAPITALISED
+                capitals += 1
+                letters += 1
+                lower_run = 0
+            elif here.kind == MARK:
+                here.kind = previous
+            elif here.kind == DIGIT or self.joins(start, at, here, previous):
+                lower_run = 0
+            else:
+                break
+            previous = here.kind
+            at += here.size
+        if capitals == letters and letters > 1:
+            flags |= ALL_CAPITALS
+        return Cut(at, flags)
+
+    cdef inline bint joins(
+        self, const uint8_t* start, const uint8_t* at, Character here, int previous
+    ) noexcept nogil:
+        """Whether the punctuation at `at` is inside a word: check-in, wasn't, 4.5, a.m."""
+        if here.kind <= LINE_BREAK:
+            return False
+        cdef const uint8_t* after = at + here.size
+        cdef int following = self.character(after).kind
+        if here.kind == HYPHEN:
+            return following >= DIGIT
+        if here.kind == APOSTROPHE:
+            return self.english and following >= LOWER and not clitic_size(after)
+        if previous == DIGIT:
+            return following == DIGIT and at[0] in b".,:"
+        return (
+            at[0] == c'.'
+            and is_letter((at - 1)[0])
+            and (at - start == 1 or (at - 2)[0] == c'.')
+            and is_letter(after[0])
+            and self.character(after + 1).kind < MARK
+        )
+
+    cdef inline Cut cut_symbol(self, const uint8_t* start, Character first) noexcept nogil:
+        cdef const uint8_t* at = start + first.size
+        cdef Character here
+        if first.kind == APOSTROPHE and self.english:
+            at += clitic_size(at)
+        elif first.kind == HYPHEN:
+            while at[0] == c'-':
+                at += 1
+        elif first.kind == SYMBOL:
+            here = self.character(at)
+            while here.kind == MARK:
+                at += here.size
+                here = self.character(at)
+        return Cut(at, 0)
+
+    cdef inline Character character(self, const uint8_t* at) noexcept nogil:
+        cdef uint32_t point = at[0]
+        cdef int index, size
+        if point < 0x80:
+            return Character(self.blocks[0][point], 1)
+        size = 2 + (point >= 0xE0) + (point >= 0xF0)
+        point &= 0x7F >> size
+        for index in range(1, size):
+            point = point << 6 | at[index] & 0x3F
+        if self.blocks[point // BLOCK] == NULL:
+            self.load_block(point // BLOCK)
+        return Character(self.blocks[point // BLOCK][point % BLOCK], size)
+
+    cdef void load_block(self, int block) noexcept with gil:
+        cdef bytes kinds
+        try:
+            kinds = self.kinds_of_block(block)
+            self.blocks_held.append(kinds)
+            self.blocks[block] = kinds
+        except BaseException as failure:
+            # Ctrl-C can land here. `scan` raises it, so that the inner loops need no checks.
+            self.failure = failure
+            self.blocks[block] = ALL_SPACES
+
+    cdef int64_t number_spelling(self, const uint8_t* start, int64_t size) except -1 nogil:
+        cdef uint8_t spelling[MAX_WORD_BYTES + PADDING]
+        cdef uint64_t mixed = 0
+        cdef int index
+        if size > MAX_WORD_BYTES:
+            size = MAX_WORD_BYTES
+            while start[size] & 0xC0 == 0x80:
+                size -= 1
+        for index in range(size):
+            spelling[index] = start[index] | (c'A' <= start[index] <= c'Z') << 5
+        memset(spelling + size, 0, PADDING)
+        if size <= SHORT_WORD_BYTES:
+            return self.number(eight_bytes(spelling), <uint32_t>eight_bytes(spelling + 8), NULL, 0)
+        for index in range(0, size, 8):
+            mixed = (mixed ^ eight_bytes(spelling + index)) * self.low_factor
+            mixed ^= mixed >> 32
+        return self.number(mixed | 1, LONG_WORD, spelling, size)
+
+    cdef inline uint64_t home(self, uint64_t low, uint32_t high) noexcept nogil:
+        cdef uint64_t mixed = low * self.low_factor + high * self.high_factor
+        return (mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15ULL >> (64 - self.slot_bits)
+
+    cdef inline int64_t number(
+        self, uint64_t low, uint32_t high, const uint8_t* long_word, int size
+    ) except -1 nogil:
+        cdef uint64_t index = self.home(low, high)
+        cdef Slot* slot
+        while True:
+            slot = self.slots + index
+            if slot.low == low and slot.high == high:
+                if long_word == NULL or self.is_spelled(slot.word, long_word, size):
+                    return slot.word
+            elif slot.low == 0:
+                return self.add(slot, low, high, long_word, size)
+            index = (index + 1) & ((1ULL << self.slot_bits) - 1)
+
+    cdef bint is_spelled(self, uint32_t word, const uint8_t* spelling, int size) noexcept nogil:
+        cdef int64_t start = self.spelling_starts[word]
+        if self.spelling_starts[word + 1] - start != size + 1:
+            return False
+        return memcmp(self.spellings + start, spelling, size) == 0
+
+    cdef int64_t add(
+        self, Slot* slot, uint64_t low, uint32_t high, const uint8_t* long_word, int size
+    ) except -1 nogil:
+        cdef uint32_t word = self.n_words
+        cdef uint8_t* spelling
+        reserve(&self.spellings, &self.spellings_capacity, self.spellings_size + size + PADDING)
+        reserve(&self.spelling_starts, &self.starts_capacity, (word + 2) * sizeof(int64_t))
+        slot[0] = Slot(low, high, word)
+        spelling = self.spellings + self.spellings_size
+        if long_word != NULL:
+            memcpy(spelling, long_word, size)
+        else:
+            while low:
+                spelling[size] = low & 0xFF
+                low = low >> 8 | <uint64_t>high << 56
+                high >>= 8
+                size += 1
+        spelling[size] = c'\n'
+        self.spelling_starts[word] = self.spellings_size
+        self.spellings_size += size + 1
+        self.spelling_starts[word + 1] = self.spellings_size
+        self.n_words += 1
+        if 2ULL * self.n_words > 1ULL << self.slot_bits:
+            self.resize_table(self.slot_bits + 2)
+        return word
+
+    cdef int resize_table(self, int bits) except -1 nogil:
+        cdef Slot* old = self.slots
+        cdef uint64_t old_size = 1ULL << self.slot_bits if old != NULL else 0
+        cdef uint64_t moved, index
+        cdef Slot* slots = <Slot*>calloc(1ULL << bits, sizeof(Slot))
+        if slots == NULL:
+            raise MemoryError
+        self.slots, self.slot_bits = slots, bits
+        for moved in range(old_size):
+            if old[moved].low:
+                index = self.home(old[moved].low, old[moved].high)
+                while slots[index].low:
+                    index = (index + 1) & ((1ULL << bits) - 1)
+                slots[index] = old[moved]
+        free(old)
+        return 0
+
+
+def measure(tuple texts, int64_t[::1] sizes):
+    """Write each text's length. The texts lie far apart, so each is asked for in advance."""
+    cdef Py_ssize_t row, last = sizes.shape[0] - 1
+    for row in range(sizes.shape[0]):
+        prefetch(PyTuple_GetItem(texts, min(row + TEXTS_AHEAD, last)))
+        sizes[row] = len(texts[row])
+
+
+def renumber(const uint32_t[::1] scanned, const uint32_t[::1] word_ids, uint32_t[::1] codes):
+    """Write the codes with each word's number replaced by its entry in `word_ids`."""
+    cdef Py_ssize_t token
+    cdef uint32_t code
+    with nogil:
+        for token in range(scanned.shape[0]):
+            code = scanned[token]
+            codes[token] = word_ids[code >> FLAG_BITS] << FLAG_BITS | code & FLAG_MASK
+
+
+cdef inline int32_t count_characters(const uint8_t* at, const uint8_t* end) noexcept nogil:
+    cdef int32_t count = 0
+    while at < end:
+        count += at[0] & 0xC0 != 0x80
+        at += 1
+    return count

@@ -1,0 +1,1 @@
+"""Reviews with their ratings and entities, and the scales of those ratings."""

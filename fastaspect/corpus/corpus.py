@@ -1,0 +1,302 @@
+"""Corpus: reviews, with their ratings and the entities that they are about."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fastaspect._utils import storage
+from fastaspect._utils.arrays import Floats, Ids, Ints, read_only
+from fastaspect._utils.columns import Column, Entity, as_entities, as_numbers, as_texts
+from fastaspect._utils.limits import MAX_ASPECTS, check_limit
+from fastaspect._utils.threads import thread_count
+from fastaspect.corpus.content import Content
+from fastaspect.corpus.scale import Scale
+from fastaspect.errors import InputError
+from fastaspect.text import check_language
+
+
+class Corpus:
+    """An immutable collection of reviews.
+
+    Build one with `from_texts`, `from_phrases` or `fastaspect.read_reviews`. Index it with a
+    slice, a mask or row numbers to get a smaller corpus.
+
+    Examples
+    --------
+    >>> import fastaspect as fa
+    >>> corpus = fa.Corpus.from_texts(["Clean room, rude staff.", None], overall=[3, 5])
+    >>> len(corpus), corpus.phrase_counts.tolist()
+    (2, [2, 0])
+    >>> corpus[corpus.overall < 4].texts
+    ('Clean room, rude staff.',)
+    """
+
+    _content: Content
+    _overall: Floats
+    _entities: Sequence[Entity] | None
+    _aspect_ratings: dict[str, Floats]
+    _scale: Scale
+    _aspect_scale: Scale
+
+    def __init__(self, *_: object, **__: object) -> None:
+        raise TypeError("build a Corpus with Corpus.from_texts or Corpus.from_phrases")
+
+    @classmethod
+    def from_texts(
+        cls,
+        texts: Column,
+        overall: Column | None = None,
+        entities: Column | None = None,
+        aspect_ratings: Mapping[str, Column] | None = None,
+        language: str = "en",
+        scale: tuple[float, float] = (1, 5),
+        aspect_scale: tuple[float, float] | None = None,
+        n_jobs: int | None = None,
+        *,
+        keep_text: bool = True,
+    ) -> "Corpus":
+        """Build a corpus from review texts.
+
+        Parameters
+        ----------
+        texts : column of str
+            A list, or a NumPy, pandas, Polars or Arrow column. A missing text keeps its row.
+        overall : column of numbers, optional
+            Each review's overall rating. None or NaN is missing.
+        entities : column of str or int, optional
+            What each review is about, such as a hotel.
+        aspect_ratings : mapping of str to column, or a data frame, optional
+            The reviewers' own aspect ratings. Any cell may be missing.
+        language : str
+            A language code, such as "en", "zh" or "de".
+        scale, aspect_scale : (lowest, highest)
+            The scales of the overall and the aspect ratings. The second defaults to the first.
+        n_jobs : int, optional
+            Threads for reading the text. None is one, and -1 is one a core.
+        keep_text : bool
+            False saves memory, and gives up `explain`.
+        """
+        thread_count(n_jobs)
+        content = Content.of_texts(as_texts(texts), check_language(language), n_jobs, keep_text)
+        return cls._checked(content, overall, entities, aspect_ratings, scale, aspect_scale)
+
+    @classmethod
+    def from_phrases(
+        cls,
+        phrases: Iterable[Iterable[Any] | None],
+        overall: Column | None = None,
+        entities: Column | None = None,
+        aspect_ratings: Mapping[str, Column] | None = None,
+        language: str = "en",
+        scale: tuple[float, float] = (1, 5),
+        aspect_scale: tuple[float, float] | None = None,
+    ) -> "Corpus":
+        """Build a corpus from each review's (head, modifier) pairs, found by any parser.
+
+        Write a negated modifier as "not clean". The other arguments are those of `from_texts`.
+        """
+        content = Content.of_phrases(phrases, check_language(language))
+        return cls._checked(content, overall, entities, aspect_ratings, scale, aspect_scale)
+
+    @classmethod
+    def concat(cls, corpora: Iterable["Corpus"]) -> "Corpus":
+        """Join corpora end to end. An aspect that one of them lacks is missing in its rows."""
+        parts = [require_corpus(part) for part in corpora]
+        if not parts:
+            raise InputError("concat needs at least one corpus")
+        rated = [part for part in parts if part._aspect_ratings] or parts[:1]
+        for name, among in ("language", parts), ("scale", parts), ("aspect_scale", rated):
+            if len(values := {str(getattr(part, name)) for part in among}) > 1:
+                raise InputError(f"corpora to join differ in {name}: {', '.join(sorted(values))}")
+        entities = None
+        if any(part._entities is not None for part in parts):
+            entities = [name for part in parts for name in part._entities or [None] * len(part)]
+        aspects = list(dict.fromkeys(name for part in parts for name in part._aspect_ratings))
+        table = np.concatenate([part._ratings_of(aspects) for part in parts])
+        return cls._checked(
+            Content.concat([part._content for part in parts]),
+            np.concatenate([part._overall for part in parts]),
+            entities,
+            dict(zip(aspects, table.T, strict=True)),
+            parts[0].scale,
+            rated[0].aspect_scale,
+        )
+
+    @classmethod
+    def _checked(
+        cls,
+        content: Content,
+        overall: Column | None,
+        entities: Column | None,
+        aspect_ratings: Any,
+        scale: Any,
+        aspect_scale: Any,
+    ) -> "Corpus":
+        def sized(column: Any, name: str) -> Any:
+            if len(column) != len(content):
+                raise InputError(f"{name} has {len(column)} values for {len(content)} reviews")
+            return column
+
+        def ratings(column: Column, name: str, on: Scale) -> Floats:
+            values: Floats = sized(as_numbers(column, name), name)
+            on.check(values, name)
+            return values
+
+        self = object.__new__(cls)
+        self._content = content
+        self._scale = Scale.of(scale)
+        self._aspect_scale = Scale.of(
+            scale if aspect_scale is None else aspect_scale, "aspect_scale"
+        )
+        overall = np.full(len(content), np.nan) if overall is None else overall
+        self._overall = ratings(overall, "overall", self._scale)
+        self._entities = None if entities is None else sized(as_entities(entities), "entities")
+        self._aspect_ratings = {
+            name: ratings(aspect_ratings[name], f"aspect_ratings[{name!r}]", self._aspect_scale)
+            for name in _aspect_names(aspect_ratings)
+        }
+        return self
+
+    def __len__(self) -> int:
+        return len(self._overall)
+
+    def __getitem__(self, key: Any) -> "Corpus":
+        rows = self._rows(key)
+        return self._checked(
+            self._content.take(rows),
+            self._overall[rows],
+            None if self._entities is None else [self._entities[row] for row in rows.tolist()],
+            {name: column[rows] for name, column in self._aspect_ratings.items()},
+            self._scale,
+            self._aspect_scale,
+        )
+
+    def _rows(self, key: Any) -> Ints:
+        if isinstance(key, tuple) and len(key) == 2 and key[1] is Ellipsis:
+            key = key[0]  # How scikit-learn indexes.
+        if isinstance(key, slice):
+            return np.arange(*key.indices(len(self)), dtype=np.int64)
+        chosen = np.atleast_1d(np.asarray(key))
+        if chosen.ndim != 1 or (chosen.size and chosen.dtype.kind not in "biu"):
+            raise IndexError("index a Corpus with a slice, a boolean mask or row numbers")
+        return np.arange(len(self), dtype=np.int64)[chosen if chosen.size else slice(0)]
+
+    def __repr__(self) -> str:
+        rated = f", rated on {', '.join(self._aspect_ratings)}" if self._aspect_ratings else ""
+        return f"<Corpus of {len(self):,} reviews in {self.language!r}{rated}>"
+
+    @property
+    def shape(self) -> tuple[int]:
+        """(reviews,), which lets scikit-learn split a corpus."""
+        return (len(self),)
+
+    @property
+    def texts(self) -> tuple[str, ...] | None:
+        """The texts, if the corpus was built from texts and kept them."""
+        return self._content.texts
+
+    @property
+    def overall(self) -> Floats:
+        """Each review's overall rating, NaN where it is missing."""
+        return read_only(self._overall).view()
+
+    @property
+    def entities(self) -> list[Entity] | None:
+        """Each review's entity, if entities were given."""
+        return None if self._entities is None else list(self._entities)
+
+    @property
+    def aspect_ratings(self) -> dict[str, Floats]:
+        """The given aspect ratings, NaN where they are missing."""
+        return {name: read_only(column).view() for name, column in self._aspect_ratings.items()}
+
+    @property
+    def language(self) -> str:
+        return self._content.language
+
+    @property
+    def scale(self) -> Scale:
+        return self._scale
+
+    @property
+    def aspect_scale(self) -> Scale:
+        return self._aspect_scale
+
+    @property
+    def phrase_counts(self) -> Ints:
+        """The number of (head, modifier) phrases in each review."""
+        return read_only(np.diff(self._content.phrases().offsets))
+
+    def _ratings_of(self, aspects: Sequence[str]) -> Floats:
+        """The given ratings as (reviews, aspects), NaN for an aspect that the corpus lacks."""
+        table = np.full((len(self), len(aspects)), np.nan)
+        for column, name in enumerate(aspects):
+            table[:, column] = self._aspect_ratings.get(name, np.nan)
+        return table
+
+    def _relabelled(self, entities: Column | None) -> "Corpus":
+        """The same reviews under other entities."""
+        ratings, scales = self._aspect_ratings, (self._scale, self._aspect_scale)
+        return self._checked(self._content, self._overall, entities, ratings, *scales)
+
+    def _groups(self) -> tuple[list[Entity], Ids]:
+        """The distinct entities in order of appearance, and each review's index among them."""
+        if self._entities is None:
+            raise InputError("this corpus has no entities: build it with entities=")
+        index: dict[Entity, int] = {}
+        groups = [index.setdefault(entity, len(index)) for entity in self._entities]
+        return list(index), np.array(groups, np.int32)
+
+    def save(self, path: storage.FilePath) -> None:
+        """Write the corpus to one .npz file, which `fastaspect.load` opens."""
+        fields = {
+            "language": self.language,
+            "scale": self._scale,
+            "aspect_scale": self._aspect_scale,
+            "overall": self._overall,
+            "aspects": list(self._aspect_ratings),
+            "aspect_ratings": self._ratings_of(list(self._aspect_ratings)),
+            **self._content.pack(),
+        }
+        if self._entities is not None:
+            fields["entities"], fields["entity_of_review"] = self._groups()
+        storage.write(path, "corpus", fields, compress=False)
+
+    @classmethod
+    def _unpack(cls, record: storage.Record) -> "Corpus":
+        content = Content.unpack(record, check_language(record.value("language", str)))
+        aspects = as_texts(record.value("aspects", list))
+        table = record.array("aspect_ratings", np.float64, None, len(aspects), within=None)
+        entities = None
+        if "entities" in record:
+            names = record.value("entities", list)
+            entities = [names[i] for i in record.ids("entity_of_review", len(names), None).tolist()]
+        return cls._checked(
+            content,
+            record.array("overall", np.float64, None, within=None),
+            entities,
+            dict(zip(aspects, table.T, strict=True)),
+            record.value("scale", list),
+            record.value("aspect_scale", list),
+        )
+
+
+def require_corpus(value: object) -> Corpus:
+    if not isinstance(value, Corpus):
+        raise InputError(
+            f"expected a Corpus, got {type(value).__name__}; build one with Corpus.from_texts"
+        )
+    return value
+
+
+def _aspect_names(aspect_ratings: Any) -> list[str]:
+    if aspect_ratings is None:
+        return []
+    # A mapping, an Arrow table, or a pandas or Polars frame.
+    names = aspect_ratings if isinstance(aspect_ratings, Mapping) else None
+    names = getattr(aspect_ratings, "column_names", getattr(aspect_ratings, "columns", names))
+    if names is None or not all(isinstance(name, str) for name in names):
+        raise InputError('aspect_ratings must map names to columns, such as {"room": [4, 5]}')
+    check_limit("the number of aspects", len(names), MAX_ASPECTS)
+    return list(names)

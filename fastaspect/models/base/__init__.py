@@ -1,0 +1,1 @@
+"""What every model does, how models are fitted, and what they return."""

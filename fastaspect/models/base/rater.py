@@ -1,0 +1,298 @@
+"""What every fitted model can do: rate, explain, score and save."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from numbers import Integral
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from fastaspect._utils import storage
+from fastaspect._utils.arrays import Floats, Ints, sum_by_group
+from fastaspect._utils.columns import Entity
+from fastaspect.corpus.content import Content
+from fastaspect.corpus.corpus import Corpus, require_corpus
+from fastaspect.corpus.scale import Scale
+from fastaspect.errors import InputError, NotFittedError, import_extra, warn
+from fastaspect.metrics import rmse
+from fastaspect.models.base.evidence import Explainer
+from fastaspect.models.base.parameters import Parameters
+from fastaspect.models.base.results import Clues, Evidence, Highlights, RatedPhrase, Ratings
+from fastaspect.models.base.training import Setting
+
+State = TypeVar("State")
+
+
+class Pooled(NamedTuple):
+    """Entities' ratings in stars, with the bounds of a 90% interval if the model has one."""
+
+    stars: Floats
+    lower: Floats | None = None
+    upper: Floats | None = None
+
+
+class Totals(NamedTuple):
+    """Sums over each entity's reviews. They add up across batches and machines."""
+
+    entities: list[Entity]
+    terms: Floats
+    mentions: Floats
+    reviews: Floats
+
+    @staticmethod
+    def merged(parts: list["Totals"]) -> "Totals":
+        index: dict[Entity, int] = {}
+        names = (entity for part in parts for entity in part.entities)
+        groups = np.array([index.setdefault(entity, len(index)) for entity in names], np.int64)
+        columns = zip(*(part[1:] for part in parts), strict=True)
+        sums = (sum_by_group(np.concatenate(column), groups, len(index)) for column in columns)
+        return Totals(list(index), *sums)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted(Generic[State]):
+    setting: Setting
+    trace: list[float]
+    state: State
+
+
+class Rater(Parameters, ABC, Generic[State]):
+    """The methods of a fitted model, built on a few abstract ones.
+
+    Those work in stars (1 to 5), and read all that was learnt from one immutable `State`. `fit`
+    swaps that in at its very end, so an interrupted fit changes nothing, and threads can share it.
+    """
+
+    # The model's name in saved files and after --method.
+    _method: ClassVar[str]
+    _result: Fitted[State]
+
+    @abstractmethod
+    def _rate(self, state: State, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
+        """Stars and mentions, each (reviews, aspects)."""
+
+    def _entity_terms(self, state: State, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
+        """For each review, the terms whose sums `_pool` needs (of any shape), and the mentions."""
+        stars, mentions = self._rate(state, corpus, overall)
+        return np.clip(stars, 1, 5), mentions
+
+    def _pool(self, state: State, sums: Floats, reviews: Floats) -> Pooled:
+        """Entities' ratings from their summed terms and their numbers of reviews."""
+        return Pooled(sums / reviews[:, None])
+
+    @abstractmethod
+    def _clues(self, state: State, content: Content, overall: Floats) -> Clues:
+        """The evidence in content whose tokens and phrases have spans."""
+
+    @abstractmethod
+    def _top_phrases(self, state: State, aspect: int, n: int) -> list[RatedPhrase]: ...
+
+    @abstractmethod
+    def _top_words(self, state: State, aspect: int, n: int, role: str) -> list[str]: ...
+
+    @abstractmethod
+    def _pack(self, state: State) -> dict[str, Any]:
+        """Arrays and JSON values by name."""
+
+    @abstractmethod
+    def _unpack(self, record: storage.Record, setting: Setting) -> State:
+        """The inverse of `_pack`. It checks every shape and id that a kernel relies on."""
+
+    @abstractmethod
+    def _check_parameters(self) -> None: ...
+
+    @abstractmethod
+    def fit(self, corpus: Corpus, y: None = None) -> Self: ...
+
+    @property
+    def _fitted(self) -> Fitted[State]:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")
+        return self._result
+
+    @property
+    def aspects_(self) -> list[str]:
+        """The aspects, in the order of the columns of every result."""
+        return self._fitted.setting.aspects
+
+    @property
+    def n_iter_(self) -> int:
+        """The number of EM iterations, sweeps or epochs that were run."""
+        return len(self._fitted.trace)
+
+    @property
+    def trace_(self) -> Floats:
+        """The objective after each of them. Higher is better; a flat end means it has settled."""
+        return np.array(self._fitted.trace, np.float64)
+
+    @property
+    def language_(self) -> str:
+        return self._fitted.setting.language
+
+    @property
+    def scale_(self) -> Scale:
+        """The scale of the overall ratings in training."""
+        return self._fitted.setting.scale
+
+    @property
+    def aspect_scale_(self) -> Scale:
+        """The scale of every rating that the model gives."""
+        return self._fitted.setting.aspect_scale
+
+    def _prepare(self, corpus: Corpus) -> tuple[Fitted[State], Floats]:
+        """Check a call, and return what was fitted and the corpus's overall ratings in stars."""
+        fitted = self._fitted
+        self._check_parameters()
+        if require_corpus(corpus).language != fitted.setting.language:
+            warn(
+                f"the model was fitted on {fitted.setting.language!r}, but the corpus was built "
+                f"with language={corpus.language!r}"
+            )
+        return fitted, corpus.scale.to_stars(corpus.overall)
+
+    def predict(self, corpus: Corpus) -> Floats:
+        """Each review's aspect ratings, as (reviews, aspects). Given aspect ratings are ignored."""
+        fitted, overall = self._prepare(corpus)
+        return fitted.setting.aspect_scale.from_stars(self._rate(fitted.state, corpus, overall)[0])
+
+    def rate_reviews(self, corpus: Corpus) -> Ratings:
+        """The ratings of `predict` as a table, with the mentions of each aspect."""
+        fitted, overall = self._prepare(corpus)
+        stars, mentions = self._rate(fitted.state, corpus, overall)
+        ratings = fitted.setting.aspect_scale.from_stars(stars)
+        ones = np.ones(len(corpus), np.int64)
+        return Ratings(list(range(len(corpus))), fitted.setting.aspects, ratings, mentions, ones)
+
+    def rate_entities(self, corpus: Corpus | Iterable[Corpus]) -> Ratings:
+        """Each entity's aspect ratings, from a corpus or from batches that are read one by one."""
+        batches = corpus if isinstance(corpus, Iterable) else [corpus]
+        pending: list[Totals] = []
+        for batch in batches:
+            pending.append(self._totals(batch))
+            # Merging only once the new rows outnumber the merged ones keeps the work linear.
+            if sum(len(part.entities) for part in pending[1:]) >= len(pending[0].entities):
+                pending = [Totals.merged(pending)]
+        if not pending:
+            raise InputError("rate_entities needs at least one corpus")
+        return self._pooled(Totals.merged(pending))
+
+    def _totals(self, corpus: Corpus) -> Totals:
+        fitted, overall = self._prepare(corpus)
+        entities, groups = corpus._groups()
+        per_review = (*self._entity_terms(fitted.state, corpus, overall), np.ones(len(corpus)))
+        return Totals(entities, *(sum_by_group(part, groups, len(entities)) for part in per_review))
+
+    def _pooled(self, totals: Totals) -> Ratings:
+        fitted = self._fitted
+        stars, lower, upper = self._pool(fitted.state, totals.terms, totals.reviews)
+        rescale = fitted.setting.aspect_scale.from_stars
+        return Ratings(
+            totals.entities,
+            fitted.setting.aspects,
+            rescale(stars),
+            totals.mentions.astype(np.int64),
+            totals.reviews.astype(np.int64),
+            None if lower is None else rescale(lower),
+            None if upper is None else rescale(upper),
+        )
+
+    def impute(self, corpus: Corpus) -> Floats:
+        """The corpus's own aspect ratings, as (reviews, aspects), with the gaps predicted."""
+        predicted, given = self.predict(corpus), self._given(corpus)
+        return np.where(np.isnan(given), predicted, given)
+
+    def score(self, corpus: Corpus, y: None = None) -> float:
+        """Minus the RMSE on the aspect ratings that the corpus has."""
+        predicted, given = self.predict(corpus), self._given(corpus)
+        if np.isnan(given).all():
+            raise InputError(f"the corpus has no rating of {', '.join(self.aspects_)} to score on")
+        return -rmse(predicted, given)
+
+    def _given(self, corpus: Corpus) -> Floats:
+        given = corpus._ratings_of(self.aspects_)
+        if corpus.aspect_scale != self.aspect_scale_ and not np.isnan(given).all():
+            raise InputError(
+                f"the corpus's aspect ratings run from {corpus.aspect_scale}, "
+                f"and the model's from {self.aspect_scale_}"
+            )
+        return given
+
+    def explain(self, corpus: Corpus) -> list[list[Evidence]]:
+        """For each review, the phrases or clauses that are about an aspect, with their ratings."""
+        return self._explainer(corpus).by_review()
+
+    def explain_entities(self, corpus: Corpus, n: int = 3) -> dict[Entity, dict[str, Highlights]]:
+        """For each entity and aspect, its `n` most telling praises and complaints."""
+        return self._explainer(corpus).by_entity(_count(n))
+
+    def _explainer(self, corpus: Corpus) -> Explainer:
+        fitted, _ = self._prepare(corpus)
+        n_jobs = getattr(self, "n_jobs", None)
+        return Explainer(partial(self._clues, fitted.state), fitted.setting, corpus, n_jobs)
+
+    def top_phrases(self, aspect: str, n: int = 10) -> list[RatedPhrase]:
+        """Up to `n` of the most typical (head, modifier, rating) of an aspect."""
+        phrases = self._top_phrases(self._fitted.state, self._aspect_index(aspect), _count(n))
+        rescale = self.aspect_scale_.from_stars
+        return [phrase._replace(rating=float(rescale(phrase.rating))) for phrase in phrases]
+
+    def top_words(self, aspect: str, n: int = 10, role: str = "head") -> list[str]:
+        """An aspect's most typical words: what is rated ("head"), or how ("modifier")."""
+        if role not in ("head", "modifier"):
+            raise InputError(f"role must be 'head' or 'modifier'; got {role!r}")
+        return self._top_words(self._fitted.state, self._aspect_index(aspect), _count(n), role)
+
+    def _aspect_index(self, aspect: str) -> int:
+        if aspect not in self.aspects_:
+            raise InputError(f"no aspect {aspect!r}; the model has {', '.join(self.aspects_)}")
+        return self.aspects_.index(aspect)
+
+    def save(self, path: storage.FilePath) -> None:
+        """Write the model, all but its `callback`, to a .npz file that `fastaspect.load` opens."""
+        fitted = self._fitted
+        fields = {
+            "parameters": _plain(self)["parameters"],
+            "trace": self.trace_,
+            **fitted.setting.pack(),
+            **self._pack(fitted.state),
+        }
+        storage.write(path, self._method, fields, compress=True)
+
+    def _restore(self, record: storage.Record) -> Self:
+        self._check_parameters()
+        setting = Setting.unpack(record)
+        trace = record.array("trace", np.float64, None, within=None).tolist()
+        self._result = Fitted(setting, trace, self._unpack(record, setting))
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_result" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        # Only scikit-learn calls this, so it is already imported.
+        utils = import_extra("sklearn.utils", "sklearn")
+        return utils.Tags(estimator_type=None, target_tags=utils.TargetTags(required=False))
+
+
+def _count(n: int) -> int:
+    if not isinstance(n, Integral) or n < 0:
+        raise InputError(f"n must be a whole number, at least 0; got {n!r:.40}")
+    return int(n)
+
+
+def _plain(value: Any) -> Any:
+    """A parameter's value in the types that JSON has."""
+    if isinstance(value, Rater):
+        params = value.get_params(deep=False)
+        params.pop("callback", None)
+        return {"method": value._method, "parameters": _plain(params)}
+    if isinstance(value, Mapping):
+        return {key: _plain(inner) for key, inner in value.items()}
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [_plain(inner) for inner in value]
+    return value.item() if isinstance(value, np.generic) else value

@@ -1,0 +1,153 @@
+"""What a model is given to learn from, and what every fitted model remembers of it."""
+
+import re
+from collections.abc import Callable, Container, Mapping
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from fastaspect._utils.arrays import Floats, Ints
+from fastaspect._utils.limits import MAX_ASPECTS, check_limit
+from fastaspect._utils.storage import Record
+from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.scale import Scale
+from fastaspect.errors import InputError, warn
+from fastaspect.models.base.priors import paired_bias
+from fastaspect.models.base.results import Step
+from fastaspect.seeds.sets import Seeds, SeedsLike, check_seeds
+from fastaspect.text import check_language
+
+_NOT_SEEDS = {"and", "or", "of", "for", "to", "from", "in", "on", "the", "rating", "score", "stars"}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The aspects with their seeds, the language and the scales."""
+
+    seeds: Seeds
+    language: str
+    scale: Scale
+    aspect_scale: Scale
+
+    @property
+    def aspects(self) -> list[str]:
+        return list(self.seeds)
+
+    @classmethod
+    def of(cls, seeds: SeedsLike, corpus: Corpus) -> "Setting":
+        words: Seeds
+        if isinstance(seeds, Integral):
+            check_limit("the number of aspects", int(seeds), MAX_ASPECTS)
+            if isinstance(seeds, bool) or seeds < 1:
+                raise InputError(f"seeds as a number of aspects must be at least 1; got {seeds}")
+            words = {f"aspect_{number + 1}": [] for number in range(int(seeds))}
+        elif seeds is not None:
+            words = check_seeds(seeds)
+        elif corpus.aspect_ratings:
+            words = {aspect: _words_of(aspect) for aspect in corpus.aspect_ratings}
+        else:
+            raise InputError(
+                "give seeds, such as 'hotels' or {'room': ['room', 'bed']}: the corpus has no "
+                "aspect ratings to take the aspects from"
+            )
+        return cls(words, corpus.language, corpus.scale, corpus.aspect_scale)
+
+    def pack(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    @classmethod
+    def unpack(cls, record: Record) -> "Setting":
+        return cls(
+            check_seeds(record.value("seeds", dict)),
+            check_language(record.value("language", str)),
+            Scale.of(record.value("scale", list)),
+            Scale.of(record.value("aspect_scale", list)),
+        )
+
+
+@dataclass(eq=False)
+class Training:
+    """One call of `fit`. `overall` and `truth` are in stars, with NaN for missing."""
+
+    corpus: Corpus
+    setting: Setting
+    given_seeds: SeedsLike
+    entropy: np.random.SeedSequence
+    max_iter: int
+    listeners: list[Callable[[Step], object]]
+    # How often each phrase occurs, in a corpus that stands for the summed counts of a larger one.
+    phrase_weights: Ints | None = None
+    trace: list[float] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.overall = self.corpus.scale.to_stars(self.corpus.overall)
+        self.truth = self.corpus.aspect_scale.to_stars(
+            self.corpus._ratings_of(self.setting.aspects)
+        )
+        self.observed_bias = paired_bias(self.overall, self.truth)
+
+    @property
+    def unaided(self) -> bool:
+        """Whether only the number of aspects was given."""
+        return isinstance(self.given_seeds, Integral)
+
+    def generator(self) -> np.random.Generator:
+        """A new random stream."""
+        return np.random.default_rng(self.entropy.spawn(1)[0])
+
+    def step(self, objective: float) -> None:
+        """Record that an EM iteration, sweep or epoch has ended. Higher objectives are better."""
+        self.trace.append(float(objective))
+        for listener in self.listeners:
+            listener(Step(len(self.trace), self.max_iter, float(objective)))
+
+    def require_overall(self, model: str) -> None:
+        if np.isnan(self.overall).all():
+            raise InputError(f"{model} learns from overall ratings, and this corpus has none")
+
+    def report_seeds(
+        self, found: Container[str], *, learns_from_labels: bool, among: str = "words"
+    ) -> None:
+        """Warn of seeds that are not in `found`, and refuse an aspect with nothing to go on."""
+        if self.unaided:
+            return
+        seeds, labelled = self.setting.seeds, np.sum(~np.isnan(self.truth), axis=0)
+        for (aspect, words), has_labels in zip(seeds.items(), labelled, strict=True):
+            if not any(word in found for word in words) and not (learns_from_labels and has_labels):
+                raise InputError(
+                    f"no seed of the aspect {aspect!r} is among the corpus's {among} "
+                    f"({', '.join(words)}); give words that the reviews use, or drop the aspect"
+                )
+        missing = dict.fromkeys(w for words in seeds.values() for w in words if w not in found)
+        if missing and self.given_seeds is not None:
+            warn(f"these seeds are not among the corpus's {among}: {', '.join(missing)}")
+
+    def bias(self, given: Mapping[str, float] | None) -> Floats:
+        """Each aspect's bias in stars: as given, else from the aspect ratings, else 0."""
+        aspects, star = self.setting.aspects, self.setting.aspect_scale.star
+        if given is not None and not isinstance(given, Mapping):
+            raise InputError(f"bias must map aspects to numbers; got {given!r:.60}")
+        bias = self.observed_bias.copy()
+        for aspect, value in (given or {}).items():
+            if aspect not in aspects:
+                raise InputError(f"bias names {aspect!r}; the aspects are {', '.join(aspects)}")
+            if not isinstance(value, Real) or not abs(value) <= 4 * star:
+                raise InputError(
+                    f"the bias of {aspect!r} must be a number within ±{4 * star:g}; got {value!r}"
+                )
+            bias[aspects.index(aspect)] = value / star
+        unknown = [aspect for aspect, value in zip(aspects, bias, strict=True) if np.isnan(value)]
+        if unknown and given is None and not self.unaided:
+            warn(
+                "no bias was given, and no review has both an overall and an aspect rating to "
+                f"estimate it from, so it is taken as 0 for: {', '.join(unknown)}"
+            )
+        return np.nan_to_num(bias)
+
+
+def _words_of(name: str) -> list[str]:
+    """The seeds that an aspect's name offers: "pay_and_benefits" gives pay and benefits."""
+    words = re.findall(r"[^\W_]+", name)
+    return [word for word in words if word.lower() not in _NOT_SEEDS] or words

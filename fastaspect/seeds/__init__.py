@@ -1,0 +1,1 @@
+"""Reading, suggesting and proposing aspects."""
