@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import fastaspect as fa
+from fastaspect.corpus.access import assemble, content_of
 
 
 def data_dir() -> Path:
@@ -45,8 +46,8 @@ def restaurants(split: str) -> fa.Corpus:
 def without_ratings(corpus: fa.Corpus, *, overall: bool = False) -> fa.Corpus:
     """The corpus without its aspect ratings and, if asked, without its overall ratings too."""
     stars = None if overall else corpus.overall
-    return fa.Corpus._checked(
-        corpus._content, stars, corpus.entities, None, corpus.scale, corpus.aspect_scale
+    return assemble(
+        content_of(corpus), stars, corpus.entities, None, corpus.scale, corpus.aspect_scale
     )
 
 

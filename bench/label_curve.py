@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 import fastaspect as fa
 from bench.common import hotels, print_table, restaurants
+from fastaspect.corpus.access import assemble, content_of, ratings_table
 
 IMAGE = Path(__file__).parent.parent / "docs" / "images" / "label-curve.png"
 COUNTS = [0, 30, 100, 300, 1000, 3000, 10_000, 30_000]
@@ -21,14 +22,19 @@ DRAWS = 5
 def with_labels(corpus: fa.Corpus, rows: np.ndarray) -> fa.Corpus:
     kept = np.isin(np.arange(len(corpus)), rows)
     ratings = {name: np.where(kept, stars, np.nan) for name, stars in corpus.aspect_ratings.items()}
-    return fa.Corpus._checked(
-        corpus._content, corpus.overall, corpus.entities, ratings, corpus.scale, corpus.aspect_scale
+    return assemble(
+        content_of(corpus),
+        corpus.overall,
+        corpus.entities,
+        ratings,
+        corpus.scale,
+        corpus.aspect_scale,
     )
 
 
 def curve(train: fa.Corpus, test: fa.Corpus, seeds: str) -> list[tuple[int, float, float, float]]:
     """(labelled reviews, ClauseRater's mean and worst RMSE, lookup's mean). None gets the bias."""
-    rows = np.flatnonzero(~np.isnan(train._ratings_of(list(train.aspect_ratings))).all(axis=1))
+    rows = np.flatnonzero(~np.isnan(ratings_table(train, list(train.aspect_ratings))).all(axis=1))
     points = []
     for count in [*(count for count in COUNTS if 2 * count < len(rows)), len(rows)]:
         # With no labels, all that a lookup can do is to repeat the overall rating.

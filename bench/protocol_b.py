@@ -12,6 +12,7 @@ import numpy as np
 import fastaspect as fa
 from bench.common import hotels, print_table
 from fastaspect import metrics
+from fastaspect.corpus.access import ratings_table
 
 SEEDS = "arim-hotels"
 ASPECTS = ["value", "room", "location", "service"]
@@ -37,7 +38,7 @@ _N_REVIEWS = 25_000
 
 def longest_rated(corpus: fa.Corpus, n_reviews: int = _N_REVIEWS) -> fa.Corpus:
     """Of the reviews that rate all four aspects, those with the most phrases."""
-    complete = np.flatnonzero(~np.isnan(corpus._ratings_of(ASPECTS)).any(axis=1))
+    complete = np.flatnonzero(~np.isnan(ratings_table(corpus, ASPECTS)).any(axis=1))
     longest = np.argsort(-corpus.phrase_counts[complete], kind="stable")[:n_reviews]
     return corpus[np.sort(complete[longest])]
 

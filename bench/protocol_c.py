@@ -15,6 +15,7 @@ import fastaspect as fa
 from bench.common import data_dir, hotels, print_table, restaurants, without_ratings
 from bench.ridge import TextRidge
 from fastaspect._utils.arrays import Floats, row_of_each
+from fastaspect.corpus.access import ratings_table
 from fastaspect.metrics import entity_means, rmse
 from fastaspect.text import normalise_head, tokenize
 from fastaspect.text.flat import FLAG_BITS
@@ -37,7 +38,7 @@ def print_errors(
     title: str, models: dict[str, Any], train: fa.Corpus, test: fa.Corpus, *, ridge: bool
 ) -> None:
     aspects, text_alone = list(train.aspect_ratings), without_ratings(test, overall=True)
-    truth, entity_truth = test._ratings_of(aspects), entity_means(test, aspects)
+    truth, entity_truth = ratings_table(test, aspects), entity_means(test, aspects)
 
     def row(name: str, reviews: Floats, entities: Floats, from_text: Floats) -> list[Any]:
         return [name, rmse(reviews, truth), rmse(entities, entity_truth), rmse(from_text, truth)]

@@ -9,6 +9,7 @@ from sklearn.linear_model import Ridge
 
 import fastaspect as fa
 from fastaspect._utils.arrays import Floats
+from fastaspect.corpus.access import ratings_table
 
 
 class TextRidge:
@@ -25,7 +26,7 @@ class TextRidge:
         self._lookup = fa.Lookup().fit(corpus)
         self._vectorizer = TfidfVectorizer(ngram_range=(1, 2), min_df=5, sublinear_tf=True)
         features = self._vectorizer.fit_transform(corpus.texts)
-        truth = corpus._ratings_of(self._lookup.aspects_)
+        truth = ratings_table(corpus, self._lookup.aspects_)
         left_over = truth - self._lookup.predict(corpus)
         self._residual = _regressions(_with_overall(features, corpus), left_over, alpha=3)
         if self._text_only:

@@ -6,8 +6,8 @@ from sklearn.decomposition import NMF
 
 import fastaspect as fa
 from bench.timing import seconds, seconds_a_step
-from fastaspect._utils.arrays import LANES
-from fastaspect.models.phrase.em import Triples
+from fastaspect._kernels.common.constants import LANES
+from fastaspect.models.phrase.em_solver import Triples
 from fastaspect.seeds.sets import SeedsLike
 
 

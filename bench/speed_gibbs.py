@@ -15,6 +15,7 @@ import numpy as np
 import fastaspect as fa
 from bench.timing import seconds
 from fastaspect._utils.arrays import row_of_each
+from fastaspect.corpus.access import content_of
 
 _SWEEPS = 20
 # The first sweeps start from noise, and are slower than the rest for every sampler.
@@ -24,7 +25,7 @@ _MIN_COUNT = 5
 
 def seeds_for(corpus: fa.Corpus, n_topics: int) -> dict[str, list[str]]:
     """Seeds that make `n_topics` topics, with the background: rated aspects first, then others."""
-    phrases = corpus._content.phrases()
+    phrases = content_of(corpus).phrases()
     frequent = np.argsort(-np.bincount(phrases.heads), kind="stable")[: n_topics - 1]
     names = [*corpus.aspect_ratings, *(f"unrated_{index}" for index in range(n_topics))]
     return {name: [phrases.head_words[head]] for name, head in zip(names, frequent, strict=False)}
@@ -63,7 +64,7 @@ def tomotopy_sweep(corpus: fa.Corpus, n_topics: int, threads: int = 1) -> float:
     """With no tuning of α between sweeps, and with the faster of its parallel schemes."""
     import tomotopy
 
-    phrases = corpus._content.phrases()
+    phrases = content_of(corpus).phrases()
     words = np.array(phrases.head_words, object)[phrases.heads]
     schemes = tomotopy.ParallelScheme
 
@@ -89,7 +90,7 @@ def lda_sweep(corpus: fa.Corpus, n_topics: int) -> float:
     import lda
     from scipy.sparse import csr_matrix
 
-    phrases = corpus._content.phrases()
+    phrases = content_of(corpus).phrases()
     ones = np.ones(len(phrases.heads), np.int64)
     counts = csr_matrix((ones, (row_of_each(phrases.offsets), phrases.heads)))
     counts = counts[:, np.bincount(phrases.heads) >= _MIN_COUNT]

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, distinct, divide, offsets_of
+from fastaspect.corpus.access import assemble, content_of, ratings_table
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError, import_extra
 from fastaspect.models.base.rater import Rater, Totals
 from fastaspect.models.base.results import Ratings
+from fastaspect.models.base.training import Aggregates
 from fastaspect.models.phrase.rabi import RA, RABI
 from fastaspect.text.flat import Phrases
 
@@ -96,7 +98,7 @@ def rate_entities(
 ) -> Ratings:
     """What `model.rate_entities` gives on the whole table. An entity may span partitions."""
     columns = _Columns(text, overall, entity, {}, model.language_, model.scale_)
-    return model._pooled(columns.reduce(frame, model._totals, Totals.merged))
+    return model._entity_ratings(columns.reduce(frame, model._totals, Totals.merged))
 
 
 def fit(
@@ -119,14 +121,11 @@ def fit(
         raise InputError(f"only RABI and RA are fitted over partitions; got {model!r:.40}")
     columns = _Columns(text, overall, None, dict(aspects or {}), language, scale, aspect_scale)
     counts = columns.reduce(frame, _Counts.of, _Counts.merged)
-    content = Content(language, "phrases", _phrases=counts.phrases)
+    content = Content.of_numbered_phrases(counts.phrases, language)
     unrated = {aspect: np.full(len(content), np.nan) for aspect in columns.aspects}
-    corpus = Corpus._checked(content, counts.overall, None, unrated, scale, aspect_scale)
-    training = model._training(corpus)
-    training.phrase_weights = counts.weights
+    corpus = assemble(content, counts.overall, None, unrated, scale, aspect_scale)
     bias = dict(zip(columns.aspects, divide(counts.gaps, counts.rated, np.nan), strict=True))
-    training.observed_bias = np.array([bias.get(name, np.nan) for name in training.setting.aspects])
-    return model._run(training)
+    return model._fit_aggregates(corpus, Aggregates(counts.weights, bias))
 
 
 class _Counts(NamedTuple):
@@ -141,9 +140,9 @@ class _Counts(NamedTuple):
 
     @staticmethod
     def of(corpus: Corpus) -> "_Counts":
-        truth = corpus.aspect_scale.to_stars(corpus._ratings_of(list(corpus.aspect_ratings)))
+        truth = corpus.aspect_scale.to_stars(ratings_table(corpus, list(corpus.aspect_ratings)))
         gaps = corpus.scale.to_stars(corpus.overall)[:, None] - truth
-        counted = _distinct_triples(corpus.overall, corpus._content.phrases(), None)
+        counted = _distinct_triples(corpus.overall, content_of(corpus).phrases(), None)
         return _Counts(*counted, np.nansum(gaps, axis=0), np.sum(~np.isnan(gaps), axis=0))
 
     @staticmethod

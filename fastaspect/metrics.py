@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, group_means, normalised
+from fastaspect.corpus.access import entity_groups, ratings_table
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
 
@@ -51,7 +52,7 @@ def contrast(predicted: Any, truth: Any, corpus: Corpus) -> float:
     residuals, once each entity's mean is taken out. Rows follow `rate_entities(corpus)`.
     """
     predicted, truth = _tables(predicted, truth)
-    entities, groups = corpus._groups()
+    entities, groups = entity_groups(corpus)
     if len(entities) != len(truth):
         raise InputError(f"the tables have {len(truth)} rows for {len(entities)} entities")
     levels, level_of_review = np.unique(corpus.overall, return_inverse=True)
@@ -73,10 +74,10 @@ def entity_means(corpus: Corpus, aspects: list[str], ratings: Any = None) -> Flo
     By default these are the true ratings: the means of the aspect ratings that the reviews have.
     Give `ratings`, as (reviews, aspects), to average those instead.
     """
-    table = corpus._ratings_of(aspects) if ratings is None else np.asarray(ratings, np.float64)
+    table = ratings_table(corpus, aspects) if ratings is None else np.asarray(ratings, np.float64)
     if table.shape != (len(corpus), len(aspects)):
         raise InputError(f"ratings must be {len(corpus)} by {len(aspects)}; got {table.shape}")
-    entities, groups = corpus._groups()
+    entities, groups = entity_groups(corpus)
     return group_means(table, groups, len(entities))
 
 

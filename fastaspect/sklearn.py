@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from fastaspect._utils.arrays import Floats
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError, NotFittedError, import_extra
+from fastaspect.models.base.estimator import Fittable
 from fastaspect.models.base.rater import Rater
 from fastaspect.models.catalogue import open_model
 
@@ -29,6 +30,11 @@ class AspectFeatures(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
         Add the number of mentions of each aspect, as `room_mentions` and so on.
     language, scale
         The texts' language and the scale of `y`, for an unfitted model.
+
+    Attributes
+    ----------
+    model_ : a fitted model
+        The one that was opened, given or fitted.
 
     Examples
     --------
@@ -56,7 +62,7 @@ class AspectFeatures(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
     def __sklearn_clone__(self) -> Self:
         twin: Self = super().__sklearn_clone__()
         # A plain clone would forget what a fitted model has learnt.
-        if isinstance(self.model, Rater) and self.model.__sklearn_is_fitted__():
+        if isinstance(self.model, Fittable) and self.model.__sklearn_is_fitted__():
             twin.model._result = self.model._result
         return twin
 
@@ -68,7 +74,7 @@ class AspectFeatures(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
             raise InputError(
                 f"model must be a name, a path or an estimator; got {self.model!r:.40}"
             )
-        elif self.model.__sklearn_is_fitted__():
+        elif not isinstance(self.model, Fittable) or self.model.__sklearn_is_fitted__():
             self.model_ = self.model
         else:
             corpus = Corpus.from_texts(_texts(X), y, language=self.language, scale=self.scale)

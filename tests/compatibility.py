@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 import fastaspect as fa
+from fastaspect.corpus.access import content_of
 
 FIXTURES = Path(__file__).parent / "fixtures"
 TEXTS = ["Great location, but the room was small.", "Rude staff. Café closed.", ""]
@@ -23,7 +24,7 @@ def behaviour(saved):
     if isinstance(saved, fa.Corpus):
         ratings = np.column_stack([saved.overall, *saved.aspect_ratings.values()])
         exact = [saved.texts, saved.entities, list(saved.aspect_ratings), saved.language]
-        tokens = saved._content.tokens()
+        tokens = content_of(saved).tokens()
         exact += [
             saved.scale,
             saved.aspect_scale,

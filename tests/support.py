@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import fastaspect as fa
+from fastaspect.corpus.access import assemble, content_of
 from fastaspect.models.catalogue import METHODS, model_class
 
 SAMPLE = Path(fa.__file__).parent / "data" / "sample.csv"
@@ -47,7 +48,7 @@ def fitted(method):
 def rebuilt(corpus, **changes):
     """The same reviews with other ratings, entities or scales."""
     names = "overall", "entities", "aspect_ratings", "scale", "aspect_scale"
-    return fa.Corpus._checked(corpus._content, *(changes.get(n, getattr(corpus, n)) for n in names))
+    return assemble(content_of(corpus), *(changes.get(n, getattr(corpus, n)) for n in names))
 
 
 def run_python(code, **environment):

@@ -1,4 +1,5 @@
 import ast
+import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -15,6 +16,7 @@ LAYERS = [
     "metrics",
     "seeds",
     "models",
+    "analysis",
     "io",
     "report",
     "sklearn dask",
@@ -49,3 +51,20 @@ def test_imports_run_one_way():
     graph = imports()
     assert [(m, other) for m in graph for other in graph[m] if rank(other) > rank(m)] == []
     assert set(TopologicalSorter(graph).static_order()) >= set(graph)
+
+
+def test_io_imports_no_model_and_no_analysis():
+    used = {
+        other
+        for module, others in imports().items()
+        if module.partition(".")[0] == "io"
+        for other in others
+    }
+    assert "corpus.corpus" in used
+    assert [other for other in used if other.startswith(("models", "analysis"))] == []
+
+
+def test_only_its_own_folder_touches_the_private_parts_of_a_corpus():
+    private = re.compile(r"[cC]orpus\._[a-z]|\._(content|ratings_of|aspect_ratings)\b")
+    outside = [path for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE / "corpus"]
+    assert [path for path in outside if private.search(path.read_text("utf-8"))] == []

@@ -6,13 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastaspect as fa
+from fastaspect.corpus.access import content_of
 from tests.support import fitted, rebuilt, sample
 
 TEXTS = ["Clean room and a lovely view.", None, "Rude staff 😠\ud83d"]
 
 
 def described(corpus):
-    phrases, tokens = corpus._content.phrases(), corpus._content.tokens()
+    phrases, tokens = content_of(corpus).phrases(), content_of(corpus).tokens()
     return (
         corpus.texts,
         corpus.entities,

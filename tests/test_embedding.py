@@ -10,7 +10,7 @@ import pytest
 
 import fastaspect as fa
 from fastaspect._utils import limits
-from fastaspect.models.phrase.em import Triples
+from fastaspect.models.phrase.em_solver import Triples
 from tests.support import run_python, sample
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, /proc and rlimits")

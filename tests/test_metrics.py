@@ -32,8 +32,10 @@ def test_tables_that_cannot_be_compared_are_refused(truth):
 def test_contrast_is_zero_without_text_and_one_for_the_truth():
     corpus = fa.sample_corpus(2000, n_entities=50, rated=0.5).corpus
     truth = metrics.entity_means(corpus, list(corpus.aspect_ratings))
-    for blind in fa.Overall(), fa.OverallMinusBias(), fa.Lookup():
-        assert metrics.contrast(blind.fit(corpus).rate_entities(corpus).ratings, truth, corpus) == 0
+    for baseline in fa.Overall(), fa.OverallMinusBias(), fa.Lookup():
+        assert (
+            metrics.contrast(baseline.fit(corpus).rate_entities(corpus).ratings, truth, corpus) == 0
+        )
     shifted = truth + np.arange(50)[:, None]
     assert metrics.contrast(shifted, truth, corpus) == pytest.approx(1)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from fastaspect._utils.storage import replacing
+from fastaspect.analysis.standings import Standings
 from fastaspect.cli.console import screen_width
 from fastaspect.cli.terminal import print_table, show
 from fastaspect.errors import InputError
@@ -37,7 +38,7 @@ def run(arguments: Namespace) -> None:
     show("\nWhere each hotel stands out, for better (+) and for worse (-):")
     highlights = model.explain_entities(corpus, n=5)
     # What is particular to a hotel: its ratings against those of the other hotels.
-    leads = ratings.ratings - ratings.ratings.mean(axis=0)
+    leads = ratings.ratings - Standings.of(ratings, model.aspect_scale_).averages
     for hotel, row, lead in zip(ratings.entities, ratings.ratings, leads, strict=True):
         show(f"\n{hotel}")
         for side, (sign, order) in enumerate([("+", np.argsort(-lead)), ("-", np.argsort(lead))]):

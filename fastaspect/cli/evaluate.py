@@ -2,9 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
+import numpy as np
+
+from fastaspect.analysis.evaluation import evaluate, rated_aspects
 from fastaspect.cli import inputs, output
 from fastaspect.cli.console import note
-from fastaspect.io.scores import scores
+from fastaspect.errors import InputError
+from fastaspect.io.writers import Table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,7 +28,18 @@ def run(arguments: Namespace) -> None:
     options = inputs.options_for(model, arguments, read_aspects=True)
     corpus = inputs.read_corpus(arguments.files, options)
     training = inputs.read_corpus(arguments.train, options) if arguments.train else corpus
-    output.emit([scores(model, corpus, training)], arguments.output, decimals=3)
+    # Checked here too, so that the messages can name the flags.
+    if not (aspects := rated_aspects(model, corpus)):
+        raise InputError(
+            f"there is no rating of {', '.join(model.aspects_)} to compare with; "
+            "name the columns that hold them with --aspect NAME=COLUMN"
+        )
+    if lacking := [aspect for aspect in aspects if aspect not in rated_aspects(model, training)]:
+        raise InputError(f"the file after --train has no rating of {', '.join(lacking)}")
+    scores = evaluate(model, corpus, training)
+    table: Table = {"method": list(scores)}
+    table |= {name: np.array([row[name] for row in scores.values()]) for name in scores["model"]}
+    output.emit([table], arguments.output, decimals=3)
     note(
         f"{len(corpus):,} reviews. Lower is better for rmse and for each aspect (its rmse), "
         "and higher for the rest."

@@ -7,8 +7,7 @@ from typing import Any
 from fastaspect.cli import inputs, output
 from fastaspect.cli.console import note, shows_progress
 from fastaspect.errors import InputError
-from fastaspect.models.base.estimator import Estimator
-from fastaspect.models.base.rater import Rater
+from fastaspect.models.base.estimator import Estimator, Fittable
 from fastaspect.models.bias_corrected import BiasCorrected
 from fastaspect.models.catalogue import METHODS, model_class
 from fastaspect.seeds.sets import Seeds, bundled_seeds, read_seeds
@@ -65,7 +64,7 @@ def run(arguments: Namespace) -> None:
             f"no column holds aspect ratings from {options.aspect_scale}: name the aspects with "
             f"--seeds (a file, or {', '.join(bundled_seeds())}), or the columns with --aspect"
         )
-    model: Rater[Any] = estimator
+    model: Fittable[Any] = estimator
     if arguments.bias and "bias" in estimator.get_params():
         model.set_params(bias=dict(arguments.bias))
     elif arguments.bias:

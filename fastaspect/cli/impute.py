@@ -4,9 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
-from fastaspect.cli import inputs, output
+from fastaspect.cli import inputs, output, tables
 from fastaspect.cli.console import note
-from fastaspect.io import tables
 from fastaspect.io.writers import Table
 
 _MARK = "_predicted"

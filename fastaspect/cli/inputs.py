@@ -13,7 +13,7 @@ from fastaspect.cli.console import note, reading_bar
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
-from fastaspect.io.batches import Reader
+from fastaspect.io.batches import BatchReader
 from fastaspect.io.dates import ORDERS
 from fastaspect.io.options import Options
 from fastaspect.io.reviews import gather
@@ -145,13 +145,13 @@ def text_options(arguments: Namespace) -> Options:
 
 
 @contextmanager
-def reading(paths: Sequence[str], options: Options) -> Iterator[Reader]:
+def reading(paths: Sequence[str], options: Options) -> Iterator[BatchReader]:
     """A reader that prints its choice of columns, and its progress."""
     for path in paths:
         if path != STANDARD_STREAM:
             os.stat(path)
     with reading_bar(paths) as advance:
-        yield Reader(paths, options, note, advance)
+        yield BatchReader(paths, options, note, advance)
 
 
 def read_corpus(paths: Sequence[str], options: Options) -> Corpus:

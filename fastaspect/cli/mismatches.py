@@ -2,10 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from fastaspect.cli import inputs, output
+from fastaspect.cli import inputs, output, tables
 from fastaspect.cli.console import note
 from fastaspect.errors import InputError
-from fastaspect.io import tables
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -2,8 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from fastaspect.cli import inputs, output
-from fastaspect.io import tables
+from fastaspect.cli import inputs, output, tables
 
 
 def add_arguments(parser: ArgumentParser) -> None:

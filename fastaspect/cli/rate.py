@@ -7,10 +7,9 @@ from itertools import chain
 
 import numpy as np
 
-from fastaspect.cli import inputs, output
+from fastaspect.cli import inputs, output, tables
 from fastaspect.cli.console import note
 from fastaspect.errors import InputError
-from fastaspect.io import tables
 from fastaspect.io.groups import Groups
 from fastaspect.io.writers import Table
 

@@ -28,10 +28,10 @@ class _Column:
         self.width = max(map(_width, [*self.heading, *self.cells]))
 
     def folded(self) -> "_Column":
-        room = max(6, *map(_width, ["", *self.cells]))
-        if _width(self.heading[0]) <= room:
+        available = max(6, *map(_width, ["", *self.cells]))
+        if _width(self.heading[0]) <= available:
             return self
-        lines = textwrap.wrap(self.heading[0].replace("_", " "), room, break_long_words=False)
+        lines = textwrap.wrap(self.heading[0].replace("_", " "), available, break_long_words=False)
         return _Column(lines or [""], self.cells, self.is_number)
 
     def padded(self, text: str) -> str:

@@ -56,6 +56,10 @@ class Content:
         (head_words, heads), (modifier_words, modifiers) = numbered
         offsets = offsets_of([len(review) for review in pairs])
         phrases = Phrases(head_words, modifier_words, heads, modifiers, offsets)
+        return cls.of_numbered_phrases(phrases, language)
+
+    @classmethod
+    def of_numbered_phrases(cls, phrases: Phrases, language: str) -> "Content":
         return cls(language, "phrases", _phrases=phrases)
 
     def __len__(self) -> int:
@@ -129,7 +133,7 @@ class Content:
             return cls.of_texts(record.strings("texts"), language, None)
         if source == "tokens":
             return cls(language, source, _tokens=Tokens.unpack(record))
-        return cls(language, "phrases", _phrases=Phrases.unpack(record))
+        return cls.of_numbered_phrases(Phrases.unpack(record), language)
 
 
 def _pairs(review: Any, row: int) -> list[tuple[str, str]]:

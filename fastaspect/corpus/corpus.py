@@ -235,11 +235,6 @@ class Corpus:
             table[:, column] = self._aspect_ratings.get(name, np.nan)
         return table
 
-    def _relabelled(self, entities: Column | None) -> "Corpus":
-        """The same reviews under other entities."""
-        ratings, scales = self._aspect_ratings, (self._scale, self._aspect_scale)
-        return self._checked(self._content, self._overall, entities, ratings, *scales)
-
     def _groups(self) -> tuple[list[Entity], Ids]:
         """The distinct entities in order of appearance, and each review's index among them."""
         if self._entities is None:

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastaspect._kernels.common.constants import MAX_LEVELS
 from fastaspect._utils.arrays import Floats, Ids
 from fastaspect._utils.limits import MAX_SCALE_POINTS, check_limit
 from fastaspect.errors import InputError
-
-_MAX_LEVELS = 11
 
 
 class Scale(NamedTuple):
@@ -68,11 +67,11 @@ class Levels:
         points = (stars[~np.isnan(stars)] - 1) / 4 * steps
         if np.any(np.abs(points - np.round(points)) > 1e-6):
             steps = max(2 * steps, 8)
-        return cls(min(steps + 1, _MAX_LEVELS))
+        return cls(min(steps + 1, MAX_LEVELS))
 
     @classmethod
     def saved(cls, count: int) -> "Levels":
-        if not 2 <= count <= _MAX_LEVELS:
+        if not 2 <= count <= MAX_LEVELS:
             raise InputError(f"it has {count} rating levels")
         return cls(count)
 
@@ -85,3 +84,8 @@ class Levels:
         nearest = np.floor((stars - 1) / 4 * (self.count - 1) + 0.5 + 1e-9)
         bounded = np.clip(nearest, 0, self.count - 1)
         return np.where(np.isnan(stars), self.count, bounded).astype(np.int32)
+
+
+def rescaled(ratings: Floats, source: Scale, target: Scale) -> Floats:
+    """Ratings on one scale, moved to another."""
+    return ratings if source == target else target.from_stars(source.to_stars(ratings))

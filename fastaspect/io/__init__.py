@@ -1,4 +1,4 @@
-"""Review files in, rating tables out."""
+"""Review files in, tables out."""
 
 from fastaspect.io.reviews import read_reviews
 

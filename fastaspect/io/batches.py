@@ -26,7 +26,7 @@ from fastaspect.io.layout import Layout, choose_layout
 from fastaspect.io.options import Options
 from fastaspect.io.sources import read_chunks, source_name
 
-# With this many ratings and none in the upper half of the scale, the scale is in doubt.
+# With this many ratings and none in the upper half of the scale, it may be the wrong scale.
 _RATINGS_TO_JUDGE_BY = 50
 _USUAL_TOPS = (5, 10, 100)
 
@@ -63,7 +63,7 @@ class Batch:
         )
 
 
-class Reader:
+class BatchReader:
     """Reads files once, batch by batch, and warns at the end of what it counted.
 
     `announce` gets each new choice of columns, and `advance` each count of bytes read.

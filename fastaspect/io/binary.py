@@ -77,7 +77,7 @@ def read_workbook(source: str, file: IO[bytes], options: Options) -> Iterator[Ch
 
 
 def _choose_sheet(source: str, sheets: list[Any], options: Options) -> Any:
-    """The sheet that was named, else the one whose header has the most telling names."""
+    """The sheet that was named, else the one whose header has the most familiar names."""
     if options.sheet is not None:
         wanted = options.sheet.strip().casefold()
         for sheet in sheets:

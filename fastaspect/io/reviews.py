@@ -10,11 +10,12 @@ from fastaspect._utils.arrays import Floats
 from fastaspect._utils.columns import as_texts
 from fastaspect._utils.storage import FilePath
 from fastaspect._utils.threads import thread_count
+from fastaspect.corpus.access import assemble
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
-from fastaspect.io.batches import Batch, Reader
+from fastaspect.io.batches import Batch, BatchReader
 from fastaspect.io.options import Options
 from fastaspect.text import check_language
 
@@ -101,7 +102,7 @@ def read_reviews(
         language=check_language(language),
         n_jobs=n_jobs,
     )
-    reader = Reader(files, options)
+    reader = BatchReader(files, options)
     return gather(reader, reader, keep_text=keep_text)
 
 
@@ -116,7 +117,7 @@ def _several(value: Any, name: str, *kinds: type) -> tuple[Any, ...]:
     return values
 
 
-def gather(reader: Reader, batches: Iterable[Batch], *, keep_text: bool) -> Corpus:
+def gather(reader: BatchReader, batches: Iterable[Batch], *, keep_text: bool) -> Corpus:
     """One corpus of a reader's batches."""
     options = reader.options
     contents: list[Content] = []
@@ -151,7 +152,7 @@ def gather(reader: Reader, batches: Iterable[Batch], *, keep_text: bool) -> Corp
         for aspect in dict.fromkeys(aspect for ratings in rated for aspect in ratings)
         if aspect not in reader.dropped
     }
-    return Corpus._checked(
+    return assemble(
         contents[0] if len(contents) == 1 else Content.concat(contents),
         np.concatenate(overall),
         entities if has_entities else None,

@@ -15,12 +15,13 @@ from fastaspect.corpus.scale import Levels
 from fastaspect.errors import InputError
 from fastaspect.models.base.estimator import Estimator
 from fastaspect.models.base.priors import mean_given_overall
-from fastaspect.models.base.results import Clues, RatedPhrase
-from fastaspect.models.base.training import Setting, Training
+from fastaspect.models.base.results import EvidenceArrays, RatedPhrase
+from fastaspect.models.base.setting import Setting
+from fastaspect.models.base.training import Training
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class _TextBlind(Estimator[Floats]):
+class _Baseline(Estimator[Floats]):
     """The state has a row of ratings for each overall level, and a last one for no rating."""
 
     max_iter: int = 1
@@ -39,9 +40,11 @@ class _TextBlind(Estimator[Floats]):
         stars[np.isnan(overall)] = state[-1]
         return stars, np.zeros(stars.shape, np.int64)
 
-    def _clues(self, state: Floats, content: Content, overall: Floats) -> Clues:
+    def _find_evidence(self, state: Floats, content: Content, overall: Floats) -> EvidenceArrays:
         indices, numbers = np.zeros(0, np.int64), np.zeros(0)
-        return Clues(indices, np.zeros((0, 2), np.int32), indices, numbers, numbers, numbers)
+        return EvidenceArrays(
+            indices, np.zeros((0, 2), np.int32), indices, numbers, numbers, numbers
+        )
 
     def _top_phrases(self, state: Floats, aspect: int, n: int) -> list[RatedPhrase]:
         return []
@@ -59,8 +62,19 @@ class _TextBlind(Estimator[Floats]):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Overall(_TextBlind):
+class Overall(_Baseline):
     """Repeats the overall rating for every aspect. `seeds` only names the aspects.
+
+    Attributes
+    ----------
+    aspects_ : list of str
+        The aspects, in the order of the columns of every result.
+    language_ : str
+    scale_, aspect_scale_ : (lowest, highest)
+        The scale of the overall ratings in training, and that of the ratings that it gives.
+    n_iter_ : int
+    trace_ : float array (n_iter_,)
+        A single 0, as there is nothing to iterate.
 
     Examples
     --------
@@ -80,7 +94,19 @@ class Overall(_TextBlind):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class OverallMinusBias(Overall):
-    """The overall rating minus each aspect's rating bias, which is given or else estimated."""
+    """The overall rating minus each aspect's rating bias, which is given or else estimated.
+
+    Attributes
+    ----------
+    aspects_ : list of str
+        The aspects, in the order of the columns of every result.
+    language_ : str
+    scale_, aspect_scale_ : (lowest, highest)
+        The scale of the overall ratings in training, and that of the ratings that it gives.
+    n_iter_ : int
+    trace_ : float array (n_iter_,)
+        A single 0, as there is nothing to iterate.
+    """
 
     bias: Mapping[str, float] | None = None
 
@@ -91,8 +117,20 @@ class OverallMinusBias(Overall):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Lookup(_TextBlind):
-    """The training mean of each aspect for each overall rating."""
+class Lookup(_Baseline):
+    """The training mean of each aspect for each overall rating.
+
+    Attributes
+    ----------
+    aspects_ : list of str
+        The aspects, in the order of the columns of every result.
+    language_ : str
+    scale_, aspect_scale_ : (lowest, highest)
+        The scale of the overall ratings in training, and that of the ratings that it gives.
+    n_iter_ : int
+    trace_ : float array (n_iter_,)
+        A single 0, as there is nothing to iterate.
+    """
 
     _method = "lookup"
 

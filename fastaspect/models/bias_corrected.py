@@ -11,10 +11,10 @@ from fastaspect._utils.storage import Record
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
-from fastaspect.models.base.estimator import Estimator
-from fastaspect.models.base.rater import Fitted, Pooled, Rater
-from fastaspect.models.base.results import Clues, RatedPhrase
-from fastaspect.models.base.training import Setting
+from fastaspect.models.base.estimator import Estimator, Fittable
+from fastaspect.models.base.rater import Fitted
+from fastaspect.models.base.results import EntityStars, EvidenceArrays, RatedPhrase
+from fastaspect.models.base.setting import Setting
 
 
 class Corrected(NamedTuple):
@@ -27,7 +27,7 @@ class Corrected(NamedTuple):
 
 
 @dataclass(eq=False, repr=False)
-class BiasCorrected(Rater[Corrected]):
+class BiasCorrected(Fittable[Corrected]):
     """Fits a copy of `model`, and subtracts each aspect's bias from its ratings.
 
     It suits models that know no bias, such as RA and the comparison models.
@@ -38,6 +38,17 @@ class BiasCorrected(Rater[Corrected]):
         It holds the seeds and every other setting.
     bias : mapping of str to float, optional
         As for `RABI`.
+
+    Attributes
+    ----------
+    aspects_ : list of str
+        The aspects, in the order of the columns of every result.
+    language_ : str
+    scale_, aspect_scale_ : (lowest, highest)
+        The scale of the overall ratings in training, and that of the ratings that it gives.
+    n_iter_ : int
+    trace_ : float array (n_iter_,)
+        That of the fitted copy of `model`.
 
     Examples
     --------
@@ -75,13 +86,15 @@ class BiasCorrected(Rater[Corrected]):
     ) -> tuple[Floats, Ints]:
         return state.model._entity_terms(state.inner, corpus, overall)
 
-    def _pool(self, state: Corrected, sums: Floats, reviews: Floats) -> Pooled:
-        stars, *bounds = state.model._pool(state.inner, sums, reviews)
-        return Pooled(stars - state.bias, *(b if b is None else b - state.bias for b in bounds))
+    def _entity_stars(self, state: Corrected, sums: Floats, reviews: Floats) -> EntityStars:
+        stars, *bounds = state.model._entity_stars(state.inner, sums, reviews)
+        return EntityStars(
+            stars - state.bias, *(b if b is None else b - state.bias for b in bounds)
+        )
 
-    def _clues(self, state: Corrected, content: Content, overall: Floats) -> Clues:
-        clues = state.model._clues(state.inner, content, overall)
-        return clues._replace(stars=clues.stars - state.bias[clues.aspects])
+    def _find_evidence(self, state: Corrected, content: Content, overall: Floats) -> EvidenceArrays:
+        evidence = state.model._find_evidence(state.inner, content, overall)
+        return evidence._replace(stars=evidence.stars - state.bias[evidence.aspects])
 
     def _top_phrases(self, state: Corrected, aspect: int, n: int) -> list[RatedPhrase]:
         phrases = state.model._top_phrases(state.inner, aspect, n)

@@ -1,9 +1,10 @@
 """Every model by the name that it has in saved files and after --method."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from fastaspect._utils import storage
+from fastaspect.corpus.access import unpack_corpus
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
 from fastaspect.models.base.estimator import Estimator
@@ -24,6 +25,14 @@ _CLASSES += [QPLSA, SATM, GRAOS, LARAM, Overall, OverallMinusBias, Lookup]
 METHODS = {model._method: model for model in _CLASSES}
 _PRETRAINED = Path(__file__).parent.parent / "data" / "models"
 
+if TYPE_CHECKING:
+    # Only the file says which class it holds, and a union would force a cast on every caller.
+    # This type gives the members of a model and of a Corpus their signatures, and its base Any
+    # lets it be assigned to any one class, such as RABI.
+    class Loaded(Rater[Any], Corpus, Any): ...  # type: ignore[misc]
+else:
+    Loaded = Rater | Corpus
+
 
 def model_class(method: str) -> type[Estimator[Any]]:
     if method not in METHODS:
@@ -31,12 +40,13 @@ def model_class(method: str) -> type[Estimator[Any]]:
     return METHODS[method]
 
 
-def load(path: storage.FilePath) -> Any:
+def load(path: storage.FilePath) -> Loaded:
     """Open a model or a Corpus that `save` wrote. Loading checks the file and runs no code."""
     with storage.reading(path) as record:
         if record.kind == "corpus":
-            return Corpus._unpack(record)
-        return _construct(record.kind, record.value("parameters", dict))._restore(record)
+            return cast(Loaded, unpack_corpus(record))
+        model = _construct(record.kind, record.value("parameters", dict))
+        return cast(Loaded, model._restore(record))
 
 
 def _construct(method: str, parameters: dict[str, Any]) -> Rater[Any]:
@@ -56,7 +66,7 @@ def pretrained_names() -> list[str]:
     return sorted(path.stem for path in _PRETRAINED.glob("*.npz"))
 
 
-def load_pretrained(name: str) -> Any:
+def load_pretrained(name: str) -> ClauseRater:
     """Open a model that comes with the library. There is one: the ClauseRater "hotels".
 
     Examples
@@ -73,7 +83,7 @@ def load_pretrained(name: str) -> Any:
 def open_model(source: storage.FilePath) -> Rater[Any]:
     """A saved model, or the bundled one of that name if there is no such file."""
     bundled = source in pretrained_names() and not Path(source).is_file()
-    model = load_pretrained(str(source)) if bundled else load(source)
+    model: object = load_pretrained(str(source)) if bundled else load(source)
     if not isinstance(model, Rater):
         raise InputError(f"{source} holds a corpus, not a model")
     return model

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastaspect.analysis.standings import Standings
+from fastaspect.analysis.trend import Periods
+from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.models.base.rater import Rater
 from fastaspect.models.base.results import Evidence, Highlights
 from fastaspect.report.payload import showable, size_of
-from fastaspect.report.standings import Standings
-from fastaspect.report.trends import Periods
 
 _PER_SIDE = 3
 # Bytes for one quotation. With fewer, it is better to leave quotations out than to cut them more.
@@ -35,7 +36,7 @@ def quotations(
     `cuts` is 1 if text is left out at the start, plus 2 if it is at the end.
     """
     entities = len(standings.levels)
-    if corpus._content.source == "tokens":
+    if content_of(corpus).source == "tokens":
         return [[] for _ in range(entities)]
     share = max(budget // entities, _FEWEST * _SMALLEST)
     texts, overall = corpus.texts, corpus.overall

@@ -8,6 +8,7 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, Mask, normalised
 from fastaspect._utils.limits import MAX_ASPECTS
+from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus, require_corpus
 from fastaspect.errors import InputError, warn
 from fastaspect.seeds.sets import Seeds, SeedsLike, check_seeds
@@ -91,7 +92,7 @@ def _meanings(corpus: Corpus, wanted: set[str]) -> _Meanings:
     """Factorise the positive mutual information of words that share a clause."""
     from scipy import sparse
 
-    content = require_corpus(corpus)._content
+    content = content_of(require_corpus(corpus))
     stride = len(content.tokens().codes) // _TOKENS + 1
     content = content.take(np.arange(0, len(corpus), stride, dtype=np.int64))
     tokens = content.tokens()

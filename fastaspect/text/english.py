@@ -86,13 +86,13 @@ class EnglishRules:
     def find(self, codes: NDArray[np.uint32], offsets: Ints, counts: Ints) -> Ids:
         kinds = self._tagger.tag(codes, self._described, self._usual_tags)
         find_kinds(codes, self._words, KIND_OF_TAG, kinds)
-        room = len(codes) // 4 + 16
+        capacity = len(codes) // 4 + 16
         while True:
-            pairs = np.empty((room, 5), np.int32)
+            pairs = np.empty((capacity, 5), np.int32)
             find_pairs(codes, offsets, self._words, kinds, pairs, counts)
-            room = int(counts.sum())
-            if room <= len(pairs):
-                return pairs[:room]
+            capacity = int(counts.sum())
+            if capacity <= len(pairs):
+                return pairs[:capacity]
 
     def last_of_head(self, word: str) -> str:
         return singular(word)

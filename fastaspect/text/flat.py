@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastaspect._kernels.common.constants import ALL_CAPITALS as ALL_CAPITALS
+from fastaspect._kernels.common.constants import CAPITALISED as CAPITALISED
+from fastaspect._kernels.common.constants import CLAUSE_START as CLAUSE_START
+from fastaspect._kernels.common.constants import FLAG_BITS as FLAG_BITS
+from fastaspect._kernels.common.constants import SENTENCE_START as SENTENCE_START
 from fastaspect._kernels.text.scanner import renumber
 from fastaspect._utils.arrays import Ids, Ints, offsets_of, read_only, take_rows
 from fastaspect._utils.limits import check_limit
 from fastaspect._utils.storage import Record, pack_strings
 
-# A token's code is its word's id above four flags. Saved corpora hold these codes.
-FLAG_BITS = 4
-CLAUSE_START = 1
-SENTENCE_START = 2
-CAPITALISED = 4
-ALL_CAPITALS = 8
+# A token's code is its word's id above FLAG_BITS flags, which _kernels/common/codes.pxd defines.
 MAX_WORDS = 1 << (32 - FLAG_BITS)
 
 NEGATION = "not "

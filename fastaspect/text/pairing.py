@@ -52,11 +52,11 @@ class _Terms:
         spell_terms(self._keys[new], *self._spelling, self.ids, self._id_of_key[new])
         self.found.append(self._id_of_key.take(numbers))
 
-    def _grow(self, room: int) -> None:
+    def _grow(self, capacity: int) -> None:
         keys = self._keys[: self._n_keys]
-        self._slots, self._keys = np.full(2 * room, -1, np.int32), np.empty(room, np.int64)
+        self._slots, self._keys = np.full(2 * capacity, -1, np.int32), np.empty(capacity, np.int64)
         number_keys(keys, self._slots, self._keys, 0, np.empty(len(keys), np.int32))
-        self._id_of_key = np.pad(self._id_of_key, (0, room - len(self._id_of_key)))
+        self._id_of_key = np.pad(self._id_of_key, (0, capacity - len(self._id_of_key)))
 
 
 def pair_up(tokens: Tokens, rules: Rules, n_jobs: int | None) -> Phrases:

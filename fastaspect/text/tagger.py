@@ -35,7 +35,7 @@ class Tag(IntEnum):
     OTHER = 15
 
 
-NO_TAG = len(Tag)
+NO_TAG = kernel.UNTAGGED
 
 
 @dataclass(frozen=True, eq=False)

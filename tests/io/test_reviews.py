@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
+from fastaspect.corpus.access import content_of
 from fastaspect.io import chunks, reviews
 
 NAN = np.nan
@@ -172,8 +173,10 @@ def test_texts_that_are_let_go_give_the_same_tokens(read, monkeypatch, capsys):
     content = "text\n" + "".join(f"The room {n} was clean.\n" for n in range(20))
     kept, dropped = read(content), read(content, keep_text=False)
     assert dropped.texts is None
-    assert dropped._content.tokens().words == kept._content.tokens().words
-    np.testing.assert_array_equal(dropped._content.tokens().codes, kept._content.tokens().codes)
+    assert content_of(dropped).tokens().words == content_of(kept).tokens().words
+    np.testing.assert_array_equal(
+        content_of(dropped).tokens().codes, content_of(kept).tokens().codes
+    )
     assert capsys.readouterr() == ("", "")
 
 

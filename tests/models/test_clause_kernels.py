@@ -6,13 +6,14 @@ import pytest
 import fastaspect as fa
 from fastaspect._kernels import fastest
 from fastaspect._kernels.clause import clause_learn
-from fastaspect.models.base.training import Setting
+from fastaspect.corpus.access import content_of
+from fastaspect.models.base.setting import Setting
 from fastaspect.models.clause import vocabulary as vocabulary_module
-from fastaspect.models.clause.clues import clause_stars, find_clues
-from fastaspect.models.clause.descent import Lesson, Loss, Rates
-from fastaspect.models.clause.network import Constants, Network, Outputs, Reader, Weights, run
+from fastaspect.models.clause.evidence import clause_stars, find_evidence
+from fastaspect.models.clause.network import Constants, Inputs, Network, Outputs, Weights, run
 from fastaspect.models.clause.seeding import Seeding
 from fastaspect.models.clause.spelling import Spelling
+from fastaspect.models.clause.trainer import Loss, Rates, Targets
 from fastaspect.models.clause.vocabulary import choose_vocabulary
 from fastaspect.text import tokenize
 from tests.reference.clause import Reading, count_pairs, spelled
@@ -47,7 +48,7 @@ def test_rating_matches_the_twin(simd, n_aspects):
     texts = [*random_texts([0, 1, 5, 40, 200, 2048, 4500]), "unheard-of cleanliness, not roomier"]
     tokens = tokenize(texts, "en")
     reviews = np.arange(len(texts), dtype=np.int64)
-    outputs = Outputs(*run(network.reader(tokens), network.weights, reviews, OVERALL, lanes))
+    outputs = Outputs(*run(network.inputs(tokens), network.weights, reviews, OVERALL, lanes))
     for review, overall in enumerate(OVERALL):
         twin = reading(network, tokens, review)
         expected = [
@@ -65,16 +66,16 @@ def test_rating_matches_the_twin(simd, n_aspects):
 def test_clues_match_the_twin(simd, text):
     network, tokens = random_network(7), tokenize([text], "en", spans=True)
     network.weights.rows[network.vocabulary.row_of["bed"], 2] = 9
-    clues, twin = find_clues(network, tokens, 7, 4.0, None), reading(network, tokens, 0)
+    evidence, twin = find_evidence(network, tokens, 7, 4.0, None), reading(network, tokens, 0)
     clauses, aspects = np.nonzero(twin.topics[:, 1:] > network.constants.mention)
     assert len(clauses) > 50
-    assert clues.aspects.tolist() == aspects.tolist()
-    assert [text[start:end].split() for start, end in clues.spans] == [
+    assert evidence.aspects.tolist() == aspects.tolist()
+    assert [text[start:end].split() for start, end in evidence.spans] == [
         twin.clauses[clause] for clause in clauses
     ]
-    np.testing.assert_allclose(clues.weights, twin.topics[clauses, aspects + 1], atol=1e-5)
+    np.testing.assert_allclose(evidence.weights, twin.topics[clauses, aspects + 1], atol=1e-5)
     stars = clause_stars(twin.sentiments[clauses, aspects + 1], 4.0)
-    np.testing.assert_allclose(clues.stars, stars, atol=1e-4)
+    np.testing.assert_allclose(evidence.stars, stars, atol=1e-4)
 
 
 @pytest.mark.parametrize("n_aspects", [3, 10])
@@ -82,14 +83,14 @@ def test_clues_match_the_twin(simd, text):
 def test_a_step_follows_the_gradient_of_the_twin_loss(simd, n_aspects, overall):
     network, random = random_network(n_aspects), np.random.default_rng(2)
     corpus = fa.Corpus.from_texts(["The front desk was not clean. " + random_texts([60])[0]])
-    tokens = corpus._content.tokens()
+    tokens = content_of(corpus).tokens()
     seeds = {f"aspect {index}": SEEDS[index % 3] for index in range(n_aspects)}
     seeding = Seeding.of(Setting.of(seeds, corpus), tokens)
-    reader = Reader.of(tokens, network.vocabulary, network.constants)
+    inputs = Inputs.of(tokens, network.vocabulary, network.constants)
     truth = random.uniform(1, 5, (1, n_aspects + 1)).astype(np.float32)
     truth[0, 2] = np.nan
     loss = Loss(dropout=0, seeded=0.4, unseeded=0.2)
-    lesson = Lesson(np.array([overall]), truth, seeding.mark(tokens.words, reader.words), loss)
+    targets = Targets(np.array([overall]), truth, seeding.mark(tokens.words, inputs.words), loss)
 
     before, after = network.weights, network.weights.copy()
     # With squares this large, AdaGrad's step is the gradient itself.
@@ -100,7 +101,7 @@ def test_a_step_follows_the_gradient_of_the_twin_loss(simd, n_aspects, overall):
         np.zeros_like(before.dense),
         np.full_like(before.dense, 1e10),
     )
-    fastest(clause_learn).learn(reader, after, lesson, rates, np.zeros(1, np.int64), 0)
+    fastest(clause_learn).learn(inputs, after, targets, rates, np.zeros(1, np.int64), 0)
 
     def loss_at(part, change):
         moved = [weights.astype(np.float64) for weights in before]

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
+from fastaspect.corpus.access import entity_groups
 from fastaspect.metrics import entity_means, rmse
-from fastaspect.models.clause import fitting
+from fastaspect.models.clause import evidence, fitting, network, vocabulary
 from fastaspect.models.clause.folds import make_folds
 from tests.support import SEEDS, read_hotels, read_members, rebuilt, sample, write_members
 
@@ -18,7 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
 def planted():
     """The truth, then training and test reviews of different entities."""
     truth = fa.sample_corpus(3600, n_entities=200, as_text=True)
-    training = truth.corpus._groups()[1] % 2 == 0
+    training = entity_groups(truth.corpus)[1] % 2 == 0
     return truth, truth.corpus[training], truth.corpus[~training]
 
 
@@ -41,8 +42,8 @@ def test_labels_help_from_none_to_all(monkeypatch, small):
     for count in 0, 200, len(train):
         corpus = labelled(train, count)
         scores.append(fa.ClauseRater(truth.seeds).fit(corpus).score(test))
-        blind = fa.Lookup if count else fa.Overall
-        assert scores[-1] > blind(truth.seeds).fit(corpus).score(test)
+        baseline = fa.Lookup if count else fa.Overall
+        assert scores[-1] > baseline(truth.seeds).fit(corpus).score(test)
     assert scores == sorted(scores)
 
 
@@ -58,7 +59,7 @@ def test_a_given_bias_is_used_until_labels_outweigh_it():
     np.testing.assert_allclose(gaps(len(train)), list(fa.rating_bias(test).values()), atol=0.1)
 
 
-def test_a_huge_corpus_is_studied_for_a_few_epochs_only(monkeypatch):
+def test_a_huge_corpus_is_trained_on_for_a_few_epochs_only(monkeypatch):
     monkeypatch.setattr(fitting, "_SMALL", 0)
     truth, train, _ = planted()
 
@@ -68,8 +69,26 @@ def test_a_huge_corpus_is_studied_for_a_few_epochs_only(monkeypatch):
         return len(steps)
 
     assert epochs() > 3
-    monkeypatch.setattr(fitting, "_MOST_TOKENS_STUDIED", 1000)
+    monkeypatch.setattr(fitting, "_MOST_TRAINING_TOKENS", 1000)
     assert epochs() == 3
+
+
+def test_n_jobs_changes_nothing_on_the_path_of_large_corpora(monkeypatch):
+    # One fold and no lexicon, with many shards of words and of reviews.
+    monkeypatch.setattr(fitting, "_SMALL", 0)
+    monkeypatch.setattr(vocabulary, "_SHARD_WORDS", 16)
+    for module in network, evidence:
+        monkeypatch.setattr(module, "step_size", lambda width: 5000)
+    truth, train, test = planted()
+
+    def results(n_jobs):
+        columns = train.texts, train.overall, train.entities, train.aspect_ratings
+        corpus = fa.Corpus.from_texts(*columns, n_jobs=n_jobs)
+        model = fa.ClauseRater(truth.seeds, max_iter=3, n_jobs=n_jobs).fit(corpus)
+        entities = model.rate_entities(test).to_dict()
+        return model.trace_, model.predict(test), entities, model.explain(test[:400])
+
+    np.testing.assert_equal(results(3), results(1))
 
 
 def test_intervals_cover_unseen_entities():
@@ -158,12 +177,12 @@ def test_max_features_bounds_the_model():
 
 
 @pytest.mark.parametrize("several", [True, False])
-def test_held_out_reviews_are_not_studied_and_entities_stay_together(several):
+def test_held_out_reviews_are_not_trained_on_and_entities_stay_together(several):
     groups = np.arange(6000, dtype=np.int32) % 300
     folds = make_folds(np.ones((6000, 2)), groups, np.random.default_rng(0), several=several)
-    for studied, held_out in folds:
-        assert sorted([*studied, *held_out]) == list(range(6000))
-        assert len(set(groups[studied]) & set(groups[held_out])) <= 2
+    for train, held_out in folds:
+        assert sorted([*train, *held_out]) == list(range(6000))
+        assert len(set(groups[train]) & set(groups[held_out])) <= 2
     held_out = np.concatenate([fold.held_out for fold in folds])
     assert len(set(held_out)) == len(held_out)
     assert len(held_out) == 6000 if several else 0 < len(held_out) < 1500

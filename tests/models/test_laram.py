@@ -9,6 +9,7 @@ from scipy.special import xlogy
 import fastaspect as fa
 from fastaspect import metrics
 from fastaspect._utils.arrays import normalised, offsets_of
+from fastaspect.corpus.access import content_of
 from fastaspect.models.laram import inference, solver
 from fastaspect.models.laram.inference import Inference, Tally, word_table
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS, Tokens
@@ -219,7 +220,7 @@ def test_a_start_on_a_sample_is_closer_and_ends_as_well(monkeypatch):
     corpus = planted()[1]
     model = fa.LARAM(planted()[0].seeds, n_background=0, tol=0)
     cold = model.fit(corpus).trace_
-    monkeypatch.setattr(inference, "_SHARD_TOKENS", len(corpus._content.tokens().codes) // 140)
+    monkeypatch.setattr(inference, "_SHARD_TOKENS", len(content_of(corpus).tokens().codes) // 140)
     warm = model.fit(corpus).trace_
     assert warm[0] > cold[2]
     assert warm[-1] == pytest.approx(cold[-1], rel=1e-4)

@@ -10,7 +10,7 @@ from fastaspect._kernels import fastest
 from fastaspect._kernels.phrase import em
 from fastaspect._utils.arrays import normalised, offsets_of
 from fastaspect.corpus.scale import Levels
-from fastaspect.models.phrase.em import Solver, Triples
+from fastaspect.models.phrase.em_solver import Solver, Triples
 from fastaspect.models.phrase.joint import Joint
 from fastaspect.models.phrase.vocabulary import Indexed
 from tests.reference import rabi
@@ -47,7 +47,7 @@ def test_an_iteration_is_the_papers(seed, n_topics, n_heads, n_modifiers, n_leve
     frequencies, no_pull = np.full(n_levels, 1 / n_levels), np.zeros((n_levels, n_levels))
     vocabulary = SimpleNamespace(heads=head, modifiers=modifier)
     data = SimpleNamespace(phrases=phrases, weights=None, vocabulary=vocabulary)
-    with patch("fastaspect.models.phrase.em._BAND_CONTEXTS", 1 + seed % 8):
+    with patch("fastaspect.models.phrase.em_solver._BAND_CONTEXTS", 1 + seed % 8):
         triples = Triples.of(data, ratings, n_levels + 1)
     priors = np.concatenate([as_priors(level, topic), np.ones((1, n_levels, n_topics))])
     solver = Solver(

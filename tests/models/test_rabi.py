@@ -40,11 +40,11 @@ def test_the_bias_is_estimated_or_taken_as_given(planted):
     assert estimated.bias_ == pytest.approx(fa.rating_bias(corpus), abs=1e-6)
     assert estimated.score(corpus) > fa.OverallMinusBias().fit(corpus).score(corpus) + 0.03
 
-    blind = rebuilt(corpus, aspect_ratings=None)
-    given = fa.RABI(planted.seeds, bias=fa.rating_bias(corpus)).fit(blind)
+    unlabelled = rebuilt(corpus, aspect_ratings=None)
+    given = fa.RABI(planted.seeds, bias=fa.rating_bias(corpus)).fit(unlabelled)
     np.testing.assert_allclose(given.predict(corpus), estimated.predict(corpus), atol=1e-6)
     with pytest.warns(fa.FastaspectWarning, match="taken as 0"):
-        assert set(fa.RABI(planted.seeds).fit(blind).bias_.values()) == {0}
+        assert set(fa.RABI(planted.seeds).fit(unlabelled).bias_.values()) == {0}
 
 
 @pytest.mark.parametrize("bias", [{"aspect_9": 0.1}, {"aspect_1": np.nan}, {"aspect_1": 9}, [0.1]])
@@ -103,11 +103,11 @@ def test_qplsa_uses_pooled_parameters_for_a_new_entity(planted):
 
 def test_protocol_a_floors_on_real_hotels(data_dir):
     corpus = read_hotels(data_dir, "train")
-    blind = rebuilt(corpus, aspect_ratings=None)
-    model = fa.RABI("rabi-hotels", bias=fa.rating_bias(corpus, "entities")).fit(blind)
+    unlabelled = rebuilt(corpus, aspect_ratings=None)
+    model = fa.RABI("rabi-hotels", bias=fa.rating_bias(corpus, "entities")).fit(unlabelled)
     truth = metrics.entity_means(corpus, model.aspects_)
-    assert metrics.rmse(model.rate_entities(blind).ratings, truth) < 0.39
-    eq_21 = model.set_params(use_overall=False).rate_entities(blind).ratings
+    assert metrics.rmse(model.rate_entities(unlabelled).ratings, truth) < 0.39
+    eq_21 = model.set_params(use_overall=False).rate_entities(unlabelled).ratings
     assert metrics.rmse(eq_21, truth) < 0.49
     assert metrics.rho(eq_21, truth) > 0.64
     assert metrics.contrast(eq_21, truth, corpus) > 0.35

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from fastaspect._kernels.clause.clause_constants import COMMA, ENDS_NEGATION, NEGATOR
 from fastaspect.models.clause.network import dense_parts
-from fastaspect.models.clause.spelling import COMMA, ENDS_NEGATION, NEGATOR
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS
 
 WINDOW = 2048

@@ -44,7 +44,7 @@ def find_kinds(words, flags, tags):
     return kinds
 
 
-class Reader:
+class PairFinder:
     """Reads one review. A head is (first, last), and an opinion (first, last, negated)."""
 
     def __init__(self, words, flags, kinds):

@@ -7,9 +7,9 @@ import numpy as np
 
 import fastaspect as fa
 from fastaspect._utils.arrays import divide
+from fastaspect.corpus.access import content_of
 from fastaspect.models.base.estimator import Estimator
-from fastaspect.models.base.rater import Pooled
-from fastaspect.models.base.results import Clues
+from fastaspect.models.base.results import EntityStars, EvidenceArrays
 from fastaspect.report import write_report
 
 STARS = {"good": 5.0, "bad": 1.0}
@@ -21,7 +21,7 @@ class KeywordModel(Estimator):
     def _fit(self, training):
         return training.setting.aspects
 
-    def _clues(self, aspects, content, overall):
+    def _find_evidence(self, aspects, content, overall):
         pattern = re.compile(rf"(good|bad) ({'|'.join(map(re.escape, aspects))})(?!\d)")
         found = [
             (row, *match.span(), aspects.index(match[2]), STARS[match[1]])
@@ -30,22 +30,24 @@ class KeywordModel(Estimator):
         ]
         table = np.array(found, np.int64).reshape(-1, 5)
         stars = table[:, 4].astype(float)
-        return Clues(table[:, 0], table[:, 1:3], table[:, 3], stars, stars * 0 + 1, stars - 3)
+        return EvidenceArrays(
+            table[:, 0], table[:, 1:3], table[:, 3], stars, stars * 0 + 1, stars - 3
+        )
 
     def _entity_terms(self, aspects, corpus, overall):
-        clues = self._clues(aspects, corpus._content, overall)
+        evidence = self._find_evidence(aspects, content_of(corpus), overall)
         sums, mentions = np.zeros((2, len(corpus), len(aspects)))
-        np.add.at(sums, (clues.reviews, clues.aspects), clues.stars)
-        np.add.at(mentions, (clues.reviews, clues.aspects), 1)
+        np.add.at(sums, (evidence.reviews, evidence.aspects), evidence.stars)
+        np.add.at(mentions, (evidence.reviews, evidence.aspects), 1)
         return np.stack([sums, mentions], axis=1), mentions.astype(np.int64)
 
     def _rate(self, aspects, corpus, overall):
         terms, mentions = self._entity_terms(aspects, corpus, overall)
         return divide(terms[:, 0], mentions, 3), mentions
 
-    def _pool(self, aspects, sums, reviews):
+    def _entity_stars(self, aspects, sums, reviews):
         stars = divide(sums[:, 0], sums[:, 1], 3)
-        return Pooled(stars, stars - 0.5, stars + 0.5)
+        return EntityStars(stars, stars - 0.5, stars + 0.5)
 
     def _top_words(self, aspects, aspect, n, role):
         return [aspects[aspect]] if role == "head" else list(STARS)

@@ -13,7 +13,7 @@ from fastaspect.text.english import EnglishRules, lexicon
 from fastaspect.text.flat import FLAG_BITS, SENTENCE_START
 from fastaspect.text.tagger import WEIGHTS_PATH, bundled_tagger
 from fastaspect.text.word_index import Lines
-from tests.reference.pairs import Reader, find_kinds
+from tests.reference.pairs import PairFinder, find_kinds
 from tests.reference.tagger import tag_sentence
 
 EXAMPLES = {
@@ -87,7 +87,7 @@ def test_kernels_match_the_references():
     for start, end in pairwise(tokens.offsets.tolist()):
         words = rules._words[ids[start:end]]
         kinds = find_kinds(words, flags[start:end], tags[start:end])
-        for *places, negated in Reader(words, flags[start:end], kinds).pairs:
+        for *places, negated in PairFinder(words, flags[start:end], kinds).pairs:
             expected.append([*(place + start for place in places), negated])
     assert len(expected) > 1000
     assert found.tolist() == expected

@@ -25,6 +25,7 @@ cdef enum:  # a word's flags
     NEGATOR = 1
     ENDS_NEGATION = 2
     COMMA = 4
+    SEED_SHIFT = 8  # a word's flags hold its first row in the table of seeds above this many bits
 
 cdef enum:  # what a review's clauses are pooled into: one value a lane each, then the length
     OPINION
@@ -36,6 +37,7 @@ cdef enum:  # what a review's clauses are pooled into: one value a lane each, th
     SENTIMENT_BAG
     POOLS
 
+# Described in models/clause/network.py.
 cdef struct Constants:
     float damping, carry, reach, flip, clause_padding, review_padding, topic_bag, sentiment_bag
     float mention, negation_scope, shortest_clause
@@ -129,7 +131,7 @@ cdef inline void find_features(
 ) noexcept nogil:
     """Cut a window into clauses, and list the rows of the tokens that are kept (NULL is all).
 
-    A slot is always written and only sometimes claimed, which spares a branch.
+    Every candidate row is written, and `count` moves past only the real ones: that saves a branch.
     """
     cdef int token, count = 0, clause = 0, negated_until = -1, comma_from = 0
     cdef int keep = 1, keep_pair = 1, after_comma = 1

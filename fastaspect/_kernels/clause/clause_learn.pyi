@@ -1,13 +1,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect.models.clause.descent import Lesson, Rates
-from fastaspect.models.clause.network import Reader, Weights
+from fastaspect.models.clause.network import Inputs, Weights
+from fastaspect.models.clause.trainer import Rates, Targets
 
 def learn(
-    reader: Reader,
+    inputs: Inputs,
     weights: Weights,
-    lesson: Lesson,
+    targets: Targets,
     rates: Rates,
     reviews: NDArray[np.int64],
     random: int,

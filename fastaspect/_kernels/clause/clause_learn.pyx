@@ -1,4 +1,4 @@
-"""One stretch of stochastic gradient descent on ClauseRater's network."""
+"""Stochastic gradient descent, over some reviews, on ClauseRater's network."""
 
 from libc.math cimport NAN, isnan
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
@@ -7,7 +7,7 @@ from libc.string cimport memset
 
 from fastaspect._kernels.clause.clause_forward cimport (
     ATTENTION, DIRECT, HIDDEN, HIDDEN_REGISTERS, OPENING, OPINION, POOLS, SENTIMENT_BAG, STRENGTH,
-    TONE, TOPIC_BAG,
+    SEED_SHIFT, TONE, TOPIC_BAG,
     WINDOW, Dense, Network, add_scaled, add_to, at_level, dense_parts, direct_terms,
     except_first_lane, new_network, normalise, pool_review, rate_review, read_window, start_review
 )
@@ -20,7 +20,6 @@ from fastaspect._kernels.common.simd cimport (
 
 cdef enum:
     BATCH = 8  # reviews between two steps of the dense weights
-    SEED_SHIFT = 8  # a word's flags hold its first row in the table of seeds above this many bits
 
 cdef struct Loss:
     float dropout, seeded, unseeded, text_only, overall
@@ -233,17 +232,17 @@ cdef void step_dense(
         f8_store(gradients + index, f8_zero())
 
 
-def learn(reader, weights, lesson, rates, const int64_t[::1] reviews, uint64_t random):
+def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t random):
     """Take a step for each of the reviews, on its first window. The weights change in place."""
-    cdef const uint32_t[::1] codes = reader.codes
-    cdef const int64_t[::1] offsets = reader.offsets
-    cdef const int32_t[:, ::1] words = reader.words
-    cdef const uint64_t[::1] slots = reader.slots
+    cdef const uint32_t[::1] codes = inputs.codes
+    cdef const int64_t[::1] offsets = inputs.offsets
+    cdef const int32_t[:, ::1] words = inputs.words
+    cdef const uint64_t[::1] slots = inputs.slots
     cdef float[:, ::1] rows = weights.rows
     cdef float[::1] dense = weights.dense
-    cdef const double[::1] overall = lesson.overall
-    cdef const float[:, ::1] truth = lesson.truth
-    cdef const int32_t[:, ::1] seeds = lesson.seeds
+    cdef const double[::1] overall = targets.overall
+    cdef const float[:, ::1] truth = targets.ratings
+    cdef const int32_t[:, ::1] seeds = targets.seeds
     cdef const float[::1] row_rates = rates.rows, lane_rates = rates.lanes
     cdef const float[::1] dense_rates = rates.dense
     cdef float[::1] gradients = rates.dense_gradients, squares = rates.dense_squares
@@ -251,13 +250,13 @@ def learn(reader, weights, lesson, rates, const int64_t[::1] reviews, uint64_t r
     cdef int64_t index, review, coming
     cdef unsigned char kept[WINDOW]
     cdef Learner learner
-    learner.loss, learner.n_aspects = lesson.loss._asdict(), truth.shape[1] - 1
+    learner.loss, learner.n_aspects = targets.loss._asdict(), truth.shape[1] - 1
     learner.seeds = <const Seed *>&seeds[0, 0]
     learner.row_rates, learner.lane_rates = &row_rates[0], &lane_rates[0]
     learner.dense = dense_parts(&gradients[0], width)
     cdef uint64_t dropped_below = <uint64_t>(learner.loss.dropout * 65536)
     cdef Network *net = new_network(
-        reader.constants._asdict(), &words[0, 0], &slots[0], slots.shape[0], &rows[0, 0],
+        inputs.constants._asdict(), &words[0, 0], &slots[0], slots.shape[0], &rows[0, 0],
         &dense[0], width, 2 * WINDOW + POOLS + 3
     )
     learner.pooled = net.spare

@@ -1,17 +1,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect.models.clause.network import Reader, Weights
+from fastaspect.models.clause.network import Inputs, Weights
 
 def rate(
-    reader: Reader,
+    inputs: Inputs,
     weights: Weights,
     reviews: NDArray[np.int64],
     overall: NDArray[np.float64],
     out: NDArray[np.float32],
 ) -> None: ...
 def find_mentions(
-    reader: Reader,
+    inputs: Inputs,
     weights: Weights,
     first: int,
     last: int,

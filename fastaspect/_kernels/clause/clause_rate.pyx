@@ -12,24 +12,24 @@ from fastaspect._kernels.clause.clause_forward cimport (
 from fastaspect._kernels.common.simd cimport f8_load, f8_splat, f8_where_less
 
 
-cdef Network *open_network(reader, weights) except NULL:
-    cdef const int32_t[:, ::1] words = reader.words
-    cdef const uint64_t[::1] slots = reader.slots
+cdef Network *open_network(inputs, weights) except NULL:
+    cdef const int32_t[:, ::1] words = inputs.words
+    cdef const uint64_t[::1] slots = inputs.slots
     cdef const float[:, ::1] rows = weights.rows
     cdef const float[::1] dense = weights.dense
     return new_network(
-        reader.constants._asdict(), &words[0, 0], &slots[0], slots.shape[0], &rows[0, 0],
+        inputs.constants._asdict(), &words[0, 0], &slots[0], slots.shape[0], &rows[0, 0],
         &dense[0], rows.shape[1] // 2, 1
     )
 
 
 def rate(
-    reader, weights, const int64_t[::1] reviews, const double[::1] overall, float[:, :, ::1] out
+    inputs, weights, const int64_t[::1] reviews, const double[::1] overall, float[:, :, ::1] out
 ):
     """Fill `out`, as (5, reviews, lanes wanted), with the fields of `network.Outputs`."""
-    cdef const uint32_t[::1] codes = reader.codes
-    cdef const int64_t[::1] offsets = reader.offsets
-    cdef Network *net = open_network(reader, weights)
+    cdef const uint32_t[::1] codes = inputs.codes
+    cdef const int64_t[::1] offsets = inputs.offsets
+    cdef Network *net = open_network(inputs, weights)
     cdef float *mentions = net.spare
     cdef int64_t index, start, stop
     cdef int width = net.width, lane, clause
@@ -65,7 +65,7 @@ def rate(
 
 
 def find_mentions(
-    reader, weights, int64_t first, int64_t last, int n_aspects, int64_t[:, ::1] places,
+    inputs, weights, int64_t first, int64_t last, int n_aspects, int64_t[:, ::1] places,
     float[:, ::1] values
 ):
     """List each clause and aspect whose weight passes `mention`, and return how many there are.
@@ -73,9 +73,9 @@ def find_mentions(
     A row of `places` is (review, first token, token after the last, aspect), and one of `values`
     is (weight, sentiment). What does not fit into them is only counted.
     """
-    cdef const uint32_t[::1] codes = reader.codes
-    cdef const int64_t[::1] offsets = reader.offsets
-    cdef Network *net = open_network(reader, weights)
+    cdef const uint32_t[::1] codes = inputs.codes
+    cdef const int64_t[::1] offsets = inputs.offsets
+    cdef Network *net = open_network(inputs, weights)
     cdef int64_t review, start, stop, count = 0
     cdef int clause, aspect, cell
     with nogil:

@@ -1,4 +1,4 @@
-# A token's code is its word's id above four flags, as in text/flat.py.
+# A token's code is its word's id above four flags. Saved corpora hold these codes.
 cdef enum:
     FLAG_BITS = 4
     FLAG_MASK = 15

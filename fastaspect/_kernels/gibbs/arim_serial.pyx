@@ -4,10 +4,7 @@ from libc.math cimport log
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
 from fastaspect._kernels.common.rng cimport draw_index, random_bits_at
-
-cdef enum:
-    MAX_WIDTH = 512
-    MAX_LEVELS = 11
+from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH
 
 
 def sweep(

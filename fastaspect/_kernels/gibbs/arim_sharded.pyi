@@ -3,6 +3,8 @@ from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Floats32, Ids, Ints
 
+SCRATCH_ROWS: int
+
 def sweep(
     heads: Ids,
     modifiers: Ids,

@@ -3,13 +3,14 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from fastaspect._kernels.gibbs.gibbs_draw cimport (
-    BUNDLE, LINE, MAX_CHUNK, MAX_LEVELS, MAX_WIDTH, SHARED_ROWS, USUAL_LEVELS, WEIGHTS, Chunk,
+    BUNDLE, LINE, MAX_CHUNK, SHARED_ROWS, USUAL_LEVELS, WEIGHTS, Chunk,
     General, Shape, Usual, Wide, draw_topics, f8_from_bytes, f8_store_bytes, f8_uniform,
     f8_where_equal, next_chunk, only_at, open_bundle, pick, w8_to_f8,
 )
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_fma, f8_load, f8_mul, f8_splat, f8_store, f8_sub, f8_zero, prefetch,
 )
+from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH
 
 # A review's own rows of scratch. From LEVEL_ROWS on there is one a level: first the evidence for a
 # missing rating, then each topic's scale in the row of its level and 0 in the others.
@@ -20,6 +21,9 @@ cdef enum:
 
 cdef enum:
     PENDING = 256
+
+# The rows of scratch that Python allocates: enough for this sweep, and so for ARID's.
+SCRATCH_ROWS = SHARED_ROWS + LEVEL_ROWS + MAX_LEVELS
 
 cdef struct Sweep:
     const int32_t *heads
@@ -241,7 +245,7 @@ cdef inline void _weigh_topics(
     cdef f8 own, of_modifier
 
     if Shape is Usual:
-        # A copy that no store can alias stays in registers.
+        # A local copy cannot be aliased by a store, so the compiler keeps it in registers.
         for block in range(LEVEL_ROWS + USUAL_LEVELS):
             f8_store(&nearby[block * LANES], f8_load(&rows[block * LANES]))
         rows, selectors = nearby, &nearby[LEVEL_ROWS * LANES]

@@ -2,7 +2,7 @@
 # are independent. Eight of one length form a bundle, and are drawn side by side, one a lane.
 #
 # A bundle is taken a chunk of positions at a time, in three short loops that each keep the
-# processor full: weigh every phrase's topics by its words, draw, and count. The rows of rare
+# processor busy: weigh every phrase's topics by its words, draw, and count. The rows of rare
 # words are out of cache, so the first loop also asks for those that will soon be needed.
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
@@ -15,9 +15,7 @@ from fastaspect._kernels.common.simd cimport (
 cdef enum:
     BUNDLE = 8
     LINE = 16  # floats in a cache line
-    MAX_WIDTH = 512
     USUAL_LEVELS = 5
-    MAX_LEVELS = 11
     MAX_CHUNK = 32
     MAX_AHEAD = 512
 

@@ -6,13 +6,14 @@ from libc.string cimport memset
 
 from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
 from fastaspect._kernels.laram.laram_review cimport (
-    DIRECTION, LENGTH_OFFSET, LOG_TOPIC, MAX_WIDTH, MEAN, SEGMENT_ROWS, SENTIMENT, SHARE, TOTAL,
+    DIRECTION, LENGTH_OFFSET, LOG_TOPIC, MEAN, SEGMENT_ROWS, SENTIMENT, SHARE, TOTAL,
     WORD_ROWS, Review, add_share, add_to, expected, find_pull, gather, settle,
 )
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_fma, f8_load, f8_log, f8_mul, f8_splat, f8_store, f8_sub, f8_sum, f8_zero,
     prefetch,
 )
+from fastaspect._kernels.common.sizes cimport MAX_WIDTH
 
 cdef enum:
     DRAINED_WORDS = 256
@@ -201,7 +202,7 @@ def drain(float[:, :, ::1] statistics, uint8_t[::1] met, double[:, :, ::1] total
     cdef double *target
     with nogil:
         while first < met.shape[0]:
-            # Rare words' rows are out of cache, so a few are asked for before any is moved.
+            # Rare words' rows are out of cache, so they are prefetched a few at a time.
             n_listed = 0
             for word in range(first, min(first + DRAINED_WORDS, met.shape[0])):
                 listed[n_listed] = word

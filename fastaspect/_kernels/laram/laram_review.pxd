@@ -11,6 +11,7 @@ from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_exp, f8_fma, f8_load, f8_log, f8_max, f8_mul, f8_splat,
     f8_splat_max, f8_splat_sum, f8_store, f8_sub, f8_zero, prefetch,
 )
+from fastaspect._kernels.common.sizes cimport MAX_WIDTH
 
 cdef enum:
     # The rows of a word's table and of a segment's. Only a segment has the last.
@@ -26,7 +27,6 @@ cdef enum:
     MEAN = 2
     VARIANCE = 3
 
-    MAX_WIDTH = 512
     TOPIC_SWEEPS = 2
     RATING_SWEEPS = 2
     LENGTH_OFFSET = 20
@@ -71,7 +71,7 @@ cdef inline void gather(Review *review, Py_ssize_t width) noexcept nogil:
     cdef const uint32_t *codes = review.codes
     cdef Py_ssize_t token, segment, block, index, start = 0, n_words = 0, n_segments = 0
     cdef Py_ssize_t last_end = 0
-    # In locals, since a store to `words` could otherwise change them.
+    # Copied to locals, or the compiler would reload them after each store to `words`.
     cdef const int32_t *word_ids = review.word_ids
     cdef const float *table = review.table
     cdef int32_t *words = review.words

@@ -12,10 +12,7 @@ from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_log, f8_max, f8_mul, f8_splat, f8_store,
     f8_sum, f8_sums, f8_zero, prefetch,
 )
-
-cdef enum:
-    MAX_WIDTH = 512
-    MAX_LEVELS = 16
+from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH
 
 cpdef enum:
     # Blocks or words handled together: they stay in the first cache, and sum well in float32.

@@ -6,9 +6,7 @@ from libc.stdint cimport int32_t, int64_t
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_fma, f8_load, f8_mul, f8_splat, f8_store, f8_sum, f8_zero,
 )
-
-cdef enum:
-    MAX_WIDTH = 512
+from fastaspect._kernels.common.sizes cimport MAX_WIDTH
 
 
 def read_reviews(

@@ -1,6 +1,6 @@
 """English (head, modifier) pairs, in one pass over each sentence.
 
-The reader keeps the things that the clause is about (its subjects) and what it expects next.
+The finder keeps the things that the clause is about (its subjects) and what it expects next.
 Opinions before a noun describe that noun; any others describe the subjects. It looks only a few
 tokens around, so time is linear.
 """
@@ -45,7 +45,7 @@ cdef inline void replace(Terms* terms, Term term) noexcept nogil:
 
 
 @cython.final
-cdef class Reader:
+cdef class PairFinder:
     cdef const uint32_t* codes
     cdef const Word* words
     cdef const uint8_t* kinds
@@ -363,23 +363,23 @@ def find_pairs(
     `codes` holds whole reviews, and `offsets` starts at 0. `counts` gets each review's number of
     pairs, even where `pairs` (at least one row) has no room for them all.
     """
-    cdef Reader reader = Reader.__new__(Reader)
+    cdef PairFinder finder = PairFinder.__new__(PairFinder)
     cdef int64_t row, earlier_pairs
     cdef int32_t token, end
     if codes.shape[0]:
-        reader.codes, reader.words, reader.kinds = &codes[0], &words[0], &kinds[0]
-    reader.pairs, reader.capacity = &pairs[0, 0], pairs.shape[0]
+        finder.codes, finder.words, finder.kinds = &codes[0], &words[0], &kinds[0]
+    finder.pairs, finder.capacity = &pairs[0, 0], pairs.shape[0]
     with nogil:
         for row in range(counts.shape[0]):
-            earlier_pairs, token, end = reader.n_pairs, offsets[row], offsets[row + 1]
-            reader.referents.count = 0
+            earlier_pairs, token, end = finder.n_pairs, offsets[row], offsets[row + 1]
+            finder.referents.count = 0
             while token < end:
-                if reader.referents.items[0].first < max(reader.start, token - PRONOUN_REACH):
-                    reader.referents.count = 0
-                reader.start = token
+                if finder.referents.items[0].first < max(finder.start, token - PRONOUN_REACH):
+                    finder.referents.count = 0
+                finder.start = token
                 token += 1
                 while token < end and not codes[token] & SENTENCE_START:
                     token += 1
-                reader.end = token
-                reader.read_sentence()
-            counts[row] = reader.n_pairs - earlier_pairs
+                finder.end = token
+                finder.read_sentence()
+            counts[row] = finder.n_pairs - earlier_pairs

@@ -2,6 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 N_ROWS: int
+UNTAGGED: int
 FEATURES_A_TOKEN: int
 
 def describe(spellings: bytes, words: NDArray[np.uint32]) -> None: ...

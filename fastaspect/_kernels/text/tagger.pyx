@@ -57,6 +57,7 @@ cdef enum:
     CLASSES = 3  # The word's tags in the treebank in the low half, and in reviews in the high.
 
 N_ROWS = 1 << ROW_BITS
+UNTAGGED = NO_TAG
 FEATURES_A_TOKEN = N_FEATURES
 
 cdef uint32_t[4] NO_WORD = [0, 0, 0, 0xFFFFFFFFU]

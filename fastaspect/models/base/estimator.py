@@ -1,4 +1,4 @@
-"""The parameters that every estimator takes, and the frame of `fit`."""
+"""Fitting: the parameters that every estimator takes, and the steps that every `fit` shares."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -12,16 +12,22 @@ import numpy as np
 from fastaspect._utils.threads import thread_count
 from fastaspect.corpus.corpus import Corpus, require_corpus
 from fastaspect.errors import InputError
-from fastaspect.models.base.rater import Fitted, Pooled, Rater, State
+from fastaspect.models.base.rater import Fitted, Rater, State
 from fastaspect.models.base.results import Step
-from fastaspect.models.base.training import Setting, Training
+from fastaspect.models.base.setting import Setting
+from fastaspect.models.base.training import Aggregates, Training
 from fastaspect.seeds.sets import SeedsLike
 
-__all__ = ["Estimator", "Pooled"]
+
+class Fittable(Rater[State]):
+    """A model that gets its state from `fit`."""
+
+    @abstractmethod
+    def fit(self, corpus: Corpus, y: None = None) -> Self: ...
 
 
 @dataclass(eq=False, repr=False)
-class Estimator(Rater[State]):
+class Estimator(Fittable[State]):
     """A model is a dataclass of its parameters that implements `_fit` and the hooks of `Rater`."""
 
     seeds: SeedsLike = None
@@ -32,6 +38,7 @@ class Estimator(Rater[State]):
     progress: bool = False
     callback: Callable[[Step], object] | None = None
 
+    # Whether `seeds` may be a mere number of aspects.
     _learns_unaided: ClassVar[bool] = False
 
     @abstractmethod
@@ -49,7 +56,11 @@ class Estimator(Rater[State]):
         """Learn from a corpus, and return the model. `y` is ignored: the corpus has the ratings."""
         return self._run(self._training(corpus))
 
-    def _training(self, corpus: Corpus) -> Training:
+    def _fit_aggregates(self, corpus: Corpus, aggregates: Aggregates) -> Self:
+        """Fit on a corpus that stands for the summed counts of a larger one."""
+        return self._run(self._training(corpus, aggregates))
+
+    def _training(self, corpus: Corpus, aggregates: Aggregates | None = None) -> Training:
         self._check_parameters()
         if not len(require_corpus(corpus)):
             raise InputError("cannot fit on a corpus with no reviews")
@@ -61,7 +72,7 @@ class Estimator(Rater[State]):
         setting = Setting.of(self.seeds, corpus)
         listeners = [self.callback] if self.callback else []
         entropy = np.random.SeedSequence(self.random_state)
-        return Training(corpus, setting, self.seeds, entropy, self.max_iter, listeners)
+        return Training(corpus, setting, self.seeds, entropy, self.max_iter, listeners, aggregates)
 
     def _run(self, training: Training) -> Self:
         with ExitStack() as stack:

@@ -1,4 +1,4 @@
-"""Turns a model's flat clues into evidence for each review and highlights for each entity."""
+"""Turns a model's evidence arrays into a list for each review and highlights for each entity."""
 
 from collections.abc import Callable, Iterator
 
@@ -6,62 +6,67 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, best_of_each
 from fastaspect._utils.columns import Entity
+from fastaspect.corpus.access import content_of, entity_groups
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
-from fastaspect.models.base.results import Clues, Evidence, Highlights
-from fastaspect.models.base.training import Setting
+from fastaspect.models.base.results import Evidence, EvidenceArrays, Highlights
+from fastaspect.models.base.setting import Setting
 
 # Spans double the size of the tokens, so they exist for one block of reviews at a time.
 _BLOCK = 10_000
-# Some of the best clues repeat a review or a wording, so a few more than asked for are kept.
+# Some of the best items repeat a review or a wording, so more than asked for are kept.
 _SPARE = 4
 
 
 class Explainer:
     def __init__(
         self,
-        find_clues: Callable[[Content, Floats], Clues],
+        find_evidence: Callable[[Content, Floats], EvidenceArrays],
         setting: Setting,
         corpus: Corpus,
         n_jobs: int | None,
     ) -> None:
-        self._find_clues = find_clues
+        self._find_evidence = find_evidence
         self._setting = setting
         self._corpus = corpus
         self._n_jobs = n_jobs
 
     def by_review(self) -> list[list[Evidence]]:
         reviews: list[list[Evidence]] = [[] for _ in range(len(self._corpus))]
-        for first, content, clues in self._blocks():
-            for item in self._evidence(first, content, clues, np.arange(len(clues.reviews))):
+        for first, content, found in self._blocks():
+            for item in self._items(first, content, found, np.arange(len(found.reviews))):
                 reviews[item.review].append(item)
         return reviews
 
     def by_entity(self, n: int) -> dict[Entity, dict[str, Highlights]]:
-        entities, groups = self._corpus._groups()
+        entities, groups = entity_groups(self._corpus)
         aspects = self._setting.aspects
         ranked: list[tuple[float, Evidence]] = []
-        for first, content, clues in self._blocks():
-            cells = groups[first + clues.reviews].astype(np.int64) * len(aspects) + clues.aspects
-            best = best_of_each(2 * cells + (clues.telling < 0), np.abs(clues.telling), _SPARE * n)
-            best = best[clues.telling[best] != 0]
-            items = self._evidence(first, content, clues, best)
-            ranked += zip(clues.telling[best].tolist(), items, strict=True)
+        for first, content, found in self._blocks():
+            cells = groups[first + found.reviews].astype(np.int64) * len(aspects) + found.aspects
+            best = best_of_each(
+                2 * cells + (found.strength < 0), np.abs(found.strength), _SPARE * n
+            )
+            best = best[found.strength[best] != 0]
+            items = self._items(first, content, found, best)
+            ranked += zip(found.strength[best].tolist(), items, strict=True)
         highlights = {e: {aspect: Highlights([], []) for aspect in aspects} for e in entities}
-        for telling, item in sorted(ranked, key=lambda pair: -abs(pair[0])):
-            chosen = highlights[entities[groups[item.review]]][item.aspect][telling < 0]
+        for strength, item in sorted(ranked, key=lambda pair: -abs(pair[0])):
+            chosen = highlights[entities[groups[item.review]]][item.aspect][strength < 0]
             if len(chosen) < n and not any(_repeats(item, other) for other in chosen):
                 chosen.append(item)
         return highlights
 
-    def _blocks(self) -> Iterator[tuple[int, Content, Clues]]:
+    def _blocks(self) -> Iterator[tuple[int, Content, EvidenceArrays]]:
         overall = self._corpus.scale.to_stars(self._corpus.overall)
         for first in range(0, len(overall), _BLOCK):
             rows = np.arange(first, min(first + _BLOCK, len(overall)), dtype=np.int64)
-            content = self._corpus._content.take(rows).located(self._n_jobs)
-            yield first, content, self._find_clues(content, overall[rows])
+            content = content_of(self._corpus).take(rows).located(self._n_jobs)
+            yield first, content, self._find_evidence(content, overall[rows])
 
-    def _evidence(self, first: int, content: Content, clues: Clues, chosen: Ints) -> list[Evidence]:
+    def _items(
+        self, first: int, content: Content, found: EvidenceArrays, chosen: Ints
+    ) -> list[Evidence]:
         texts, aspects = content.texts or (), self._setting.aspects
         has_spans = content.source == "texts"
         return [
@@ -74,11 +79,11 @@ class Explainer:
                 first + review,
             )
             for review, (start, end), aspect, rating, weight in zip(
-                clues.reviews[chosen].tolist(),
-                clues.spans[chosen].tolist(),
-                clues.aspects[chosen].tolist(),
-                self._setting.aspect_scale.from_stars(clues.stars[chosen]).tolist(),
-                clues.weights[chosen].tolist(),
+                found.reviews[chosen].tolist(),
+                found.spans[chosen].tolist(),
+                found.aspects[chosen].tolist(),
+                self._setting.aspect_scale.from_stars(found.stars[chosen]).tolist(),
+                found.weights[chosen].tolist(),
                 strict=True,
             )
         ]

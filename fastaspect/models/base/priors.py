@@ -13,6 +13,7 @@ from fastaspect._utils.arrays import (
     present_mean,
     sum_by_group,
 )
+from fastaspect.corpus.access import entity_groups, ratings_table
 from fastaspect.corpus.corpus import Corpus, require_corpus
 from fastaspect.corpus.scale import Levels
 from fastaspect.errors import InputError
@@ -44,9 +45,9 @@ def rating_bias(
         raise InputError(f"over must be 'reviews' or 'entities'; got {over!r}")
     aspects = list(require_corpus(corpus).aspect_ratings)
     overall = corpus.aspect_scale.from_stars(corpus.scale.to_stars(corpus.overall))
-    table = np.column_stack([overall, corpus._ratings_of(aspects)])
+    table = np.column_stack([overall, ratings_table(corpus, aspects)])
     if over == "entities":
-        entities, groups = corpus._groups()
+        entities, groups = entity_groups(corpus)
         table = group_means(table, groups, len(entities))
     means = present_mean(table)
     biases = zip(aspects, (means[0] - means[1:]).tolist(), strict=True)

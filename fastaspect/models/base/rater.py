@@ -1,4 +1,4 @@
-"""What every fitted model can do: rate, explain, score and save."""
+"""What every model can do: rate, explain, score and save."""
 
 import os
 from abc import ABC, abstractmethod
@@ -13,6 +13,7 @@ import numpy as np
 from fastaspect._utils import storage
 from fastaspect._utils.arrays import Floats, Ints, sum_by_group
 from fastaspect._utils.columns import Entity
+from fastaspect.corpus.access import entity_groups, ratings_table
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus, require_corpus
 from fastaspect.corpus.scale import Scale
@@ -20,18 +21,17 @@ from fastaspect.errors import InputError, NotFittedError, import_extra, warn
 from fastaspect.metrics import rmse
 from fastaspect.models.base.evidence import Explainer
 from fastaspect.models.base.parameters import Parameters
-from fastaspect.models.base.results import Clues, Evidence, Highlights, RatedPhrase, Ratings
-from fastaspect.models.base.training import Setting
+from fastaspect.models.base.results import (
+    EntityStars,
+    Evidence,
+    EvidenceArrays,
+    Highlights,
+    RatedPhrase,
+    Ratings,
+)
+from fastaspect.models.base.setting import Setting
 
 State = TypeVar("State")
-
-
-class Pooled(NamedTuple):
-    """Entities' ratings in stars, with the bounds of a 90% interval if the model has one."""
-
-    stars: Floats
-    lower: Floats | None = None
-    upper: Floats | None = None
 
 
 class Totals(NamedTuple):
@@ -54,16 +54,19 @@ class Totals(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Fitted(Generic[State]):
+    """All that a model knows. `trace` is its objective after each step of fitting, if any."""
+
     setting: Setting
     trace: list[float]
     state: State
 
 
 class Rater(Parameters, ABC, Generic[State]):
-    """The methods of a fitted model, built on a few abstract ones.
+    """The public methods of a model, built on a few abstract ones.
 
-    Those work in stars (1 to 5), and read all that was learnt from one immutable `State`. `fit`
-    swaps that in at its very end, so an interrupted fit changes nothing, and threads can share it.
+    Those work in stars (1 to 5), and read all that the model knows from one immutable `State`,
+    which `_fitted` supplies. Fitting or loading sets it in one step at the very end, so an
+    interrupted fit changes nothing, and threads can share a model.
     """
 
     # The model's name in saved files and after --method.
@@ -75,16 +78,16 @@ class Rater(Parameters, ABC, Generic[State]):
         """Stars and mentions, each (reviews, aspects)."""
 
     def _entity_terms(self, state: State, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
-        """For each review, the terms whose sums `_pool` needs (of any shape), and the mentions."""
+        """For each review, terms of any shape to sum for `_entity_stars`, and the mentions."""
         stars, mentions = self._rate(state, corpus, overall)
         return np.clip(stars, 1, 5), mentions
 
-    def _pool(self, state: State, sums: Floats, reviews: Floats) -> Pooled:
+    def _entity_stars(self, state: State, sums: Floats, reviews: Floats) -> EntityStars:
         """Entities' ratings from their summed terms and their numbers of reviews."""
-        return Pooled(sums / reviews[:, None])
+        return EntityStars(sums / reviews[:, None])
 
     @abstractmethod
-    def _clues(self, state: State, content: Content, overall: Floats) -> Clues:
+    def _find_evidence(self, state: State, content: Content, overall: Floats) -> EvidenceArrays:
         """The evidence in content whose tokens and phrases have spans."""
 
     @abstractmethod
@@ -104,12 +107,10 @@ class Rater(Parameters, ABC, Generic[State]):
     @abstractmethod
     def _check_parameters(self) -> None: ...
 
-    @abstractmethod
-    def fit(self, corpus: Corpus, y: None = None) -> Self: ...
-
     @property
     def _fitted(self) -> Fitted[State]:
-        if not self.__sklearn_is_fitted__():
+        """The setting and the state. A model that needs no fitting overrides this."""
+        if "_result" not in vars(self):
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")
         return self._result
 
@@ -177,17 +178,17 @@ class Rater(Parameters, ABC, Generic[State]):
                 pending = [Totals.merged(pending)]
         if not pending:
             raise InputError("rate_entities needs at least one corpus")
-        return self._pooled(Totals.merged(pending))
+        return self._entity_ratings(Totals.merged(pending))
 
     def _totals(self, corpus: Corpus) -> Totals:
         fitted, overall = self._prepare(corpus)
-        entities, groups = corpus._groups()
+        entities, groups = entity_groups(corpus)
         per_review = (*self._entity_terms(fitted.state, corpus, overall), np.ones(len(corpus)))
         return Totals(entities, *(sum_by_group(part, groups, len(entities)) for part in per_review))
 
-    def _pooled(self, totals: Totals) -> Ratings:
+    def _entity_ratings(self, totals: Totals) -> Ratings:
         fitted = self._fitted
-        stars, lower, upper = self._pool(fitted.state, totals.terms, totals.reviews)
+        stars, lower, upper = self._entity_stars(fitted.state, totals.terms, totals.reviews)
         rescale = fitted.setting.aspect_scale.from_stars
         return Ratings(
             totals.entities,
@@ -212,7 +213,7 @@ class Rater(Parameters, ABC, Generic[State]):
         return -rmse(predicted, given)
 
     def _given(self, corpus: Corpus) -> Floats:
-        given = corpus._ratings_of(self.aspects_)
+        given = ratings_table(corpus, self.aspects_)
         if corpus.aspect_scale != self.aspect_scale_ and not np.isnan(given).all():
             raise InputError(
                 f"the corpus's aspect ratings run from {corpus.aspect_scale}, "
@@ -225,13 +226,13 @@ class Rater(Parameters, ABC, Generic[State]):
         return self._explainer(corpus).by_review()
 
     def explain_entities(self, corpus: Corpus, n: int = 3) -> dict[Entity, dict[str, Highlights]]:
-        """For each entity and aspect, its `n` most telling praises and complaints."""
+        """For each entity and aspect, its `n` strongest praises and complaints."""
         return self._explainer(corpus).by_entity(_count(n))
 
     def _explainer(self, corpus: Corpus) -> Explainer:
         fitted, _ = self._prepare(corpus)
         n_jobs = getattr(self, "n_jobs", None)
-        return Explainer(partial(self._clues, fitted.state), fitted.setting, corpus, n_jobs)
+        return Explainer(partial(self._find_evidence, fitted.state), fitted.setting, corpus, n_jobs)
 
     def top_phrases(self, aspect: str, n: int = 10) -> list[RatedPhrase]:
         """Up to `n` of the most typical (head, modifier, rating) of an aspect."""
@@ -269,12 +270,19 @@ class Rater(Parameters, ABC, Generic[State]):
         return self
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "_result" in vars(self)
+        # NotFittedError is an AttributeError.
+        return hasattr(self, "_fitted")
 
     def __sklearn_tags__(self) -> Any:
         # Only scikit-learn calls this, so it is already imported.
         utils = import_extra("sklearn.utils", "sklearn")
         return utils.Tags(estimator_type=None, target_tags=utils.TargetTags(required=False))
+
+
+def require_model(value: object) -> Rater[Any]:
+    if not isinstance(value, Rater):
+        raise InputError(f"model must be a fitted model; got {type(value).__name__}")
+    return value
 
 
 def _count(n: int) -> int:

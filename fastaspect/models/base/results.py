@@ -91,7 +91,7 @@ class Evidence(NamedTuple):
 
 
 class Highlights(NamedTuple):
-    """The most telling evidence on one aspect of one entity, the strongest first."""
+    """The strongest evidence on one aspect of one entity, in order."""
 
     praise: list[Evidence]
     complaints: list[Evidence]
@@ -128,10 +128,10 @@ class Step(NamedTuple):
     objective: float
 
 
-class Clues(NamedTuple):
+class EvidenceArrays(NamedTuple):
     """Evidence as models hand it over: flat arrays, in the order of the texts.
 
-    `telling` ranks highlights: above 0 is praise, below 0 a complaint, and 0 neither.
+    `strength` ranks highlights: above 0 is praise, below 0 a complaint, and 0 neither.
     """
 
     reviews: Ints
@@ -139,4 +139,12 @@ class Clues(NamedTuple):
     aspects: NDArray[np.integer[Any]]
     stars: NDArray[np.floating[Any]]
     weights: NDArray[np.floating[Any]]
-    telling: NDArray[np.floating[Any]]
+    strength: NDArray[np.floating[Any]]
+
+
+class EntityStars(NamedTuple):
+    """Entities' ratings in stars, with the bounds of a 90% interval if the model has one."""
+
+    stars: Floats
+    lower: Floats | None = None
+    upper: Floats | None = None

@@ -1,70 +1,29 @@
-"""What a model is given to learn from, and what every fitted model remembers of it."""
+"""What a model is given to learn from in one call of `fit`."""
 
-import re
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from numbers import Integral, Real
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints
-from fastaspect._utils.limits import MAX_ASPECTS, check_limit
-from fastaspect._utils.storage import Record
+from fastaspect.corpus.access import ratings_table
 from fastaspect.corpus.corpus import Corpus
-from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError, warn
 from fastaspect.models.base.priors import paired_bias
 from fastaspect.models.base.results import Step
-from fastaspect.seeds.sets import Seeds, SeedsLike, check_seeds
-from fastaspect.text import check_language
-
-_NOT_SEEDS = {"and", "or", "of", "for", "to", "from", "in", "on", "the", "rating", "score", "stars"}
+from fastaspect.models.base.setting import Setting
+from fastaspect.seeds.sets import SeedsLike
 
 
-@dataclass(frozen=True)
-class Setting:
-    """The aspects with their seeds, the language and the scales."""
+class Aggregates(NamedTuple):
+    """What a corpus of distinct phrases needs beside it to stand for a larger one."""
 
-    seeds: Seeds
-    language: str
-    scale: Scale
-    aspect_scale: Scale
-
-    @property
-    def aspects(self) -> list[str]:
-        return list(self.seeds)
-
-    @classmethod
-    def of(cls, seeds: SeedsLike, corpus: Corpus) -> "Setting":
-        words: Seeds
-        if isinstance(seeds, Integral):
-            check_limit("the number of aspects", int(seeds), MAX_ASPECTS)
-            if isinstance(seeds, bool) or seeds < 1:
-                raise InputError(f"seeds as a number of aspects must be at least 1; got {seeds}")
-            words = {f"aspect_{number + 1}": [] for number in range(int(seeds))}
-        elif seeds is not None:
-            words = check_seeds(seeds)
-        elif corpus.aspect_ratings:
-            words = {aspect: _words_of(aspect) for aspect in corpus.aspect_ratings}
-        else:
-            raise InputError(
-                "give seeds, such as 'hotels' or {'room': ['room', 'bed']}: the corpus has no "
-                "aspect ratings to take the aspects from"
-            )
-        return cls(words, corpus.language, corpus.scale, corpus.aspect_scale)
-
-    def pack(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-    @classmethod
-    def unpack(cls, record: Record) -> "Setting":
-        return cls(
-            check_seeds(record.value("seeds", dict)),
-            check_language(record.value("language", str)),
-            Scale.of(record.value("scale", list)),
-            Scale.of(record.value("aspect_scale", list)),
-        )
+    # How often each of its phrases occurs in the larger corpus.
+    phrase_weights: Ints
+    # The larger corpus's rating bias in stars, by aspect.
+    bias: Mapping[str, float]
 
 
 @dataclass(eq=False)
@@ -77,16 +36,26 @@ class Training:
     entropy: np.random.SeedSequence
     max_iter: int
     listeners: list[Callable[[Step], object]]
-    # How often each phrase occurs, in a corpus that stands for the summed counts of a larger one.
-    phrase_weights: Ints | None = None
+    aggregates: Aggregates | None = None
     trace: list[float] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.overall = self.corpus.scale.to_stars(self.corpus.overall)
         self.truth = self.corpus.aspect_scale.to_stars(
-            self.corpus._ratings_of(self.setting.aspects)
+            ratings_table(self.corpus, self.setting.aspects)
         )
-        self.observed_bias = paired_bias(self.overall, self.truth)
+
+    @property
+    def phrase_weights(self) -> Ints | None:
+        """How often each phrase counts, or None if each counts once."""
+        return None if self.aggregates is None else self.aggregates.phrase_weights
+
+    @property
+    def observed_bias(self) -> Floats:
+        """Each aspect's bias in stars, NaN where no review has both ratings."""
+        if self.aggregates is None:
+            return paired_bias(self.overall, self.truth)
+        return np.array([self.aggregates.bias.get(name, np.nan) for name in self.setting.aspects])
 
     @property
     def unaided(self) -> bool:
@@ -129,7 +98,7 @@ class Training:
         aspects, star = self.setting.aspects, self.setting.aspect_scale.star
         if given is not None and not isinstance(given, Mapping):
             raise InputError(f"bias must map aspects to numbers; got {given!r:.60}")
-        bias = self.observed_bias.copy()
+        bias = self.observed_bias
         for aspect, value in (given or {}).items():
             if aspect not in aspects:
                 raise InputError(f"bias names {aspect!r}; the aspects are {', '.join(aspects)}")
@@ -145,9 +114,3 @@ class Training:
                 f"estimate it from, so it is taken as 0 for: {', '.join(unknown)}"
             )
         return np.nan_to_num(bias)
-
-
-def _words_of(name: str) -> list[str]:
-    """The seeds that an aspect's name offers: "pay_and_benefits" gives pay and benefits."""
-    words = re.findall(r"[^\W_]+", name)
-    return [word for word in words if word.lower() not in _NOT_SEEDS] or words

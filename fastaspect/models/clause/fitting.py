@@ -4,22 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, padded, present_mean
+from fastaspect._kernels.layout import padded
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, present_mean
 from fastaspect._utils.threads import Workers
+from fastaspect.corpus.access import content_of
 from fastaspect.models.base.training import Training
-from fastaspect.models.clause.descent import Lesson, RowSchedule, Student, starting_weights
 from fastaspect.models.clause.folds import make_folds
 from fastaspect.models.clause.lexicon import english_lexicon
 from fastaspect.models.clause.network import (
     Constants,
+    Inputs,
     Network,
     Outputs,
-    Reader,
     Weights,
     run_in_steps,
 )
 from fastaspect.models.clause.seeding import Seeding
 from fastaspect.models.clause.spelling import Spelling
+from fastaspect.models.clause.trainer import RowSchedule, Targets, Trainer, starting_weights
 from fastaspect.models.clause.vocabulary import choose_vocabulary
 
 # Up to this many tokens, a corpus gains from the lexicon and can afford several folds.
@@ -28,7 +30,7 @@ _SMALL = 2_000_000
 _FEWEST_LABELS = 150
 _MOST_WEIGHTS = 1 << 24
 _TEXT_ONLY_SHARE = 0.3
-_MOST_TOKENS_STUDIED, _FEWEST_EPOCHS = 300_000_000, 3
+_MOST_TRAINING_TOKENS, _FEWEST_EPOCHS = 300_000_000, 3
 
 
 class Stopping(NamedTuple):
@@ -43,8 +45,8 @@ class Stopping(NamedTuple):
         if small:
             return cls(0.001, 2, max_iter)
         # On a large corpus each epoch gains about a quarter of what the one before did. Where
-        # reviews repeat, held-out ones seem to gain for ever, as their copies are learnt by heart.
-        return cls(0.006, 1, min(max_iter, max(_MOST_TOKENS_STUDIED // n_tokens, _FEWEST_EPOCHS)))
+        # reviews repeat, held-out ones seem to gain for ever, as their copies are memorised.
+        return cls(0.006, 1, min(max_iter, max(_MOST_TRAINING_TOKENS // n_tokens, _FEWEST_EPOCHS)))
 
 
 class Trained(NamedTuple):
@@ -59,14 +61,14 @@ class Trained(NamedTuple):
 def train(
     training: Training, groups: Ids | None, max_features: int, use_lexicon: bool, n_jobs: int | None
 ) -> Trained:
-    tokens, language = training.corpus._content.tokens(n_jobs), training.setting.language
+    tokens, language = content_of(training.corpus).tokens(n_jobs), training.setting.language
     n_aspects = training.truth.shape[1]
     width = padded(n_aspects + 1)
-    # Where the overall rating is missing, the mean aspect rating still teaches what is praise.
+    # Where the overall rating is missing, the mean aspect rating stands in for it.
     overall = np.where(np.isnan(training.overall), present_mean(training.truth.T), training.overall)
     enough = np.sum(~np.isnan(training.truth), axis=0) >= min(_FEWEST_LABELS, len(overall) / 4)
-    taught = np.where(enough | np.isnan(training.overall).all(), training.truth, np.nan)
-    truth = np.column_stack([overall, taught]).astype(np.float32, order="C")
+    used = np.where(enough | np.isnan(training.overall).all(), training.truth, np.nan)
+    truth = np.column_stack([overall, used]).astype(np.float32, order="C")
     little_rated = np.diff(tokens.offsets)[~np.isnan(overall)].sum() <= _SMALL
     lexicon = english_lexicon() if use_lexicon and language == "en" and little_rated else None
 
@@ -80,30 +82,30 @@ def train(
     if lexicon:
         start.rows[:, width] = lexicon.weights_for(vocabulary)
 
-    reader = Reader.of(tokens, vocabulary, Constants())
-    lesson = Lesson(training.overall, truth, seeding.mark(tokens.words, reader.words))
+    inputs = Inputs.of(tokens, vocabulary, Constants())
+    targets = Targets(training.overall, truth, seeding.mark(tokens.words, inputs.words))
     small = len(tokens.codes) * width // 8 <= _SMALL
     folds = make_folds(training.truth, groups, training.generator(), several=small)
     schedule = RowSchedule.of(vocabulary, counts)
-    students = [
-        Student(reader, lesson, start, schedule, fold, training.generator()) for fold in folds
+    trainers = [
+        Trainer(inputs, targets, start, schedule, fold, training.generator()) for fold in folds
     ]
     held_out = np.concatenate([fold.held_out for fold in folds])
     stopping = Stopping.of(len(tokens.codes), training.max_iter, small=small)
-    weights, outputs = _descend(training, students, truth[held_out], stopping, n_jobs)
-    labels = np.mean([(~np.isnan(taught))[fold.studied].sum(0) for fold in folds], axis=0)
-    network = Network.rounded(vocabulary, reader.constants, weights)
+    weights, outputs = _run_epochs(training, trainers, truth[held_out], stopping, n_jobs)
+    labels = np.mean([(~np.isnan(used))[fold.train].sum(0) for fold in folds], axis=0)
+    network = Network.rounded(vocabulary, inputs.constants, weights)
     if len(folds) > 1:
         # The mean of the copies rates a little higher or lower than they do. The calibration,
         # which sees only their outputs, must see that too.
-        merged = run_in_steps(reader, weights, held_out, training.overall, truth.shape[1])
+        merged = run_in_steps(inputs, weights, held_out, training.overall, truth.shape[1])
         outputs = Outputs(*(outputs + (merged - outputs).mean(axis=1, keepdims=True)))
     return Trained(network, held_out, outputs, labels)
 
 
-def _descend(
+def _run_epochs(
     training: Training,
-    students: list[Student],
+    trainers: list[Trainer],
     truth: Floats32,
     stopping: Stopping,
     n_jobs: int | None,
@@ -112,20 +114,20 @@ def _descend(
     least, idle = np.inf, 0
     with Workers(n_jobs) as workers:
         for _ in range(stopping.most_epochs):
-            workers.map(Student.study, students)
-            outputs = Outputs(*np.concatenate(workers.map(Student.sit_exam, students), axis=1))
-            error = _held_out_error(outputs, truth)
+            workers.map(Trainer.run_epoch, trainers)
+            outputs = Outputs(*np.concatenate(workers.map(Trainer.validate, trainers), axis=1))
+            error = _validation_error(outputs, truth)
             training.step(-error)
             idle = 0 if error < least * (1 - stopping.gain) else idle + 1
             if error <= least:
                 least = error
-                best = Weights.mean([student.average for student in students]), outputs
+                best = Weights.mean([trainer.average for trainer in trainers]), outputs
             if idle == stopping.patience:
                 break
     return best
 
 
-def _held_out_error(outputs: Outputs, truth: Floats32) -> float:
+def _validation_error(outputs: Outputs, truth: Floats32) -> float:
     """A review's summed squared errors, with its overall rating and from its text alone."""
     given = np.nansum((outputs.stars - truth)[:, 1:] ** 2, dtype=np.float64)
     from_text = np.nansum((outputs.stars_from_text - truth) ** 2, dtype=np.float64)

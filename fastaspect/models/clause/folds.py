@@ -16,7 +16,9 @@ _MOST_UNLABELLED = 5000
 
 
 class Fold(NamedTuple):
-    studied: Ints
+    """The rows to train on, and those to validate and calibrate on."""
+
+    train: Ints
     held_out: Ints
 
 

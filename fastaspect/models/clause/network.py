@@ -8,17 +8,14 @@ from numpy.typing import NDArray
 
 from fastaspect._kernels import fastest
 from fastaspect._kernels.clause import clause_rate
-from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, aligned_zeros, padded
+from fastaspect._kernels.clause.clause_constants import DIRECT, HIDDEN, LEVELS, POOLS
+from fastaspect._kernels.layout import aligned_zeros, padded
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints
 from fastaspect._utils.storage import Record
 from fastaspect.errors import InputError
+from fastaspect.models.base.calibration import Signals
 from fastaspect.models.clause.vocabulary import Slots, Vocabulary
 from fastaspect.text.flat import Tokens
-
-# As in clause_forward.pxd.
-HIDDEN = 32
-LEVELS = 6
-DIRECT = 5
-POOLS = 7
 
 _FINEST_STEP = 2.0**-9
 _LARGEST_STEP_COUNT = 4095
@@ -28,15 +25,23 @@ _LARGEST_WEIGHT = 1e4
 class Constants(NamedTuple):
     """The numbers in the network's equations that are not learnt. A model saves them."""
 
+    # Added to the divisor of each mean over clauses.
     damping: float = 1.0
+    # The share of a clause's topic logits that passes to the next clause.
     carry: float = 0.3
+    # How many stars a rating can lie from 3.
     reach: float = 2.3
+    # The factor on the sentiment of a negated word.
     flip: float = -0.7
+    # Added to the number of tokens of a clause, and of a review, before scaling by its root.
     clause_padding: float = 2.0
     review_padding: float = 20.0
+    # Factors on the whole review's summed topic logits and sentiments.
     topic_bag: float = 0.02
     sentiment_bag: float = 0.067
+    # The topic weight above which a clause mentions an aspect.
     mention: float = 0.33
+    # In tokens: how far a negation reaches, and the shortest clause that a comma can end.
     negation_scope: float = 3.0
     shortest_clause: float = 3.0
 
@@ -97,7 +102,7 @@ def _dense_shapes(width: int) -> list[tuple[int, int]]:
     ]
 
 
-class Reader(NamedTuple):
+class Inputs(NamedTuple):
     """A corpus's tokens with what the kernels need to find their features."""
 
     codes: NDArray[np.uint32]
@@ -109,7 +114,7 @@ class Reader(NamedTuple):
     @classmethod
     def of(
         cls, tokens: Tokens, vocabulary: Vocabulary, constants: Constants, n_jobs: int | None = None
-    ) -> "Reader":
+    ) -> "Inputs":
         words = vocabulary.describe(tokens.words, n_jobs)
         return cls(tokens.codes, tokens.offsets, words, vocabulary.slots, constants)
 
@@ -123,20 +128,24 @@ class Outputs(NamedTuple):
     attention: Floats32
     mentions: Floats32
 
+    def signals(self) -> Signals:
+        aspects = self.stars, self.stars_from_text, self.contrast, self.attention
+        return Signals(self.stars_from_text[:, 0], *(table[:, 1:] for table in aspects))
 
-def run(reader: Reader, weights: Weights, reviews: Ints, overall: Floats, lanes: int) -> Floats32:
+
+def run(inputs: Inputs, weights: Weights, reviews: Ints, overall: Floats, lanes: int) -> Floats32:
     """The fields of `Outputs` as one array. `overall` has a value for each review of the corpus."""
     out = np.empty((len(Outputs._fields), len(reviews), lanes), np.float32)
-    fastest(clause_rate).rate(reader, weights, reviews, overall, out)
+    fastest(clause_rate).rate(inputs, weights, reviews, overall, out)
     return out
 
 
 def run_in_steps(
-    reader: Reader, weights: Weights, reviews: Ints, overall: Floats, lanes: int
+    inputs: Inputs, weights: Weights, reviews: Ints, overall: Floats, lanes: int
 ) -> Floats32:
     """As `run`, in calls that are short enough for Ctrl-C to get through."""
-    parts = steps(reviews, reader.offsets, weights.width)
-    return np.concatenate([run(reader, weights, part, overall, lanes) for part in parts], axis=1)
+    parts = steps(reviews, inputs.offsets, weights.width)
+    return np.concatenate([run(inputs, weights, part, overall, lanes) for part in parts], axis=1)
 
 
 def step_size(width: int) -> int:
@@ -172,8 +181,8 @@ class Network:
         rows *= step
         return cls(vocabulary, constants, weights, float(step))
 
-    def reader(self, tokens: Tokens, n_jobs: int | None = None) -> Reader:
-        return Reader.of(tokens, self.vocabulary, self.constants, n_jobs)
+    def inputs(self, tokens: Tokens, n_jobs: int | None = None) -> Inputs:
+        return Inputs.of(tokens, self.vocabulary, self.constants, n_jobs)
 
     def pack(self) -> dict[str, Any]:
         return {

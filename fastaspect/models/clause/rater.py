@@ -7,33 +7,29 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, group_means, present_mean
+from fastaspect._utils.arrays import Floats, Ints
 from fastaspect._utils.storage import Record
 from fastaspect._utils.threads import map_shards
+from fastaspect.corpus.access import content_of, entity_groups, has_entities
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import warn
+from fastaspect.models.base.calibration import Signals
+from fastaspect.models.base.calibrator import Calibrator
 from fastaspect.models.base.estimator import Estimator
-from fastaspect.models.base.rater import Pooled
-from fastaspect.models.base.results import Clues, RatedPhrase
-from fastaspect.models.base.training import Setting, Training
-from fastaspect.models.clause.calibration import Calibration, Terms
-from fastaspect.models.clause.clues import find_clues
+from fastaspect.models.base.results import EntityStars, EvidenceArrays, RatedPhrase
+from fastaspect.models.base.setting import Setting
+from fastaspect.models.base.training import Training
+from fastaspect.models.clause.evidence import find_evidence
 from fastaspect.models.clause.fitting import train
 from fastaspect.models.clause.network import Network, Outputs, run, steps
-from fastaspect.models.clause.pooling import Pooling, response_rates
 from fastaspect.models.clause.typical import Typical
 from fastaspect.models.clause.vocabulary import MAX_FEATURES
 
 
 class ClauseState(NamedTuple):
     network: Network
-    calibration: Calibration
-    pooling: Pooling
-
-    @property
-    def n_aspects(self) -> int:
-        return len(self.pooling.response)
+    calibrator: Calibrator
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -65,6 +61,17 @@ class ClauseRater(Estimator[ClauseState]):
     callback : function, optional
         Gets a `Step` after each epoch.
 
+    Attributes
+    ----------
+    aspects_ : list of str
+        The aspects, in the order of the columns of every result.
+    language_ : str
+    scale_, aspect_scale_ : (lowest, highest)
+        The scale of the overall ratings in training, and that of the ratings that it gives.
+    n_iter_ : int
+    trace_ : float array (n_iter_,)
+        Minus the validation error after each epoch.
+
     Examples
     --------
     >>> import fastaspect as fa
@@ -95,9 +102,10 @@ class ClauseRater(Estimator[ClauseState]):
         [True, False]
         """
         fitted, overall = self._prepare(corpus)
-        unknown = np.full_like(overall, np.nan)
-        stars, _ = self._read(fitted.state, corpus, unknown, lambda terms: terms.anchor[:, 0])
-        return fitted.setting.scale.from_stars(stars)
+        stars, _ = self._read(
+            fitted.state, corpus, overall, lambda signals, _: signals.overall_from_text
+        )
+        return fitted.setting.scale.from_stars(np.clip(stars.astype(np.float64), 1, 5))
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -114,80 +122,73 @@ class ClauseRater(Estimator[ClauseState]):
             warn(
                 "the corpus has no ratings at all; overall ratings would make the model far better"
             )
-        groups = None if corpus._entities is None else corpus._groups()[1]
+        groups = entity_groups(corpus)[1] if has_entities(corpus) else None
         network, held_out, outputs, labels = train(
             training, groups, self.max_features, self.lexicon, self.n_jobs
         )
-        overall, truth = training.overall[held_out], training.truth[held_out]
-        centre = _centre(training, groups)
-        calibration = Calibration.fit(outputs, overall, truth, centre, bias, labels)
-        held_groups = None if groups is None else groups[held_out]
-        response = response_rates(training.truth)
-        pooling = Pooling.fit(
-            calibration, outputs, overall, truth, held_groups, response, bias, labels
+        calibrator = Calibrator.fit(
+            outputs.signals(),
+            held_out,
+            training.overall,
+            training.truth,
+            groups,
+            bias=bias,
+            labels=labels,
         )
-        return ClauseState(network, calibration, pooling)
+        return ClauseState(network, calibrator)
 
     def _read(
-        self, state: ClauseState, corpus: Corpus, overall: Floats, use: Callable[[Terms], Any]
+        self,
+        state: ClauseState,
+        corpus: Corpus,
+        overall: Floats,
+        use: Callable[[Signals, Floats], Any],
     ) -> tuple[Floats, Ints]:
-        """What `use` makes of each review's terms, and the mentions."""
+        """What `use` makes of the reviews' signals and overall ratings, and the mentions."""
         network = state.network
-        reader = network.reader(corpus._content.tokens(self.n_jobs), self.n_jobs)
-        lanes = 1 + state.n_aspects
+        inputs = network.inputs(content_of(corpus).tokens(self.n_jobs), self.n_jobs)
+        lanes = 1 + state.calibrator.n_aspects
 
         def read(reviews: Ints) -> tuple[NDArray[Any], NDArray[Any]]:
-            outputs = Outputs(*run(reader, network.weights, reviews, overall, lanes))
-            terms = state.calibration.terms(outputs, overall[reviews])
-            return use(terms), outputs.mentions[:, 1:].astype(np.int64)
+            outputs = Outputs(*run(inputs, network.weights, reviews, overall, lanes))
+            return use(outputs.signals(), overall[reviews]), outputs.mentions[:, 1:].astype(
+                np.int64
+            )
 
         shards = steps(
-            np.arange(len(corpus), dtype=np.int64), reader.offsets, network.weights.width
+            np.arange(len(corpus), dtype=np.int64), inputs.offsets, network.weights.width
         )
         values, mentions = zip(*map_shards(read, shards, self.n_jobs), strict=True)
         return np.concatenate(values), np.concatenate(mentions)
 
     def _rate(self, state: ClauseState, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
-        return self._read(state, corpus, overall, state.calibration.stars)
+        return self._read(state, corpus, overall, state.calibrator.review_stars)
 
     def _entity_terms(
         self, state: ClauseState, corpus: Corpus, overall: Floats
     ) -> tuple[Floats, Ints]:
-        def additive(terms: Terms) -> Floats32:
-            return state.pooling.terms(state.calibration.stars(terms), terms)
+        return self._read(state, corpus, overall, state.calibrator.entity_terms)
 
-        return self._read(state, corpus, overall, additive)
+    def _entity_stars(self, state: ClauseState, sums: Floats, reviews: Floats) -> EntityStars:
+        return state.calibrator.entity_stars(sums, reviews)
 
-    def _pool(self, state: ClauseState, sums: Floats, reviews: Floats) -> Pooled:
-        return state.pooling.pool(sums, reviews)
-
-    def _clues(self, state: ClauseState, content: Content, overall: Floats) -> Clues:
-        centre = state.calibration.centre
-        return find_clues(state.network, content.tokens(), state.n_aspects, centre, self.n_jobs)
+    def _find_evidence(
+        self, state: ClauseState, content: Content, overall: Floats
+    ) -> EvidenceArrays:
+        centre = state.calibrator.centre
+        return find_evidence(
+            state.network, content.tokens(), state.calibrator.n_aspects, centre, self.n_jobs
+        )
 
     def _top_phrases(self, state: ClauseState, aspect: int, n: int) -> list[RatedPhrase]:
-        return Typical(state.network, aspect).phrases(n, state.calibration.centre)
+        return Typical(state.network, aspect).phrases(n, state.calibrator.centre)
 
     def _top_words(self, state: ClauseState, aspect: int, n: int, role: str) -> list[str]:
         return Typical(state.network, aspect).words(n, role)
 
     def _pack(self, state: ClauseState) -> dict[str, Any]:
-        return state.network.pack() | state.calibration.pack() | state.pooling.pack()
+        return state.network.pack() | state.calibrator.pack()
 
     def _unpack(self, record: Record, setting: Setting) -> ClauseState:
         n_aspects = len(setting.aspects)
-        return ClauseState(
-            Network.unpack(record, n_aspects),
-            Calibration.unpack(record, n_aspects),
-            Pooling.unpack(record, n_aspects),
-        )
-
-
-def _centre(training: Training, groups: Ids | None) -> float:
-    """The usual overall rating in stars: that of the usual entity, if there are entities."""
-    overall = training.overall[:, None]
-    if np.isnan(overall).all():
-        overall = present_mean(training.truth.T)[:, None]
-    if groups is not None:
-        overall = group_means(overall, groups, groups.max() + 1)
-    return float(np.nan_to_num(present_mean(overall), nan=3.0)[0])
+        return ClauseState(Network.unpack(record, n_aspects), Calibrator.unpack(record, n_aspects))

@@ -6,13 +6,12 @@ from itertools import pairwise, product
 
 import numpy as np
 
+from fastaspect._kernels.clause.clause_constants import SEED_SHIFT
 from fastaspect._utils.arrays import Ids
-from fastaspect.models.base.training import Setting
+from fastaspect.models.base.setting import Setting
 from fastaspect.text import normalise_head, tokenize
 from fastaspect.text.flat import FLAG_BITS, Tokens
 
-# As in clause_learn.pyx.
-_SEED_SHIFT = 8
 _BLOCK = 1 << 18
 
 
@@ -58,7 +57,7 @@ class Seeding:
         )
         table = np.array([*seeds, (-1, -1, 0)], np.int32)
         marked, first = np.unique(table[:-1, 0], return_index=True)
-        described[marked, 3] |= (first.astype(np.int32) + 1) << _SEED_SHIFT
+        described[marked, 3] |= (first.astype(np.int32) + 1) << SEED_SHIFT
         return table
 
 

@@ -5,14 +5,10 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
+from fastaspect._kernels.clause.clause_constants import COMMA, ENDS_NEGATION, NEGATOR
 from fastaspect._utils.storage import Record
 from fastaspect.errors import InputError
 from fastaspect.text.characters import fold
-
-# A word's flags, as in clause_forward.pxd.
-NEGATOR = 1
-ENDS_NEGATION = 2
-COMMA = 4
 
 _AUXILIARIES = "ai are ca could did do does had has have is should was were wo would"
 _NEGATORS = {

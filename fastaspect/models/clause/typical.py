@@ -4,7 +4,7 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Floats32
 from fastaspect.models.base.results import RatedPhrase
-from fastaspect.models.clause.clues import clause_stars
+from fastaspect.models.clause.evidence import clause_stars
 from fastaspect.models.clause.network import Network
 
 _MOST_WORDS = 5000

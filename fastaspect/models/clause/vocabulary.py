@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect._kernels.clause import clause_counts
+from fastaspect._kernels.clause.clause_constants import SYMBOL_BITS, VALUE_BITS
 from fastaspect._utils.arrays import Floats, Ids, Ints
 from fastaspect._utils.storage import Record, pack_strings
 from fastaspect._utils.threads import map_shards
@@ -20,10 +21,7 @@ from fastaspect.text.word_index import Lines, WordIndex
 
 Slots: TypeAlias = NDArray[np.uint64]
 
-# The layout of a slot, as in clause_table.pxd.
-_SYMBOL_BITS = 20
-_VALUE_BITS = 24
-MAX_FEATURES = (1 << _SYMBOL_BITS) - 1
+MAX_FEATURES = (1 << SYMBOL_BITS) - 1
 
 _BLOCK = 1 << 18
 _SHARD_WORDS = 1 << 14
@@ -72,7 +70,7 @@ class Vocabulary:
     def slots(self) -> Slots:
         """The table from a pair to its row. Frequent pairs go in first, and so need one probe."""
         rows = np.arange(self.first_pair, len(self), dtype=np.uint64)
-        return _table(_keys(self.pairs) << np.uint64(_VALUE_BITS) | rows, 2 * len(rows))
+        return _table(_keys(self.pairs) << np.uint64(VALUE_BITS) | rows, 2 * len(rows))
 
     def pair_rows(self, pairs: Ids) -> Ids:
         """The row of each pair of words' rows, or 0."""
@@ -143,10 +141,10 @@ def choose_vocabulary(
     keys, pair_counts = _count_pairs(tokens, WordIndex(row_of).find(Lines.of(tokens.words)))
     n_negated = min(_NEGATED_WORDS, len(words), max_features // 8)
     chosen = np.lexsort((keys, -pair_counts))[: max(max_features - len(words) - n_negated, 0)]
-    wanted = {row_of[run[0]] << _SYMBOL_BITS | row_of[run[1]] for run in required if len(run) > 1}
+    wanted = {row_of[run[0]] << SYMBOL_BITS | row_of[run[1]] for run in required if len(run) > 1}
     added = np.array(sorted(wanted.difference(keys[chosen].tolist())), np.int64)
     keys = np.concatenate([keys[chosen], added])
-    pairs = np.column_stack([keys >> _SYMBOL_BITS, keys & MAX_FEATURES]).astype(np.int32)
+    pairs = np.column_stack([keys >> SYMBOL_BITS, keys & MAX_FEATURES]).astype(np.int32)
 
     counts = np.array([alone.get(word, 0) for word in words], np.float64)
     word_rows = np.array([totals.get(word, 0) for word in words], np.float64)
@@ -159,11 +157,11 @@ def choose_vocabulary(
 
 def _keys(pairs: Ids) -> Slots:
     first, second = pairs.astype(np.uint64).T
-    return np.asarray(first << np.uint64(_SYMBOL_BITS) | second)
+    return np.asarray(first << np.uint64(SYMBOL_BITS) | second)
 
 
-def _table(entries: Slots, room: int) -> Slots:
-    slots = np.zeros(1 << room.bit_length(), np.uint64)
+def _table(entries: Slots, capacity: int) -> Slots:
+    slots = np.zeros(1 << capacity.bit_length(), np.uint64)
     clause_counts.insert(entries, slots)
     return slots
 
@@ -184,7 +182,7 @@ def _count_pairs(tokens: Tokens, symbols: Ids) -> tuple[Ints, Floats]:
             slots = _table(slots, 3 * (filled + len(block)) // 2)
         filled += clause_counts.count_pairs(block, symbols, slots)
         seen += min(len(block), _BLOCK)
-    values = np.uint64((1 << _VALUE_BITS) - 1)
+    values = np.uint64((1 << VALUE_BITS) - 1)
     entries = slots[slots & values >= _LEAST_PAIR_COUNT]
     counts = (entries & values) * (len(tokens.codes) / max(seen, 1))
-    return (entries >> np.uint64(_VALUE_BITS)).astype(np.int64), counts
+    return (entries >> np.uint64(VALUE_BITS)).astype(np.int64), counts

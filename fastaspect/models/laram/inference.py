@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from fastaspect._kernels import fastest
 from fastaspect._kernels.laram import laram
-from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, aligned_zeros, padded, shard_rows
+from fastaspect._kernels.layout import aligned_zeros, padded
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, shard_rows
 from fastaspect._utils.limits import MAX_TABLE_CELLS, check_limit
 from fastaspect.text.flat import Tokens
 
@@ -98,8 +99,8 @@ class Inference:
         concentration = np.full(width, _PADDING_CONCENTRATION, np.float32)
         concentration[: self.n_topics] = self.concentration
         posteriors = aligned_zeros(stop - first, 4, width)
-        room = offsets[-1] - offsets[0] if tally is None else 0
-        clauses, readings = np.empty((room, 3), np.int64), np.empty((room, 2), np.float32)
+        capacity = offsets[-1] - offsets[0] if tally is None else 0
+        clauses, readings = np.empty((capacity, 3), np.int64), np.empty((capacity, 2), np.float32)
         word_bound, squared_error, n_clauses = fastest(laram).infer(
             self.tokens.codes,
             offsets,

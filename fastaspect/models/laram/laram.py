@@ -5,18 +5,21 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ints, normalised, padded, sum_by_group
+from fastaspect._kernels.layout import padded
+from fastaspect._utils.arrays import Floats, Ints, normalised, sum_by_group
 from fastaspect._utils.limits import MAX_ASPECTS, MAX_TABLE_CELLS, check_limit
 from fastaspect._utils.storage import Record
 from fastaspect._utils.threads import Workers
+from fastaspect.corpus.access import content_of, entity_groups
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError, warn
 from fastaspect.models.base.estimator import Estimator
-from fastaspect.models.base.results import Clues, RatedPhrase
-from fastaspect.models.base.training import Setting, Training
+from fastaspect.models.base.results import EvidenceArrays, RatedPhrase
+from fastaspect.models.base.setting import Setting
+from fastaspect.models.base.training import Training
 from fastaspect.models.laram.inference import Inference
-from fastaspect.models.laram.reading import Reader
+from fastaspect.models.laram.predictor import Predictor
 from fastaspect.models.laram.solver import Solver
 from fastaspect.models.laram.tables import WordTables
 from fastaspect.models.laram.vocabulary import WordVocabulary
@@ -61,6 +64,17 @@ class LARAM(Estimator[WordFit]):
     weight_variance : float
         The variance of a review's weights, each as a multiple of the aspect's usual weight.
 
+    Attributes
+    ----------
+    aspects_ : list of str
+        The aspects, in the order of the columns of every result.
+    language_ : str
+    scale_, aspect_scale_ : (lowest, highest)
+        The scale of the overall ratings in training, and that of the ratings that it gives.
+    n_iter_ : int
+    trace_ : float array (n_iter_,)
+        The objective after each EM iteration.
+
     Examples
     --------
     >>> import fastaspect as fa
@@ -99,7 +113,7 @@ class LARAM(Estimator[WordFit]):
 
     def _fit(self, training: Training) -> WordFit:
         training.require_overall("LARAM")
-        content, n_aspects = training.corpus._content, len(training.setting.aspects)
+        content, n_aspects = content_of(training.corpus), len(training.setting.aspects)
         counted = WordVocabulary.count(
             content.tokens(self.n_jobs), training.setting, self.min_count
         )
@@ -122,8 +136,8 @@ class LARAM(Estimator[WordFit]):
                 if len(recent) == 2 and np.ptp(recent) < self.tol * abs(recent[1]):
                     break
         tables = solver.tables(mean)
-        reader = Reader(tables, inference, self.spread, self.n_jobs)
-        return WordFit(tables, reader.typical_phrases())
+        predictor = Predictor(tables, inference, self.spread, self.n_jobs)
+        return WordFit(tables, predictor.typical_phrases())
 
     def _inference(
         self, vocabulary: WordVocabulary, n_topics: int, content: Content, ratings: Floats
@@ -140,17 +154,17 @@ class LARAM(Estimator[WordFit]):
             self.weight_variance,
         )
 
-    def _reader(self, state: WordFit, content: Content, overall: Floats) -> Reader:
+    def _predictor(self, state: WordFit, content: Content, overall: Floats) -> Predictor:
         tables, n_topics = state.tables, state.tables.counts.shape[1]
         inference = self._inference(tables.vocabulary, n_topics, content, overall - tables.mean)
-        return Reader(tables, inference, self.spread, self.n_jobs)
+        return Predictor(tables, inference, self.spread, self.n_jobs)
 
-    def _read_as(self, overall: Floats) -> Floats:
+    def _visible_overall(self, overall: Floats) -> Floats:
         return overall if self.use_overall else np.full_like(overall, np.nan)
 
     def _rate(self, state: WordFit, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
-        shown = self._read_as(overall)
-        reviews = self._reader(state, corpus._content, shown).reviews()
+        shown = self._visible_overall(overall)
+        reviews = self._predictor(state, content_of(corpus), shown).reviews()
         centre = np.where(np.isnan(shown), reviews.overall, shown)
         return centre[:, None] + reviews.particular, reviews.mentions
 
@@ -170,12 +184,12 @@ class LARAM(Estimator[WordFit]):
             raise InputError(f"by must be 'review' or 'entity'; got {by!r:.40}")
         fitted, overall = self._prepare(corpus)
         if by == "review":
-            return self._reader(fitted.state, corpus._content, overall).reviews().weights
-        entities, groups = corpus._groups()
+            return self._predictor(fitted.state, content_of(corpus), overall).reviews().weights
+        entities, groups = entity_groups(corpus)
         return normalised(sum_by_group(self.aspect_weights(corpus), groups, len(entities)))
 
-    def _clues(self, state: WordFit, content: Content, overall: Floats) -> Clues:
-        return self._reader(state, content, self._read_as(overall)).clues()
+    def _find_evidence(self, state: WordFit, content: Content, overall: Floats) -> EvidenceArrays:
+        return self._predictor(state, content, self._visible_overall(overall)).evidence()
 
     def _top_phrases(self, state: WordFit, aspect: int, n: int) -> list[RatedPhrase]:
         return state.typical.of_aspect(aspect)[:n]

@@ -138,7 +138,7 @@ class Solver:
         self._direction = gradient / (self._ridge + diagonal)
         if curvature > 0:
             self._direction -= (self._direction * curved).sum() / curvature * direction
-        # Only its bearing counts, and a vanishing one would lose that in float32.
+        # Only its direction matters, and a very short vector would lose that in float32.
         self._direction /= np.abs(self._direction).max(initial=1e-300)
 
     def _review_terms(self, posteriors: Posteriors) -> float:

@@ -10,12 +10,12 @@ import numpy as np
 from fastaspect._kernels.clause.clause_counts import count_words
 from fastaspect._utils.arrays import Floats, Ids
 from fastaspect._utils.storage import Record, pack_strings
-from fastaspect.models.base.training import Setting
+from fastaspect.models.base.setting import Setting
 from fastaspect.text import normalise_head, tokenize
 from fastaspect.text.flat import Tokens
 
 _BLOCK = 1 << 22
-# A corpus with fewer words than this for each count of `min_count` cannot afford to prune.
+# A small corpus needs its rare words, so `min_count` is at most about its words over this.
 _WORDS_A_COUNT = 100_000
 _MOST_COMMON_WORDS = 60
 _WORDS_A_COMMON_WORD = 100

@@ -10,12 +10,14 @@ from fastaspect._utils.arrays import Floats, Ids, Ints, divide, normalised, row_
 from fastaspect._utils.columns import Entity, as_entities
 from fastaspect._utils.limits import MAX_ASPECTS
 from fastaspect._utils.storage import Record
+from fastaspect.corpus.access import content_of, entity_groups
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
-from fastaspect.models.base.estimator import Estimator, Pooled
-from fastaspect.models.base.results import Clues, Posterior, RatedPhrase
-from fastaspect.models.base.training import Setting, Training
+from fastaspect.models.base.estimator import Estimator
+from fastaspect.models.base.results import EntityStars, EvidenceArrays, Posterior, RatedPhrase
+from fastaspect.models.base.setting import Setting
+from fastaspect.models.base.training import Training
 from fastaspect.models.phrase.data import PhraseData, phrase_data
 from fastaspect.models.phrase.joint import Joint, Reading
 from fastaspect.models.phrase.typical import TypicalPhrases
@@ -42,11 +44,12 @@ class PhraseModel(Estimator[PhraseFit]):
     seed_weight: float = 2.0
 
     _learns_from_labels: ClassVar[bool] = False
-    # Where a phrase's level is the overall rating itself, knowing that leaves nothing to read.
-    _reads_blind: ClassVar[bool] = False
+    # Set where a phrase's level is its review's overall rating. Given that rating, the words would
+    # change nothing, so such a model reads phrases as if it were missing.
+    _reads_text_only: ClassVar[bool] = False
 
     @property
-    def _pools_phrases(self) -> bool:
+    def _averages_phrases(self) -> bool:
         """Whether an entity's rating is over its phrases (RABI's Eq. 21) or over its reviews."""
         return False
 
@@ -63,20 +66,20 @@ class PhraseModel(Estimator[PhraseFit]):
         data = self._data(training)
         joint = self._learn(training, data)
         has_own_priors = len(joint.priors) > joint.overall_levels.count + 1
-        entities = training.corpus._groups()[0] if has_own_priors else []
-        phrases = training.corpus._content.phrases()
+        entities = entity_groups(training.corpus)[0] if has_own_priors else []
+        phrases = content_of(training.corpus).phrases()
         typical = TypicalPhrases.of(joint, phrases, training.phrase_weights, data.n_aspects)
         return PhraseFit(joint, typical, entities)
 
     def _data(self, training: Training) -> PhraseData:
-        phrases = training.corpus._content.phrases(self.n_jobs)
+        phrases = content_of(training.corpus).phrases(self.n_jobs)
         settings = self.min_count, self.n_background, self.seed_weight
         return phrase_data(
             training, phrases, *settings, learns_from_labels=self._learns_from_labels
         )
 
     def _contexts(self, state: PhraseFit, overall: Floats, entities: list[Entity] | None) -> Ids:
-        """Each review's row of the joint's priors. An unseen entity takes the pooled rows."""
+        """Each review's row of the joint's priors. An unseen entity takes the shared rows."""
         levels = state.joint.overall_levels
         contexts = levels.index(overall)
         if state.entities and entities:
@@ -90,17 +93,17 @@ class PhraseModel(Estimator[PhraseFit]):
     ) -> tuple[Reading, Floats]:
         """The aspects' part of each review's reading, and its ratings before any text is read."""
         joint, aspects = state.joint, slice(len(self.aspects_))
-        phrases = corpus._content.phrases(self.n_jobs)
+        phrases = content_of(corpus).phrases(self.n_jobs)
         indexed = joint.vocabulary.index(phrases, unknown_modifiers=True)
-        contexts = self._contexts(state, self._read_as(overall), corpus.entities)
+        contexts = self._contexts(state, self._visible_overall(overall), corpus.entities)
         *sums, log_likelihood = joint.read(indexed, contexts, hard=hard, n_jobs=self.n_jobs)
         mass, weighted_stars, mentions = (table[:, aspects] for table in sums)
         reading = Reading(mass, weighted_stars, mentions, log_likelihood)  # type: ignore[arg-type]
         prior_contexts = self._contexts(state, overall, corpus.entities)
         return reading, joint.expected_stars[prior_contexts, aspects]
 
-    def _read_as(self, overall: Floats) -> Floats:
-        return np.full_like(overall, np.nan) if self._reads_blind else overall
+    def _visible_overall(self, overall: Floats) -> Floats:
+        return np.full_like(overall, np.nan) if self._reads_text_only else overall
 
     def _rate(self, state: PhraseFit, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
         reading, expected = self._read(state, corpus, overall)
@@ -112,36 +115,38 @@ class PhraseModel(Estimator[PhraseFit]):
     def _entity_terms(
         self, state: PhraseFit, corpus: Corpus, overall: Floats
     ) -> tuple[Floats, Ints]:
-        if not self._pools_phrases:
+        if not self._averages_phrases:
             return super()._entity_terms(state, corpus, overall)
         reading, expected = self._read(state, corpus, overall)
         terms = np.stack([reading.weighted_stars, reading.mass, expected], axis=1)
         return terms, reading.mentions.astype(np.int64)
 
-    def _pool(self, state: PhraseFit, sums: Floats, reviews: Floats) -> Pooled:
-        if not self._pools_phrases:
-            return super()._pool(state, sums, reviews)
+    def _entity_stars(self, state: PhraseFit, sums: Floats, reviews: Floats) -> EntityStars:
+        if not self._averages_phrases:
+            return super()._entity_stars(state, sums, reviews)
         weighted_stars, mass, expected = sums.transpose(1, 0, 2)
-        return Pooled(divide(weighted_stars, mass, expected / reviews[:, None]))
+        return EntityStars(divide(weighted_stars, mass, expected / reviews[:, None]))
 
-    def _clues(self, state: PhraseFit, content: Content, overall: Floats) -> Clues:
+    def _find_evidence(self, state: PhraseFit, content: Content, overall: Floats) -> EvidenceArrays:
         joint, phrases = state.joint, content.phrases(self.n_jobs)
         assert phrases.spans is not None
         indexed = joint.vocabulary.index(phrases, unknown_modifiers=True)
         reviews = row_of_each(indexed.offsets)
-        contexts = self._contexts(state, self._read_as(overall), None)[reviews]
+        contexts = self._contexts(state, self._visible_overall(overall), None)[reviews]
         topics, weights, stars = joint.read_each(*indexed[:2], contexts, self.n_jobs).best()
         # What the words say counts in a highlight, whatever stars the reviewer gave.
-        blind = np.full_like(contexts, joint.overall_levels.count)
-        alone = joint.read_each(*indexed[:2], blind, self.n_jobs)
+        no_overall = np.full_like(contexts, joint.overall_levels.count)
+        alone = joint.read_each(*indexed[:2], no_overall, self.n_jobs)
         rows = np.arange(len(topics))
-        usual = joint.expected_stars[blind, topics]
+        usual = joint.expected_stars[no_overall, topics]
         said = divide(alone.weighted_stars[rows, topics], alone.mass[rows, topics], usual)
         clear = (said > usual + 0.1) | (said < usual - 0.4)
         spans = phrases.spans[indexed.origins]
         spans = np.stack([spans.min(axis=1), spans.max(axis=1)], axis=1)
-        clues = Clues(reviews, spans, topics, stars, weights, clear * weights * (said - usual))
-        return Clues(*(column[topics < len(self.aspects_)] for column in clues))  # type: ignore[arg-type]
+        evidence = EvidenceArrays(
+            reviews, spans, topics, stars, weights, clear * weights * (said - usual)
+        )
+        return EvidenceArrays(*(column[topics < len(self.aspects_)] for column in evidence))  # type: ignore[arg-type]
 
     def _top_phrases(self, state: PhraseFit, aspect: int, n: int) -> list[RatedPhrase]:
         return state.typical.of_aspect(aspect)[:n]
@@ -170,7 +175,7 @@ class PhraseModel(Estimator[PhraseFit]):
         )
         fitted, stars = self._prepare(pair)
         joint, n_aspects = fitted.state.joint, len(self.aspects_)
-        indexed = joint.vocabulary.index(pair._content.phrases(), unknown_modifiers=True)
+        indexed = joint.vocabulary.index(content_of(pair).phrases(), unknown_modifiers=True)
         weights = joint.priors[joint.overall_levels.index(stars)[0]].astype(np.float64)
         if len(indexed.heads):
             weights *= joint.heads[indexed.heads[-1]]
@@ -188,7 +193,7 @@ class PhraseModel(Estimator[PhraseFit]):
         """The mean of log p(head, modifier | overall rating) over the phrases of known words."""
         fitted, overall = self._prepare(corpus)
         joint = fitted.state.joint
-        indexed = joint.vocabulary.index(corpus._content.phrases(self.n_jobs))
+        indexed = joint.vocabulary.index(content_of(corpus).phrases(self.n_jobs))
         if not len(indexed.heads):
             raise InputError("the corpus has no phrase whose words the model knows")
         contexts = joint.overall_levels.index(overall)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ids, Ints, divide, padded
+from fastaspect._kernels.layout import padded
+from fastaspect._utils.arrays import Floats, Ids, Ints, divide
 from fastaspect._utils.limits import MAX_TABLE_CELLS, check_limit
 from fastaspect.corpus.scale import Levels
 from fastaspect.errors import warn
@@ -12,7 +13,7 @@ from fastaspect.models.base.training import Training
 from fastaspect.models.phrase.vocabulary import Indexed, PhraseVocabulary
 from fastaspect.text.flat import Phrases
 
-# A corpus with fewer phrases than this for each count of `min_count` cannot afford to prune.
+# A small corpus needs its rare words, so `min_count` is at most about its phrases over this.
 _PHRASES_A_COUNT = 10_000
 
 
@@ -59,7 +60,7 @@ def phrase_data(
     indexed = vocabulary.index(phrases)
     weights = None if weights is None else weights[indexed.origins]
     head_counts = np.bincount(indexed.heads, weights, len(vocabulary.heads)).astype(np.float64)
-    # A plain pseudo-count of 1 drowns in a large corpus, so it grows with the seed's frequency.
+    # A pseudo-count of 1 is negligible in a large corpus, so it grows with the seed's frequency.
     frequencies = is_seed * head_counts[:, None]
     # An aspect with rare seeds would be outweighed, and fill up with what fits nowhere else.
     sizes = frequencies.sum(axis=0)

@@ -7,10 +7,12 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, normalised
 from fastaspect._utils.storage import Record
+from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.scale import Levels
 from fastaspect.models.base.priors import level_frequencies
-from fastaspect.models.base.training import Setting, Training
+from fastaspect.models.base.setting import Setting
+from fastaspect.models.base.training import Training
 from fastaspect.models.phrase.base import PhraseFit, PhraseModel
 from fastaspect.models.phrase.data import PhraseData
 from fastaspect.models.phrase.em import starting_tables
@@ -43,6 +45,17 @@ class GRAOS(PhraseModel):
         As for `RABI`, except that `seeds` cannot be a number.
     max_iter, random_state, n_jobs, progress, callback
         As for every model.
+
+    Attributes
+    ----------
+    aspects_ : list of str
+        The aspects, in the order of the columns of every result.
+    language_ : str
+    scale_, aspect_scale_ : (lowest, highest)
+        The scale of the overall ratings in training, and that of the ratings that it gives.
+    n_iter_ : int
+    trace_ : float array (n_iter_,)
+        The objective after each EM iteration.
 
     Examples
     --------
@@ -96,7 +109,7 @@ class GRAOS(PhraseModel):
         """p(overall level | text), as (reviews, levels)."""
         assert isinstance(state, GraosFit)
         joint = state.joint
-        indexed = joint.vocabulary.index(corpus._content.phrases(self.n_jobs))
+        indexed = joint.vocabulary.index(content_of(corpus).phrases(self.n_jobs))
         logs = np.empty((len(corpus), joint.overall_levels.count))
         for level in range(joint.overall_levels.count):
             contexts = np.full(len(corpus), level, np.int32)

@@ -11,17 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastaspect._kernels import fastest
+from fastaspect._kernels.layout import vector_rows
 from fastaspect._kernels.phrase import phrase_reading
-from fastaspect._utils.arrays import (
-    Floats,
-    Floats32,
-    Ids,
-    Ints,
-    divide,
-    normalised,
-    shard_rows,
-    vector_rows,
-)
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, divide, normalised, shard_rows
 from fastaspect._utils.storage import Record
 from fastaspect._utils.threads import map_shards
 from fastaspect.corpus.scale import Levels
@@ -59,7 +51,7 @@ class VectorTables(NamedTuple):
 class Joint:
     """Context r is overall level r, and the next one is "no overall rating".
 
-    A model with priors for each entity repeats that run of contexts for each, after the pooled run.
+    A model with priors for each entity repeats that run of contexts for each, after the shared run.
     `stars` is the rating that each (level, topic) stands for.
     """
 

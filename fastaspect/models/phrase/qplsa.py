@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats, Floats32, normalised, padded
+from fastaspect._kernels.layout import padded
+from fastaspect._utils.arrays import Floats, Floats32, normalised
 from fastaspect._utils.limits import MAX_TABLE_CELLS, check_limit
+from fastaspect.corpus.access import entity_groups
 from fastaspect.models.base.training import Training
 from fastaspect.models.phrase.data import PhraseData
 from fastaspect.models.phrase.em import EMModel
@@ -19,8 +21,19 @@ class QPLSA(EMModel):
     """PLSA over (head, modifier, overall rating, entity): a comparison model.
 
     p(h, m, r, e) = Σ_z p(m | r, z) p(h | z) p(z | r, e) p(r | e) p(e). A phrase's rating is
-    E[r | h, m, z] under its entity's parameters, or under pooled ones for an unseen entity.
+    E[r | h, m, z] under its entity's parameters, or under shared ones for an unseen entity.
     It takes the parameters of `RA`, but for `use_overall`.
+
+    Attributes
+    ----------
+    aspects_ : list of str
+        The aspects, in the order of the columns of every result.
+    language_ : str
+    scale_, aspect_scale_ : (lowest, highest)
+        The scale of the overall ratings in training, and that of the ratings that it gives.
+    n_iter_ : int
+    trace_ : float array (n_iter_,)
+        The objective after each EM iteration.
 
     Examples
     --------
@@ -31,18 +44,20 @@ class QPLSA(EMModel):
     """
 
     _method = "qplsa"
-    _reads_blind = True
+    _reads_text_only = True
 
     @property
-    def _pools_phrases(self) -> bool:
+    def _averages_phrases(self) -> bool:
         return True
 
     def _learn(self, training: Training, data: PhraseData) -> Joint:
         training.require_overall("QPLSA")
         corpus, n_levels, n_topics = training.corpus, data.overall_levels.count, data.n_topics
-        # Place 0 is the pool of all entities, which a corpus without entities uses alone.
+        # Place 0 is shared by all entities, which a corpus without entities uses alone.
         places = (
-            np.zeros(len(corpus), np.int32) if corpus.entities is None else corpus._groups()[1] + 1
+            np.zeros(len(corpus), np.int32)
+            if corpus.entities is None
+            else entity_groups(corpus)[1] + 1
         )
         n_places = int(places.max()) + 1
         cells = n_places * (n_levels + 1) * n_levels * padded(n_topics)
@@ -75,6 +90,6 @@ class QPLSA(EMModel):
 
 
 def _shrunk(sizes: NDArray[Any]) -> Floats:
-    """p(r | e), with ten phrases' worth of the pooled distribution, which is row 0."""
-    pooled = normalised(sizes.sum(axis=0) + 1 / sizes.shape[1])
-    return np.vstack([pooled, normalised(sizes[1:] + 10 * pooled)])
+    """p(r | e), with ten phrases' worth of the shared distribution, which is row 0."""
+    shared = normalised(sizes.sum(axis=0) + 1 / sizes.shape[1])
+    return np.vstack([shared, normalised(sizes[1:] + 10 * shared)])

@@ -22,7 +22,7 @@ class _RatingCentred(EMModel):
     use_overall: bool = True
 
     @property
-    def _pools_phrases(self) -> bool:
+    def _averages_phrases(self) -> bool:
         return not self.use_overall
 
     def _check_parameters(self) -> None:
@@ -84,6 +84,19 @@ class RABI(_RatingCentred):
     random_state, n_jobs, progress, callback
         The seed, threads for text and prediction, a progress bar, and a function of each `Step`.
 
+    Attributes
+    ----------
+    aspects_ : list of str
+        The aspects, in the order of the columns of every result.
+    bias_ : dict of str to float
+        Each aspect's rating bias, as given or estimated.
+    language_ : str
+    scale_, aspect_scale_ : (lowest, highest)
+        The scale of the overall ratings in training, and that of the ratings that it gives.
+    n_iter_ : int
+    trace_ : float array (n_iter_,)
+        The objective after each EM iteration.
+
     Examples
     --------
     >>> import fastaspect as fa
@@ -122,10 +135,21 @@ class RA(_RatingCentred):
 
     A phrase's rating is the overall rating that its words suggest. With `use_overall`, a review's
     rating is drawn from there toward its own overall rating.
+
+    Attributes
+    ----------
+    aspects_ : list of str
+        The aspects, in the order of the columns of every result.
+    language_ : str
+    scale_, aspect_scale_ : (lowest, highest)
+        The scale of the overall ratings in training, and that of the ratings that it gives.
+    n_iter_ : int
+    trace_ : float array (n_iter_,)
+        The objective after each EM iteration.
     """
 
     _method = "ra"
-    _reads_blind = True
+    _reads_text_only = True
 
     def _learn(self, training: Training, data: PhraseData) -> Joint:
         same_level = np.eye(data.overall_levels.count)

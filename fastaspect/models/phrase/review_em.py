@@ -3,16 +3,9 @@
 import numpy as np
 
 from fastaspect._kernels import fastest
+from fastaspect._kernels.layout import aligned_zeros, padded, vector_rows
 from fastaspect._kernels.phrase import graos
-from fastaspect._utils.arrays import (
-    Floats,
-    Floats32,
-    aligned_zeros,
-    normalised,
-    padded,
-    shard_rows,
-    vector_rows,
-)
+from fastaspect._utils.arrays import Floats, Floats32, normalised, shard_rows
 from fastaspect.models.phrase.data import PhraseData
 
 _STEP_PHRASES = 1 << 18

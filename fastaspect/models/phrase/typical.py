@@ -33,8 +33,8 @@ class TypicalPhrases:
         offsets = np.array([0, len(keys)], np.int64)
         pairs = Phrases(phrases.head_words, phrases.modifier_words, heads, modifiers, offsets)
         indexed = joint.vocabulary.index(pairs)
-        blind = np.full_like(indexed.heads, joint.overall_levels.count)
-        topics, sureness, stars = joint.read_each(*indexed[:2], blind, None).best()
+        no_overall = np.full_like(indexed.heads, joint.overall_levels.count)
+        topics, sureness, stars = joint.read_each(*indexed[:2], no_overall, None).best()
         # The head must point to the aspect too, or "free parking" would follow "free internet".
         sureness *= normalised(joint.heads * joint.unrated_prior.sum(axis=0))[indexed.heads, topics]
         best = best_of_each(topics, counts[indexed.origins] * sureness**2, _KEPT_AN_ASPECT)
@@ -42,7 +42,7 @@ class TypicalPhrases:
         chosen = indexed.origins[best]
         offsets = np.searchsorted(topics[best], np.arange(n_aspects + 1)).astype(np.int64)
         kept = replace(pairs, heads=heads[chosen], modifiers=modifiers[chosen], offsets=offsets)
-        # Taking every row drops the rest of the corpus's vocabulary.
+        # `take` of every row drops the unused words of the corpus's vocabulary.
         return cls(kept.take(np.arange(n_aspects, dtype=np.int64)), stars[best])
 
     def of_aspect(self, aspect: int) -> list[RatedPhrase]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ids, Ints
 from fastaspect._utils.storage import Record, pack_strings
-from fastaspect.models.base.training import Setting
+from fastaspect.models.base.setting import Setting
 from fastaspect.text import normalise_head, normalise_modifier
 from fastaspect.text.flat import NEGATION, Phrases
 

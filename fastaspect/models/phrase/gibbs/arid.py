@@ -29,6 +29,17 @@ class ARID(LabelledModel):
         The weight of that prior (the paper's λ̃) as a multiple of the number of phrases. Much below
         0.1, the phrases' ratings drift away from the stars.
 
+    Attributes
+    ----------
+    aspects_ : list of str
+        The aspects, in the order of the columns of every result.
+    language_ : str
+    scale_, aspect_scale_ : (lowest, highest)
+        The scale of the overall ratings in training, and that of the ratings that it gives.
+    n_iter_ : int
+    trace_ : float array (n_iter_,)
+        The objective after each sweep.
+
     Examples
     --------
     >>> import fastaspect as fa

@@ -55,6 +55,17 @@ class ARIM(LabelledModel):
     random_state, n_jobs, progress, callback
         The seed, the number of threads, a progress bar, and a function of each `Step`.
 
+    Attributes
+    ----------
+    aspects_ : list of str
+        The aspects, in the order of the columns of every result.
+    language_ : str
+    scale_, aspect_scale_ : (lowest, highest)
+        The scale of the overall ratings in training, and that of the ratings that it gives.
+    n_iter_ : int
+    trace_ : float array (n_iter_,)
+        The objective after each sweep.
+
     Examples
     --------
     >>> import fastaspect as fa

@@ -8,16 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import (
-    LANES,
-    Floats,
-    Ids,
-    Ints,
-    aligned_zeros,
-    offsets_of,
-    padded,
-    shard_rows,
-)
+from fastaspect._kernels.common.constants import LANES
+from fastaspect._kernels.gibbs.arim_sharded import SCRATCH_ROWS
+from fastaspect._kernels.layout import aligned_zeros, padded
+from fastaspect._utils.arrays import Floats, Ids, Ints, offsets_of, shard_rows
 from fastaspect._utils.threads import Workers
 from fastaspect.models.phrase.gibbs.counts import CountTable
 from fastaspect.models.phrase.vocabulary import Indexed
@@ -25,8 +19,6 @@ from fastaspect.models.phrase.vocabulary import Indexed
 # A shard has this many phrases times lanes. Ctrl-C lands between rounds of shards.
 _SHARD_CELLS = 1 << 18
 _SHARDS_A_ROUND = 64
-# As many as the sharded kernels ask for at 11 levels.
-_SCRATCH_ROWS = 79
 
 
 class Documents(NamedTuple):
@@ -78,12 +70,12 @@ class Chain(ABC):
         self.n_topics = sampling.head_prior.shape[1]
         self.width = padded(self.n_topics)
         self._shards = shard_rows(documents.offsets, _SHARD_CELLS // self.width)
-        # Each worker has tables of its own to merge, which a few phrases would not repay.
+        # Each worker has tables of its own to merge, which is not worth it for a few phrases.
         n_words = len(sampling.head_prior) + 5 * sampling.n_modifiers
         useful = min(len(self._shards), 1 + len(topics) // max(n_words, 1))
         self.n_workers = 1 if sampling.serial else max(min(sampling.n_threads, useful), 1)
         self._scratch = [
-            aligned_zeros(_SCRATCH_ROWS, LANES, self.width) for _ in range(self.n_workers)
+            aligned_zeros(SCRATCH_ROWS, LANES, self.width) for _ in range(self.n_workers)
         ]
         self.heads = self._table(len(sampling.head_prior), sampling.head_prior)
         self.heads.add(documents.heads, self.topics)

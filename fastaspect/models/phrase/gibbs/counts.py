@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from fastaspect._kernels import fastest
 from fastaspect._kernels.gibbs import gibbs_tables
-from fastaspect._utils.arrays import Floats, aligned_zeros, normalised, vector_rows
+from fastaspect._kernels.layout import aligned_zeros, vector_rows
+from fastaspect._utils.arrays import Floats, normalised
 
 
 class CountTable:

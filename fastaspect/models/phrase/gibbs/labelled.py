@@ -8,11 +8,13 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Floats32, Ints, divide
 from fastaspect._utils.storage import Record
+from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.scale import Levels
 from fastaspect.errors import InputError
 from fastaspect.models.base.priors import aspect_given_overall, level_frequencies
-from fastaspect.models.base.training import Setting, Training
+from fastaspect.models.base.setting import Setting
+from fastaspect.models.base.training import Training
 from fastaspect.models.phrase.base import PhraseFit
 from fastaspect.models.phrase.data import PhraseData
 from fastaspect.models.phrase.gibbs import regression
@@ -68,7 +70,9 @@ class LabelledModel(GibbsModel):
         return self._sample(training, data, levels)
 
     def _indexed(self, joint: Joint, corpus: Corpus) -> Indexed:
-        return joint.vocabulary.index(corpus._content.phrases(self.n_jobs), unknown_modifiers=True)
+        return joint.vocabulary.index(
+            content_of(corpus).phrases(self.n_jobs), unknown_modifiers=True
+        )
 
     def _rate(self, state: PhraseFit, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
         assert isinstance(state, LabelledFit)

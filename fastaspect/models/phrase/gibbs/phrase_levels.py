@@ -6,7 +6,8 @@ import numpy as np
 
 from fastaspect._kernels import fastest
 from fastaspect._kernels.gibbs import arid_serial, arid_sharded
-from fastaspect._utils.arrays import Floats, Ids, Ints, aligned_zeros, padded
+from fastaspect._kernels.layout import aligned_zeros, padded
+from fastaspect._utils.arrays import Floats, Ids, Ints
 from fastaspect.models.phrase.gibbs.chain import Chain, Documents, Sampling
 
 

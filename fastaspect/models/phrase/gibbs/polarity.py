@@ -44,7 +44,7 @@ def polarities_of(
         signs = _looked_up(lexicon, data.vocabulary.modifiers, training.setting.language)
     stars = data.overall_levels.stars
     shape = normalised(np.exp(np.outer([-1, 0, 1], stars - 3)), axis=0)
-    # A prior that did not grow with the corpus would be drowned, and align nothing.
+    # A prior that did not grow with the corpus would be outweighed by the counts.
     weight = 1 + len(data.phrases.heads) / (data.n_topics * len(stars))
     return Polarities((signs + 1).astype(np.int32), weight * shape)
 

@@ -9,16 +9,17 @@ import numpy as np
 
 from fastaspect._kernels import fastest
 from fastaspect._kernels.gibbs import context_product
-from fastaspect._utils.arrays import Floats, Floats32, Ids, vector_rows
+from fastaspect._kernels.layout import vector_rows
+from fastaspect._utils.arrays import Floats, Floats32, Ids
 from fastaspect.models.phrase.gibbs.chain import Documents
 from fastaspect.models.phrase.joint import Joint, Reading
 from fastaspect.models.phrase.vocabulary import Indexed
 
-# The prior counts as this many phrases in a topic's lean.
+# In a topic's lean, the prior weighs as much as this many phrases.
 _PRIOR_PHRASES = 2
 # Puts how much is said on the scale of the leans, so that one penalty suits both.
 _TALK_SCALE = 0.4
-# Draws the weights to where each aspect follows its own lean alone.
+# A ridge penalty, centred on the weights by which each aspect follows only its own lean.
 _PENALTY = 5.0
 # The weights settle long before a large corpus ends, so the fit takes an even sample.
 _MOST_REVIEWS = 100_000

@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from fastaspect._kernels import fastest
 from fastaspect._kernels.gibbs import arim_serial, arim_sharded
-from fastaspect._utils.arrays import Floats, Ids, Ints, Mask, row_of_each, vector_rows
+from fastaspect._kernels.layout import vector_rows
+from fastaspect._utils.arrays import Floats, Ids, Ints, Mask, row_of_each
 from fastaspect.models.phrase.gibbs.chain import Chain, Documents, Sampling
 
 

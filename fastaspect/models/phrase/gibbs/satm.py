@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, normalised, padded, sum_by_group
+from fastaspect._kernels.layout import padded
+from fastaspect._utils.arrays import Floats, normalised, sum_by_group
 from fastaspect._utils.limits import MAX_TABLE_CELLS, check_limit
+from fastaspect.corpus.access import entity_groups
 from fastaspect.models.base.priors import level_frequencies, near_diagonal
 from fastaspect.models.base.training import Training
 from fastaspect.models.phrase.data import PhraseData
@@ -34,6 +36,17 @@ class SATM(GibbsModel):
         The pull of an entity's aspect ratings toward the distribution of its overall ratings, as a
         share of its phrases.
 
+    Attributes
+    ----------
+    aspects_ : list of str
+        The aspects, in the order of the columns of every result.
+    language_ : str
+    scale_, aspect_scale_ : (lowest, highest)
+        The scale of the overall ratings in training, and that of the ratings that it gives.
+    n_iter_ : int
+    trace_ : float array (n_iter_,)
+        The objective after each sweep.
+
     Examples
     --------
     >>> import fastaspect as fa
@@ -47,10 +60,10 @@ class SATM(GibbsModel):
     rating_weight: float = 1.0
 
     _method = "satm"
-    _reads_blind = True
+    _reads_text_only = True
 
     @property
-    def _pools_phrases(self) -> bool:
+    def _averages_phrases(self) -> bool:
         return True
 
     def _check_parameters(self) -> None:
@@ -99,7 +112,7 @@ def _by_entity(
     training: Training, data: PhraseData, frequencies: Floats
 ) -> tuple[Documents, Floats]:
     """The entities as documents, and each one's distribution of overall ratings."""
-    entities, groups = training.corpus._groups()
+    entities, groups = entity_groups(training.corpus)
     n_levels, lengths = len(frequencies), np.diff(data.phrases.offsets)
     cells = (len(entities) + 1) * (n_levels + 1) * n_levels * padded(data.n_topics)
     check_limit("the size of SATM's tables for these entities", cells, MAX_TABLE_CELLS)

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, offsets_of, row_of_each
-from fastaspect.corpus.corpus import Corpus
-from fastaspect.corpus.scale import Scale
+from fastaspect._utils.arrays import offsets_of, row_of_each
+from fastaspect.analysis.mismatch import find_mismatches
+from fastaspect.corpus.access import ratings_table
+from fastaspect.corpus.scale import Scale, rescaled
 from fastaspect.errors import InputError, warn
 from fastaspect.io.batches import Batch
 from fastaspect.io.groups import Groups
@@ -18,15 +19,7 @@ from fastaspect.models.base.results import Ratings
 from fastaspect.text import extract_phrases
 
 _Columns = list[tuple[str, Cells]]
-# In stars: how far a text must move the rating from that of no text, to count as saying anything.
-_LEAST_EVIDENCE = 0.25
 _MOST_REVIEWS_A_MENTION = 10
-
-
-def on_scale(ratings: Floats, model: Rater[Any], scale: Scale) -> Floats:
-    """A model's ratings on the scale of the file."""
-    own = model.aspect_scale_
-    return ratings if own == scale else scale.from_stars(own.to_stars(ratings))
 
 
 def rate_reviews(
@@ -35,7 +28,7 @@ def rate_reviews(
     for batch in batches:
         ratings = model.rate_reviews(batch.corpus(keep_text=False))
         _check_mentions(model, ratings)
-        columns = _rescaled(ratings, model, batch.options.aspect_scale).to_dict()
+        columns = _on_scale(ratings, model, batch.options.aspect_scale).to_dict()
         del columns["reviews"]
         yield _joined(_identity(batch, keep), columns)
 
@@ -44,7 +37,7 @@ def rate_groups(model: Rater[Any], batches: Iterable[Batch], groups: Groups, sca
     corpora = (batch.corpus(groups.numbers(batch), keep_text=False) for batch in batches)
     ratings = model.rate_entities(corpora)
     _check_mentions(model, ratings)
-    columns = _rescaled(ratings, model, scale).to_dict()
+    columns = _on_scale(ratings, model, scale).to_dict()
     order, labels = groups.listing()
     return _joined(labels, {name: column[order] for name, column in columns.items()})
 
@@ -54,9 +47,11 @@ def impute(model: Rater[Any], batches: Iterable[Batch]) -> Iterator[Table]:
     first: list[str] = []
     for batch in batches:
         corpus, chunk, layout = batch.corpus(keep_text=False), batch.chunk, batch.layout
-        given = corpus._ratings_of(model.aspects_)
+        given = ratings_table(corpus, model.aspects_)
         gaps = np.isnan(given)
-        filled = np.where(gaps, on_scale(model.predict(corpus), model, corpus.aspect_scale), given)
+        filled = np.where(
+            gaps, rescaled(model.predict(corpus), model.aspect_scale_, corpus.aspect_scale), given
+        )
         columns: _Columns = [(name, chunk.column(i)) for i, name in enumerate(chunk.header)]
         added, marks = {}, {}
         for place, aspect in enumerate(model.aspects_):
@@ -82,25 +77,20 @@ def mismatches(
     """The reviews whose overall rating is `gap` or more from their text's, the furthest first."""
     parts = []
     for batch in batches:
-        scale = batch.options.scale
         if batch.layout.overall is None:
             raise InputError(
                 f"cannot tell which column of {batch.chunk.source} holds the overall rating; "
                 f"name it with {batch.options.spelled('overall')}: {batch.chunk.listing}"
             )
-        stars = _stars_of_texts(model, [*batch.texts, ""], batch)
-        from_text = scale.from_stars(stars[:-1])
-        gaps = batch.overall - from_text
-        # A text that says nothing gets the average rating, which does not contradict one star.
-        contradicts = np.sign(gaps) * (stars[-1] - stars[:-1]) >= _LEAST_EVIDENCE
-        far = np.abs(gaps) >= (1.5 * scale.star if gap is None else gap)
+        found = find_mismatches(model, batch.corpus(keep_text=False), gap)
         own: Table = {
-            "overall": batch.overall,
-            "overall_from_text": from_text,
-            "gap": gaps,
-            "text": batch.texts,
+            "overall": found.overall,
+            "overall_from_text": found.overall_from_text,
+            "gap": found.gap,
+            "text": [batch.texts[row] for row in found.reviews.tolist()],
         }
-        parts.append(_take(_joined(_identity(batch, keep), own), np.flatnonzero(contradicts & far)))
+        identity = [(name, _pick(cells, found.reviews)) for name, cells in _identity(batch, keep)]
+        parts.append(_joined(identity, own))
     whole = _concatenated(parts)
     return _take(whole, np.argsort(-np.abs(np.asarray(whole["gap"])), kind="stable"))
 
@@ -119,19 +109,6 @@ def phrases(batches: Iterable[Batch], keep: Sequence[str]) -> Iterator[Table]:
         yield _joined(list(identity.items()), columns)
 
 
-def _stars_of_texts(model: Rater[Any], texts: list[str], batch: Batch) -> Floats:
-    options = batch.options
-    corpus = Corpus.from_texts(
-        texts, language=options.language, scale=model.scale_, n_jobs=options.n_jobs, keep_text=False
-    )
-    if hasattr(model, "predict_overall"):
-        return model.scale_.to_stars(model.predict_overall(corpus))
-    ratings = model.rate_reviews(corpus)
-    # An aspect that the text does not mention says little about it.
-    weights = ratings.mentions + 0.01
-    return model.aspect_scale_.to_stars(np.average(ratings.ratings, axis=1, weights=weights))
-
-
 def _check_mentions(model: Rater[Any], ratings: Ratings) -> None:
     is_silent = ratings.reviews.sum() > _MOST_REVIEWS_A_MENTION * (ratings.mentions.sum() + 1)
     # A baseline has no words, and never finds a mention.
@@ -142,10 +119,12 @@ def _check_mentions(model: Rater[Any], ratings: Ratings) -> None:
         )
 
 
-def _rescaled(ratings: Ratings, model: Rater[Any], scale: Scale) -> Ratings:
+def _on_scale(ratings: Ratings, model: Rater[Any], scale: Scale) -> Ratings:
     tables = {name: getattr(ratings, name) for name in ("ratings", "lower", "upper")}
     moved: dict[str, Any] = {
-        name: on_scale(table, model, scale) for name, table in tables.items() if table is not None
+        name: rescaled(table, model.aspect_scale_, scale)
+        for name, table in tables.items()
+        if table is not None
     }
     return replace(ratings, **moved)
 
@@ -174,11 +153,11 @@ def _joined(carried: Sequence[tuple[str, Cells]], results: dict[str, Any]) -> Ta
 
 
 def _take(table: Table, rows: Any) -> Table:
-    places = rows.tolist()
-    return {
-        name: cells[rows] if isinstance(cells, np.ndarray) else [cells[row] for row in places]
-        for name, cells in table.items()
-    }
+    return {name: _pick(cells, rows) for name, cells in table.items()}
+
+
+def _pick(cells: Cells, rows: Any) -> Cells:
+    return cells[rows] if isinstance(cells, np.ndarray) else [cells[row] for row in rows.tolist()]
 
 
 def _concatenated(parts: list[Table]) -> Table:

@@ -6,7 +6,7 @@ from fastaspect._kernels import fastest
 from fastaspect._kernels.clause import clause_rate
 from fastaspect._utils.arrays import Floats, Floats32, Ints, shard_rows
 from fastaspect._utils.threads import map_shards
-from fastaspect.models.base.results import Clues
+from fastaspect.models.base.results import EvidenceArrays
 from fastaspect.models.clause.network import Network, step_size
 from fastaspect.text.flat import Tokens
 
@@ -21,19 +21,19 @@ def clause_stars(sentiment: Floats32, centre: float) -> Floats:
     return 3 + 2 * (values + lean) / (1 + lean * values)
 
 
-def find_clues(
+def find_evidence(
     network: Network, tokens: Tokens, n_aspects: int, centre: float, n_jobs: int | None
-) -> Clues:
-    reader = network.reader(tokens)
+) -> EvidenceArrays:
+    inputs = network.inputs(tokens)
 
     def find(rows: tuple[int, int]) -> tuple[Ints, Floats32]:
-        # A guess that is enough for prose. If it is not, the first call tells what is.
-        room, found = 0, int(tokens.offsets[rows[1]] - tokens.offsets[rows[0]]) // 4 + 1
-        while room < found:
-            room = found
-            places, values = np.empty((room, 4), np.int64), np.empty((room, 2), np.float32)
+        # Start with a capacity that suits prose. If that is too small, retry with the count found.
+        capacity, found = 0, int(tokens.offsets[rows[1]] - tokens.offsets[rows[0]]) // 4 + 1
+        while capacity < found:
+            capacity = found
+            places, values = np.empty((capacity, 4), np.int64), np.empty((capacity, 2), np.float32)
             found = fastest(clause_rate).find_mentions(
-                reader, network.weights, *rows, n_aspects, places, values
+                inputs, network.weights, *rows, n_aspects, places, values
             )
         return places[:found], values[:found]
 
@@ -45,4 +45,4 @@ def find_clues(
     spans = np.column_stack([tokens.spans[first, 0], tokens.spans[after - 1, 1]])
     stars = clause_stars(sentiment, centre)
     clear = (stars >= _PRAISE_FROM) | (stars <= _COMPLAINT_TO)
-    return Clues(reviews, spans, aspects, stars, weights, weights * (stars - 3) * clear)
+    return EvidenceArrays(reviews, spans, aspects, stars, weights, weights * (stars - 3) * clear)

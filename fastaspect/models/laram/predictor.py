@@ -7,7 +7,7 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, best_of_each, normalised, offsets_of, row_of_each
 from fastaspect._utils.threads import map_shards
-from fastaspect.models.base.results import Clues
+from fastaspect.models.base.results import EvidenceArrays
 from fastaspect.models.laram.inference import Clauses, Inference, Outcome
 from fastaspect.models.laram.tables import WordTables
 from fastaspect.models.phrase.typical import TypicalPhrases
@@ -30,7 +30,7 @@ class Reviews(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Reader:
+class Predictor:
     tables: WordTables
     inference: Inference
     spread: float
@@ -57,12 +57,12 @@ class Reader:
         map_shards(read_shard, self.inference.shards(), self.n_jobs)
         return found
 
-    def clues(self) -> Clues:
+    def evidence(self) -> EvidenceArrays:
         clauses, spans = self._clauses(self.inference.shards()), self.inference.tokens.spans
         assert spans is not None
         stars = self._stars(clauses)
         clear = np.abs(stars - self.tables.mean) > _CLEAR_STARS
-        return Clues(
+        return EvidenceArrays(
             clauses.reviews,
             np.stack([spans[clauses.starts, 0], spans[clauses.stops - 1, 1]], axis=1),
             clauses.topics,
@@ -96,7 +96,7 @@ class Reader:
         offsets = offsets_of(np.bincount(aspects, minlength=len(tables.weights)))
         spellings = tables.vocabulary.words
         phrases = Phrases(spellings, spellings, heads, modifiers, offsets)
-        # Taking every row drops the rest of the vocabulary.
+        # `take` of every row drops the unused words of the vocabulary.
         every_row = np.arange(len(tables.weights), dtype=np.int64)
         return TypicalPhrases(phrases.take(every_row), stars[kept] / counts[kept])
 

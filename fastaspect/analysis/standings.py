@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ints, Mask
+from fastaspect._utils.arrays import Floats, Ints, Mask, group_means
+from fastaspect.corpus.access import entity_groups
+from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.scale import Scale
 from fastaspect.models.base.results import Ratings
 
@@ -48,3 +50,9 @@ class Standings:
         if others and not strengths:
             strengths = [others.pop(0)]
         return strengths, weaknesses or others[-1:]
+
+
+def mean_overall(corpus: Corpus) -> Floats:
+    """Each entity's mean overall rating, NaN if it has none."""
+    entities, groups = entity_groups(corpus)
+    return group_means(corpus.overall[:, None], groups, len(entities))[:, 0]

@@ -6,19 +6,12 @@ import numpy as np
 
 from fastaspect._kernels import fastest
 from fastaspect._kernels.clause import clause_learn
+from fastaspect._kernels.clause.clause_constants import DIRECT, LEVELS
 from fastaspect._utils.arrays import Floats, Floats32, Ids
 from fastaspect.corpus.scale import Levels
 from fastaspect.models.base.priors import mean_given_overall
 from fastaspect.models.clause.folds import Fold
-from fastaspect.models.clause.network import (
-    DIRECT,
-    LEVELS,
-    Reader,
-    Weights,
-    dense_parts,
-    run_in_steps,
-    steps,
-)
+from fastaspect.models.clause.network import Inputs, Weights, dense_parts, run_in_steps, steps
 from fastaspect.models.clause.seeding import Seeding
 from fastaspect.models.clause.vocabulary import Vocabulary
 
@@ -29,11 +22,12 @@ _DIRECT_WITH_OVERALL = (2.0, 0.3, 0.12, 0.09)
 _DIRECT_FROM_TEXT = (2.0, 0.3, 1.2, 0.6)
 
 _WORD_RATE, _PAIR_RATE = 0.25, 0.15
-# A row's rate starts to fall once it has been seen about this often.
-_FAMILIAR = 200
+# A row's learning rate starts to fall once it has been seen about this often.
+_DECAY_COUNT = 200
 _TOPIC_FACTOR, _UNNAMED_FACTOR = 8.0, 0.3
 _DIRECT_RATE, _HIDDEN_RATE = 0.03, 0.06
-_STRETCHES = 4
+# The rates fall, and the average is updated, this many times an epoch.
+_PARTS_PER_EPOCH = 4
 # The higher, the more the average leans toward the latest weights.
 _RECENCY = 2.5
 
@@ -48,11 +42,11 @@ class Loss(NamedTuple):
     overall: float = 1.5
 
 
-class Lesson(NamedTuple):
-    """What there is to learn from. Column 0 of `truth` is the overall rating to predict."""
+class Targets(NamedTuple):
+    """`ratings` are to be predicted, with the overall rating in column 0. `overall` is an input."""
 
     overall: Floats
-    truth: Floats32
+    ratings: Floats32
     seeds: Ids
     loss: Loss = Loss()
 
@@ -68,19 +62,19 @@ class Rates(NamedTuple):
 
 
 class RowSchedule(NamedTuple):
-    """About what AdaGrad would arrive at, without a second cache line for each feature."""
+    """Rates that fall as a row is seen, like AdaGrad's, but with no squared gradients to store."""
 
     first_rates: Floats32
-    familiarity: Floats32
+    decay: Floats32
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, counts: Floats) -> "RowSchedule":
         rates = np.full(len(vocabulary), _WORD_RATE, np.float32)
         rates[vocabulary.first_pair :] = _PAIR_RATE
-        return cls(rates, (counts / _FAMILIAR).astype(np.float32))
+        return cls(rates, (counts / _DECAY_COUNT).astype(np.float32))
 
     def after(self, epochs: float) -> Floats32:
-        return np.asarray(self.first_rates / np.sqrt(1 + self.familiarity * np.float32(epochs)))
+        return np.asarray(self.first_rates / np.sqrt(1 + self.decay * np.float32(epochs)))
 
 
 def starting_weights(
@@ -103,49 +97,51 @@ def starting_weights(
     return weights
 
 
-class Student:
-    """One copy of the network, which learns from some reviews and is examined on others."""
+class Trainer:
+    """One copy of the network, trained on one fold's reviews and validated on the rest."""
 
     def __init__(
         self,
-        reader: Reader,
-        lesson: Lesson,
+        inputs: Inputs,
+        targets: Targets,
         start: Weights,
         schedule: RowSchedule,
         fold: Fold,
         random: np.random.Generator,
     ) -> None:
-        self._reader, self._lesson, self._schedule = reader, lesson, schedule
+        self._inputs, self._targets, self._schedule = inputs, targets, schedule
         self._fold, self._random = fold, random
-        self._stretches = 0
-        overall, truth = lesson.overall[fold.studied], lesson.truth[fold.studied]
+        self._parts_done = 0
+        overall, truth = targets.overall[fold.train], targets.ratings[fold.train]
         self._rates = _rates(start, truth)
         # Before it has read anything, the network gives the lookup table.
         self._weights = start.copy()
         lookup = mean_given_overall(overall, truth.astype(np.float64), Levels(LEVELS - 1))
-        direct, reach = dense_parts(self._weights.dense, start.width)[1], reader.constants.reach
+        direct, reach = dense_parts(self._weights.dense, start.width)[1], inputs.constants.reach
         direct[::DIRECT, : truth.shape[1]] = reach * np.arctanh((lookup - 3) / reach)
         self.average = self._weights.copy()
 
-    def study(self) -> None:
+    def run_epoch(self) -> None:
         """One epoch. Recent weights are averaged, which takes most of the noise out of them."""
         learn = fastest(clause_learn).learn
-        for stretch in np.array_split(self._random.permutation(self._fold.studied), _STRETCHES):
-            self._stretches += 1
-            rates = self._rates._replace(rows=self._schedule.after(self._stretches / _STRETCHES))
-            for reviews in steps(stretch, self._reader.offsets, self._weights.width):
+        for part in np.array_split(self._random.permutation(self._fold.train), _PARTS_PER_EPOCH):
+            self._parts_done += 1
+            rates = self._rates._replace(
+                rows=self._schedule.after(self._parts_done / _PARTS_PER_EPOCH)
+            )
+            for reviews in steps(part, self._inputs.offsets, self._weights.width):
                 seed = int(self._random.integers(1 << 63))
-                learn(self._reader, self._weights, self._lesson, rates, reviews, seed)
-            kept = np.float32(1 - _RECENCY / (self._stretches + _RECENCY - 1))
+                learn(self._inputs, self._weights, self._targets, rates, reviews, seed)
+            kept = np.float32(1 - _RECENCY / (self._parts_done + _RECENCY - 1))
             for average, latest in zip(self.average, self._weights, strict=True):
                 average -= latest
                 average *= kept
                 average += latest
 
-    def sit_exam(self) -> Floats32:
+    def validate(self) -> Floats32:
         """The averaged network's outputs for the held-out reviews."""
-        overall, lanes = self._lesson.overall, self._lesson.truth.shape[1]
-        return run_in_steps(self._reader, self.average, self._fold.held_out, overall, lanes)
+        overall, lanes = self._targets.overall, self._targets.ratings.shape[1]
+        return run_in_steps(self._inputs, self.average, self._fold.held_out, overall, lanes)
 
 
 def _rates(start: Weights, truth: Floats32) -> Rates:

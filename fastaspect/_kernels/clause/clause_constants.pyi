@@ -1,0 +1,10 @@
+HIDDEN: int
+LEVELS: int
+DIRECT: int
+POOLS: int
+NEGATOR: int
+ENDS_NEGATION: int
+COMMA: int
+SEED_SHIFT: int
+SYMBOL_BITS: int
+VALUE_BITS: int

@@ -1,0 +1,55 @@
+"""What the rest of the package may know of a Corpus beyond its public members.
+
+Only this module touches a Corpus's private parts, so they can change without the models changing.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from fastaspect._utils.arrays import Floats, Ids
+from fastaspect._utils.columns import Column, Entity
+from fastaspect._utils.storage import Record
+from fastaspect.corpus.content import Content
+from fastaspect.corpus.corpus import Corpus
+
+
+def content_of(corpus: Corpus) -> Content:
+    """The reviews' texts, tokens and phrases."""
+    return corpus._content
+
+
+def ratings_table(corpus: Corpus, aspects: Sequence[str]) -> Floats:
+    """The given ratings as (reviews, aspects), NaN for an aspect that the corpus lacks."""
+    return corpus._ratings_of(aspects)
+
+
+def has_entities(corpus: Corpus) -> bool:
+    """Whether entities were given. Unlike `corpus.entities`, it copies nothing."""
+    return corpus._entities is not None
+
+
+def entity_groups(corpus: Corpus) -> tuple[list[Entity], Ids]:
+    """The distinct entities in order of appearance, and each review's index among them."""
+    return corpus._groups()
+
+
+def with_entities(corpus: Corpus, entities: Column | None) -> Corpus:
+    """The same reviews under other entities."""
+    scales = corpus.scale, corpus.aspect_scale
+    return assemble(corpus._content, corpus._overall, entities, corpus._aspect_ratings, *scales)
+
+
+def assemble(
+    content: Content,
+    overall: Column | None,
+    entities: Column | None,
+    aspect_ratings: Mapping[str, Column] | None,
+    scale: tuple[float, float],
+    aspect_scale: tuple[float, float] | None,
+) -> Corpus:
+    """A corpus around content that is already read. The rest is checked as by `from_texts`."""
+    return Corpus._checked(content, overall, entities, aspect_ratings, scale, aspect_scale)
+
+
+def unpack_corpus(record: Record) -> Corpus:
+    """The corpus that `Corpus.save` wrote."""
+    return Corpus._unpack(record)
