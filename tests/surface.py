@@ -8,7 +8,13 @@ import inspect
 import fastaspect as fa
 from fastaspect.cli.parser import build_parser
 
-MODULES = ["fastaspect", "fastaspect.metrics", "fastaspect.sklearn", "fastaspect.dask"]
+MODULES = [
+    "fastaspect",
+    "fastaspect.metrics",
+    "fastaspect.sklearn",
+    "fastaspect.dask",
+    "fastaspect.analysis",
+]
 
 
 def lines():
@@ -35,14 +41,14 @@ def _describe(name, value):
 
 
 def _parameters(name, function):
-    described = []
-    for parameter in inspect.signature(function).parameters.values():
-        if parameter.name != "self":
-            default = "" if parameter.default is parameter.empty else "="
-            by_name = parameter.kind is parameter.KEYWORD_ONLY
-            place = "by name" if by_name else f"at {len(described)}"
-            described.append(f"{name}({parameter.name}{default}) {place}")
-    return described
+    parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    for index, parameter in enumerate(parameters):
+        place = "by name" if parameter.kind is parameter.KEYWORD_ONLY else f"at {index}"
+        if parameter.default is parameter.empty:
+            yield f"{name}({parameter.name}) {place}"
+        else:
+            yield f"{name}({parameter.name}=) {place}"
+            yield f"{name}({parameter.name}=) defaults to {parameter.default!r}"
 
 
 def _flags(command, parser):
@@ -53,4 +59,6 @@ def _flags(command, parser):
         else:
             for flag in action.option_strings or [action.dest.upper()]:
                 yield f"{command} {flag}"
+                if action.default not in (None, [], argparse.SUPPRESS):
+                    yield f"{command} {flag} defaults to {action.default!r}"
                 yield from (f"{command} {flag} {choice}" for choice in action.choices or ())
