@@ -1,0 +1,46 @@
+"""Fresh fits of ClauseRater on real restaurant reviews stay as accurate as they are."""
+
+import pytest
+
+import fastaspect as fa
+from fastaspect.metrics import entity_means, rmse
+from tests.support import rebuilt
+
+pytestmark = pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
+
+
+@pytest.fixture(scope="module")
+def restaurants(data_dir):
+    return [fa.read_reviews(data_dir / "opentable" / f"{s}.csv.xz") for s in ("train", "test")]
+
+
+def errors(model, corpus):
+    """The RMSE per review and per entity."""
+    truth = entity_means(corpus, model.aspects_)
+    return -model.score(corpus), rmse(model.rate_entities(corpus).ratings, truth)
+
+
+# Each bound is the measured error plus a margin for rounding on other processors. The margin is
+# wider per entity, where another random_state moves the error by up to 0.015.
+@pytest.mark.parametrize(
+    ("hidden", "with_stars", "text_only"),
+    [
+        pytest.param({}, (0.495, 0.225), (0.587, 0.273), id="labels"),
+        pytest.param({"aspect_ratings": None}, (0.543, 0.270), (0.635, 0.320), id="no labels"),
+    ],
+)
+def test_errors_per_review_and_per_entity(restaurants, hidden, with_stars, text_only):
+    train, test = restaurants
+    model = fa.ClauseRater("restaurants").fit(rebuilt(train, **hidden))
+    for corpus, bounds in (test, with_stars), (rebuilt(test, overall=None), text_only):
+        per_review, per_entity = errors(model, corpus)
+        assert per_review < bounds[0]
+        assert per_entity < bounds[1]
+
+
+def test_errors_after_a_fit_on_texts_alone(restaurants):
+    train, test = restaurants
+    model = fa.ClauseRater("restaurants").fit(rebuilt(train, overall=None, aspect_ratings=None))
+    per_review, per_entity = errors(model, rebuilt(test, overall=None))
+    assert per_review < 1.30
+    assert per_entity < 1.12
