@@ -24,6 +24,14 @@ _INVISIBLE = re.compile(
     "[\xad\u200c-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\U0001f3fb-\U0001f3ff]"
 )
 
+_LETTERS = re.compile(r"[^\W\d_]+")
+_STRETCH = re.compile(r"(.)\1\1+")
+# One letter over and over (www, AAA), Roman numerals and clothes sizes.
+_MEANT_AS_WRITTEN = re.compile(r"(.)\1+|x{0,3}(?:v?i{0,3}|i[vx])|x+[sl]")
+_SELDOM_DOUBLED_IN_ENGLISH = "ahijkquvwxy"
+# Ordinary words have these three times in a row: Schifffahrt, copiii.
+_TRIPLED = {"de": "flmnprst", "ro": "i"}
+
 
 def kind_of(character: str) -> Kind:
     if character in _APOSTROPHES:
@@ -53,3 +61,23 @@ def fold(text: str) -> str:
     # Folding leaves the dot of a Turkish capital İ on the small i.
     text = unicodedata.normalize("NFKC", text.casefold().replace("i\u0307", "i"))
     return _ANY_APOSTROPHE.sub("'", text).replace("‐", "-")
+
+
+def unstretch(word: str, language: str) -> str:
+    """A folded word with each run of a letter cut to two, or to one if English seldom doubles it.
+
+    "goooood" is "good" and "baaad" is "bad".
+    """
+    if not _STRETCH.search(word) or any(map(str.isdigit, word)):
+        return word
+
+    def cut_run(run: re.Match[str]) -> str:
+        letter = run[1]
+        if not letter.islower() or (len(run[0]) == 3 and letter in _TRIPLED.get(language, "")):
+            return run[0]
+        return letter if language == "en" and letter in _SELDOM_DOUBLED_IN_ENGLISH else 2 * letter
+
+    def cut_runs(part: re.Match[str]) -> str:
+        return part[0] if _MEANT_AS_WRITTEN.fullmatch(part[0]) else _STRETCH.sub(cut_run, part[0])
+
+    return _LETTERS.sub(cut_runs, word)

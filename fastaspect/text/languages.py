@@ -15,12 +15,17 @@ _PUNCTUATION = {
     Role.FULL_STOP: ".",
     Role.STOP: ".. ... ! !! ? ?? 。 ؟ ۔ । ॥ ։ ። •",
     Role.PAUSE: "; ;; ؛",
-    Role.CLOSER: ") )) ] } ” 」 』",
+    Role.CLOSER: ") )) ] } ” 」 』 :) :( :d ;) :/ <3",
+    Role.COLON: ": ::",
+    Role.DASH: "- -- – —",
+    Role.BULLET: "* ** + · ● ○ ◦ ▪ ■ ‣ ► ✓ ✔",
 }
 _ENGLISH = {
     Role.TITLE: "mr mrs ms dr mt vs e.g i.e",
     Role.ABBREVIATION: "etc approx appx st ave blvd rd sq ft min mins hr hrs incl esp a.m p.m u.s",
     Role.OPENER: "the we this my our it they there these if when after having stayed",
+    Role.HEADING: "pros cons con",
+    Role.HEADING_OR_NAME: "pro",
     Role.LINK: 'at of in to from for with by on and or the a an like than as called near " ( , &',
 }
 _CONTRASTS = {

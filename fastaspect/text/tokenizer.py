@@ -13,7 +13,7 @@ from fastaspect._kernels.text.scanner import Scanner, measure, renumber
 from fastaspect._utils.arrays import Ids, offsets_of, shard_rows
 from fastaspect._utils.limits import MAX_TEXT_CHARACTERS, check_limit
 from fastaspect._utils.threads import Workers
-from fastaspect.text.characters import fold, kinds_of_block
+from fastaspect.text.characters import fold, kinds_of_block, unstretch
 from fastaspect.text.flat import MAX_WORDS, Tokens
 from fastaspect.text.languages import check_language, clause_roles
 from fastaspect.text.segmenter import remove_cuts, with_cuts
@@ -49,7 +49,7 @@ def tokenize(
     return Tokens(run.numbering.words(), run.codes, offsets, run.spans if spans else None)
 
 
-class _Lane:
+class _ThreadScanner:
     """One thread's scanner, and the word id of each spelling that it has met."""
 
     def __init__(self, language: str, spans: bool) -> None:
@@ -57,9 +57,12 @@ class _Lane:
         self.scanner = Scanner(kinds_of_block, language == "en", spans, seed)
         self.word_ids = np.empty(0, np.uint32)
         self._filled = 0
+        self._language = language
 
     def new_words(self) -> Lines:
-        text, n_words = self.scanner.new_words(lambda word: fold(word).replace(" ", ""))
+        text, n_words = self.scanner.new_words(
+            lambda word: unstretch(fold(word).replace(" ", ""), self._language)
+        )
         return Lines(text.replace(b"`", b"'"), n_words)
 
     def extend(self, word_ids: Ids) -> None:
@@ -70,9 +73,9 @@ class _Lane:
 
 
 class _Batch(NamedTuple):
-    """Tokens as their lane numbered them, and the words that it met for the first time."""
+    """Tokens as their thread numbered them, and the words that it met for the first time."""
 
-    lane: _Lane
+    source: _ThreadScanner
     new_words: Lines
     codes: NDArray[np.uint32]
     spans: Ids
@@ -85,32 +88,32 @@ class _Run:
         self.numbering = Numbering()
         self.lengths = np.zeros(len(texts), np.int64)
         self.n_tokens = 0
-        # Room that is never written costs no memory, and prose has fewer tokens than this.
+        # Capacity that is never written costs no memory, and prose has fewer tokens than this.
         self.codes = np.empty(characters // 4, np.uint32)
         self.spans = np.empty((len(self.codes) if spans else 0, 2), np.int32)
         self._texts = texts
         self._language = language
         self._with_spans = spans
-        self._lanes: dict[int, _Lane] = {}
+        self._scanners: dict[int, _ThreadScanner] = {}
 
     def scan(self, rows: tuple[int, int]) -> _Batch:
         thread = threading.get_ident()
-        if thread not in self._lanes:
-            self._lanes[thread] = _Lane(self._language, self._with_spans)
-        lane = self._lanes[thread]
-        lane.scanner.scan(self._texts[slice(*rows)], self.lengths[slice(*rows)])
-        codes = np.empty(lane.scanner.n_tokens, np.uint32)
+        if thread not in self._scanners:
+            self._scanners[thread] = _ThreadScanner(self._language, self._with_spans)
+        source = self._scanners[thread]
+        source.scanner.scan(self._texts[slice(*rows)], self.lengths[slice(*rows)])
+        codes = np.empty(source.scanner.n_tokens, np.uint32)
         spans = np.empty((len(codes) if self._with_spans else 0, 2), np.int32)
-        lane.scanner.read(codes, spans)
-        return _Batch(lane, lane.new_words(), codes, spans)
+        source.scanner.read(codes, spans)
+        return _Batch(source, source.new_words(), codes, spans)
 
     def add(self, batch: _Batch) -> None:
-        batch.lane.extend(self.numbering.add(batch.new_words) - 1)
+        batch.source.extend(self.numbering.add(batch.new_words) - 1)
         check_limit("the number of distinct words", self.numbering.n_words, MAX_WORDS)
         start, self.n_tokens = self.n_tokens, self.n_tokens + len(batch.codes)
         if self.n_tokens > len(self.codes):
             self.resize(self.n_tokens + self.n_tokens // 8)
-        renumber(batch.codes, batch.lane.word_ids, self.codes[start:])
+        renumber(batch.codes, batch.source.word_ids, self.codes[start:])
         self.spans[start : start + len(batch.spans)] = batch.spans
 
     def roles(self) -> NDArray[np.uint8]:

@@ -13,13 +13,37 @@ cpdef enum Role:
     ABBREVIATION  # "etc": its full stop ends a sentence only before a capital
     CLOSER  # stays with the sentence that it follows
     OPENER  # "The": starts a sentence when it has a capital, as after a review's title
+    COLON
+    DASH  # follows a heading, or is a bullet
+    BULLET  # "*": at a line's start, it starts a sentence even after a link
     CONTRAST  # "but"
+    HEADING  # "Cons": starts a sentence before a colon or a dash
+    HEADING_OR_NAME  # "Pro": the same, but not in "MacBook Pro"
     PAUSE  # ";"
     FULL_STOP
     STOP
 
 cdef enum:
     BOTH = SENTENCE_START | CLAUSE_START
+
+
+cdef bint is_heading(
+    const uint32_t* codes, const uint8_t* roles, int64_t first, int64_t token, int64_t end
+) noexcept nogil:
+    if token == first or token + 1 == end:
+        return False
+    cdef uint8_t following = roles[codes[token + 1] >> FLAG_BITS]
+    cdef bint capitalised = codes[token] & CAPITALISED
+    if not (following == COLON or following == DASH and capitalised):
+        return False
+    if roles[codes[token] >> FLAG_BITS] == HEADING_OR_NAME:
+        return capitalised and not codes[token - 1] & CAPITALISED
+    # "Pros and cons:" heads neither list.
+    return not (
+        token - first >= 2
+        and roles[codes[token - 2] >> FLAG_BITS] in (HEADING, HEADING_OR_NAME)
+        and roles[codes[token - 1] >> FLAG_BITS] not in (COLON, DASH)
+    )
 
 
 def mark_clauses(uint32_t[::1] codes, const int64_t[::1] offsets, const uint8_t[::1] roles):
@@ -39,7 +63,7 @@ def mark_clauses(uint32_t[::1] codes, const int64_t[::1] offsets, const uint8_t[
                     continue
                 if code & SENTENCE_START or token == offsets[row]:
                     # A line that is wrapped in mid-sentence goes on in lower case after a link.
-                    if previous == LINK and not code & CAPITALISED:
+                    if previous == LINK and not code & CAPITALISED and role not in (DASH, BULLET):
                         code &= ~<uint32_t>SENTENCE_START
                     else:
                         code |= BOTH
@@ -47,7 +71,10 @@ def mark_clauses(uint32_t[::1] codes, const int64_t[::1] offsets, const uint8_t[
                 elif role == OPENER:
                     if code & (CAPITALISED | ALL_CAPITALS) == CAPITALISED and previous != LINK:
                         code |= BOTH
-                if role == CONTRAST:
+                if role in (HEADING, HEADING_OR_NAME):
+                    if is_heading(&codes[0], &roles[0], offsets[row], token, end):
+                        code |= BOTH
+                elif role == CONTRAST:
                     code |= CLAUSE_START
                 if role == FULL_STOP and (
                     previous == TITLE

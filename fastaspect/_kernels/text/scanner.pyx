@@ -14,6 +14,7 @@ from libc.string cimport memcmp, memcpy, memset
 from fastaspect._kernels.common.codes cimport (
     ALL_CAPITALS, CAPITALISED, FLAG_BITS, FLAG_MASK, SENTENCE_START
 )
+from fastaspect._kernels.text.cleaning cimport PADDING, Cleaned, clean, is_digit, is_letter
 
 cdef extern from *:
     """
@@ -57,7 +58,6 @@ cpdef enum Kind:
 cdef enum:
     MAX_WORD_BYTES = 128
     SHORT_WORD_BYTES = 12
-    PADDING = 16
     TEXTS_AHEAD = 16
     PREFETCHED_BYTES = 512
     BLOCK = 256
@@ -90,6 +90,11 @@ cdef struct Cut:
     uint32_t flags
 
 
+cdef struct Emoticon:
+    const uint8_t* end
+    uint64_t spelling
+
+
 cdef int reserve(void* pointer, size_t* capacity, size_t needed) except -1 nogil:
     """Grow the block that `pointer` points to, so that it holds `needed` bytes."""
     cdef void** block = <void**>pointer
@@ -117,10 +122,6 @@ cdef inline uint64_t not_letters(uint64_t eight) noexcept nogil:
     return (~from_a | past_z | eight) & 0x80 * EACH_BYTE
 
 
-cdef inline bint is_letter(uint8_t byte) noexcept nogil:
-    return c'a' <= (byte | 0x20) <= c'z'
-
-
 cdef inline int clitic_size(const uint8_t* at) noexcept nogil:
     """The letters of s, d, m, ll, re or ve if they end a word here, else 0."""
     cdef uint8_t first = at[0] | 0x20, second = at[1] | 0x20
@@ -129,6 +130,26 @@ cdef inline int clitic_size(const uint8_t* at) noexcept nogil:
     if first == c'l' and second == c'l' or first in b"rv" and second == c'e':
         return 0 if is_letter(at[2]) else 2
     return 0
+
+
+cdef inline int score_size(const uint8_t* start, const uint8_t* slash) noexcept nogil:
+    """The size of "/5", "/10" or "/100" if the word before it is a score out of that, else 0."""
+    cdef const uint8_t* at = start
+    cdef int points = 0, scale = 0, size = 1
+    while is_digit(at[0]) and at - start < 3:
+        points = 10 * points + at[0] - c'0'
+        at += 1
+    if at == start or start[0] == c'0' and at - start > 1:
+        return 0
+    if at[0] in b".," and slash - at <= 3 and is_digit((slash - 1)[0]):
+        at = slash
+    while is_digit(slash[size]) and size < 4:
+        scale = 10 * scale + slash[size] - c'0'
+        size += 1
+    if at != slash or slash[1] == c'0' or scale not in (5, 10, 100):
+        return 0
+    # "11/10" is praise; "25/10" is a date.
+    return size if points <= scale + 1 else 0
 
 
 @cython.final
@@ -156,7 +177,8 @@ cdef class Scanner:
     cdef uint8_t* text
     cdef uint32_t* codes
     cdef int32_t* spans
-    cdef size_t texts_capacity, text_capacity, codes_capacity, spans_capacity
+    cdef int32_t* origins
+    cdef size_t texts_capacity, text_capacity, codes_capacity, spans_capacity, origins_capacity
     cdef readonly int64_t n_tokens
 
     def __cinit__(self, kinds_of_block, bint english, bint with_spans, uint64_t seed):
@@ -177,27 +199,29 @@ cdef class Scanner:
         free(self.text)
         free(self.codes)
         free(self.spans)
+        free(self.origins)
 
     def scan(self, texts, int64_t[::1] lengths):
         """Scan a batch, and write each text's number of tokens to `lengths`."""
         cdef Py_ssize_t row, n_texts = lengths.shape[0]
         cdef int64_t before
         cdef list _held = self.locate_texts(texts, n_texts)
-        cdef size_t size, room
+        cdef size_t size, most_tokens
         with nogil:
             self.n_tokens = 0
             for row in range(n_texts):
                 size, before = self.texts[row].size, self.n_tokens
-                room = before + size + 1
+                most_tokens = before + size + 1
                 reserve(&self.text, &self.text_capacity, size + PADDING)
-                reserve(&self.codes, &self.codes_capacity, room * sizeof(uint32_t))
+                reserve(&self.codes, &self.codes_capacity, most_tokens * sizeof(uint32_t))
                 if self.with_spans:
-                    reserve(&self.spans, &self.spans_capacity, 2 * room * sizeof(int32_t))
+                    reserve(&self.spans, &self.spans_capacity, 2 * most_tokens * sizeof(int32_t))
+                    reserve(&self.origins, &self.origins_capacity, (size + 1) * sizeof(int32_t))
                 memcpy(self.text, self.texts[row].start, size)
                 memset(self.text + size, END, PADDING)
                 if row + 1 < n_texts:
                     ask_for(self.texts[row + 1])
-                self.scan_text(self.text, self.text + size)
+                self.scan_text(clean(self.text, size, self.origins, self.english))
                 lengths[row] = self.n_tokens - before
         if self.failure is not None:
             raise self.failure
@@ -205,12 +229,13 @@ cdef class Scanner:
     def new_words(self, fold):
         """The spellings met since the last call, as lines of UTF-8, and their number.
 
-        Each that is not ASCII goes through `fold`.
+        Each that is not ASCII, or has a byte three times in a row, goes through `fold`.
         """
         cdef const char* spellings = <char*>self.spellings
         cdef uint32_t word, first = self.n_reported
         cdef int64_t start, end, at, copied
         cdef uint8_t bits
+        cdef bint stretched
         cdef list pieces = []
         if first == self.n_words:
             return b"", 0
@@ -219,7 +244,10 @@ cdef class Scanner:
             start, end, bits = self.spelling_starts[word], self.spelling_starts[word + 1] - 1, 0
             for at in range(start, end):
                 bits |= self.spellings[at]
-            if bits & 0x80:
+            stretched = False
+            for at in range(start + 2, end):
+                stretched |= spellings[at] == spellings[at - 1] == spellings[at - 2]
+            if bits & 0x80 or stretched:
                 folded = fold(spellings[start:end].decode("utf-8"))
                 pieces += spellings[copied:start], folded.encode("utf-8")
                 copied = end
@@ -249,7 +277,9 @@ cdef class Scanner:
                 owners[row], self.texts[row] = encoded, Text(encoded, len(encoded))
         return owners
 
-    cdef int scan_text(self, const uint8_t* at, const uint8_t* end) except -1 nogil:
+    cdef int scan_text(self, Cleaned cleaned) except -1 nogil:
+        cdef const uint8_t* at = cleaned.text
+        cdef const uint8_t* end = at + cleaned.size
         cdef const uint8_t* counted = at
         cdef const uint8_t* ascii_kinds = self.blocks[0]
         cdef uint32_t* codes = self.codes
@@ -261,6 +291,7 @@ cdef class Scanner:
         cdef int size
         cdef Character first
         cdef Cut cut
+        cdef Emoticon emoticon
         while at < end:
             # Most tokens are up to 12 ASCII letters, with at most the first a capital.
             eight = eight_bytes(at)
@@ -280,6 +311,9 @@ cdef class Scanner:
                 cut.end = at + size
                 cut.flags = 0 if eight & 0x20 else CAPITALISED
                 word = self.number((eight | 0x20) & kept, <uint32_t>rest, NULL, 0)
+            elif at[0] in b":;<" and (emoticon := self.cut_emoticon(at)).end != NULL:
+                cut = Cut(emoticon.end, 0)
+                word = self.number(emoticon.spelling, 0, NULL, 0)
             elif at[0] < 0x80 and ascii_kinds[at[0]] == SYMBOL:
                 cut.end = at + 1
                 cut.flags = 0
@@ -295,9 +329,14 @@ cdef class Scanner:
                     at += first.size
                     continue
                 cut = self.cut_word(at) if first.kind >= DIGIT else self.cut_symbol(at, first)
+                if cut.end[0] == c'/':
+                    cut.end = self.score_end(at, cut.end)
                 word = self.number_spelling(at, cut.end - at)
             codes[n_tokens] = word << FLAG_BITS | cut.flags | opening
-            if self.with_spans:
+            if self.with_spans and cleaned.changed:
+                self.spans[2 * n_tokens] = cleaned.origins[at - cleaned.text]
+                self.spans[2 * n_tokens + 1] = cleaned.origins[cut.end - cleaned.text]
+            elif self.with_spans:
                 characters += count_characters(counted, at)
                 self.spans[2 * n_tokens] = characters
                 characters += count_characters(at, cut.end)
@@ -377,6 +416,38 @@ cdef class Scanner:
                 at += here.size
                 here = self.character(at)
         return Cut(at, 0)
+
+    cdef const uint8_t* score_end(self, const uint8_t* start, const uint8_t* slash) noexcept nogil:
+        """The end of a score such as "4.5/5", or `slash` if it is none or is part of a date."""
+        cdef const uint8_t* end = slash + score_size(start, slash)
+        if start - self.text > 1 and (start - 1)[0] == c'/' and is_digit((start - 2)[0]):
+            return slash
+        if self.character(end).kind >= DIGIT or end[0] in b"/.,:-" and is_digit(end[1]):
+            return slash
+        return end
+
+    cdef Emoticon cut_emoticon(self, const uint8_t* start) noexcept nogil:
+        """Its end, which is NULL if none starts here, and its first and last byte."""
+        cdef const uint8_t* end = start + 1 + (start[0] != c'<' and start[1] == c'-')
+        cdef const uint8_t* previous = start - 1
+        cdef uint8_t last = end[0]
+        cdef bint found
+        end += 1
+        if start[0] == c'<':
+            found = last == c'3' and not (end[0] in b"/.,:-" and is_digit(end[1]))
+        elif last == c'/':
+            found = start[0] == c':' and end[0] != c'/'
+        else:
+            found = last == c')' or start[0] == c':' and last in b"(Dd"
+            while found and end[0] == last:
+                end += 1
+        if found and start > self.text:
+            while previous[0] & 0xC0 == 0x80:
+                previous -= 1
+            found = self.character(previous).kind < DIGIT
+        if not found or self.character(end).kind >= DIGIT:
+            return Emoticon(NULL, 0)
+        return Emoticon(end, start[0] | (last | 0x20) << 8)
 
     cdef inline Character character(self, const uint8_t* at) noexcept nogil:
         cdef uint32_t point = at[0]

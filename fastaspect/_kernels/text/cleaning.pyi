@@ -1,0 +1,4 @@
+BLOCK_TAGS: bytes
+INLINE_TAGS: bytes
+NEGATED_VERBS: bytes
+NAMED_CHARACTERS: dict[str, int]
