@@ -68,7 +68,7 @@ def unstretch(word: str, language: str) -> str:
 
     "goooood" is "good" and "baaad" is "bad".
     """
-    if not _STRETCH.search(word) or any(map(str.isdigit, word)):
+    if any(map(str.isdigit, word)):
         return word
 
     def cut_run(run: re.Match[str]) -> str:

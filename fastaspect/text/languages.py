@@ -14,8 +14,8 @@ _WITHOUT_SPACES = "ja jp jpn th tha lo lao km khm my mya bur bo bod tib dz dzo y
 _PUNCTUATION = {
     Role.FULL_STOP: ".",
     Role.STOP: ".. ... ! !! ? ?? 。 ؟ ۔ । ॥ ։ ። •",
-    Role.PAUSE: "; ;; ؛",
-    Role.CLOSER: ") )) ] } ” 」 』 :) :( :d ;) :/ <3",
+    Role.PAUSE: "; ;; ؛ :) :( :d ;) :/",
+    Role.CLOSER: ") )) ] } ” 」 』 <3",
     Role.COLON: ": ::",
     Role.DASH: "- -- – —",
     Role.BULLET: "* ** + · ● ○ ◦ ▪ ■ ‣ ► ✓ ✔",

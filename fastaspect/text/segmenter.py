@@ -1,11 +1,12 @@
 """Chinese words: jieba's dictionary and ours, and the cuts that they give."""
 
+import html
 import re
 import tomllib
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,9 @@ from fastaspect.errors import import_extra
 _CUT = "\x1f"  # A space to the scanner.
 # Bounded, so that a text with no punctuation takes linear time.
 _HAN = re.compile("[\u3400-\u9fff]{1,200}")
+# Chinese characters as references, or a few others near them: "&#22909;" and "&#x597D;".
+_ESCAPED = re.compile("&(?:amp;){0,2}#(?:[1-4][0-9]{4}|[xX][3-9][0-9a-fA-F]{3});")
+_ESCAPED_HAN = re.compile(f"(?:{_ESCAPED.pattern}){{1,200}}")
 _LISTED_FREQUENCY = 2000
 
 
@@ -72,9 +76,17 @@ def dictionary() -> Dictionary:
 def with_cuts(text: str) -> str:
     """The text with a mark around each Chinese word."""
     cutter = dictionary().cutter
-    return _HAN.sub(
+
+    def cut_escaped(run: re.Match[str]) -> str:
+        references = _ESCAPED.findall(run[0])
+        characters = (html.unescape(each.replace("amp;", "")) for each in references)
+        words, unused = cutter.cut("".join(characters), HMM=False), iter(references)
+        return _CUT.join(["", *("".join(islice(unused, len(word))) for word in words), ""])
+
+    text = _HAN.sub(
         lambda run: _CUT.join(["", *cutter.cut(run[0], HMM=False), ""]), text.replace(_CUT, " ")
     )
+    return _ESCAPED_HAN.sub(cut_escaped, text) if "&" in text else text
 
 
 def remove_cuts(cut_text: str, spans: Ids) -> None:

@@ -75,8 +75,9 @@ def edits(text, english):
             elif kind == "address":
                 if re.search(r"\.[a-zA-Z]{2,}$", match["host"]):
                     yield text.index("@", start), start, end, SEPARATOR
-            elif english and " " in match["gap"]:
-                if not (len(match["verb"]) == 2 and text.startswith("n T", match.start("n"))):
+            else:
+                is_name = len(match["verb"]) == 2 and text.startswith("n T", match.start("n"))
+                if english and " " in match["gap"] and not is_name:
                     yield end - 2, *match.span("gap"), match["n"] + "'"
 
 

@@ -8,8 +8,10 @@ from tests.text.test_tokenizer import marked, rows
 
 PIECES = [
     *"    \n\0.,:;-/<>()@&#='’*_?atTnD3é好😀\u0301",
-    *"<br <B </p <a href= /> &lt; &gt; &amp; amp; #39; &#x27; &#146; &eacute; &#x1F600;".split(),
-    *"http:// HTTPS:// www. x.com wasn Don was n't ooo aaa 2 4.5 05 11 /5 /10 :- :)".split(),
+    *["<br", "<B", "</p", "<a", "href=", "/>", "&lt;", "&gt;"],
+    *["&amp;", "amp;", "#39;", "&#x27;", "&#146;", "&eacute;", "&#x1F600;"],
+    *["http://", "HTTPS://", "www.", "x.com", "wasn", "Don", "was", "n't"],
+    *["ooo", "aaa", "2", "4.5", "05", "11", "/5", "/10", ":-", ":)"],
     *["Pros", "cons", "Pro", "and", " t ", " n't", "<br>", "<i>", " ' t"],
 ]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=20).map("".join)
@@ -44,6 +46,7 @@ def test_matches_the_reference(texts, language):
         ("2/10 4.5/5, 10/10 85/100.", "# 2/10 4.5/5 , 10/10 85/100 ."),
         ("2/10/2024 1/2/10 24/7 1/2 25/10", "# 2 / 10 / 2024 1 / 2 / 10 24 / 7 1 / 2 25 / 10"),
         ("ok. :-) :((( :D ;) :/ <3 so", "# ok . :) :( :d ;) :/ <3 # so"),
+        ("not bad :) good, we <3 it", "# not bad :) | good , we <3 it"),
         ("(as below:) a:Door <30", "# ( as below : ) a : door < 30"),
         ("ok Pros: a, CONS - b Pro: c con: d", "# ok # pros : a , # cons - b # pro : c # con : d"),
         ("pros and cons: MacBook Pro: a pro - b", "# pros and cons : macbook pro : a pro - b"),
@@ -66,8 +69,10 @@ def test_spans_point_into_the_text_as_given():
 def test_chinese():
     pytest.importorskip("jieba")
     text = "不错<br>哈哈哈&amp;http://t.cn/a<a title='房间'>干净</a>:) 2/10"
-    assert marked(text, "zh") == "# 不错 # 哈哈哈 & 干净 :) 2/10"
+    assert marked(text, "zh") == "# 不错 # 哈哈哈 & 干净 :) | 2/10"
     assert sources(text, "zh") == ["不错", "哈哈哈", "&amp;", "干净", ":)", "2/10"]
+    escaped = "房间很干净".encode("ascii", "xmlcharrefreplace").decode()
+    assert marked(escaped, "zh") == "# 房间 很 干净"
 
 
 @pytest.mark.parametrize(

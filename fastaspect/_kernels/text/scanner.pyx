@@ -132,6 +132,17 @@ cdef inline int clitic_size(const uint8_t* at) noexcept nogil:
     return 0
 
 
+cdef bint is_stretched(str word) except -1:
+    cdef Py_UCS4 character, previous = 0
+    cdef int run = 0
+    for character in word:
+        run = run + 1 if character == previous else 1
+        if run == 3:
+            return True
+        previous = character
+    return False
+
+
 cdef inline int score_size(const uint8_t* start, const uint8_t* slash) noexcept nogil:
     """The size of "/5", "/10" or "/100" if the word before it is a score out of that, else 0."""
     cdef const uint8_t* at = start
@@ -226,10 +237,11 @@ cdef class Scanner:
         if self.failure is not None:
             raise self.failure
 
-    def new_words(self, fold):
+    def new_words(self, fold, unstretch):
         """The spellings met since the last call, as lines of UTF-8, and their number.
 
-        Each that is not ASCII, or has a byte three times in a row, goes through `fold`.
+        Each that is not ASCII goes through `fold`, and then each that has a character three
+        times in a row through `unstretch`.
         """
         cdef const char* spellings = <char*>self.spellings
         cdef uint32_t word, first = self.n_reported
@@ -249,6 +261,8 @@ cdef class Scanner:
                 stretched |= spellings[at] == spellings[at - 1] == spellings[at - 2]
             if bits & 0x80 or stretched:
                 folded = fold(spellings[start:end].decode("utf-8"))
+                if is_stretched(folded):
+                    folded = unstretch(folded)
                 pieces += spellings[copied:start], folded.encode("utf-8")
                 copied = end
         pieces.append(spellings[copied:self.spellings_size])
