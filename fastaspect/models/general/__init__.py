@@ -1,0 +1,1 @@
+"""The general model, which needs no fitting. docs/general-model.md has its equations."""
