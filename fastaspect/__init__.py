@@ -7,6 +7,7 @@
 True
 """
 
+from fastaspect import _startup as _startup
 from fastaspect import analysis as analysis
 from fastaspect import metrics
 from fastaspect._version import __version__

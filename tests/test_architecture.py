@@ -8,7 +8,7 @@ import fastaspect as fa
 PACKAGE = Path(fa.__file__).parent
 # Each layer imports only from itself and from those before it.
 LAYERS = [
-    "_version errors",
+    "_startup _version errors",
     "_utils",
     "_kernels",
     "text",

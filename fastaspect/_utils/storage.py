@@ -3,12 +3,14 @@
 import json
 import math
 import os
+import re
 import secrets
 import shutil
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
 from tokenize import TokenError
@@ -41,6 +43,13 @@ def replacing(path: FilePath) -> Iterator[IO[bytes]]:
         with open(path, "wb") as device:
             yield device
         return
+    if (descriptor := _descriptor_of(path)) is not None:
+        # The shell opened this file, perhaps to append to it, so it is written where that stands.
+        with tempfile.TemporaryFile() as whole, open(descriptor, "wb", closefd=False) as stream:
+            yield whole
+            whole.seek(0)
+            shutil.copyfileobj(whole, stream)
+        return
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
@@ -57,6 +66,16 @@ def replacing(path: FilePath) -> Iterator[IO[bytes]]:
         raise
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _descriptor_of(path: FilePath) -> int | None:
+    """The open descriptor that a path such as /dev/stdout or /dev/fd/3 stands for."""
+    named = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d{1,9})", os.path.abspath(path))
+    for descriptor in [int(named[1])] if named else [1, 2]:
+        with suppress(OSError):
+            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+                return descriptor
+    return None
 
 
 def pack_strings(name: str, strings: Sequence[str]) -> dict[str, NDArray[Any]]:

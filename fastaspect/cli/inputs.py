@@ -52,18 +52,21 @@ def add_files(parser: ArgumentParser) -> None:
         "files",
         metavar="FILE",
         nargs="+",
-        help="CSV, TSV, JSON, JSON Lines, Parquet or xlsx files of reviews; - is standard input",
+        help="CSV, TSV, JSON, JSON Lines, Parquet or Excel files of reviews; - is standard input",
     )
     group = parser.add_argument_group("reading the files", "Obvious columns need no flag.")
     add = group.add_argument
     repeatable: dict[str, Any] = {"action": "append", "default": []}
     add("--text", metavar="COLUMN", help="the review's text (repeatable)", **repeatable)
+    add("--pros", metavar="COLUMN", help='what the reviewer liked; "" for none')
+    add("--cons", metavar="COLUMN", help='what the reviewer disliked; "" for none')
     add("--overall", metavar="COLUMN", help='the overall rating; "" for none')
     add("--entity", metavar="COLUMN", help='what the review is about, such as a hotel; "" for none')
     add("--aspect", metavar="NAME=COLUMN", help="an aspect's ratings (repeatable)", **repeatable)
     add("--scale", metavar="1-10", type=_scale, help="of overall ratings (the model's, else 1-5)")
     add("--aspect-scale", metavar="1-5", type=_scale, help="of aspects (the model's, else --scale)")
     add("--missing", metavar="VALUE", help='what else means "not rated" (repeatable)', **repeatable)
+    add("--levels", metavar="BAD,FAIR,GOOD", help="words for ratings, from worst to best")
     add("--language", metavar="CODE", help="such as en, zh or de (the model's, else en)")
     add("--encoding", metavar="NAME", default="utf-8", help="such as cp1252 or utf-16 (utf-8)")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
@@ -113,6 +116,8 @@ def options_of(arguments: Namespace, aspects: Sequence[str] = ()) -> Options:
     scale = arguments.scale or Options.scale
     return Options(
         text=tuple(arguments.text),
+        pros=arguments.pros,
+        cons=arguments.cons,
         overall=arguments.overall,
         entity=arguments.entity,
         aspects=named,
@@ -120,6 +125,7 @@ def options_of(arguments: Namespace, aspects: Sequence[str] = ()) -> Options:
         scale=scale,
         aspect_scale=arguments.aspect_scale or scale,
         missing=tuple(arguments.missing),
+        levels=() if arguments.levels is None else tuple(arguments.levels.split(",")),
         encoding=arguments.encoding,
         sheet=arguments.sheet,
         language=check_language(arguments.language or Options.language),
@@ -146,7 +152,7 @@ def text_options(arguments: Namespace) -> Options:
 
 @contextmanager
 def reading(paths: Sequence[str], options: Options) -> Iterator[BatchReader]:
-    """A reader that prints its choice of columns, and its progress."""
+    """A reader that prints its choice of columns, its progress, and its count of reviews."""
     for path in paths:
         if path != STANDARD_STREAM:
             os.stat(path)

@@ -1,9 +1,12 @@
 """Standard output: an aligned table on a terminal, CSV in a pipe, or else the file after -o."""
 
+import errno
 import os
+import stat
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
+from typing import IO, Any
 
 from fastaspect.cli.terminal import print_table
 from fastaspect.errors import InputError
@@ -28,6 +31,8 @@ def check_output(arguments: Namespace) -> None:
     if path == STANDARD_STREAM and not given.get("writes_table"):
         raise InputError("this command cannot write to standard output; give -o the name of a file")
     if path is None or path == STANDARD_STREAM:
+        if _is_an_input(_regular_file(sys.stdout), given):
+            raise InputError("standard output goes to an input of this command; send it elsewhere")
         return
     if given.get("writes_table"):
         writer_for(path)
@@ -35,10 +40,33 @@ def check_output(arguments: Namespace) -> None:
         raise InputError(f"{path!r} is a folder; give -o the name of a file")
     if not os.path.isdir(folder := os.path.dirname(os.path.abspath(path))):
         raise InputError(f"there is no folder {folder} to write {os.path.basename(path)} in")
-    inputs = [*given.get("files", ()), *(given.get("train") or ()), given.get("model")]
-    for other in filter(None, inputs):
-        if os.path.isfile(path) and os.path.isfile(other) and os.path.samefile(path, other):
-            raise InputError(f"{path} is an input of this command; give -o another name")
+    if _is_an_input(_regular_file(path), given):
+        raise InputError(f"{path} is an input of this command; give -o another name")
+
+
+def _is_an_input(output: os.stat_result | None, given: dict[str, Any]) -> bool:
+    paths = [*given.get("files", ()), *(given.get("train") or ())]
+    paths += [given.get(flag) for flag in ("model", "seeds", "aspects")]
+    places = [sys.stdin if p == STANDARD_STREAM else p for p in paths if isinstance(p, str)]
+    inputs = filter(None, map(_regular_file, places))
+    return output is not None and any(os.path.samestat(output, other) for other in inputs)
+
+
+def _regular_file(place: str | IO[Any]) -> os.stat_result | None:
+    try:
+        facts = os.stat(place if isinstance(place, str) else place.fileno())
+    except (OSError, ValueError, AttributeError):
+        return None
+    return facts if stat.S_ISREG(facts.st_mode) else None
+
+
+def is_closed_pipe(error: OSError, arguments: Namespace) -> bool:
+    """Windows reports a write to a closed pipe as an invalid argument."""
+    is_piped = getattr(arguments, "output", None) in (None, STANDARD_STREAM)
+    is_invalid = error.errno == errno.EINVAL and error.filename is None and sys.platform == "win32"
+    return isinstance(error, BrokenPipeError) or (
+        is_invalid and is_piped and not _regular_file(sys.stdout)
+    )
 
 
 def on_terminal(path: str | None) -> bool:

@@ -1,6 +1,8 @@
 """The list of commands. Each is a module with `add_arguments` and `run`."""
 
 import argparse
+import glob
+import os
 import re
 from collections.abc import Sequence
 from typing import NoReturn
@@ -56,4 +58,15 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             words[-1] += f"={word}"
         else:
             words.append(word)
-    return build_parser().parse_args(words)
+    arguments = build_parser().parse_args(words)
+    for name in "files", "train":
+        if patterns := getattr(arguments, name, None):
+            setattr(arguments, name, [path for pattern in patterns for path in _expanded(pattern)])
+    return arguments
+
+
+def _expanded(pattern: str) -> list[str]:
+    """The files that * and ? stand for. Windows' shells leave that to the program."""
+    if os.path.lexists(pattern):
+        return [pattern]
+    return sorted(glob.glob(pattern.replace("[", "[[]"))) or [pattern]

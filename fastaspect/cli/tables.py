@@ -13,7 +13,7 @@ from fastaspect.corpus.scale import Scale, rescaled
 from fastaspect.errors import InputError, warn
 from fastaspect.io.batches import Batch
 from fastaspect.io.groups import Groups
-from fastaspect.io.writers import Cells, Table
+from fastaspect.io.tables import Cells, Table, concatenated, pick
 from fastaspect.models.base.rater import Rater
 from fastaspect.models.base.results import Ratings
 from fastaspect.text import extract_phrases
@@ -89,7 +89,7 @@ def mismatches(
             "gap": found.gap,
             "text": [batch.texts[row] for row in found.reviews.tolist()],
         }
-        identity = [(name, _pick(cells, found.reviews)) for name, cells in _identity(batch, keep)]
+        identity = [(name, pick(cells, found.reviews)) for name, cells in _identity(batch, keep)]
         parts.append(_joined(identity, own))
     whole = _concatenated(parts)
     return _take(whole, np.argsort(-np.abs(np.asarray(whole["gap"])), kind="stable"))
@@ -153,19 +153,12 @@ def _joined(carried: Sequence[tuple[str, Cells]], results: dict[str, Any]) -> Ta
 
 
 def _take(table: Table, rows: Any) -> Table:
-    return {name: _pick(cells, rows) for name, cells in table.items()}
-
-
-def _pick(cells: Cells, rows: Any) -> Cells:
-    return cells[rows] if isinstance(cells, np.ndarray) else [cells[row] for row in rows.tolist()]
+    return {name: pick(cells, rows) for name, cells in table.items()}
 
 
 def _concatenated(parts: list[Table]) -> Table:
     whole: Table = {}
     for name in dict.fromkeys(name for part in parts for name in part):
         columns = [part.get(name, [None] * len(part["gap"])) for part in parts]
-        if all(isinstance(cells, np.ndarray) for cells in columns):
-            whole[name] = np.concatenate([np.asarray(cells) for cells in columns])
-        else:
-            whole[name] = [cell for cells in columns for cell in cells]
+        whole[name] = concatenated(columns)
     return whole

@@ -10,25 +10,15 @@ from fastaspect._utils.arrays import Floats
 from fastaspect._utils.columns import Column
 from fastaspect._utils.storage import FilePath
 from fastaspect.corpus.corpus import Corpus
-from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError, warn
-from fastaspect.io import names
-from fastaspect.io.cells import (
-    RatingColumn,
-    as_labels,
-    as_text,
-    joined_texts,
-    parse_rating,
-    read_ratings,
-)
-from fastaspect.io.chunks import Chunk
+from fastaspect.io import chunks, names
+from fastaspect.io.cells import as_labels
+from fastaspect.io.chunks import Chunk, Skipped
 from fastaspect.io.layout import Layout, choose_layout
 from fastaspect.io.options import Options
+from fastaspect.io.ratings import RatingReader, doubt_aspects
 from fastaspect.io.sources import read_chunks, source_name
-
-# With this many ratings and none in the upper half of the scale, it may be the wrong scale.
-_RATINGS_TO_JUDGE_BY = 50
-_USUAL_TOPS = (5, 10, 100)
+from fastaspect.io.texts import review_texts
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +56,8 @@ class Batch:
 class BatchReader:
     """Reads files once, batch by batch, and warns at the end of what it counted.
 
-    `announce` gets each new choice of columns, and `advance` each count of bytes read.
+    `announce` gets each new choice of columns and, at the end, the counts of reviews and of skipped
+    rows. `advance` gets each count of bytes read.
     """
 
     def __init__(
@@ -83,9 +74,9 @@ class BatchReader:
         self._announce = announce
         self._advance = advance
         self._layout: Layout | None = None
-        self._not_rated: Counter[str] = Counter()
-        self._rated: Counter[str] = Counter()
-        self._highest: dict[str, float] = {}
+        self._ratings = RatingReader(options)
+        self._skipped: Skipped = Counter()
+        self._guessed: dict[str, str] = {}
         self._nameless = 0
         self._textless = 0
         self._spellings: dict[str, str] = {}
@@ -95,10 +86,14 @@ class BatchReader:
         count, empty = 0, []
         for path in self._paths:
             before, layout = count, None
-            for chunk in read_chunks(path, self.options, self._advance):
+            for chunk in read_chunks(path, self.options, self._advance, self._skipped):
                 if not (layout and layout.is_final and layout.header == chunk.header):
                     layout = self._choose(chunk)
-                yield self._batch(chunk, layout, count)
+                batch = self._batch(chunk, layout, count)
+                # Where this is all the input, a refusal comes before any output.
+                if len(self._paths) == 1 and len(chunk) < chunks.CHUNK_ROWS:
+                    self._ratings.refuse_thumbs()
+                yield batch
                 count += len(chunk)
             if count == before:
                 empty.append(source_name(path))
@@ -114,6 +109,9 @@ class BatchReader:
     def _choose(self, chunk: Chunk) -> Layout:
         earlier = self._layout
         self._layout = layout = choose_layout(chunk, self.options, earlier)
+        for aspect in layout.guessed:
+            if (name := chunk.header[layout.aspects[aspect]]) not in chunk.aspects:
+                self._guessed[aspect] = name
         if self._announce and (not earlier or earlier.describe() != layout.describe()):
             self._announce(f"{chunk.source}: {layout.describe()}")
         if earlier and earlier.overall is not None and layout.overall is None:
@@ -123,12 +121,12 @@ class BatchReader:
     def _batch(self, chunk: Chunk, layout: Layout, first: int) -> Batch:
         overall = np.full(len(chunk), np.nan)
         if layout.overall is not None:
-            overall = self._ratings(chunk, layout.overall, "scale")
+            overall = self._ratings.read(chunk, layout.overall, "scale")
         aspect_ratings = {}
         for aspect, index in layout.aspects.items():
             try:
                 if aspect not in self.dropped:
-                    aspect_ratings[aspect] = self._ratings(chunk, index, "aspect_scale")
+                    aspect_ratings[aspect] = self._ratings.read(chunk, index, "aspect_scale")
             except InputError as error:
                 if aspect not in layout.guessed:
                     raise
@@ -138,7 +136,7 @@ class BatchReader:
         if layout.entity is not None:
             entities = as_labels(chunk.column(layout.entity))
             self._check_entities(entities)
-        texts = joined_texts([chunk.column(index) for index in layout.text])
+        texts = review_texts(chunk, layout)
         self._textless += texts.count("")
         return Batch(chunk, layout, self.options, first, texts, overall, entities, aspect_ratings)
 
@@ -148,45 +146,13 @@ class BatchReader:
             if (first := self._spellings.setdefault(name.casefold(), name)) != name:
                 self._twins = self._twins or (first, name)
 
-    def _ratings(self, chunk: Chunk, index: int, option: str) -> Floats:
-        scale = getattr(self.options, option)
-        column = read_ratings(chunk.column(index), scale, self.options.missing)
-        if column.wrong.any():
-            raise self._refusal(chunk, index, column, option)
-        present = column.ratings[~np.isnan(column.ratings)]
-        self._not_rated[chunk.header[index]] += int(column.not_rated.sum())
-        self._rated[option] += len(present)
-        self._highest[option] = present.max(initial=self._highest.get(option, scale.low))
-        return column.ratings
-
-    def _refusal(self, chunk: Chunk, index: int, column: RatingColumn, option: str) -> InputError:
-        options, row = self.options, int(column.wrong.argmax())
-        scale, cell = getattr(options, option), chunk.column(index)[row]
-        start = f"{chunk.place(row, index)}: {as_text(cell).strip()!r:.40} is"
-        if_missing = f'if it means "not rated", give it with {options.spelled("missing")}'
-        if (rating := parse_rating(cell)) is None:
-            return InputError(f"{start} not a rating; correct it or, {if_missing}")
-        highest = rating.top or np.nanmax(column.numbers)
-        top = next((top for top in _USUAL_TOPS if scale.high != top >= highest), highest)
-        likely = Scale(min(scale.low, rating.value), rating.top or top)
-        example = likely if highest > scale.high or rating.top else None
-        return InputError(
-            f"{start} off the scale of {scale}; give the right scale "
-            f"({options.spelled(option, example)}) or, {if_missing}"
-        )
-
     def _report(self, total: int) -> None:
-        if counts := +self._not_rated:
-            each = ", ".join(f"{count:,} in {name!r}" for name, count in counts.items())
-            warn(f'ratings of 0 or -1 are off the scale, and are read as "not rated": {each}')
-        for option, highest in self._highest.items():
-            scale = getattr(self.options, option)
-            if self._rated[option] >= _RATINGS_TO_JUDGE_BY and 1 < highest <= scale.high / 2 >= 5:
-                warn(
-                    f"no {'overall' if option == 'scale' else 'aspect'} rating is above "
-                    f"{highest:g}, on a scale of {scale}; did you mean "
-                    f"{self.options.spelled(option, Scale(scale.low, highest))}?"
-                )
+        self._ratings.refuse_thumbs()
+        if self._announce:
+            self._announce(_tally(total, +self._skipped))
+        self._ratings.report()
+        guessed = [name for aspect, name in self._guessed.items() if aspect not in self.dropped]
+        doubt_aspects(guessed, self.options)
         if 2 * self._textless > total:
             warn(
                 f"{self._textless:,} of {total:,} reviews have no text; if it is in another "
@@ -197,3 +163,12 @@ class BatchReader:
             warn(f"entities that differ only in case are kept apart, such as {twins}")
         if self._nameless:
             warn(f"reviews with no entity are grouped as one: there are {self._nameless:,}")
+
+
+def _tally(reviews: int, skipped: Skipped) -> str:
+    rows = skipped.total()
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in skipped.items())
+    return (
+        f"Read {reviews:,} review{'s' * (reviews != 1)} and skipped {rows:,} "
+        f"row{'s' * (rows != 1)}{f' ({kinds})' * bool(rows)}"
+    )

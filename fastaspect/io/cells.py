@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from datetime import date, datetime, time
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -29,24 +30,32 @@ _RATING = re.compile(
 _DRAWN = re.compile(r"([★⭐]+)(☆*)")
 _LONGEST = 60
 _NOT_RATED = (0, -1)
+THUMBS = {
+    **dict.fromkeys(["false", "no", "n", "down", "thumbs down", "not recommended", "👎"], 0),
+    **dict.fromkeys(["true", "yes", "y", "up", "thumbs up", "recommended", "👍"], 1),
+}
+# Controls but for tab and line feed, overrides of the writing direction, and what XML forbids.
+UNSAFE = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def without_controls(text: str) -> str:
+    return text if text.isprintable() else UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def as_text(cell: Cell) -> str:
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    if isinstance(cell, Decimal):
+        return format(cell, "f")
+    if isinstance(cell, bytes):
+        return cell.hex()
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
         return str(int(cell))
     if isinstance(cell, datetime) and cell.time() == time() and not cell.tzinfo:
         return cell.date().isoformat()
     return "" if cell is None else cell.isoformat() if isinstance(cell, date) else str(cell)
-
-
-def joined_texts(columns: Sequence[Sequence[Cell]]) -> list[str]:
-    """One text a row, with a blank line between columns so that no sentence runs across."""
-    texts = [[as_text(cell).strip() for cell in column] for column in columns]
-    if len(texts) == 1:
-        return texts[0]
-    return ["\n\n".join(filter(None, parts)) for parts in zip(*texts, strict=True)]
 
 
 def as_labels(cells: Sequence[Cell]) -> list[str | None]:
@@ -105,16 +114,23 @@ class RatingColumn(NamedTuple):
     wrong: Mask
 
 
-def read_ratings(cells: Sequence[Cell], scale: Scale, missing: Collection[str]) -> RatingColumn:
+def read_ratings(
+    cells: Sequence[Cell], scale: Scale, missing: Collection[str], levels: Sequence[str] = ()
+) -> RatingColumn:
+    """`levels` are words for ratings, from worst to best. They lie evenly over the scale."""
     # A column has few distinct cells, so each is parsed once.
     distinct = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
     marks = {parse_rating(mark) or spelling(mark) for mark in missing}
+    words: dict[str, float] = dict(THUMBS) if scale == (0, 1) else {}
+    words.update(zip(map(spelling, levels), np.linspace(*scale, len(levels)), strict=True))
     numbers = np.full(len(distinct), np.nan)
     wrong = np.zeros(len(distinct), np.bool_)
     for index, cell in enumerate(distinct):
         rating = parse_rating(cell)
         if marks and (rating or spelling(cell)) in marks:
             continue
+        if words and (word := spelling(cell)) in words:
+            rating = Rating(words[word])
         wrong[index] = rating is None or rating.top not in (None, scale.high)
         numbers[index] = rating.value if rating else np.nan
     off = (numbers < scale.low) | (numbers > scale.high)

@@ -1,7 +1,9 @@
 """What every reader yields: runs of rows under one header."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -10,15 +12,31 @@ from operator import length_hint
 from typing import Any, TypeAlias
 
 from fastaspect._utils.limits import check_limit
-from fastaspect.errors import InputError
+from fastaspect.errors import FastaspectError, InputError
 from fastaspect.io import names
 
-Cell: TypeAlias = str | int | float | date | None
+Cell: TypeAlias = str | int | float | Decimal | date | bytes | None
 Row: TypeAlias = tuple[int, Sequence[Cell]]
+# Counts the rows that are not reviews, by what they are.
+Skipped: TypeAlias = Counter[str]
 
 CHUNK_ROWS = 10_000
 CHUNK_CHARACTERS = 1 << 24
 MAX_COLUMNS = 16_384
+
+
+class Nested(str):
+    """A list or an object in a cell, as JSON."""
+
+    __slots__ = ()
+
+
+class TypedCells(list[Cell]):
+    """A column from a format with types, where "12" is not 12. `array` is Parquet's own column."""
+
+    def __init__(self, cells: Iterable[Cell], array: Any = None) -> None:
+        super().__init__(cells)
+        self.array = array
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +63,9 @@ class Chunk:
     def find(self, name: str) -> int | None:
         """The column of this name or, failing that, of this name in another case or spacing."""
         found = [index for index, other in enumerate(self.header) if other == name.strip()]
-        if not found and (key := names.key(name)):
-            found = [index for index, other in enumerate(self.header) if names.key(other) == key]
+        for key in names.key(name), names.key(names.PARENT + name):
+            if not found and names.key(name):
+                found = [i for i, other in enumerate(self.header) if names.key(other) == key]
         if len(found) > 1:
             raise InputError(f"{self.source} has {len(found)} columns named {name!r}; rename one")
         return found[0] if found else None
@@ -66,19 +85,34 @@ def check_columns(source: str, count: int) -> None:
     check_limit(f"the number of columns in {source}", count, MAX_COLUMNS)
 
 
+@contextmanager
+def reporting_damage(source: str, kind: str) -> Iterator[None]:
+    # The libraries for binary formats have no closed list of what they raise on damaged bytes.
+    try:
+        yield
+    except (FastaspectError, MemoryError, Warning):
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())
+        raise InputError(f"{source} is not {kind}, or is damaged ({cause:.120})") from None
+
+
 def chunks_of(
     source: str,
     header: Sequence[str],
     rows: Iterable[Row],
     unit: str = "row",
     aspects: Sequence[str] = (),
+    *,
+    typed: bool = False,
 ) -> Iterator[Chunk]:
     """Gather numbered rows. The header may grow meanwhile; earlier rows are then padded."""
 
     def chunk(run: list[Row]) -> Chunk:
         numbers, lines = zip(*run, strict=True)
-        columns = list(islice(zip_longest(*lines), len(header)))
+        columns: list[Sequence[Cell]] = list(islice(zip_longest(*lines), len(header)))
         columns += [(None,) * len(run)] * (len(header) - len(columns))
+        columns = list(map(TypedCells, columns)) if typed else columns
         return Chunk(source, tuple(header), numbers, columns.__getitem__, unit, aspects)
 
     run: list[Row] = []
@@ -94,11 +128,14 @@ def chunks_of(
 
 
 def as_cell(value: Any) -> Cell:
-    """A value from a typed format. What is not text, a number or a date becomes text."""
-    if isinstance(value, bool | list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    if isinstance(value, float | Decimal):
-        return None if value != value else float(value)
-    if value is None or isinstance(value, str | int | date):
+    """A value from a typed format. What is not a number, a date or binary becomes text."""
+    if value is None or isinstance(value, str | int):
         return value
-    return value.decode() if isinstance(value, bytes) and value.isascii() else str(value)
+    if isinstance(value, float | Decimal | date):
+        return None if value != value else value
+    if isinstance(value, list | dict):
+        return Nested(json.dumps(value, ensure_ascii=False, default=str))
+    try:
+        return value.decode() if isinstance(value, bytes) else str(value)
+    except UnicodeError:
+        return bytes(value)

@@ -16,7 +16,11 @@ _MONTHS = (
     "january", "february", "march", "april", "may", "june", "july", "august", "september",
     "october", "november", "december",
 )  # fmt: skip
-_TIME = re.compile(r"(?:t|,? (?:at )?)\d{1,2}:\d\d.*")
+_TIME = re.compile(
+    r"(?:t|,? (?:at )?)\d{1,2}:\d\d.*"
+    # 11.35, 11h35 and 11 am count only after a date, since 24.02.2015 starts alike.
+    r"|(?<=\d)(?:t|,? (?:at |- )?)\d{1,2}(?:[.h]\d\d(?!\d|\.\d{4})| ?[ap]\.?m\b).*"
+)
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _PART = re.compile(r"(\d+)(?:st|nd|rd|th|[年月日])?|([^\W\d]+)")
 _PLAIN_NUMBER = re.compile(r"(\d{5,13})(?:[.,]\d+)?")

@@ -2,93 +2,148 @@
 
 import csv
 import re
+import threading
 from collections.abc import Iterable, Iterator
-from functools import cache
-from importlib.util import find_spec, module_from_spec
+from contextlib import ExitStack, contextmanager
 from itertools import chain
-from typing import Any, NamedTuple
 
 from fastaspect._utils.limits import MAX_TEXT_CHARACTERS
-from fastaspect.errors import InputError, LimitError
-from fastaspect.io.chunks import Chunk, Row
-from fastaspect.io.grid import find_header, read_grid, top_rows
+from fastaspect.errors import InputError, LimitError, warn
+from fastaspect.io.cells import is_number
+from fastaspect.io.chunks import Chunk, Row, Skipped
+from fastaspect.io.grid import read_grid, top_rows
+from fastaspect.io.header import find_header
 from fastaspect.io.options import Options
 
+MAX_ROW_CHARACTERS = 4 * MAX_TEXT_CHARACTERS
+_MAX_ROW_LINES = 1 << 22
 _SEPARATORS = ",;\t|"
 _SAMPLE_CHARACTERS = 1 << 18
 _SAMPLE_CELLS = 500
 # Excel's way to state the separator.
 _STATED = re.compile(r'"?sep=([^"\n ])"?[\s,;]*', re.IGNORECASE)
+_HOW_TO_QUOTE = 'put the whole cell in double quotes, and write a quote inside it as ""'
+_FIELD_LIMIT_LOCK = threading.Lock()
 
 
-class _Dialect(NamedTuple):
-    delimiter: str
-    quoting: int = csv.QUOTE_MINIMAL
-    strict: bool = True
-
-
-def read_delimited(source: str, lines: Iterator[str], options: Options) -> Iterator[Chunk]:
-    sample, size = [], 0
+def read_delimited(
+    source: str, lines: Iterator[str], options: Options, skipped: Skipped
+) -> Iterator[Chunk]:
+    first, size = [], 0
     for line in lines:
-        sample.append(line)
+        first.append(line)
         if (size := size + len(line)) > _SAMPLE_CHARACTERS:
             break
-    if sample and (stated := _STATED.fullmatch(sample[0])):
-        separator, sample[0] = stated[1], "\n"
-    else:
-        separator = max(_SEPARATORS, key=lambda mark: _fit(source, sample, mark, options))
-    dialect = _Dialect(separator)
-    if separator == "\t" and _has_bare_quotes(sample):
-        dialect = _Dialect(separator, csv.QUOTE_NONE)
-    rows = _rows(source, chain(sample, lines), dialect)
-    yield from read_grid(source, top_rows(source, rows), rows, options, ragged=False)
+    separators = _SEPARATORS
+    if first and (stated := _STATED.fullmatch(first[0])):
+        separators, first[0] = stated[1], "\n"
+    sample = [line[:_SAMPLE_CHARACTERS] for line in first]
+    fits = {mark: _fit(source, sample, mark, options) for mark in separators}
+    separator = max(fits, key=lambda mark: fits[mark][0])
+    rows = _rows(source, chain(first, lines), separator, fits[separator][1])
+    yield from read_grid(source, rows, options, skipped, is_sheet=False)
 
 
-def _fit(source: str, sample: list[str], separator: str, options: Options) -> tuple[float, ...]:
-    """How well a separator cuts the first rows into a table. Larger is better."""
-    rows = _rows(source, sample, _Dialect(separator, strict=False))
-    top = top_rows(source, ((number, cells[:_SAMPLE_CELLS]) for number, cells in rows))
+def _fit(
+    source: str, sample: list[str], separator: str, options: Options
+) -> tuple[tuple[float, ...], int]:
+    """How well a separator cuts the first rows into a table, and that table's width."""
+    records = enumerate(_records(sample, separator, [], strict=False), 1)
+    top = top_rows(source, ((number, cells[:_SAMPLE_CELLS]) for number, cells in records))
     if not top:
-        return (0,)
+        return (0,), 0
     header = find_header(top, options)
     widths = [len(cells) for _, cells in top[header.position :]]
-    splits = header.filled > 1 and 2 * sum(width > 1 for width in widths) >= len(widths)
-    return splits, header.known, widths.count(widths[0]) / len(widths), header.filled
+    splits = widths[0] > 1 and 2 * sum(width > 1 for width in widths) >= len(widths)
+    evenness = widths.count(widths[0]) / len(widths)
+    return (splits, min(header.known, 2), evenness, -header.position, header.filled), widths[0]
 
 
-def _has_bare_quotes(sample: list[str]) -> bool:
-    """Whether this is the kind of TSV that has one row a line, and quotes as plain characters."""
-    rows = [line for line in sample if "\t" in line]
-    if len({line.count("\t") for line in rows}) != 1:
-        return False
-    cells = (cell.strip() for line in rows for cell in line.split("\t"))
-    return any(re.match(r'"(?:[^"]|"")*+"[^"]', cell) for cell in cells)
+@contextmanager
+def _long_cells() -> Iterator[None]:
+    """The csv module's limit on a cell is the whole process's, so it is lifted for one row only."""
+    with _FIELD_LIMIT_LOCK:
+        usual = csv.field_size_limit(MAX_ROW_CHARACTERS)
+        try:
+            yield
+        finally:
+            csv.field_size_limit(usual)
 
 
-@cache
-def _parser() -> Any:
-    """A copy of the csv module's parser, whose limit on a cell is not the whole process's."""
-    spec: Any = find_spec("_csv")
-    module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    module.field_size_limit(MAX_TEXT_CHARACTERS)
-    return module
+def _records(
+    lines: Iterable[str], separator: str, held: list[str], *, strict: bool = True
+) -> Iterator[list[str]]:
+    """Each record's cells. `held` has the lines of the one that was yielded, or that failed."""
+    with _FIELD_LIMIT_LOCK:
+        usual = csv.field_size_limit()
+    size = 0
+
+    def counted() -> Iterator[str]:
+        nonlocal size
+        for line in lines:
+            held.append(line)
+            if size <= usual < size + len(line):
+                lifted.enter_context(_long_cells())
+            size += len(line)
+            if size > MAX_ROW_CHARACTERS or len(held) > _MAX_ROW_LINES:
+                raise OverflowError
+            yield line
+
+    with ExitStack() as lifted:
+        reader = csv.reader(counted(), delimiter=separator, skipinitialspace=True, strict=strict)
+        for cells in reader:
+            if size > usual:
+                lifted.close()
+            yield cells
+            size = 0
+            held.clear()
 
 
-def _rows(source: str, lines: Iterable[str], dialect: _Dialect) -> Iterator[Row]:
+def _rows(source: str, lines: Iterator[str], separator: str, width: int) -> Iterator[Row]:
+    """Some TSV files have one row a line, and quotes as plain characters. Such a file is read so
+    from the first row that shows it, unless an earlier row showed the opposite."""
+    may_be_plain = separator == "\t" and width > 1
+    held: list[str] = []
     number = 0
+
+    def is_a_row(line: str) -> bool:
+        return line.count(separator) == width - 1
+
     try:
-        reader = _parser().reader(lines, skipinitialspace=True, **dialect._asdict())
-        for number, cells in enumerate(reader, 1):
+        for cells in _records(lines, separator, held):
+            if may_be_plain and len(cells) != width and is_a_row(held[0]):
+                break
+            number += 1
+            if len(held) > 1 and width > 1 and all(map(is_a_row, filter(str.strip, held))):
+                _doubt_quote(f"{source}, row {number}", held, cells, separator)
+            if may_be_plain and len(cells) == width:
+                may_be_plain = len(held) == 1 and is_a_row(held[0])
             yield number, cells
-    except _parser().Error as error:
+        else:
+            return
+    except (csv.Error, OverflowError) as error:
         place = f"{source}, row {number + 1}"
-        if "limit" in str(error):
-            raise LimitError(
-                f"{place} has a cell past the limit of {MAX_TEXT_CHARACTERS:,} characters; "
-                "is a double quote left open?"
+        if not (may_be_plain and (is_a_row(held[0]) or "\t" not in held[0])):
+            if isinstance(error, OverflowError):
+                raise LimitError(
+                    f"{place} is past the limit of {MAX_ROW_CHARACTERS:,} characters or "
+                    f"{_MAX_ROW_LINES:,} lines; is a double quote left open?"
+                ) from None
+            raise InputError(
+                f"{place} has a double quote that is left open, or text after a closing one; "
+                + _HOW_TO_QUOTE
             ) from None
-        raise InputError(
-            f"{place} has a double quote that is left open, or text after a closing one; "
-            'put the whole cell in double quotes, and write a quote inside it as ""'
-        ) from None
+    for later, line in enumerate(chain(held, lines), number + 1):
+        yield later, line.removesuffix("\n").split(separator)
+
+
+def _doubt_quote(place: str, lines: list[str], cells: list[str], separator: str) -> None:
+    """Each line of this quoted cell could be a row, which two stray quotes have joined."""
+    doubt = f"{place} has a double quote that joins {len(lines):,} lines, which look like rows"
+    if separator == "\t":
+        raise InputError(f"{doubt}; remove that quote, or the tabs inside the text")
+    # Prose has commas too, but seldom with a number in just the right place on each line.
+    numeric = [index for index, cell in enumerate(cells) if is_number(cell)]
+    rows = (line.split(separator) for line in lines if line.strip())
+    if numeric and all(is_number(row[i]) for row in rows for i in numeric if i < len(row)):
+        warn(f"{doubt}; if they are, {_HOW_TO_QUOTE}")

@@ -2,78 +2,55 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import chain
+from operator import length_hint
 
 from fastaspect.errors import InputError, warn
 from fastaspect.io import names
 from fastaspect.io.cells import as_text, is_number, spelling
-from fastaspect.io.chunks import Cell, Chunk, Row, check_columns, chunks_of
+from fastaspect.io.chunks import (
+    CHUNK_CHARACTERS,
+    Cell,
+    Chunk,
+    Row,
+    Skipped,
+    check_columns,
+    chunks_of,
+)
+from fastaspect.io.header import Header, find_header, survey_header
 from fastaspect.io.options import Options
 
 # The header is looked for among this many rows.
 TOP_ROWS = 30
-# A title, or a line such as "Exported, 5 May", fills no more cells than this.
-_TITLE_CELLS = 2
+_RULED = re.compile(r"[-=_]{3,}")
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?")
-
-
-class Header(NamedTuple):
-    """A row that may be the header: its place among the top rows, and what speaks for it."""
-
-    position: int
-    cells: list[str]
-    filled: int
-    known: int
-    has_numbers: bool
 
 
 def is_blank(cells: Sequence[Cell]) -> bool:
     """Whether a row is empty, or holds only dashes as a ruled line does."""
-    return not any(as_text(cell).strip().strip("-=_") for cell in cells)
+    if any(as_text(cell).strip().strip("-=_") for cell in cells):
+        return False
+    marks = "".join(as_text(cell).strip() for cell in cells)
+    return not marks or bool(_RULED.fullmatch(marks))
 
 
 def top_rows(source: str, rows: Iterator[Row]) -> list[Row]:
-    top = list(islice((row for row in rows if not is_blank(row[1])), TOP_ROWS))
-    check_columns(source, max((len(cells) for _, cells in top), default=0))
+    top, size = [], 0
+    for row in rows:
+        check_columns(source, len(row[1]))
+        if not is_blank(row[1]):
+            top.append(row)
+            size += sum(map(length_hint, row[1]))
+            if len(top) == TOP_ROWS or size > CHUNK_CHARACTERS:
+                break
     return top
 
 
-def find_header(top: Sequence[Row], options: Options) -> Header:
-    """The first row, unless a later one shows that it is a title."""
-    best = _weigh(top, 0, options)
-    for position in range(1, len(top)):
-        row = _weigh(top, position, options)
-        if row.has_numbers and row.filled > _TITLE_CELLS and row.known < 2:
-            break
-        better_names = row.known > best.known and (row.known > 1 or row.filled > best.filled)
-        heads_data = (
-            best.filled <= _TITLE_CELLS
-            and row.filled > best.filled
-            and best.known < 2
-            and not row.has_numbers
-            and any(
-                len(cells) == len(row.cells) and any(map(is_number, cells))
-                for _, cells in top[position + 1 : position + 2]
-            )
-        )
-        if heads_data or (better_names and row.filled >= best.filled):
-            best = row
-    return best
-
-
-def _weigh(top: Sequence[Row], position: int, options: Options) -> Header:
-    cells = [as_text(cell).strip() for cell in top[position][1]]
-    filled = [cell for cell in cells if cell]
-    known = names.count_known(list(dict.fromkeys(filled)), options.named_columns)
-    return Header(position, cells, len(filled), known, any(map(is_number, filled)))
-
-
 def read_grid(
-    source: str, top: Sequence[Row], rest: Iterator[Row], options: Options, *, ragged: bool
+    source: str, rows: Iterator[Row], options: Options, skipped: Skipped, *, is_sheet: bool
 ) -> Iterator[Chunk]:
-    """The rows below the header. With `ragged`, as in a sheet, a row may be of any length."""
-    if not top:
+    """The rows below the header. In a sheet, cells have types and a row may be of any length."""
+    if not (top := top_rows(source, rows)):
         return
     header = find_header(top, options)
     if header.has_numbers and not header.known:
@@ -81,33 +58,47 @@ def read_grid(
             f"{source} has no header: row {top[header.position][0]} should name the columns, "
             f"but holds {names.listed(header.cells, 5)}"
         )
-    columns = header.cells.copy()
-    while not columns[-1]:
-        columns.pop()
-    rows = _data_rows(source, chain(top[header.position + 1 :], rest), columns, header, ragged)
-    yield from chunks_of(source, columns, _without_total(source, rows))
+    below = top[header.position + 1 :]
+    columns, extra = survey_header(header, below)
+    last = top[header.position + extra][0]
+    skipped["above the header"] += top[header.position][0] - 1
+    skipped["of a survey's header"] += last - top[header.position][0]
+    width = max(place for place, name in enumerate(columns, 1) if name)
+    data = _data_rows(chain(below[extra:], rows), last, header, skipped)
+    if not is_sheet:
+        data = _checked(source, data, width, len(header.cells))
+    data = _without_total(source, data, skipped)
+    yield from chunks_of(source, columns[:width], data, typed=is_sheet)
 
 
-def _data_rows(
-    source: str, rows: Iterator[Row], columns: list[str], header: Header, ragged: bool
-) -> Iterator[Row]:
-    width = len(columns)
+def _data_rows(rows: Iterator[Row], last: int, header: Header, skipped: Skipped) -> Iterator[Row]:
+    """`last` is the number of the row before them."""
     for number, cells in rows:
-        # Files that were joined end to end repeat their header.
-        if is_blank(cells) or (width > 1 and cells == header.cells):
+        if is_blank(cells):
             continue
-        if len(cells) != width and not ragged:
-            spills = len(cells) != len(header.cells) and not is_blank(cells[width:])
-            if spills or len(cells) < width:
-                raise InputError(
-                    f"{source}, row {number} has {len(cells)} cell{'s' * (len(cells) > 1)}, and "
-                    f"the header has {width}; give each row a cell for each column, and put a "
-                    "text that holds the separator or a line break in double quotes"
-                )
+        if number > last + 1:
+            skipped["empty"] += number - last - 1
+        last = number
+        # Files that were joined end to end repeat their header.
+        if header.filled > 1 and cells == header.cells:
+            skipped["repeating the header"] += 1
+        else:
+            yield number, cells
+
+
+def _checked(source: str, rows: Iterator[Row], width: int, padded: int) -> Iterator[Row]:
+    for number, cells in rows:
+        count = len(cells)
+        if count < width or (count not in (width, padded) and not is_blank(cells[width:])):
+            raise InputError(
+                f"{source}, row {number} has {count} cell{'s' * (count > 1)}, and the header has "
+                f"{width}; give each row a cell for each column, and put a text that holds the "
+                "separator or a line break in double quotes"
+            )
         yield number, cells
 
 
-def _without_total(source: str, rows: Iterator[Row]) -> Iterator[Row]:
+def _without_total(source: str, rows: Iterator[Row], skipped: Skipped) -> Iterator[Row]:
     last = next(rows, None)
     if last is None:
         return
@@ -116,6 +107,7 @@ def _without_total(source: str, rows: Iterator[Row]) -> Iterator[Row]:
         last = row
     label, *others = [cell for cell in last[1] if as_text(cell).strip()]
     if len(last[1]) > 1 and _TOTAL.fullmatch(spelling(label)) and all(map(is_number, others)):
+        skipped["with a total"] += 1
         warn(f"{source}, row {last[0]} is a total, not a review, and is left out")
     else:
         yield last

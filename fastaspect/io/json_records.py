@@ -1,147 +1,204 @@
-"""JSON Lines and JSON. Both are read one record at a time."""
+"""JSON Lines and JSON, in the shapes that scrapers and pandas write, as rows."""
 
 import json
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeAlias
 
 from fastaspect._utils.limits import check_limit
 from fastaspect.errors import InputError
-from fastaspect.io import names
-from fastaspect.io.chunks import Cell, Chunk, Row, as_cell, check_columns, chunks_of
+from fastaspect.io import chunks, names
+from fastaspect.io.chunks import Cell, Chunk, Row, Skipped, as_cell, check_columns, chunks_of
+from fastaspect.io.json_stream import JsonStream
+from fastaspect.io.options import Options
 
-MAX_VALUE_CHARACTERS = 1 << 28
-_BLOCK = 1 << 20
-# An error this near the end of what has been read may only mean that the value goes on.
-_CUT_OFF = 12
-_VISIBLE = re.compile(r"\S")
+Record: TypeAlias = dict[str, Any]
+
+_MAX_PATH_CHARACTERS = 4096
+_ITEMS_TO_JUDGE_BY = 20
 
 
-def read_json(source: str, read: Callable[[int], str], *, may_wrap: bool) -> Iterator[Chunk]:
-    """With `may_wrap`, a file that is one object holds its reviews somewhere inside."""
-    stream = _Stream(source, read)
-    records = stream.records()
+def read_records(
+    source: str, read: Callable[[int], str], options: Options, skipped: Skipped, *, may_wrap: bool
+) -> Iterator[Record]:
+    """A flat record for each review. With `may_wrap`, a lone object holds its reviews inside."""
+    stream = JsonStream(source, read)
+    values = stream.records()
     try:
         if may_wrap and stream.peek() == "{":
-            first = list(islice(records, 2))
-            records = chain(_unwrapped(source, first[0]) if len(first) == 1 else first, records)
-        header: list[str] = []
-        yield from chunks_of(source, header, _rows(source, records, header), "record")
+            first = list(islice(values, 2))
+            whole = _unwrapped(source, first[0], options) if len(first) == 1 else first
+            values = chain(whole, values)
+        yield from _unnested(source, _flat_records(source, values), options, skipped)
     except RecursionError:
         raise InputError(f"{source} is nested too deeply to hold reviews") from None
 
 
-class _Stream:
-    def __init__(self, source: str, read: Callable[[int], str]) -> None:
-        self._source = source
-        self._read = read
-        # Not strict, so that a tab or a line break typed inside a text is kept.
-        self._decode = json.JSONDecoder(strict=False).raw_decode
-        self._text = ""
-        self._at = 0
-        self._lines_before = 0
-
-    def records(self) -> Iterator[Any]:
-        """The values at the top, with the items of a list in place of the list."""
-        while mark := self.peek():
-            if mark == "[":
-                yield from self._items()
-            else:
-                yield self._value()
-
-    def _items(self) -> Iterator[Any]:
-        self._at += 1
-        while self.peek() != "]":
-            yield self._value()
-            if self.peek() == ",":
-                self._at += 1
-            elif self.peek() != "]":
-                raise self._error("expecting ',' or ']'", self._at)
-        self._at += 1
-
-    def peek(self) -> str:
-        """The next character that is not a space, or "" at the end."""
-        while not (found := _VISIBLE.search(self._text, self._at)):
-            self._at = len(self._text)
-            if not self._extend():
-                return ""
-        self._at = found.start()
-        return found[0]
-
-    def _value(self) -> Any:
-        while True:
-            try:
-                value, self._at = self._decode(self._text, self._at)
-            except json.JSONDecodeError as error:
-                cut = error.pos > len(self._text) - _CUT_OFF or "Unterminated" in error.msg
-                if not (cut and self._extend()):
-                    raise self._error(error.msg.lower().removesuffix(" at"), error.pos) from None
-            except ValueError:
-                raise self._error("a number is too long", self._at) from None
-            else:
-                return value
-
-    def _extend(self) -> bool:
-        pending = len(self._text) - self._at
-        what = f"the number of characters in one JSON value of {self._source}"
-        check_limit(what, pending, MAX_VALUE_CHARACTERS)
-        # Doubling keeps the retries on one long value linear.
-        if more := self._read(min(max(_BLOCK, pending), MAX_VALUE_CHARACTERS + 1 - pending)):
-            self._lines_before += self._text.count("\n", 0, self._at)
-            self._text, self._at = self._text[self._at :] + more, 0
-        return bool(more)
-
-    def _error(self, cause: str, position: int) -> InputError:
-        line = self._lines_before + self._text.count("\n", 0, position) + 1
-        return InputError(f"{self._source}, line {line} is not valid JSON: {cause}")
+def keys_of(source: str, records: Iterable[Record]) -> list[str]:
+    keys: Record = {}
+    for number, record in enumerate(records):
+        keys.update(record)
+        check_columns(source, len(keys))
+        if not keys and number > chunks.CHUNK_ROWS:
+            break
+    return list(keys)
 
 
-def _unwrapped(source: str, whole: dict[str, Any]) -> list[Any]:
-    """The records of {"reviews": [...]}, or of an object of columns as pandas writes it."""
-    values = _flattened(whole)
-    lists = {
+def record_chunks(source: str, records: Iterable[Record], keys: list[str]) -> Iterator[Chunk]:
+    """Records as rows, under `keys` and any further keys that turn up."""
+    places = {name: place for place, name in enumerate(keys)}
+    header = [name.strip() for name in keys]
+
+    def rows() -> Iterator[Row]:
+        for number, record in enumerate(records, 1):
+            cells: list[Cell] = [None] * len(header)
+            for name, value in record.items():
+                if name not in places:
+                    check_columns(source, len(header) + 1)
+                    places[name] = len(header)
+                    header.append(name.strip())
+                    cells.append(None)
+                cells[places[name]] = as_cell(value)
+            yield number, cells
+
+    return chunks_of(source, header, rows(), "record", typed=True)
+
+
+def _flat_records(source: str, values: Iterable[Any]) -> Iterator[Record]:
+    for number, value in enumerate(values, 1):
+        if not isinstance(value, dict):
+            raise InputError(
+                f'{source}, record {number} must be an object such as {{"text": "..."}}; '
+                f"got {json.dumps(value):.40}"
+            )
+        if dict in map(type, value.values()):
+            value = dict(islice(_leaves(source, value), chunks.MAX_COLUMNS + 1))
+        yield value
+
+
+def _leaves(source: str, record: Record, path: str = "") -> Iterator[tuple[str, Any]]:
+    check_limit(f"the length of a nested key in {source}", len(path), _MAX_PATH_CHARACTERS)
+    for name, value in record.items():
+        if isinstance(value, dict):
+            yield from _leaves(source, value, f"{path}{name}.")
+        else:
+            yield path + name, value
+
+
+def _lists(leaves: Iterable[tuple[str, Any]]) -> dict[str, list[Any]]:
+    """The lists of objects."""
+    return {
         name: value
-        for name, value in values.items()
+        for name, value in leaves
         if isinstance(value, list) and value and isinstance(value[0], dict)
     }
-    named = [name for name in lists if names.words(name)[-1:] == ["reviews"]]
-    if len(chosen := named or list(lists)) > 1:
-        raise InputError(f"{source} has several lists, {names.listed(chosen)}; keep only one")
-    if chosen:
-        return lists[chosen[0]]
-    columns = [dict(enumerate(v)) if isinstance(v, list) else v for v in whole.values()]
-    if all(isinstance(c, dict) and all(str(row).isdigit() for row in c) for c in columns):
-        rows = dict.fromkeys(chain.from_iterable(columns))
-        return [dict(zip(whole, (c.get(row) for c in columns), strict=True)) for row in rows]
+
+
+def _holds_text(source: str, items: list[Any], options: Options) -> bool:
+    records = (item for item in items[:_ITEMS_TO_JUDGE_BY] if isinstance(item, dict))
+    keys = keys_of(source, _flat_records(source, records))
+    return names.has_text(keys, options.text_columns)
+
+
+def _has_own_text(record: Record, options: Options) -> bool:
+    strings = [name for name, value in record.items() if isinstance(value, str)]
+    return names.has_text(strings, options.text_columns)
+
+
+def _is_named_reviews(name: str) -> bool:
+    return "reviews" in names.words(name.rpartition(".")[2]) or names.key(name) == "review"
+
+
+def _only_list(source: str, found: list[str]) -> str:
+    found = [name for name in found if names.words(name)[-1:] == ["reviews"]] or found
+    if len(found) > 1:
+        raise InputError(f"{source} has several lists, {names.listed(found)}; keep only one")
+    return found[0]
+
+
+def _unwrapped(source: str, whole: Record, options: Options) -> Iterable[Any]:
+    """The records of {"reviews": [...]}, or of a table in any of pandas' layouts with names."""
+    header, data = whole.get("columns"), whole.get("data")
+    if isinstance(header, list) and isinstance(data, list) and not _lists([("", data)]):
+        return _split_records(source, list(map(str, header)), data)
+    if isinstance(whole.get("schema"), dict) and isinstance(data, list):
+        return data
+    if (tabled := _table_records(whole, options)) is not None:
+        return tabled
+    lists = _lists(_leaves(source, whole))
+    named = [name for name in lists if _is_named_reviews(name)]
+    with_text = [name for name in lists if _holds_text(source, lists[name], options)]
+    is_one_review = not named and not with_text and _has_own_text(whole, options)
+    if lists and not is_one_review:
+        found = [name for name in named if name in with_text] or named or with_text or list(lists)
+        return lists[_only_list(source, found)]
     return [whole]
 
 
-def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
-    for name, value in record.items():
-        if isinstance(value, dict):
-            flat.update(_flattened(value, f"{prefix}{name}."))
-        else:
-            flat[prefix + name] = value
-    return flat
+def _split_records(source: str, header: list[str], rows: list[Any]) -> Iterator[Record]:
+    if len(set(header)) < len(header):
+        raise InputError(f"{source} has two columns of the same name; rename one")
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, list) or len(row) != len(header):
+            raise InputError(f"{source}, record {number} needs a list of {len(header)} values")
+        yield dict(zip(header, row, strict=True))
 
 
-def _rows(source: str, records: Iterator[Any], header: list[str]) -> Iterator[Row]:
-    """Records as rows. A key that is new is added to `header`."""
-    places: dict[str, int] = {}
-    for number, record in enumerate(records, 1):
-        if not isinstance(record, dict):
-            raise InputError(
-                f'{source}, record {number} must be an object such as {{"text": "..."}}; '
-                f"got {json.dumps(record):.40}"
-            )
-        cells: list[Cell] = [None] * len(header)
-        for name, value in _flattened(record).items():
-            if name not in places:
-                check_columns(source, len(header) + 1)
-                places[name] = len(header)
-                header.append(name.strip())
-                cells.append(None)
-            cells[places[name]] = as_cell(value)
-        yield number, cells
+def _table_records(whole: Record, options: Options) -> Iterable[Record] | None:
+    """The rows of {column: {row: cell}}, {column: [cell]} or {row: {column: cell}}."""
+    parts = list(whole.values())
+    if not parts or not all(isinstance(part, dict | list) for part in parts):
+        return None
+    check = options.text_columns
+    # A column of objects beside a column of text is still a column.
+    texts = [part for name, part in islice(whole.items(), 500) if names.has_text([name], check)]
+    cells = [next(iter(part.values() if isinstance(part, dict) else part), "") for part in texts]
+    names_columns = any(not isinstance(cell, dict | list) for cell in cells)
+    if not names_columns and _lists(whole.items()):
+        return None
+    are_objects = all(isinstance(part, dict) for part in parts)
+    first = list(islice(parts[0], 500)) if are_objects else []
+    holds_rows = are_objects and not names_columns and not _lists(parts[0].items())
+    if holds_rows and (names.has_text(first, check) or all(map(str.isdigit, whole))):
+        return ({"index": name, **part} for name, part in whole.items())
+    columns = [dict(enumerate(part)) if isinstance(part, list) else part for part in parts]
+    rows = dict.fromkeys(chain.from_iterable(columns))
+    is_even = len(columns) > 1 and all(len(column) == len(rows) for column in columns)
+    is_lone_text = len(columns) == 1 and names_columns and not names.has_text(first, check)
+    if not (is_even or is_lone_text or all(str(row).isdigit() for row in rows)):
+        return None
+    return (dict(zip(whole, (c.get(row) for c in columns), strict=True)) for row in rows)
+
+
+def _unnested(
+    source: str, records: Iterator[Record], options: Options, skipped: Skipped
+) -> Iterator[Record]:
+    """Where each record is a place with a list of reviews, those reviews, each with its place."""
+    key: str | None = None
+    for record in records:
+        if key is None:
+            lists = _lists(record.items())
+            has_text = _has_own_text(record, options)
+            found = [
+                name
+                for name, items in lists.items()
+                if (_is_named_reviews(name) or not (has_text or names.is_reply(name)))
+                and _holds_text(source, items, options)
+            ]
+            is_empty = any(value == [] and _is_named_reviews(n) for n, value in record.items())
+            if found:
+                key = _only_list(source, found)
+            elif has_text or not is_empty:
+                yield record
+                if has_text:
+                    yield from records
+                continue
+        reviews = record.get(key or "")
+        if not isinstance(reviews, list | None) or (
+            reviews is None and _has_own_text(record, options)
+        ):
+            raise InputError(f"{source} has a list of reviews under {key!r} in only some records")
+        skipped["with an empty list of reviews"] += not reviews
+        parent = {names.PARENT + n: v for n, v in record.items() if not isinstance(v, list)}
+        for review in _flat_records(source, reviews or ()):
+            yield review | parent

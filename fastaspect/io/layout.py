@@ -1,21 +1,24 @@
 """Which column holds what: as the user named them, else as their names and cells make obvious."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from fastaspect.errors import InputError, warn
-from fastaspect.io import names
+from fastaspect.io import advice, names
 from fastaspect.io.cells import (
+    THUMBS,
     RatingColumn,
     as_labels,
     as_text,
     is_missing,
     is_number,
     read_ratings,
+    spelling,
 )
-from fastaspect.io.chunks import Chunk
+from fastaspect.io.chunks import Chunk, Nested
 from fastaspect.io.options import Options
 
 _SAMPLE = 200
@@ -24,6 +27,7 @@ _PROSE_WORDS = 4
 _HIGHEST_USUAL_RATING = 100
 # A column with a few stray cells is still taken for ratings, so that they get a message.
 _SHARE_ON_SCALE = 0.8
+_RECORDS = re.compile(r"""\[?\s*\{\s*["']""")
 _TOO_LITTLE = {"-1", "0", "1", "-1.0", "0.0", "1.0"}
 
 
@@ -37,6 +41,8 @@ class Layout:
 
     header: Sequence[str]
     text: list[int]
+    pros: int | None
+    cons: int | None
     overall: int | None
     entity: int | None
     aspects: dict[str, int]
@@ -48,8 +54,10 @@ class Layout:
         def name(index: int | None) -> str:
             return "(none)" if index is None else self.header[index]
 
+        sides = {"pros": self.pros, "cons": self.cons}
         parts = [
-            f"text = {' + '.join(map(name, self.text))}",
+            *[f"text = {' + '.join(map(name, self.text))}"] * bool(self.text),
+            *(f"{side} = {name(index)}" for side, index in sides.items() if index is not None),
             f"overall = {name(self.overall)}",
             f"entity = {name(self.entity)}",
         ]
@@ -90,19 +98,26 @@ class _Chooser:
         self._earlier = earlier
         self._taken: set[int] = set()
         self._refused = set(earlier.refused if earlier else ())
+        self._levels = set(map(spelling, options.levels))
         self._is_final = True
 
     def layout(self) -> Layout:
         options, earlier = self._options, self._earlier
         text = [self._named(name) for name in dict.fromkeys(options.text)]
+        pros = self._named(options.pros) if options.pros else None
+        cons = self._named(options.cons) if options.cons else None
         overall = self._named(options.overall) if options.overall else None
         entity = self._named(options.entity) if options.entity else None
         aspects = {aspect: self._named(name) for aspect, name in options.aspects.items()}
         for aspect in options.expected:
             if aspect not in aspects and (index := self._expected(aspect)) is not None:
                 aspects[aspect] = index
-        if not text:
-            text = (earlier and self._kept(earlier.text)) or self._text()
+        pros, cons = self._pros_and_cons(text, pros, cons)
+        text = [index for index in text if index not in (pros, cons)]
+        if not options.text:
+            text = (earlier and self._kept(earlier.text)) or self._named_text()
+            if not text and pros is None and cons is None:
+                text = self._unnamed_text()
             self._taken.update(text)
         if options.overall is None:
             found = (earlier and self._kept([earlier.overall])) or self._overall()
@@ -112,7 +127,7 @@ class _Chooser:
             entity = self._take(found, "entity")
         guessed = self._guess_aspects() if options.guess_aspects else {}
         aspects = guessed | aspects if options.read_aspects else {}
-        roles = text, overall, entity, aspects
+        roles = text, pros, cons, overall, entity, aspects
         return Layout(self._chunk.header, *roles, list(guessed), self._refused, self._is_final)
 
     def _named(self, name: str) -> int:
@@ -133,7 +148,18 @@ class _Chooser:
         return kept if len(kept) == len(places) else []
 
     def _free(self, pattern: str = ".*") -> list[int]:
-        return [i for i in names.matching(self._chunk.header, pattern) if i not in self._taken]
+        """The columns that fit and have no role yet. Those of a review's parent fit no others."""
+        header = self._chunk.header
+        return [
+            index
+            for index in names.matching(header, pattern)
+            if index not in self._taken
+            and header[index].startswith(names.PARENT) == (pattern in names.PARENT_ENTITY)
+        ]
+
+    def _filled(self, found: list[int]) -> list[int]:
+        """An empty column gives way to one with cells."""
+        return [index for index in found if self._sample(index)] or found
 
     def _sample(self, index: int) -> list[str]:
         """Some of a column's distinct cells that are not missing."""
@@ -142,60 +168,138 @@ class _Chooser:
 
     def _is_numeric(self, index: int) -> bool:
         cells = self._sample(index)
-        return 2 * sum(map(is_number, cells)) >= len(cells)
+        return 2 * sum(is_number(cell) or spelling(cell) in self._levels for cell in cells) >= len(
+            cells
+        )
+
+    def _may_be_text(self, index: int) -> bool:
+        cells = self._sample(index)
+        is_flag = all(spelling(cell) in THUMBS for cell in cells) and len(cells) > 1
+        return not (cells and (is_flag or self._is_numeric(index)))
 
     def _is_prose(self, index: int) -> bool:
         def length(text: str) -> float:
             # Chinese has about two characters a word, and no spaces.
             return len(text.split()) + sum("一" <= mark <= "鿿" for mark in text) / 2
 
-        lengths = [length(cell[:200]) for cell in self._sample(index)]
+        lengths = [0 if _RECORDS.match(c) else length(c[:200]) for c in self._sample(index)]
         return bool(lengths) and sum(lengths) >= _PROSE_WORDS * len(lengths)
 
     def _ratings(self, index: int) -> RatingColumn:
         options = self._options
-        return read_ratings(self._chunk.column(index), options.aspect_scale, options.missing)
+        cells = self._chunk.column(index)
+        return read_ratings(cells, options.aspect_scale, options.missing, options.levels)
 
-    def _text(self) -> list[int]:
-        chunk = self._chunk
-        named = self._free(names.TEXT[0])
-        if found := [i for i in named if not (self._sample(i) and self._is_numeric(i))]:
-            filled = [index for index in found if self._sample(index)] or found
-            return [_only(chunk, self._options, filled, "text")]
-        sides = [self._free(pattern) for pattern in names.PROS_AND_CONS]
-        if all(len(side) == 1 and not self._is_numeric(side[0]) for side in sides):
-            return [side[0] for side in sides]
-        prose = [index for index in self._free() if self._is_prose(index)]
+    def _pros_and_cons(
+        self, text: list[int], pros: int | None, cons: int | None
+    ) -> tuple[int | None, int | None]:
+        """Those that were not named: among the text's columns if these were, else among all."""
+        options, header = self._options, self._chunk.header
+        found = []
+        for pattern in names.PROS_AND_CONS:
+            fitting = [i for i in names.matching(header, pattern) if i in text]
+            found.append(list(filter(self._may_be_text, fitting if text else self._free(pattern))))
+        sides = [pros, cons]
+        for side, (word, given) in enumerate([("pros", options.pros), ("cons", options.cons)]):
+            if given is None and len(found[side]) == 1:
+                # Alone, "positive" may be anything, and "icons" ends in "cons" too.
+                has_partner = found[1 - side] or sides[1 - side] is not None
+                if has_partner or word in names.words(header[found[side][0]]):
+                    sides[side] = self._take(found[side], word)
+        return sides[0], sides[1]
+
+    def _named_text(self) -> list[int]:
+        found = [
+            index
+            for index in self._free(names.TEXT[0])
+            if not (self._sample(index) and self._is_numeric(index))
+        ]
+        # A list of "comments" beside the text holds the replies to it.
+        found = [i for i in found if Nested not in map(type, self._chunk.column(i))] or found
+        return [_only(self._chunk, self._options, self._filled(found), "text")] if found else []
+
+    def _unnamed_text(self) -> list[int]:
+        """The only column of prose, else the only one whose name hints at it. Never a reply."""
+        chunk, header = self._chunk, self._chunk.header
+        hinted = [
+            index
+            for index in self._free(names.PERHAPS_TEXT)
+            if self._sample(index) and self._may_be_text(index)
+            if not names.is_reply(header[index]) and not names.is_count(header[index])
+        ]
+        # A survey's "Response" is the review, but beside "Remarks" it is the owner's.
+        answers = self._free("response|answer") if hinted else []
+        prose = [
+            index
+            for index in self._free()
+            if self._is_prose(index) and not names.is_reply(header[index]) and index not in answers
+        ]
         # A name that is a sentence, or the only name, may be a review in a file with no header.
-        alone = len(prose) == 1 and len(chunk.header) > 1
-        if alone and 0 < len(names.words(chunk.header[prose[0]])) < _PROSE_WORDS:
-            return prose
+        if len(prose) == 1 and len(header) > 1:
+            name = header[prose[0]]
+            is_asked = names.is_question(name) and names.count_known(header, ())
+            if is_asked or 0 < len(names.words(name)) < _PROSE_WORDS:
+                return prose
+        hinted = [index for index in hinted if len(names.words(header[index])) < 3]
+        if len(hinted) == 1 and len(header) > 1 and (not prose or hinted[0] in prose):
+            return hinted
         raise InputError(
             f"cannot tell which column of {chunk.source} holds the text; name it with "
             f"{self._options.spelled('text')}: {chunk.listing}"
         )
 
     def _overall(self) -> list[int]:
-        for pattern in names.OVERALL:
-            if found := [index for index in self._free(pattern) if self._is_numeric(index)]:
-                return found
+        chunk, options = self._chunk, self._options
+        tiers = [list(filter(self._is_numeric, self._free(pattern))) for pattern in names.OVERALL]
+        for found in tiers:
+            if any(map(self._sample, found)):
+                return self._filled(found)
+        if any(tiers):
+            return next(filter(None, tiers))
         for index in self._free("|".join(names.OVERALL)):
-            name, cell = self._chunk.header[index], self._sample(index)[0]
-            warn(f"{name!r} is not read as the overall rating: it holds cells such as {cell!r:.40}")
+            if options.scale == (0, 1) and spelling(self._sample(index)[0]) in THUMBS:
+                return [index]
+            cells = self._sample(index)
+            doubt = f"is not read as the overall rating: it holds cells such as {cells[0]!r:.40}"
+            how = advice.for_words(cells, options)
+            warn(f"{chunk.header[index]!r} {doubt}{f'; {how}' if how else ''}")
         # One column such as "employer_rating" is the overall rating; several are aspects.
-        header = self._chunk.header
-        rated = [index for index, name in enumerate(header) if names.ends_in_rating(name)]
-        alone = len(rated) == 1 and rated[0] not in self._taken and self._is_numeric(rated[0])
-        return rated if alone else []
+        rated = [
+            index
+            for index, name in enumerate(chunk.header)
+            if names.ends_in_rating(name) and not name.startswith(names.PARENT)
+        ]
+        if len(rated) == 1 and rated[0] not in self._taken and self._is_numeric(rated[0]):
+            return rated
+        found = list(filter(self._is_small, self._free(names.PERHAPS_OVERALL)))
+        if self._levels and not found:
+            found = [i for i in self._free() if self._levels & set(map(spelling, self._sample(i)))]
+            found = list(filter(self._is_numeric, found))
+        return found if len(found) == 1 else []
+
+    def _is_small(self, index: int) -> bool:
+        if not self._sample(index) or not self._is_numeric(index):
+            return False
+        return not np.any(self._ratings(index).numbers > max(10, self._options.scale.high))
+
+    def _repeats(self, index: int) -> bool:
+        labels = list(filter(None, as_labels(self._chunk.column(index))))
+        return not self._is_numeric(index) and 2 * len(set(labels)) <= len(labels)
 
     def _entity(self) -> list[int]:
         sure, perhaps = names.ENTITY
-        found = self._free(sure) or [
+        found = self._free(sure) or next(filter(None, map(self._free, names.PARENT_ENTITY)), [])
+        found = found or [
             index
             for index in self._free(perhaps)
             if self._sample(index)
             and (names.is_count(self._chunk.header[index]) or not self._holds_ratings(index))
         ]
+        if not found:
+            # An empty column may yet fill.
+            self._is_final &= all(map(self._sample, self._free(perhaps)))
+            found = list(filter(self._repeats, self._free(names.PERHAPS_ENTITY)))
+            return found if len(found) == 1 and not self._earlier else []
         keys = {names.key(self._chunk.header[index]): index for index in found}
         ids = [key for key in keys if key.endswith("id")]
         if len(found) == 2 and len(ids) == 1 and keys.keys() & {ids[0][:-2], ids[0][:-2] + "name"}:

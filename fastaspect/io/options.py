@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from fastaspect.corpus.scale import Scale
+from fastaspect.errors import InputError
 
 _STARS = Scale(1.0, 5.0)
 
@@ -17,6 +18,8 @@ class Options:
     """
 
     text: tuple[str, ...] = ()
+    pros: str | None = None
+    cons: str | None = None
     overall: str | None = None
     entity: str | None = None
     aspects: Mapping[str, str] = field(default_factory=dict)
@@ -26,16 +29,27 @@ class Options:
     scale: Scale = _STARS
     aspect_scale: Scale = _STARS
     missing: tuple[str, ...] = ()
+    levels: tuple[str, ...] = ()
     encoding: str = "utf-8"
     sheet: str | None = None
     language: str = "en"
     n_jobs: int | None = None
     command_line: bool = False
 
+    def __post_init__(self) -> None:
+        distinct = {level.strip().casefold() for level in self.levels} - {""}
+        if self.levels and len(distinct) < max(len(self.levels), 2):
+            example = self.spelled("levels", ["Bad", "Fair", "Good"])
+            raise InputError(f"give two or more different levels, from worst to best: {example}")
+
+    @property
+    def text_columns(self) -> list[str]:
+        return [name for name in (*self.text, self.pros, self.cons) if name]
+
     @property
     def named_columns(self) -> list[str]:
-        names = (*self.text, self.overall, self.entity, *self.aspects.values(), *self.expected)
-        return [name for name in names if name]
+        others = (self.overall, self.entity, *self.aspects.values(), *self.expected)
+        return self.text_columns + [name for name in others if name]
 
     def spelled(self, option: str, value: object = None) -> str:
         """An option as this user would type it, for messages."""
@@ -46,4 +60,6 @@ class Options:
         flag = "--aspect" if option == "aspects" else "--" + option.replace("_", "-")
         if isinstance(value, Scale):
             return f"{flag} {value.low:g}-{value.high:g}"
+        if isinstance(value, list):
+            return f'{flag} "{",".join(value)}"'
         return flag if value is None else f"{flag} {value or chr(34) * 2}"

@@ -27,19 +27,22 @@ def read_reviews(
     paths: FilePath | Iterable[FilePath],
     *,
     text: str | Sequence[str] | None = None,
+    pros: str | None = None,
+    cons: str | None = None,
     overall: str | None = None,
     entity: str | None = None,
     aspects: Sequence[str] | Mapping[str, str] | None = None,
     scale: tuple[float, float] = (1, 5),
     aspect_scale: tuple[float, float] | None = None,
     missing: str | float | Sequence[str | float] = (),
+    levels: Sequence[str] | None = None,
     language: str = "en",
     encoding: str = "utf-8",
     sheet: str | None = None,
     keep_text: bool = True,
     n_jobs: int | None = None,
 ) -> Corpus:
-    """Read reviews from CSV, TSV, JSON, JSON Lines, Parquet, xlsx or TripAdvisor corpus files.
+    """Read reviews from CSV, TSV, JSON, JSON Lines, Parquet, workbook or TripAdvisor files.
 
     A column that is not named is found if its name is obvious. Case and spacing do not matter.
 
@@ -49,6 +52,9 @@ def read_reviews(
         Plain, or compressed with gzip, bzip2 or xz. "-" is standard input.
     text : str or list of str, optional
         The column of text, or several to join.
+    pros, cons : str, optional
+        The columns of what reviewers liked and disliked. They join the text under the headings
+        "Pros:" and "Cons:". "" means none.
     overall, entity : str, optional
         The column of overall ratings, and that of what each review is about. "" means none.
     aspects : list of columns, or mapping of aspect to column, optional
@@ -57,6 +63,8 @@ def read_reviews(
         The scales of the overall and the aspect ratings. The second defaults to the first.
     missing : value or list of values
         What else means "not rated", beside a blank, "NA", and a 0 or -1 that is off the scale.
+    levels : list of str, optional
+        Words that stand for ratings, from worst to best. They lie evenly over the scale.
     language : str
         A language code, such as "en", "zh" or "de".
     encoding : str
@@ -82,7 +90,8 @@ def read_reviews(
     files = _several(paths, "paths", str, os.PathLike)
     if not files:
         raise InputError("read_reviews needs at least one path")
-    for name, value in ("overall", overall), ("entity", entity), ("sheet", sheet):
+    single = {"pros": pros, "cons": cons, "overall": overall, "entity": entity, "sheet": sheet}
+    for name, value in single.items():
         if not isinstance(value, str | None):
             raise InputError(f"{name} must be one name; got {value!r:.40}")
     thread_count(n_jobs)
@@ -90,6 +99,8 @@ def read_reviews(
     columns = _several(aspects.values(), "aspects", str) if isinstance(aspects, Mapping) else named
     options = Options(
         text=_several(text, "text", str),
+        pros=pros,
+        cons=cons,
         overall=overall,
         entity=entity,
         aspects=dict(zip(named, columns, strict=True)),
@@ -97,6 +108,7 @@ def read_reviews(
         scale=Scale.of(scale),
         aspect_scale=Scale.of(scale if aspect_scale is None else aspect_scale, "aspect_scale"),
         missing=tuple(map(str, _several(missing, "missing", str, int, float))),
+        levels=_several(levels.split(",") if isinstance(levels, str) else levels, "levels", str),
         encoding=str(encoding),
         sheet=sheet,
         language=check_language(language),

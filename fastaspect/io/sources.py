@@ -6,30 +6,28 @@ import re
 import shutil
 import sys
 import tempfile
-import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from importlib import import_module
+from contextlib import ExitStack, contextmanager
 from pathlib import PurePath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from fastaspect._utils.limits import MAX_TEXT_CHARACTERS
 from fastaspect._utils.storage import FilePath
 from fastaspect.errors import InputError, LimitError
-from fastaspect.io import tripadvisor
-from fastaspect.io.binary import read_parquet, read_workbook
-from fastaspect.io.chunks import Chunk
-from fastaspect.io.delimited import read_delimited
-from fastaspect.io.json_records import read_json
+from fastaspect.io import tripadvisor, workbooks
+from fastaspect.io.chunks import Chunk, Skipped
+from fastaspect.io.compression import COMPRESSIONS, decompressed
+from fastaspect.io.delimited import MAX_ROW_CHARACTERS, read_delimited
+from fastaspect.io.json_records import Record, keys_of, read_records, record_chunks
 from fastaspect.io.options import Options
+from fastaspect.io.parquet import read_parquet
 
 STANDARD_STREAM = "-"
-COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
-MAX_LINE_CHARACTERS = 4 * MAX_TEXT_CHARACTERS
 
-_COMPRESSED = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh\d(?:1AY|\x17rE)", "lzma": rb"\xfd7zXZ"}
-_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_PARQUET_START = re.compile(rb"PAR1[\0-\x1f]")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{\]])')
+_XML_START = re.compile(r"\s*<(?:[?!]|[\w:.-]+(?:\s[^<>]*)?>\s*<)")
+_JSON_LINES = (".jsonl", ".ndjson")
 _BUFFER = 1 << 20
 
 
@@ -44,40 +42,60 @@ def format_suffix(path: FilePath) -> str:
 
 
 def read_chunks(
-    path: FilePath, options: Options, advance: Callable[[int], object] | None = None
+    path: FilePath,
+    options: Options,
+    advance: Callable[[int], object] | None = None,
+    skipped: Skipped | None = None,
 ) -> Iterator[Chunk]:
-    """A file's rows. `advance` is told how many more of its bytes have been read."""
+    """A file's rows. `advance` is told how many more of its bytes have been read, and `skipped`
+    counts the rows that are left out."""
     source = source_name(path)
+    skipped = Counter() if skipped is None else skipped
     if os.path.isdir(path):
         raise InputError(f"{source} is a folder; name the files in it")
-    with ExitStack() as stack:
-        if os.fspath(path) == STANDARD_STREAM:
-            raw: IO[bytes] = sys.stdin.buffer
+    with _opened(path, advance) as (file, plain), ExitStack() as stack:
+        start = file.peek(8)
+        if not (_PARQUET_START.match(start) or workbooks.START.match(start)):
+            yield from _read_text(path, file, options, skipped)
+            return
+        if plain is None:
+            plain = stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(file, plain)
+        if _PARQUET_START.match(start):
+            yield from read_parquet(source, plain)
         else:
-            raw = stack.enter_context(open(path, "rb"))
-        file: Any = stack.enter_context(io.BufferedReader(_Counted(raw, advance), _BUFFER))
-        damage: tuple[type[Exception], ...] = ()
-        for name, start in _COMPRESSED.items():
-            if re.match(start, file.peek(8)):
-                module = import_module(name)
-                file = stack.enter_context(io.BufferedReader(module.open(file), _BUFFER))
-                damage = (OSError, EOFError, getattr(module, "LZMAError", zlib.error))
-                break
+            yield from workbooks.read_workbook(source, plain, options, skipped)
+
+
+class _Opened(NamedTuple):
+    """A file's unpacked bytes and, if it is a plain file on disk, itself to seek in."""
+
+    file: Any
+    plain: IO[bytes] | None
+
+
+def _is_on_disk(path: FilePath) -> bool:
+    # On Windows a pipe claims to be seekable, so the file itself is not asked.
+    return os.fspath(path) != STANDARD_STREAM and os.path.isfile(path)
+
+
+@contextmanager
+def _opened(path: FilePath, advance: Callable[[int], object] | None) -> Iterator[_Opened]:
+    with ExitStack() as stack:
+        if os.fspath(path) != STANDARD_STREAM:
+            raw: IO[bytes] = stack.enter_context(open(path, "rb"))
+        elif sys.stdin is None:
+            raise InputError("standard input is closed")
+        else:
+            raw = sys.stdin.buffer
+        counted = stack.enter_context(io.BufferedReader(_Counted(raw, advance), _BUFFER))
+        file, damage = decompressed(counted)
+        if damage:
+            file = stack.enter_context(io.BufferedReader(file, _BUFFER))
         try:
-            if re.match(rb"PAR1[\0-\x1f]|PK\x03\x04", first := file.peek(8)):
-                if damage or not raw.seekable():
-                    raw = stack.enter_context(tempfile.TemporaryFile())
-                    shutil.copyfileobj(file, raw)
-                is_parquet = first.startswith(b"PAR1")
-                yield from (
-                    read_parquet(source, raw) if is_parquet else read_workbook(source, raw, options)
-                )
-            elif first.startswith(_OLD_WORKBOOK):
-                raise InputError(f"{source} is an old or locked Excel file; save it as plain xlsx")
-            else:
-                yield from _read_text(source, format_suffix(path), file, options)
+            yield _Opened(file, raw if _is_on_disk(path) and not damage else None)
         except damage as error:
-            raise InputError(f"{source} is cut short or damaged ({error})") from None
+            raise InputError(f"{source_name(path)} is cut short or damaged ({error})") from None
 
 
 class _Counted(io.RawIOBase):
@@ -97,28 +115,23 @@ class _Counted(io.RawIOBase):
         return count
 
 
-def _read_text(source: str, suffix: str, file: IO[bytes], options: Options) -> Iterator[Chunk]:
+def _read_text(
+    path: FilePath, file: IO[bytes], options: Options, skipped: Skipped
+) -> Iterator[Chunk]:
+    source, suffix = source_name(path), format_suffix(path)
     try:
-        text = io.TextIOWrapper(file, options.encoding)
-    except LookupError:
-        raise InputError(
-            f"there is no encoding {options.encoding!r}; common ones are utf-8, cp1252 and utf-16"
-        ) from None
-    try:
-        start = text.read(4096).removeprefix("\ufeff")
+        text, start = _decoded(file, options)
         if start.count("\0") > len(start) / 4:
             raise UnicodeError
-        if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(start):
-            pending = [start]
-            yield from read_json(
-                source,
-                lambda size: pending.pop() if pending else text.read(size),
-                may_wrap=suffix not in (".jsonl", ".ndjson"),
-            )
+        if suffix in (".json", *_JSON_LINES) or _JSON_START.match(start):
+            records = _records(path, text, start, options, skipped)
+            yield from record_chunks(source, records, _all_keys(path, options))
         elif tripadvisor.TAG.match(start.lstrip()):
             yield from tripadvisor.read_tripadvisor(source, _lines(source, start, text))
+        elif _XML_START.match(start):
+            raise InputError(f"{source}: XML is not read, nor is HTML; save it as CSV or xlsx")
         else:
-            yield from read_delimited(source, _lines(source, start, text), options)
+            yield from read_delimited(source, _lines(source, start, text), options, skipped)
     except UnicodeError:
         raise InputError(
             f"{source} is not {options.encoding} text; name its encoding, such as "
@@ -126,14 +139,48 @@ def _read_text(source: str, suffix: str, file: IO[bytes], options: Options) -> I
         ) from None
 
 
+def _decoded(file: IO[bytes], options: Options) -> tuple[IO[str], str]:
+    """A file as text, and the start that has been read from it."""
+    try:
+        text = io.TextIOWrapper(file, options.encoding)
+    except LookupError:
+        raise InputError(
+            f"there is no encoding {options.encoding!r}; common ones are utf-8, cp1252 and utf-16"
+        ) from None
+    return text, text.read(4096).removeprefix("\ufeff")
+
+
+def _records(
+    path: FilePath, text: IO[str], start: str, options: Options, skipped: Skipped
+) -> Iterator[Record]:
+    pending = [start]
+    return read_records(
+        source_name(path),
+        lambda size: pending.pop() if pending else text.read(size),
+        options,
+        skipped,
+        may_wrap=format_suffix(path) not in _JSON_LINES,
+    )
+
+
+def _all_keys(path: FilePath, options: Options) -> list[str]:
+    """A key may first appear in the last record, so a file that can be read twice is."""
+    # On some systems, opening /dev/stdin again shares its position.
+    if not _is_on_disk(path) or os.fspath(path).startswith(("/dev/stdin", "/dev/fd/")):
+        return []
+    with _opened(path, None) as (file, _):
+        records = _records(path, *_decoded(file, options), options, Counter())
+        return keys_of(source_name(path), records)
+
+
 def _lines(source: str, start: str, text: IO[str]) -> Iterator[str]:
     *whole, line = start.split("\n")
     yield from (line + "\n" for line in whole)
-    line += text.readline(MAX_LINE_CHARACTERS)
+    line += text.readline(MAX_ROW_CHARACTERS)
     while line:
-        if len(line) >= MAX_LINE_CHARACTERS:
+        if len(line) >= MAX_ROW_CHARACTERS:
             raise LimitError(
-                f"{source} has a line past the limit of {MAX_LINE_CHARACTERS:,} characters"
+                f"{source} has a line past the limit of {MAX_ROW_CHARACTERS:,} characters"
             )
         yield line
-        line = text.readline(MAX_LINE_CHARACTERS)
+        line = text.readline(MAX_ROW_CHARACTERS)

@@ -42,7 +42,10 @@ def test_rate_gives_the_library_s_ratings_whatever_the_batches(run, hotels, samp
     monkeypatch.setattr(chunks, "CHUNK_ROWS", 50)
     corpus = fa.read_reviews(sample)
     outcome, expected = run(RATE), hotels.rate_entities(corpus)
-    assert outcome.err == "sample.csv: text = text; overall = overall; entity = hotel\n"
+    assert outcome.err.splitlines() == [
+        "sample.csv: text = text; overall = overall; entity = hotel",
+        "Read 160 reviews and skipped 0 rows",
+    ]
     assert [row["hotel"] for row in outcome.rows] == expected.entities
     columns = expected.to_dict()
     np.testing.assert_allclose(

@@ -7,12 +7,15 @@ import json
 import lzma
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import fastaspect as fa
-from fastaspect.io import chunks, json_records
+from fastaspect.io import chunks, json_stream, workbooks
+from fastaspect.io.options import Options
+from fastaspect.io.sources import read_chunks
 
 HEADER = ["hotel", "text", "overall", "front_desk"]
 ROWS = [
@@ -54,6 +57,7 @@ SAVED = {
     "tabs": "\t".join(HEADER) + f"\nCafé Alba\t{TEXT}\t3.5\t4\nBrio\tRude staff.\t2\t\n",
     "title": "Reviews\n\n" + CLEAN,
     "padded title": "Guest survey,,,\nHotel,all,,\nRows,2,,\n,,,\n" + CLEAN,
+    "dated title": "Exported,2024-05-31,,\nBy,Front office,,\n" + CLEAN,
     "group names": "About,,Ratings,\n" + CLEAN,
     "empty rows": HEAD + "\n" + FIRST + ",,,\n  \n---,---,---,---\n" + SECOND + "\n\n",
     "header repeated": HEAD + FIRST + HEAD + SECOND,
@@ -80,6 +84,47 @@ def test_a_total_is_left_out_with_a_warning(read):
 def test_a_title_above_unknown_names(read):
     corpus = read("Umfrage\nHaus;Meinung;Note\nAlba;Das Zimmer war sehr sauber;4\n")
     assert corpus.texts == ("Das Zimmer war sehr sauber",)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Site,Kind,Notes\nSpa,Praise,A warm and clean pool\nHotel,Feedback,Slow to check us in\n",
+        ",text\na,A warm and clean pool\nHotel,Feedback\n",
+        "Site,Comment,,,\nSpa,A warm and clean pool,a,b,c\nHotel,Feedback,a,b,c\n",
+        "text\nA warm and clean pool\nGreat stay, hotel\n",
+    ],
+)
+def test_a_review_is_never_the_header(read, content):
+    corpus = read(content)
+    assert (len(corpus), corpus.texts[0]) == (2, "A warm and clean pool")
+
+
+def test_a_survey_s_second_header_row(read):
+    qualtrics = "StartDate,EndDate,Q1\nStart Date,End Date,Tell us more\n,,The bed was very soft\n"
+    assert read(qualtrics).texts == ("The bed was very soft",)
+    monkey = "Respondent ID,Rate us,,Comments\n,Room,Service,Open-Ended Response\n9,4,2,Soft bed\n"
+    ratings = read(monkey).aspect_ratings
+    assert {name: column.tolist() for name, column in ratings.items()} == {
+        "room": [4], "service": [2],
+    }  # fmt: skip
+
+
+def test_stray_quotes_that_join_rows_of_a_csv_file_get_a_warning(read, recwarn):
+    assert len(read('hotel,text,stars\nA,"Nice, clean\nand quiet, too",5\n')) == 1
+    assert not recwarn
+    with pytest.warns(fa.FastaspectWarning, match="row 2 has a double quote that joins 3 lines"):
+        read('hotel,text,stars\nA,"Great,5\nB,Bad,1\nC,The tv was 32",3\n')
+
+
+def test_a_pipe_that_claims_to_be_seekable(monkeypatch):
+    class WindowsPipe(io.BytesIO):
+        def seek(self, *_):
+            return 0
+
+    content = workbook(Data=[HEADER, *ROWS])
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(WindowsPipe(content)))
+    assert_clean(fa.read_reviews("-"))
 
 
 def test_tsv_whose_quotes_are_plain_characters(read):
@@ -126,6 +171,24 @@ JSON = {
     "columns.json": json.dumps(
         {key: {"0": RECORDS[0][key], "1": RECORDS[1][key]} for key in HEADER}
     ),
+    "lists.json": json.dumps({key: [record[key] for record in RECORDS] for key in HEADER}),
+    "index.json": json.dumps({"a": RECORDS[0], "b": RECORDS[1]}),
+    "split.json": json.dumps({"columns": HEADER, "data": ROWS}),
+    "table.json": json.dumps({"schema": {"fields": [{"name": "text"}]}, "data": RECORDS}),
+    "pages.jsonl": "".join(json.dumps({"reviews": part}) + "\n" for part in ([], RECORDS)),
+    "replies.json": json.dumps([r | {"comments": [{"text": "Thanks"}]} for r in RECORDS]),
+    "places.json": json.dumps(
+        {
+            "results": [
+                {
+                    "hotel": hotel,
+                    "rating": 4.1,
+                    "reviews": [dict(zip(HEADER[1:], rest, strict=True))],
+                }
+                for hotel, *rest in ROWS
+            ]
+        }
+    ),
     "nested.json": json.dumps(
         [
             {"hotel": hotel, "text": text, "ratings": {"overall": overall, "Front desk": desk}}
@@ -142,7 +205,7 @@ def test_json(read, name):
 
 @pytest.mark.parametrize("block", [1, 7, 100])
 def test_json_values_may_span_blocks(read, monkeypatch, block):
-    monkeypatch.setattr(json_records, "_BLOCK", block)
+    monkeypatch.setattr(json_stream, "_BLOCK", block)
     records = [{"text": f"é {n}" * n, "overall": 4.25, "seen": True} for n in range(1, 90)]
     corpus = read(json.dumps(records), "long.json")
     assert list(corpus.texts) == [record["text"] for record in records]
@@ -189,6 +252,62 @@ def test_xlsx_with_two_sheets_of_reviews(read):
     assert_clean(read(content, "a.xlsx", sheet="june"))
     with pytest.raises(fa.InputError, match="no sheet 'July'"):
         read(content, "a.xlsx", sheet="July")
+
+
+def spreadsheet(rows):
+    """An OpenDocument spreadsheet of (repeats, cells)."""
+
+    def cell(value):
+        if isinstance(value, str):
+            lines = "".join(f"<text:p>{line}</text:p>" for line in value.split("\n"))
+            return f'<table:table-cell office:value-type="string">{lines}</table:table-cell>'
+        number = f'office:value-type="float" office:value="{value}"' if value else ""
+        return f"<table:table-cell {number}/>"
+
+    body = "".join(
+        f'<table:table-row table:number-rows-repeated="{repeats}">{"".join(map(cell, cells))}'
+        "</table:table-row>"
+        for repeats, cells in rows
+    )
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr(
+            "content.xml",
+            '<office:document-content><office:body><office:spreadsheet><table:table table:name="A">'
+            f"{body}</table:table></office:spreadsheet></office:body></office:document-content>",
+        )
+    return file.getvalue()
+
+
+def test_xls_and_ods(read):
+    pytest.importorskip("python_calamine")
+    assert_clean(read(spreadsheet((1, row) for row in [HEADER, *ROWS]), "a.ods"))
+    assert_clean(fa.read_reviews(Path(__file__).parent.parent / "fixtures/exports/titled.xls"))
+    with pytest.raises(fa.InputError, match="locked, damaged or not a workbook"):
+        read(b"\xd0\xcf\x11\xe0\xa1", "a.xls")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+def test_an_ods_file_that_repeats_a_long_row_is_refused(read, monkeypatch):
+    pytest.importorskip("python_calamine")
+    monkeypatch.setattr(workbooks, "MAX_MEMORY_BYTES", 1 << 27)
+    with pytest.raises(fa.LimitError, match="memory"):
+        read(spreadsheet([(1, ["text"]), (1_000_000, ["a" * 30_000])]), "a.ods")
+
+
+def test_a_workbook_that_unpacks_too_far_is_refused(read):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/styles.xml", "<xf/>" * 2**21)
+    with pytest.raises(fa.LimitError, match="compression ratio"):
+        read(file.getvalue(), "a.xlsx")
+
+
+def test_a_parquet_text_that_repeats_is_decoded_in_small_batches(tmp_path):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    texts = arrow.DictionaryArray.from_arrays([0] * 2000, ["a" * 400_000])
+    parquet.write_table(arrow.table({"text": texts}), tmp_path / "a", store_schema=False)
+    assert len(next(read_chunks(tmp_path / "a", Options()))) < 400
 
 
 def test_a_missing_extra_is_named(read, monkeypatch):
@@ -243,7 +362,12 @@ def zipped():
         ("a.json", json.dumps({"may": RECORDS, "june": RECORDS}), "several lists"),
         ("a.txt", "<Author>a\n<Content>b\n<Rating>4\t5\n", "2 numbers after <Rating>"),
         ("a.txt", "<Author>a\nstray\n", "line 2 should start with a tag"),
-        ("a.xls", b"\xd0\xcf\x11\xe0\xa1", "save it as plain xlsx"),
+        ("a.xls", "<html><body><table>", "nor is HTML"),
+        ("a.json", '{"columns": ["text"], "data": [["a", 1]]}', "needs a list of 1 values"),
+        ("a.json", '[{"text": [{"id": 1}]}]', "holds a list of records"),
+        ("a.tsv", 'n\ttext\n1\t"A\nB"\n2\t"Best" hotel\n', "row 3 has a double quote"),
+        ("a.csv", "Title\nAlba,The room was very clean,4\nBrio,Rude,2\n", "has no header"),
+        ("a.csv", "stars,Owner response\n4,Thank you for your kind words\n", "holds the text"),
         ("a.zip", zipped(), "unpack it first"),
     ],
     ids=lambda value: str(value)[:24],

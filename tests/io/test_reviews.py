@@ -65,8 +65,63 @@ def test_named_columns_win_and_an_empty_name_means_none(read):
         read(content, text="note")
 
 
-def test_pros_and_cons_are_joined(read):
-    assert read("id,Pros,Cons\n7,Good pay,Long hours\n").texts == ("Good pay\n\nLong hours",)
+@pytest.mark.parametrize(
+    ("header", "options", "text"),
+    [
+        ("title,Cons,Pros", {}, "Pros: Pay\n\nCons: Hours"),
+        ("review,dislikedText,likedText", {}, "Fine\n\nPros: Pay\n\nCons: Hours"),
+        ("a,What did you dislike?,What did you like?", {}, "Pros: Pay\n\nCons: Hours"),
+        ("a,b,c", {"text": "a", "cons": "b", "pros": "c"}, "Fine\n\nPros: Pay\n\nCons: Hours"),
+        ("a,cons,pros", {"text": ["cons", "a"]}, "Fine\n\nCons: Hours"),
+        ("text,cons,pros", {"pros": "", "cons": ""}, "Fine"),
+        ("text,icons,b", {}, "Fine"),
+    ],
+)
+def test_pros_and_cons_go_under_headings(read, header, options, text):
+    assert read(f"{header}\nFine,Hours,Pay\n", **options).texts == (text,)
+
+
+def test_a_denial_is_no_opinion(read):
+    none = ["Nothing!", "No Negative", "N/A", "-", "None so far", "I can't think of any", "No cons"]
+    some = ["No parking", "Nothing worked", "Not bad", "Everything", "Not clean at all"]
+    corpus = read("pros,cons\n" + "".join(f"Pay,{cell}\n" for cell in none + some))
+    assert [text.partition("Cons: ")[2] for text in corpus.texts] == [""] * len(none) + some
+
+
+@pytest.mark.parametrize(
+    ("cells", "advice"),
+    [
+        ("20 100 60", r"scale=\(20, 100\)"),
+        ("87 93 61", r"scale=\(1, 100\)"),
+        ("0 9 10", r"scale=\(0, 10\)"),
+        ("-2 0 2", r"scale=\(-2, 2\)"),
+        ("0.5 4 5", r"scale=\(0.5, 5\)"),
+        ("-1 1 1", r"thumbs down and up, give scale=\(-1, 1\)"),
+        ("4 99 5", "'99' is off the scale of 1 to 5; correct it or.*missing="),
+        ("Good Poor Excellent", r"levels=\['Poor', 'Fair', 'Good', 'Very good', 'Excellent'\]"),
+        ("Meh Wow Ugh", r"from worst to best, in place of levels="),
+    ],
+)
+def test_advice_comes_from_the_values(read, cells, advice):
+    with pytest.raises(fa.InputError, match=advice):
+        read("text,n\n" + "".join(f"a,{cell}\n" for cell in cells.split()), overall="n")
+
+
+def test_levels_lie_evenly_over_each_scale(read):
+    content = "text,rating,room\na,GOOD,bad\nb,fair,N/A\nc,Bad,4\n"
+    corpus = read(content, levels=["Bad", "Fair", "Good"], scale=(0, 10), aspect_scale=(1, 5))
+    assert corpus.overall.tolist() == [10, 5, 0]
+    np.testing.assert_array_equal(corpus.aspect_ratings["room"], [1, NAN, 4])
+    with pytest.raises(fa.InputError, match=r"row 3.*'fair' is not a rating; add it to levels="):
+        read(content, levels=["Bad", "Good"])
+    with pytest.raises(fa.InputError, match="two or more different levels"):
+        read(content, levels=["Bad", "bad"])
+
+
+def test_a_weak_name_needs_cells_that_fit(read):
+    corpus = read("text,rate,user_name,dealer_name\n" + "a,120,Ann,North\nb,95,Ann,North\n")
+    assert np.isnan(corpus.overall).all()
+    assert corpus.entities == ["North", "North"]
 
 
 @pytest.mark.parametrize(("second", "entities"), [("Brio", ["Alba", "Brio"]), ("Alba", ["1", "2"])])

@@ -1,12 +1,14 @@
 import csv
 import gzip
 import json
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
+from decimal import Decimal
 
 import numpy as np
 import pytest
 
 from fastaspect import InputError, LimitError
+from fastaspect.io.chunks import TypedCells
 from fastaspect.io.writers import write_table
 
 TEXTS = ["=1+1", " @SUM(A1)", "-2", "red\x1b[31m\x9b", "007", "#N/A", "two\nlines é", "\ud800"]
@@ -77,6 +79,13 @@ def test_text_stays_text_in_xlsx(tmp_path):
     assert {cell.data_type for cell in cells} == {"s", "n"}
 
 
+def test_xlsx_keeps_the_types_of_typed_cells(tmp_path):
+    pytest.importorskip("openpyxl")
+    cells = ["12", True, Decimal("1.25"), Decimal(10**17 + 1), date(1850, 1, 1)]
+    write_table([{"id": TypedCells(cells)}], path := tmp_path / "out.xlsx")
+    assert [row["id"] for row in records(path)] == ["12", True, 1.25, str(10**17 + 1), "1850-01-01"]
+
+
 def test_json_keeps_every_character_but_prints_no_control(tmp_path):
     write_table([{"name": TEXTS}], path := tmp_path / "out.jsonl")
     assert [record["name"] for record in records(path)] == TEXTS
@@ -86,10 +95,13 @@ def test_json_keeps_every_character_but_prints_no_control(tmp_path):
 def test_parquet_keeps_types_and_never_truncates_a_number(tmp_path):
     pytest.importorskip("pyarrow")
     path = tmp_path / "out.parquet"
-    write_table([{"id": [1], "note": [None]}, {"id": [None], "note": [2]}], path)
-    assert records(path) == [{"id": 1, "note": None}, {"id": None, "note": "2"}]
-    with pytest.raises(InputError, match="'id' changes its type"):
-        write_table([{"id": [1]}, {"id": [2.5]}], path)
+    first = {"id": [1], "note": [None], "price": [1], "long": [2**60], "code": [1]}
+    second = {"id": [None], "note": [2], "price": [2.5], "long": [0.5], "code": ["a"]}
+    write_table([first, second], path)
+    assert records(path) == [
+        {"id": 1, "note": None, "price": 1, "long": str(2**60), "code": "1"},
+        {"id": None, "note": 2, "price": 2.5, "long": "0.5", "code": "a"},
+    ]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "csv.xz", "jsonl", "json", "parquet", "xlsx"])

@@ -1,0 +1,108 @@
+"""Which of a table's first rows names its columns, and which rows a survey tool adds to it."""
+
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from fastaspect.io import names
+from fastaspect.io.cells import as_text, is_number
+from fastaspect.io.chunks import Row
+from fastaspect.io.options import Options
+
+# A title, or a line such as "Exported, 5 May", fills no more cells than this.
+_TITLE_CELLS = 2
+_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b|.{0,16}\b(?:19|20)\d\d$")
+_QUALTRICS_NAMES = {"startdate", "enddate", "recordeddate", "responseid"}
+_SURVEYMONKEY_FILLERS = {"response", "openendedresponse"}
+
+
+class Header(NamedTuple):
+    """A row that may be the header: its place among the top rows, and what speaks for it."""
+
+    position: int
+    cells: list[str]
+    filled: int
+    known: int
+    names_text: bool
+    has_numbers: bool
+    has_values: bool
+
+
+def find_header(top: Sequence[Row], options: Options) -> Header:
+    """The first row that can be a header. A row that fills the table's width is never a title,
+    unless the table is as narrow as one."""
+    widest = max(sum(bool(as_text(cell).strip()) for cell in cells) for _, cells in top)
+    longest = max(len(cells) for _, cells in top)
+    above: list[Header] = []
+    for position in range(len(top)):
+        row = _weigh(top, position, options)
+        # pandas leaves its index unnamed.
+        is_full = row.filled == widest or (len(row.cells) == longest and all(row.cells[1:] or [0]))
+        if _can_be_header(row, is_full, widest):
+            heads_values = position + 1 < len(top) and _weigh(top, position + 1, options).has_values
+            if all(_is_title(other, row, heads_values) for other in above):
+                return row
+        above.append(row)
+        if is_full and row.filled > _TITLE_CELLS:
+            break
+    named = [row for row in above if row.names_text and not row.position]
+    return (named or [row for row in above if row.filled > 1] or above)[0]
+
+
+def _can_be_header(row: Header, is_full: bool, widest: int) -> bool:
+    if row.has_values:
+        return is_full and row.filled > _TITLE_CELLS and (row.names_text or row.known > 1)
+    is_mostly_full = 2 * row.filled > widest and (row.filled > _TITLE_CELLS or row.names_text)
+    return is_full or is_mostly_full or row.known > 1
+
+
+def _is_title(row: Header, header: Header, heads_values: bool) -> bool:
+    if row.filled >= header.filled:
+        return header.known > 1 and not row.names_text
+    is_plainly_header = header.names_text or header.known > 1 or heads_values
+    return is_plainly_header or (row.filled == 1 and not row.names_text)
+
+
+def _weigh(top: Sequence[Row], position: int, options: Options) -> Header:
+    cells = _texts(top[position])
+    filled = [cell for cell in cells if cell]
+    distinct = list(dict.fromkeys(filled))
+    has_numbers = any(map(is_number, distinct))
+    return Header(
+        position,
+        cells,
+        len(filled),
+        names.count_known(distinct, options.named_columns),
+        names.has_text(distinct, options.text_columns),
+        has_numbers,
+        has_numbers or any(map(_DATE.match, distinct)),
+    )
+
+
+def _texts(row: Row) -> list[str]:
+    return [as_text(cell).strip() for cell in row[1]]
+
+
+def survey_header(header: Header, below: Sequence[Row]) -> tuple[list[str], int]:
+    """The names of the columns, and how many rows below the header also belong to it."""
+    rows = [_texts(row) for row in below[:2]]
+    for count, cells in enumerate(rows, 1):
+        if all(cell.startswith('{"ImportId"') for cell in cells if cell):
+            return header.cells, count
+    if not rows:
+        return header.cells, 0
+    keys, second = ([names.key(cell) for cell in cells] for cells in (header.cells, rows[0]))
+    # Qualtrics writes the questions below the names, and "Start Date" below "StartDate".
+    repeated = {key for key, other in zip(keys, second, strict=False) if key == other}
+    if len(repeated & _QUALTRICS_NAMES) > 1:
+        return header.cells, 1
+    if second[0] or not (keys[0] == "respondentid" or "openendedresponse" in second):
+        return header.cells, 0
+    # SurveyMonkey names a question once, and each of its parts in the row below.
+    columns = []
+    for place, (name, part) in enumerate(zip_longest(header.cells, rows[0], fillvalue="")):
+        has_parts = not name or header.cells[place + 1 : place + 2] == [""]
+        is_part = has_parts and part and names.key(part) not in _SURVEYMONKEY_FILLERS
+        columns.append(part if is_part else name)
+    return columns, 1

@@ -1,0 +1,53 @@
+"""The tables that commands write: named columns of our own numbers or of the user's cells."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect.errors import import_extra
+from fastaspect.io.chunks import Cell, TypedCells
+
+# An array holds our own numbers, and any other sequence holds the user's cells.
+Cells: TypeAlias = NDArray[Any] | Sequence[Cell]
+Table: TypeAlias = dict[str, Cells]
+
+_DECIMALS = 4
+
+
+def values(cells: Cells) -> Sequence[Any]:
+    """Python values, with our own numbers rounded and NaN as None."""
+    if not isinstance(cells, np.ndarray):
+        return cells
+    if cells.dtype.kind != "f":
+        return list(cells.tolist())
+    # Adding zero turns -0.0 into 0.0.
+    rounded = cells.astype(np.float64).round(_DECIMALS) + 0.0
+    return list(np.where(np.isnan(rounded), np.array(None), rounded).tolist())
+
+
+def pick(cells: Cells, rows: NDArray[Any]) -> Cells:
+    """Some rows of a column, with its type."""
+    if isinstance(cells, np.ndarray):
+        return cells[rows]
+    picked = [cells[row] for row in rows.tolist()]
+    if isinstance(cells, TypedCells):
+        return TypedCells(picked, None if cells.array is None else cells.array.take(rows))
+    return picked
+
+
+def concatenated(parts: Sequence[Cells]) -> Cells:
+    """Parts of a column end to end, with the type that they share."""
+    if all(isinstance(part, np.ndarray) for part in parts):
+        return np.concatenate([np.asarray(part) for part in parts])
+    cells = [cell for part in parts for cell in part]
+    arrays = [part.array for part in parts if isinstance(part, TypedCells)]
+    if len(arrays) < len(parts):
+        return cells
+    if any(array is None or array.type != arrays[0].type for array in arrays):
+        return TypedCells(cells)
+    pieces = [piece for array in arrays for piece in array.chunks]
+    return TypedCells(
+        cells, import_extra("pyarrow", "parquet").chunked_array(pieces, arrays[0].type)
+    )
