@@ -36,6 +36,7 @@ from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
 from fastaspect.models.bias_corrected import BiasCorrected
 from fastaspect.models.catalogue import load, load_pretrained
 from fastaspect.models.clause.rater import ClauseRater
+from fastaspect.models.general.rater import GeneralRater
 from fastaspect.models.laram.laram import LARAM
 from fastaspect.models.phrase.gibbs.arid import ARID
 from fastaspect.models.phrase.gibbs.arim import ARIM
@@ -44,8 +45,9 @@ from fastaspect.models.phrase.graos import GRAOS
 from fastaspect.models.phrase.qplsa import QPLSA
 from fastaspect.models.phrase.rabi import RA, RABI
 from fastaspect.report import write_report
+from fastaspect.seeds.propose import propose_aspects
 from fastaspect.seeds.sets import read_seeds
-from fastaspect.seeds.suggest import propose_aspects, suggest_seeds
+from fastaspect.seeds.suggest import suggest_seeds
 from fastaspect.text import Phrase, extract_phrases
 
 __all__ = [
@@ -64,6 +66,7 @@ __all__ = [
     "FastaspectError",
     "FastaspectWarning",
     "FileFormatError",
+    "GeneralRater",
     "Highlights",
     "InputError",
     "LimitError",

@@ -7,8 +7,9 @@ from dataclasses import replace
 from fastaspect._utils.storage import replacing
 from fastaspect.cli import inputs
 from fastaspect.io.writers import without_controls
+from fastaspect.seeds.propose import propose_aspects
 from fastaspect.seeds.sets import format_seeds, read_seeds
-from fastaspect.seeds.suggest import propose_aspects, suggest_seeds
+from fastaspect.seeds.suggest import suggest_seeds
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -12,6 +12,7 @@ from fastaspect.models.base.rater import Rater
 from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
 from fastaspect.models.bias_corrected import BiasCorrected
 from fastaspect.models.clause.rater import ClauseRater
+from fastaspect.models.general.rater import GeneralRater
 from fastaspect.models.laram.laram import LARAM
 from fastaspect.models.phrase.gibbs.arid import ARID
 from fastaspect.models.phrase.gibbs.arim import ARIM
@@ -20,7 +21,7 @@ from fastaspect.models.phrase.graos import GRAOS
 from fastaspect.models.phrase.qplsa import QPLSA
 from fastaspect.models.phrase.rabi import RA, RABI
 
-_CLASSES: list[type[Estimator[Any]]] = [ClauseRater, RABI, RA, ARID, ARIM]
+_CLASSES: list[type[Estimator[Any]]] = [GeneralRater, ClauseRater, RABI, RA, ARID, ARIM]
 _CLASSES += [QPLSA, SATM, GRAOS, LARAM, Overall, OverallMinusBias, Lookup]
 METHODS = {model._method: model for model in _CLASSES}
 _PRETRAINED = Path(__file__).parent.parent / "data" / "models"

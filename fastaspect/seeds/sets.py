@@ -3,6 +3,7 @@
 import json
 import os
 import tomllib
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,7 +13,7 @@ from fastaspect._utils.storage import FilePath
 from fastaspect.errors import InputError
 
 Seeds: TypeAlias = dict[str, list[str]]
-SeedsLike: TypeAlias = Mapping[str, Sequence[str]] | FilePath | int | None
+SeedsLike: TypeAlias = Mapping[str, Sequence[str]] | Sequence[str] | FilePath | int | None
 
 _BUNDLED = Path(__file__).parents[1] / "data" / "seeds"
 
@@ -58,11 +59,17 @@ def format_seeds(seeds: Mapping[str, Sequence[str]]) -> str:
 
 
 def check_seeds(seeds: Any) -> Seeds:
-    """Seeds from a mapping, the name of a bundled set, or a file."""
+    """Seeds from a mapping, a list of names, the name of a bundled set, or a file."""
     if isinstance(seeds, str | os.PathLike):
         return read_seeds(seeds)
+    if isinstance(seeds, list | tuple) and all(isinstance(name, str) for name in seeds):
+        if twice := [name for name, count in Counter(seeds).items() if count > 1]:
+            raise InputError(f"seeds names the aspect {twice[0]!r:.40} twice")
+        seeds = {name: [name.replace("_", " ")] for name in seeds}
     if not isinstance(seeds, Mapping) or not seeds:
-        raise InputError(f"seeds must map at least one aspect to its words; got {seeds!r:.60}")
+        raise InputError(
+            f"seeds must name at least one aspect, or map each to its words; got {seeds!r:.60}"
+        )
     check_limit("the number of aspects", len(seeds), MAX_ASPECTS)
     checked = {}
     for aspect, given in seeds.items():

@@ -22,6 +22,7 @@ cdef extern from "simd.h" nogil:
     f8 f8_sub(f8 a, f8 b)
     f8 f8_mul(f8 a, f8 b)
     f8 f8_div(f8 a, f8 b)
+    f8 f8_min(f8 a, f8 b)
     f8 f8_max(f8 a, f8 b)
     f8 f8_fma(f8 a, f8 b, f8 c)  # a * b + c
     f8 f8_where_less(f8 a, f8 b, f8 then)  # 0 in the other lanes

@@ -33,7 +33,7 @@ class Explainer:
 
     def by_review(self) -> list[list[Evidence]]:
         reviews: list[list[Evidence]] = [[] for _ in range(len(self._corpus))]
-        for first, content, found in self._blocks():
+        for first, content, found in self.blocks():
             for item in self._items(first, content, found, np.arange(len(found.reviews))):
                 reviews[item.review].append(item)
         return reviews
@@ -42,7 +42,7 @@ class Explainer:
         entities, groups = entity_groups(self._corpus)
         aspects = self._setting.aspects
         ranked: list[tuple[float, Evidence]] = []
-        for first, content, found in self._blocks():
+        for first, content, found in self.blocks():
             cells = groups[first + found.reviews].astype(np.int64) * len(aspects) + found.aspects
             best = best_of_each(
                 2 * cells + (found.strength < 0), np.abs(found.strength), _SPARE * n
@@ -57,7 +57,8 @@ class Explainer:
                 chosen.append(item)
         return highlights
 
-    def _blocks(self) -> Iterator[tuple[int, Content, EvidenceArrays]]:
+    def blocks(self) -> Iterator[tuple[int, Content, EvidenceArrays]]:
+        """Each block's first review, its content with spans, and the evidence in it."""
         overall = self._corpus.scale.to_stars(self._corpus.overall)
         for first in range(0, len(overall), _BLOCK):
             rows = np.arange(first, min(first + _BLOCK, len(overall)), dtype=np.int64)

@@ -147,12 +147,15 @@ class Rater(Parameters, ABC, Generic[State]):
         """Check a call, and return what was fitted and the corpus's overall ratings in stars."""
         fitted = self._fitted
         self._check_parameters()
-        if require_corpus(corpus).language != fitted.setting.language:
+        self._check_language(fitted.setting, require_corpus(corpus))
+        return fitted, corpus.scale.to_stars(corpus.overall)
+
+    def _check_language(self, setting: Setting, corpus: Corpus) -> None:
+        if corpus.language != setting.language:
             warn(
-                f"the model was fitted on {fitted.setting.language!r}, but the corpus was built "
+                f"the model was fitted on {setting.language!r}, but the corpus was built "
                 f"with language={corpus.language!r}"
             )
-        return fitted, corpus.scale.to_stars(corpus.overall)
 
     def predict(self, corpus: Corpus) -> Floats:
         """Each review's aspect ratings, as (reviews, aspects). Given aspect ratings are ignored."""

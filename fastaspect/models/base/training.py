@@ -95,18 +95,8 @@ class Training:
 
     def bias(self, given: Mapping[str, float] | None) -> Floats:
         """Each aspect's bias in stars: as given, else from the aspect ratings, else 0."""
-        aspects, star = self.setting.aspects, self.setting.aspect_scale.star
-        if given is not None and not isinstance(given, Mapping):
-            raise InputError(f"bias must map aspects to numbers; got {given!r:.60}")
-        bias = self.observed_bias
-        for aspect, value in (given or {}).items():
-            if aspect not in aspects:
-                raise InputError(f"bias names {aspect!r}; the aspects are {', '.join(aspects)}")
-            if not isinstance(value, Real) or not abs(value) <= 4 * star:
-                raise InputError(
-                    f"the bias of {aspect!r} must be a number within ±{4 * star:g}; got {value!r}"
-                )
-            bias[aspects.index(aspect)] = value / star
+        aspects, bias = self.setting.aspects, given_bias(given, self.setting)
+        bias = np.where(np.isnan(bias), self.observed_bias, bias)
         unknown = [aspect for aspect, value in zip(aspects, bias, strict=True) if np.isnan(value)]
         if unknown and given is None and not self.unaided:
             warn(
@@ -114,3 +104,20 @@ class Training:
                 f"estimate it from, so it is taken as 0 for: {', '.join(unknown)}"
             )
         return np.nan_to_num(bias)
+
+
+def given_bias(given: Mapping[str, float] | None, setting: Setting) -> Floats:
+    """A `bias` parameter in stars, with NaN for an aspect that it lacks."""
+    aspects, star = setting.aspects, setting.aspect_scale.star
+    if given is not None and not isinstance(given, Mapping):
+        raise InputError(f"bias must map aspects to numbers; got {given!r:.60}")
+    bias = np.full(len(aspects), np.nan)
+    for aspect, value in (given or {}).items():
+        if aspect not in aspects:
+            raise InputError(f"bias names {aspect!r}; the aspects are {', '.join(aspects)}")
+        if not isinstance(value, Real) or not abs(value) <= 4 * star:
+            raise InputError(
+                f"the bias of {aspect!r} must be a number within ±{4 * star:g}; got {value!r}"
+            )
+        bias[aspects.index(aspect)] = value / star
+    return bias

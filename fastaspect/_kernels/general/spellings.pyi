@@ -1,0 +1,22 @@
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+class Limit(IntEnum):
+    LONGEST_WORD = 40
+    SHORTEST_EDITED = 5
+    SHORTEST_STEM = 4
+    LONGEST_ENDING = 3
+    COMMON_ROWS = 15000
+
+def enter(
+    lines: bytes, n_words: int, keys: NDArray[np.uint64], rows: NDArray[np.int32]
+) -> None: ...
+def find(
+    lines: bytes,
+    keys: NDArray[np.uint64],
+    rows: NDArray[np.int32],
+    number_row: int,
+    found: NDArray[np.int32],
+) -> None: ...

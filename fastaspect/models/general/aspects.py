@@ -1,0 +1,92 @@
+"""The user's aspects as the general model looks for them: a few vectors each."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect._kernels.common.constants import LANES
+from fastaspect._kernels.general.matching import Size
+from fastaspect._kernels.layout import padded, vector_rows
+from fastaspect._utils.arrays import Floats32, Ids
+from fastaspect._utils.limits import MAX_SEEDS, check_limit
+from fastaspect.seeds.sets import Seeds
+from fastaspect.text.seed_terms import SeedTerm, seed_terms
+from fastaspect.text.word_index import WordIndex
+from fastaspect.text.word_table import TOPIC_LENGTH, WordTable, unit
+
+
+@dataclass(frozen=True, eq=False)
+class Aspects:
+    """`seeds` has each aspect's unit vectors, and `unknown` describes the seeds that have none.
+
+    A seed that the table lacks still matches itself: `topics` is the table's, with a further row
+    for each such word (`new_words`) or pair. `pairs` has each pair's two rows and its own.
+    """
+
+    seeds: list[Floats32]
+    unknown: list[str]
+    topics: NDArray[np.int8]
+    new_words: WordIndex
+    pairs: Ids
+
+    def __len__(self) -> int:
+        return len(self.seeds)
+
+    @classmethod
+    def of(cls, table: WordTable, seeds: Seeds) -> "Aspects":
+        check_limit("the number of an aspect's seeds", max(map(len, seeds.values())), MAX_SEEDS)
+        vocabulary = table.vocabulary
+        vectors, unknown = [], []
+        added: list[Floats32] = []
+        new_words: dict[str, int] = {}
+        new_pairs: dict[tuple[int, ...], int] = {}
+        for terms in seed_terms(table, seeds):
+            known = [term.vector for term in terms if term.vector.any()]
+            own = np.array(known or [_arbitrary_vector(terms[0].seed)])
+            vectors.append(own)
+            for term in terms:
+                unknown += [] if term.is_listed else [_described(term, table)]
+                vector = term.vector if term.vector.any() else unit(own.sum(axis=0))
+                for word, rows in zip(term.words, term.found, strict=True):
+                    if not rows.any() and word not in new_words:
+                        new_words[word] = new_words[f"{word}s"] = len(vocabulary) + len(added)
+                        added.append(vector)
+                if len(term.words) == 2 and term.found[:, 2].all():
+                    new_pairs[tuple(term.found[:, 0].tolist())] = len(vocabulary) + len(added)
+                    added.append(vector)
+        listed = np.column_stack(
+            [vocabulary.pairs, np.arange(vocabulary.first_pair, len(vocabulary))]
+        )
+        further = np.array([(*pair, row) for pair, row in new_pairs.items()], int).reshape(-1, 3)
+        topics = table.topics
+        if added:
+            topics = np.vstack([topics, np.rint(TOPIC_LENGTH * np.array(added)).astype(np.int8)])
+        pairs = np.vstack([listed, further]).astype(np.int32)
+        return cls(vectors, unknown, topics, WordIndex(new_words), pairs)
+
+    @cached_property
+    def lanes(self) -> Floats32:
+        """The vectors as `match_terms` takes them. Repeats fill the gaps, and change no maximum."""
+        most = max(map(len, self.seeds))
+        full = [
+            np.vstack([unit(own.sum(axis=0)), own[np.arange(most) % len(own)]])
+            for own in self.seeds
+        ]
+        full += full[:1] * (padded(len(full)) - len(full))
+        blocks = np.reshape(full, (-1, LANES, 1 + most, Size.DIMENSIONS))
+        return vector_rows(blocks.transpose(0, 2, 3, 1))
+
+
+def _arbitrary_vector(seed: str) -> Floats32:
+    """A direction that is far from every word, and the same in every release."""
+    digest = hashlib.blake2b(seed.encode("utf-8", "surrogatepass")).digest()
+    return unit(np.unpackbits(np.frombuffer(digest, np.uint8))[: Size.DIMENSIONS] - 0.5)
+
+
+def _described(term: SeedTerm, table: WordTable) -> str:
+    rows = dict.fromkeys(row for row in term.found[:, :2].ravel().tolist() if row)
+    guess = " ".join(table.vocabulary.words[row] for row in rows)
+    return f"{term.seed!r:.40} ({f'taken as {guess!r:.40}' if guess else 'matched as spelled'})"

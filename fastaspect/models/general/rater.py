@@ -1,0 +1,200 @@
+"""GeneralRater: any domain and any named aspect, with no fitting."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from fastaspect._utils.arrays import Floats, Ints, Mask
+from fastaspect._utils.storage import Record
+from fastaspect.corpus.access import content_of
+from fastaspect.corpus.content import Content
+from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.scale import Scale
+from fastaspect.errors import NotFittedError, warn
+from fastaspect.models.base.calibration import Signals
+from fastaspect.models.base.estimator import Estimator
+from fastaspect.models.base.rater import Fitted
+from fastaspect.models.base.results import EntityStars, EvidenceArrays, RatedPhrase
+from fastaspect.models.base.setting import Setting
+from fastaspect.models.base.training import Training, given_bias
+from fastaspect.models.general.fitting import starting_state
+from fastaspect.models.general.network import Weights, bundled_weights
+from fastaspect.models.general.reading import NEUTRAL_SCORE, Reading
+from fastaspect.models.general.signals import overall_from_text, signals_of
+from fastaspect.models.general.state import GeneralState
+from fastaspect.models.general.typical import Typical
+from fastaspect.seeds.sets import check_seeds
+from fastaspect.text import tokenize
+
+_STARS = Scale(1, 5)
+# A warning comes when more than this share of the reviews cannot be read.
+_UNREADABLE_SHARE = 0.1
+_TYPICAL_WORDS = 6000
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class GeneralRater(Estimator[GeneralState]):
+    """Finds praise and complaints on any aspect that you name, and needs no fitting or stars.
+
+    It reads English, with word vectors and a small network that come with the library. `fit` is
+    optional: it adapts the model to a corpus, and learns from corrections.
+
+    Parameters
+    ----------
+    seeds : list of str, mapping of str to list of str, str or int, optional
+        The aspects' names, or words for each, or the name of a bundled set or of a seeds file.
+        Given a number or nothing, the model must be fitted: it then takes the aspects that the
+        corpus has labels or ratings for, or else proposes some.
+    bias : mapping of str to float, optional
+        The mean overall rating minus the mean rating of an aspect, if it is known.
+    max_iter : int
+        The most iterations in learning from corrections.
+    random_state : int or None
+        Unused, as nothing is random.
+    n_jobs : int, optional
+        Threads. None is one, and -1 is one a core. The result does not depend on it.
+    progress : bool
+        Show a progress bar.
+    callback : function, optional
+        Gets a `Step` after each iteration.
+
+    Attributes
+    ----------
+    aspects_ : list of str
+        The aspects, in the order of the columns of every result.
+    language_ : str
+    scale_, aspect_scale_ : (lowest, highest)
+        1 to 5, or after `fit` the corpus's scales.
+    n_iter_ : int
+    trace_ : float array (n_iter_,)
+        Minus the loss after each iteration of `fit`.
+
+    Examples
+    --------
+    >>> import fastaspect as fa
+    >>> model = fa.GeneralRater(["battery", "screen"])
+    >>> review = fa.Corpus.from_texts(["Gorgeous display, but it never holds a charge."])
+    >>> [(clause.aspect, clause.rating > 3) for clause in model.explain(review)[0]]
+    [('screen', True), ('battery', False)]
+    """
+
+    bias: Mapping[str, float] | None = None
+
+    _method: ClassVar[str] = "general"
+    _learns_unaided: ClassVar[bool] = True
+
+    def _weights(self) -> Weights:
+        return bundled_weights()
+
+    @property
+    def _fitted(self) -> Fitted[GeneralState]:
+        if "_result" in vars(self):
+            return self._result
+        if self.seeds is None or isinstance(self.seeds, Integral):
+            raise NotFittedError(
+                "this GeneralRater has no aspects yet: name them, as in "
+                "GeneralRater(['battery', 'screen']), or call fit to have some proposed"
+            )
+        # Kept until the parameters change, as a seeds file is read here.
+        key, start = vars(self).get("_start", (None, None))
+        if key != (parameters := repr((self.seeds, self.bias))):
+            setting = Setting(check_seeds(self.seeds), "en", _STARS, _STARS)
+            bias = given_bias(self.bias, setting)
+            start = Fitted(setting, [], starting_state(self._weights(), setting.seeds, bias))
+            self._start = parameters, start
+        assert isinstance(start, Fitted)
+        return start
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_start"}
+
+    def _fit(self, training: Training) -> GeneralState:
+        raise NotImplementedError
+
+    def predict_overall(self, corpus: Corpus) -> Floats:
+        """Each review's overall rating from its text alone, on `scale_`.
+
+        Examples
+        --------
+        >>> import fastaspect as fa
+        >>> corpus = fa.Corpus.from_texts(["Works like a charm!", "It broke in a week."])
+        >>> (fa.GeneralRater(["price"]).predict_overall(corpus) > 3).tolist()
+        [True, False]
+        """
+        fitted, overall = self._prepare(corpus)
+        signals, _ = self._signals(fitted.state, corpus, overall)
+        return fitted.setting.scale.from_stars(np.asarray(signals.overall_from_text, np.float64))
+
+    def _check_language(self, setting: Setting, corpus: Corpus) -> None:
+        """The texts themselves show whether they can be read."""
+
+    def _read(self, state: GeneralState, content: Content) -> Reading:
+        reading = state.read(content.tokens(self.n_jobs), self.n_jobs)
+        warn_of_unreadable(reading.readable)
+        return reading
+
+    def _signals(
+        self, state: GeneralState, corpus: Corpus, overall: Floats
+    ) -> tuple[Signals, Ints]:
+        reading = self._read(state, content_of(corpus))
+        from_text = overall_from_text(reading, state.to_stars, state.calibrator.centre)
+        return signals_of(reading, from_text, overall, len(state.aspects))
+
+    def _rate(self, state: GeneralState, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
+        signals, mentions = self._signals(state, corpus, overall)
+        return state.calibrator.review_stars(signals, overall), mentions
+
+    def _entity_terms(
+        self, state: GeneralState, corpus: Corpus, overall: Floats
+    ) -> tuple[Floats, Ints]:
+        signals, mentions = self._signals(state, corpus, overall)
+        return state.calibrator.entity_terms(signals, overall).astype(np.float64), mentions
+
+    def _entity_stars(self, state: GeneralState, sums: Floats, reviews: Floats) -> EntityStars:
+        return state.calibrator.entity_stars(sums, reviews)
+
+    def _find_evidence(
+        self, state: GeneralState, content: Content, overall: Floats
+    ) -> EvidenceArrays:
+        reading, spans = self._read(state, content), content.tokens().spans
+        assert spans is not None
+        first, after = reading.tokens[reading.clauses].T
+        scores = reading.aspect_scores
+        return EvidenceArrays(
+            reading.reviews[reading.clauses],
+            np.column_stack([spans[first, 0], spans[after - 1, 1]]),
+            reading.aspects,
+            3 + 2 * scores.astype(np.float64),
+            reading.weights,
+            2 * reading.weights * scores * (np.abs(scores) >= NEUTRAL_SCORE),
+        )
+
+    def _typical(self, state: GeneralState, aspect: int) -> Typical:
+        def read(texts: Sequence[str]) -> Reading:
+            return state.read(tokenize(texts, "en"), self.n_jobs)
+
+        words = state.words or state.weights.table.vocabulary.words[:_TYPICAL_WORDS]
+        return Typical(read, [word for word in words if word[:2].isalpha()], aspect)
+
+    def _top_phrases(self, state: GeneralState, aspect: int, n: int) -> list[RatedPhrase]:
+        return self._typical(state, aspect).phrases(n)
+
+    def _top_words(self, state: GeneralState, aspect: int, n: int, role: str) -> list[str]:
+        return self._typical(state, aspect).words(n, role)
+
+    def _pack(self, state: GeneralState) -> dict[str, Any]:
+        return state.pack()
+
+    def _unpack(self, record: Record, setting: Setting) -> GeneralState:
+        return GeneralState.unpack(record, setting.seeds)
+
+
+def warn_of_unreadable(readable: Mask) -> None:
+    if (count := int(np.sum(~readable))) > _UNREADABLE_SHARE * len(readable):
+        warn(
+            f"{count:,} of {len(readable):,} reviews are empty or not in English, so the general "
+            "model finds no opinion in them"
+        )

@@ -1,0 +1,47 @@
+"""All that one GeneralRater knows, and how it reads with it."""
+
+from typing import Any, NamedTuple
+
+from fastaspect._utils.arrays import Floats32
+from fastaspect._utils.storage import Record, pack_strings
+from fastaspect.models.base.calibrator import Calibrator
+from fastaspect.models.general.aspects import Aspects
+from fastaspect.models.general.logits import Logits, map_logits
+from fastaspect.models.general.network import Weights
+from fastaspect.models.general.reading import Reading
+from fastaspect.seeds.sets import Seeds
+from fastaspect.text.flat import Tokens
+
+import numpy as np
+
+
+class GeneralState(NamedTuple):
+    """`to_stars` is as in `Network`. `words` are the commonest of the corpus, if it was fitted."""
+
+    weights: Weights
+    aspects: Aspects
+    to_stars: Floats32
+    calibrator: Calibrator
+    words: tuple[str, ...] = ()
+
+    def reading_of(self, logits: Logits) -> Reading:
+        return Reading.of(logits)
+
+    def read(self, tokens: Tokens, n_jobs: int | None) -> Reading:
+        parts = map_logits(self.reading_of, self.weights, self.aspects, tokens, n_jobs)
+        return Reading.concat(parts)
+
+    def pack(self) -> dict[str, Any]:
+        own = {"to_stars": self.to_stars, **pack_strings("common_words", self.words)}
+        return self.weights.pack() | self.calibrator.pack() | own
+
+    @classmethod
+    def unpack(cls, record: Record, seeds: Seeds) -> "GeneralState":
+        weights = Weights.unpack(record)
+        return cls(
+            weights,
+            Aspects.of(weights.table, seeds),
+            record.array("to_stars", np.float32, 2, within=(-1e3, 1e3)),
+            Calibrator.unpack(record, len(seeds)),
+            record.strings("common_words"),
+        )

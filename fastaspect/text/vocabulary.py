@@ -1,0 +1,76 @@
+"""The words and word pairs that the general model has vectors for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect._kernels.general import spellings
+from fastaspect._utils.arrays import Ids
+from fastaspect._utils.storage import Record
+from fastaspect.errors import InputError
+from fastaspect.text.word_index import Lines, WordIndex
+
+# Stands for every number that has no row of its own.
+_ANY_NUMBER = "75"
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Row 0 is the unknown word. Then come the words by falling frequency, and then the pairs.
+
+    `pairs` holds the rows of each pair's two words. `roles` has the words that cut clauses.
+    """
+
+    lines: Lines
+    pairs: Ids
+    roles: dict[str, int]
+
+    @property
+    def first_pair(self) -> int:
+        return 1 + self.lines.n_words
+
+    def __len__(self) -> int:
+        return self.first_pair + len(self.pairs)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The word of each row."""
+        return ["", *self.lines.text.decode("utf-8", "replace").split("\n")[: self.lines.n_words]]
+
+    @cached_property
+    def _table(self) -> tuple[NDArray[np.uint64], Ids, int]:
+        size = 1 << (2 * self.lines.n_words + 1).bit_length()
+        keys, rows = np.zeros(size, np.uint64), np.zeros(size, np.int32)
+        spellings.enter(*self.lines, keys, rows)
+        number = np.empty((1, 3), np.int32)
+        spellings.find(Lines.of([_ANY_NUMBER]).text, keys, rows, 0, number)
+        return keys, rows, int(number[0, 0])
+
+    @cached_property
+    def _roles(self) -> WordIndex:
+        return WordIndex(self.roles)
+
+    def find(self, words: Sequence[str]) -> Ids:
+        """For each word, two rows whose mean stands for it, and 1 if it is listed as spelled."""
+        found = np.empty((len(words), 3), np.int32)
+        spellings.find(Lines.of(words).text, *self._table, found)
+        return found
+
+    def roles_of(self, words: Sequence[str]) -> NDArray[np.uint8]:
+        return self._roles.find(Lines.of(words)).astype(np.uint8)
+
+    def pack(self) -> dict[str, Any]:
+        lines = np.frombuffer(self.lines.text, np.uint8)
+        return {"word_lines": lines, "word_pairs": self.pairs, "word_roles": self.roles}
+
+    @classmethod
+    def unpack(cls, record: Record) -> "Vocabulary":
+        text = record.array("word_lines", np.uint8, None, within=None).tobytes()
+        roles, n_words = record.value("word_roles", dict), text.count(b"\n")
+        if not n_words or any(role not in range(8) for role in roles.values()):
+            raise InputError("word_lines or word_roles is out of range")
+        return cls(Lines(text, n_words), record.ids("word_pairs", n_words + 1, None, 2), roles)

@@ -1,0 +1,81 @@
+"""A language as the general model knows it: a few numbers for each word and word pair."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect._kernels.general.matching import Size
+from fastaspect._utils import storage
+from fastaspect._utils.arrays import Floats32, Ids
+from fastaspect.text.vocabulary import Vocabulary
+
+FOLDER = Path(__file__).parents[1] / "data" / "general"
+EMBEDDING = 48
+# The length of a topic vector, and the steps of `odds` in one nat.
+TOPIC_LENGTH, ODDS_STEPS = 48, 8
+# The log odds that a word is of this language when it is unlisted, and when it is close to one.
+_UNKNOWN_ODDS, _MISSPELT_ODDS = -1.5, -0.7
+
+
+@dataclass(frozen=True, eq=False)
+class WordTable:
+    """Each array has a row for each row of the vocabulary; the last two stop before the pairs.
+
+    `topics` says what a term is about, and `embeddings` is what the sentiment network reads.
+    `odds` is the log of how much commoner a word is in this language than in others.
+    """
+
+    vocabulary: Vocabulary
+    topics: NDArray[np.int8]
+    embeddings: NDArray[np.int8]
+    odds: NDArray[np.int8]
+
+    def vectors(self, rows: Ids) -> Floats32:
+        """The unit vector of each line of `rows`, which is summed. An unknown word's is 0."""
+        return unit(self.topics[rows].sum(axis=1, dtype=np.float32))
+
+    def language_odds(self, words: tuple[str, ...], found: Ids) -> Floats32:
+        """For words as `Vocabulary.find` found them. Numbers and symbols tell nothing."""
+        odds = (self.odds[found[:, 0]] / ODDS_STEPS).astype(np.float32)
+        unlisted = np.flatnonzero(found[:, 2] == 0)
+        is_word = np.array([words[index][:1].isalpha() for index in unlisted.tolist()], np.bool_)
+        is_close = found[unlisted, :2].all(axis=1)
+        odds[unlisted] = np.where(is_close, _MISSPELT_ODDS, _UNKNOWN_ODDS) * is_word
+        return odds
+
+    def pack(self) -> dict[str, Any]:
+        arrays = {"topics": self.topics, "embeddings": self.embeddings, "odds": self.odds}
+        return self.vocabulary.pack() | {f"word_{name}": array for name, array in arrays.items()}
+
+    @classmethod
+    def unpack(cls, record: storage.Record) -> "WordTable":
+        vocabulary = Vocabulary.unpack(record)
+        shapes = {
+            "topics": (len(vocabulary), Size.DIMENSIONS),
+            "embeddings": (vocabulary.first_pair, EMBEDDING),
+            "odds": (vocabulary.first_pair,),
+        }
+        arrays = (record.array(f"word_{n}", np.int8, *s, within=None) for n, s in shapes.items())
+        return cls(vocabulary, *arrays)
+
+
+@cache
+def english_table() -> WordTable:
+    with storage.reading(FOLDER / "en.npz") as record:
+        return WordTable.unpack(record)
+
+
+def unit(vectors: NDArray[Any]) -> Floats32:
+    """Vectors along the last axis, scaled to a length of 1 unless they are 0."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-9), np.float32)
+
+
+def rarity(rows: NDArray[np.integer[Any]]) -> Floats32:
+    """From -1 for the ten commonest words to 0 from the 10,000th on, and for an unknown one."""
+    ranks = np.where(rows > 0, rows, 10_000).clip(10, 10_000)
+    return np.asarray((np.log10(ranks) - 4) / 3, np.float32)

@@ -1,0 +1,1 @@
+"""Rebuilds the general model's weights. See __main__.py."""
