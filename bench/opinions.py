@@ -9,7 +9,7 @@ from typing import NamedTuple
 import fastaspect as fa
 from bench.common import data_dir
 from fastaspect._utils.arrays import Floats
-from fastaspect.models.base.labels import Labels
+from fastaspect.corpus.labels import Labels
 
 DOMAINS = ("courses", "groceries", "hotels", "laptops", "mixed", "restaurants", "shops")
 

@@ -1,13 +1,15 @@
 """How well a model's evidence agrees with labelled opinions: the measures of protocol D."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Mask, divide
 from fastaspect.corpus.corpus import Corpus, require_corpus
-from fastaspect.models.base.labels import Labels, Opinions
+from fastaspect.corpus.labels import NAMES, Labels, Opinions
 from fastaspect.models.base.rater import Rater, require_model
+from fastaspect.models.base.results import EvidenceArrays
 
 
 def evaluate_opinions(model: Rater[Any], corpus: Corpus, opinions: Opinions) -> dict[str, float]:
@@ -42,13 +44,27 @@ def evaluate_opinions(model: Rater[Any], corpus: Corpus, opinions: Opinions) -> 
 
 def found_signs(model: Rater[Any], corpus: Corpus) -> Floats:
     """As (reviews, aspects): the sign of the summed evidence, or NaN where there is none."""
+    sums, has_evidence = _summed_evidence(model, corpus, lambda f: f.weights * (f.stars - 3))
+    return np.where(has_evidence, np.sign(sums), np.nan)
+
+
+def found_labels(model: Rater[Any], corpus: Corpus) -> dict[str, list[str]]:
+    """The model's guesses, in the form of `opinions`."""
+    sums, has_evidence = _summed_evidence(model, corpus, lambda found: found.strength)
+    signs = np.where(has_evidence, np.sign(sums), np.nan).T.tolist()
+    columns = ([NAMES.get(sign, "") for sign in column] for column in signs)
+    return dict(zip(model.aspects_, columns, strict=True))
+
+
+def _summed_evidence(
+    model: Rater[Any], corpus: Corpus, value: Callable[[EvidenceArrays], Any]
+) -> tuple[Floats, Mask]:
     sums = np.zeros((len(corpus), len(model.aspects_)))
     has_evidence = np.zeros(sums.shape, np.bool_)
     for first, _, found in model._explainer(corpus).blocks():
-        cells = first + found.reviews, found.aspects
-        np.add.at(sums, cells, found.weights * (found.stars - 3))
-        has_evidence[cells] = True
-    return np.where(has_evidence, np.sign(sums), np.nan)
+        np.add.at(sums, (first + found.reviews, found.aspects), value(found))
+        has_evidence[first + found.reviews, found.aspects] = True
+    return sums, has_evidence
 
 
 def measures(found: Floats, truth: Floats) -> dict[str, float]:

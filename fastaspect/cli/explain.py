@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
-from fastaspect.cli import inputs, output
+from fastaspect.cli import models, output
 from fastaspect.cli.console import note
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
@@ -13,18 +13,19 @@ from fastaspect.io.writers import Table
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("text", metavar="TEXT", nargs="+", help="a review, in quotes")
-    inputs.add_model(parser)
+    models.add_model(parser)
     parser.add_argument("--stars", metavar="N", type=float, help="its overall rating, if known")
     output.add_table_output(parser)
 
 
 def run(arguments: Namespace) -> None:
-    model, stars = inputs.open_model(arguments), arguments.stars
+    texts, stars = [" ".join(arguments.text)], arguments.stars
+    model = models.open_model(arguments) or models.proposed_model(
+        Corpus.from_texts(texts), arguments
+    )
     if stars is not None and not model.scale_.low <= stars <= model.scale_.high:
         raise InputError(f"--stars {stars:g} is off the model's scale of {model.scale_}")
-    corpus = Corpus.from_texts(
-        [" ".join(arguments.text)], [stars], language=model.language_, scale=model.scale_
-    )
+    corpus = Corpus.from_texts(texts, [stars], language=model.language_, scale=model.scale_)
     ratings = dict(zip(model.aspects_, model.predict(corpus)[0], strict=True))
     evidence = sorted(model.explain(corpus)[0], key=lambda item: model.aspects_.index(item.aspect))
     table: Table = {

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
-from fastaspect.cli import inputs, output, tables
+from fastaspect.cli import inputs, models, output, tables
 from fastaspect.cli.console import note
 from fastaspect.io.writers import Table
 
@@ -12,16 +12,14 @@ _MARK = "_predicted"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    inputs.add_model(parser)
+    models.add_model(parser)
     output.add_table_output(parser)
     inputs.add_files(parser)
 
 
 def run(arguments: Namespace) -> None:
-    model = inputs.open_model(arguments)
-    options = inputs.options_for(model, arguments, read_aspects=True)
-    with inputs.reading(arguments.files, options) as reader:
-        output.emit(tables.impute(model, reader), arguments.output, _for_terminal)
+    with models.reading(arguments, need_ratings=True) as (model, _, batches):
+        output.emit(tables.impute(model, batches), arguments.output, _for_terminal)
     if output.on_terminal(arguments.output):
         note("* is predicted. With -o FILE you get every column.")
 

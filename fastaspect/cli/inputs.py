@@ -1,4 +1,4 @@
-"""The flags that say what to read, and the reviews and the model that they name."""
+"""The flags that say what to read, and the reviews that they name."""
 
 import os
 import re
@@ -18,18 +18,10 @@ from fastaspect.io.dates import ORDERS
 from fastaspect.io.options import Options
 from fastaspect.io.reviews import gather
 from fastaspect.io.sources import STANDARD_STREAM
-from fastaspect.models import catalogue
-from fastaspect.models.base.rater import Rater
 from fastaspect.text import check_language
 
 _NUMBER = r"\s*(-?\d+(?:\.\d+)?)\s*"
 _ALL_CORES = -1
-
-
-def add_model(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--model", required=True, help="a file that fit wrote, or the bundled model: hotels"
-    )
 
 
 def add_keep(parser: ArgumentParser) -> None:
@@ -47,11 +39,11 @@ def add_dates(parser: ArgumentParser) -> None:
     parser.add_argument("--date-order", choices=ORDERS, help="how to read dates such as 01/02/24")
 
 
-def add_files(parser: ArgumentParser) -> None:
+def add_files(parser: ArgumentParser, *, required: bool = True) -> None:
     parser.add_argument(
         "files",
         metavar="FILE",
-        nargs="+",
+        nargs="+" if required else "*",
         help="CSV, TSV, JSON, JSON Lines, Parquet or Excel files of reviews; - is standard input",
     )
     group = parser.add_argument_group("reading the files", "Obvious columns need no flag.")
@@ -90,19 +82,6 @@ def _jobs(text: str) -> int:
         raise ArgumentTypeError(f"expected a number of threads; got {text!r:.40}") from None
 
 
-def open_model(arguments: Namespace) -> Rater[Any]:
-    name, bundled = arguments.model, catalogue.pretrained_names()
-    if name not in bundled and not os.path.exists(name):
-        raise InputError(
-            f"--model {name!r} is neither a file nor a bundled model ({', '.join(bundled)}); "
-            "make one with fastaspect fit"
-        )
-    model = catalogue.open_model(name)
-    if "n_jobs" in model.get_params():
-        model.set_params(n_jobs=getattr(arguments, "jobs", None))
-    return model
-
-
 def options_of(arguments: Namespace, aspects: Sequence[str] = ()) -> Options:
     """What the flags say. Columns named like `aspects` hold their ratings."""
     named = {}
@@ -131,17 +110,6 @@ def options_of(arguments: Namespace, aspects: Sequence[str] = ()) -> Options:
         language=check_language(arguments.language or Options.language),
         n_jobs=arguments.jobs,
         command_line=True,
-    )
-
-
-def options_for(model: Rater[Any], arguments: Namespace, *, read_aspects: bool) -> Options:
-    """What the flags say, and what the model does where they are silent."""
-    return replace(
-        options_of(arguments, model.aspects_),
-        read_aspects=read_aspects,
-        scale=arguments.scale or model.scale_,
-        aspect_scale=arguments.aspect_scale or model.aspect_scale_,
-        language=check_language(arguments.language or model.language_),
     )
 
 

@@ -2,13 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from fastaspect.cli import inputs, output, tables
+from fastaspect.cli import inputs, models, output, tables
 from fastaspect.cli.console import note
 from fastaspect.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    inputs.add_model(parser)
+    models.add_model(parser)
     parser.add_argument(
         "--gap",
         metavar="POINTS",
@@ -23,10 +23,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.gap is not None and not arguments.gap >= 0:
         raise InputError(f"--gap must be at least 0; got {arguments.gap:g}")
-    model = inputs.open_model(arguments)
-    options = inputs.options_for(model, arguments, read_aspects=False)
-    with inputs.reading(arguments.files, options) as reader:
-        table = tables.mismatches(model, reader, arguments.keep, arguments.gap)
+    if arguments.model is None and arguments.seeds is None:
+        # The overall rating does not depend on the aspects, so none need be proposed.
+        arguments.seeds = "quality,"
+    with models.reading(arguments) as (model, _, batches):
+        table = tables.mismatches(model, batches, arguments.keep, arguments.gap)
     output.emit([table], arguments.output, decimals=1)
     if not len(table["gap"]):
         note("No review disagrees with its text by that much; a smaller --gap lists more.")

@@ -27,7 +27,10 @@ def add_table_output(parser: ArgumentParser) -> None:
 def check_output(arguments: Namespace) -> None:
     """Refuse, before any work, a place that cannot be written or that holds the input."""
     given = vars(arguments)
-    path = given.get("output")
+    path, seeds = given.get("output"), given.get("save_seeds")
+    if seeds is not None and (os.path.lexists(seeds) or seeds == path):
+        # It is likely to hold the user's own edits.
+        raise InputError(f"{seeds} exists already; give --save-seeds a new name")
     if path == STANDARD_STREAM and not given.get("writes_table"):
         raise InputError("this command cannot write to standard output; give -o the name of a file")
     if path is None or path == STANDARD_STREAM:
@@ -46,7 +49,7 @@ def check_output(arguments: Namespace) -> None:
 
 def _is_an_input(output: os.stat_result | None, given: dict[str, Any]) -> bool:
     paths = [*given.get("files", ()), *(given.get("train") or ())]
-    paths += [given.get(flag) for flag in ("model", "seeds", "aspects")]
+    paths += [given.get(flag) for flag in ("model", "seeds", "labels", "aspects")]
     places = [sys.stdin if p == STANDARD_STREAM else p for p in paths if isinstance(p, str)]
     inputs = filter(None, map(_regular_file, places))
     return output is not None and any(os.path.samestat(output, other) for other in inputs)

@@ -14,6 +14,7 @@ from fastaspect.cli import (
     explain,
     fit,
     impute,
+    label,
     mismatches,
     phrases,
     rate,
@@ -22,7 +23,7 @@ from fastaspect.cli import (
 )
 from fastaspect.errors import InputError
 
-_COMMANDS = (demo, rate, report, fit, evaluate, explain, impute, mismatches, phrases, seeds)
+_COMMANDS = (demo, rate, report, fit, label, evaluate, explain, impute, mismatches, phrases, seeds)
 
 
 class _Parser(argparse.ArgumentParser):

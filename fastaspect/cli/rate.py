@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from fastaspect.cli import inputs, output, tables
+from fastaspect.cli import inputs, models, output, tables
 from fastaspect.cli.console import note
 from fastaspect.errors import InputError
 from fastaspect.io.groups import Groups
@@ -17,7 +17,7 @@ _DETAILS = ("_mentions", "_lower", "_upper")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    inputs.add_model(parser)
+    models.add_model(parser)
     parser.add_argument(
         "--by",
         metavar="GROUP",
@@ -38,11 +38,8 @@ def run(arguments: Namespace) -> None:
         raise InputError("--by review goes with no other --by; copy columns with --keep")
     if keep and by and "review" not in by:
         raise InputError("--keep goes with --by review; to group by a column too, give it to --by")
-    model = inputs.open_model(arguments)
-    options = inputs.options_for(model, arguments, read_aspects=False)
-    view = _TerminalView(model.aspects_)
-    with inputs.reading(arguments.files, options) as reader:
-        rest = iter(reader)
+    with models.reading(arguments) as (model, reader, rest):
+        view = _TerminalView(model.aspects_)
         first = next(rest)
         batches = chain([first], rest)
         by = by or ["review" if keep or first.entities is None else "entity"]
@@ -50,7 +47,7 @@ def run(arguments: Namespace) -> None:
             parts: Iterable[Table] = tables.rate_reviews(model, batches, keep)
         else:
             groups = Groups(by, arguments.date, arguments.date_order)
-            parts = [tables.rate_groups(model, batches, groups, options.aspect_scale)]
+            parts = [tables.rate_groups(model, batches, groups, reader.options.aspect_scale)]
         output.emit(parts, arguments.output, view.brief)
     if view.has_brackets:
         note("A rating in brackets is only expected: the text does not mention that aspect.")

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 
-from fastaspect.cli import inputs
+from fastaspect.cli import inputs, models
 from fastaspect.cli.console import note
 from fastaspect.errors import InputError, warn
 from fastaspect.io.batches import Batch
@@ -13,7 +13,7 @@ from fastaspect.io.reviews import gather
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    inputs.add_model(parser)
+    models.add_model(parser)
     parser.add_argument("--title", help="the heading of the page")
     inputs.add_dates(parser)
     parser.add_argument("-o", "--output", metavar="FILE", required=True, help="the page to write")
@@ -23,11 +23,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from fastaspect.report import write_report
 
-    model = inputs.open_model(arguments)
-    options = inputs.options_for(model, arguments, read_aspects=True)
     months: list[Month | None] = []
-    with inputs.reading(arguments.files, options) as reader:
-        corpus = gather(reader, _noting_months(reader, months, arguments), keep_text=True)
+    with models.reading(arguments, read_aspects=True) as (model, reader, batches):
+        corpus = gather(reader, _noting_months(batches, months, arguments), keep_text=True)
     periods = None
     if any(months):
         period = period_for(months)

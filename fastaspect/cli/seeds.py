@@ -4,34 +4,31 @@ import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from fastaspect._utils.storage import replacing
-from fastaspect.cli import inputs
+from fastaspect.cli import inputs, models
 from fastaspect.io.writers import without_controls
 from fastaspect.seeds.propose import propose_aspects
-from fastaspect.seeds.sets import format_seeds, read_seeds
+from fastaspect.seeds.sets import format_seeds
 from fastaspect.seeds.suggest import suggest_seeds
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     start = parser.add_mutually_exclusive_group()
-    start.add_argument("--seeds", metavar="NAME|FILE", help="seeds to add words to")
+    start.add_argument("--seeds", metavar="NAMES|SET|FILE", help="seeds to add words to")
     start.add_argument("--aspects", metavar="N", type=int, help="how many aspects to propose (8)")
     parser.add_argument("-o", "--output", metavar="FILE", help="write the seeds to a .toml file")
     inputs.add_files(parser)
 
 
 def run(arguments: Namespace) -> None:
-    given = None if arguments.seeds is None else read_seeds(arguments.seeds)
+    given = models.seeds_of(arguments.seeds)
     options = replace(inputs.text_options(arguments), entity=arguments.entity or "")
     corpus = inputs.read_corpus(arguments.files, options)
-    if given:
+    if isinstance(given, dict):
         seeds = suggest_seeds(corpus, given)
     else:
-        count = {} if arguments.aspects is None else {"n_aspects": arguments.aspects}
-        seeds = propose_aspects(corpus, **count)
-    text = without_controls(format_seeds(seeds)).encode()
+        count = arguments.aspects if given is None else given
+        seeds = propose_aspects(corpus) if count is None else propose_aspects(corpus, count)
     if arguments.output is None:
-        sys.stdout.buffer.write(text)
+        sys.stdout.buffer.write(without_controls(format_seeds(seeds)).encode())
     else:
-        with replacing(arguments.output) as file:
-            file.write(text)
+        models.write_seeds(seeds, arguments.output)

@@ -38,6 +38,16 @@ def with_entities(corpus: Corpus, entities: Column | None) -> Corpus:
     return assemble(corpus._content, corpus._overall, entities, corpus._aspect_ratings, *scales)
 
 
+def with_further_texts(corpus: Corpus, texts: Sequence[str]) -> Corpus:
+    """The same reviews, followed by some that have only a text."""
+    scales = corpus.scale, corpus.aspect_scale
+    keep_text = corpus._content.source == "texts"
+    further = Corpus.from_texts(
+        texts, None, None, None, corpus.language, *scales, keep_text=keep_text
+    )
+    return Corpus.concat([corpus, further])
+
+
 def assemble(
     content: Content,
     overall: Column | None,

@@ -26,6 +26,8 @@ _POINTED, _CAPITALISED = 0.1, 0.45
 _LISTED_SEED, _UNLISTED_SEED = 0.5, 0.68
 # Candidates whose centres are closer than this are one aspect.
 _SAME_ASPECT = 0.66
+# In more reviews than this, a term that only one of them has is left out.
+_FEW_REVIEWS = 20
 # Another name replaces a concept's usual one if the reviews use it this many times as often.
 _FAVOURITE = 8
 # Nouns that opinions are often about, and that name no part or quality of anything.
@@ -73,10 +75,11 @@ def propose_aspects(corpus: Corpus, n_aspects: int = 8, n: int = 8) -> Seeds:
 def _from_concepts(usage: Usage, count: int) -> list[list[str]]:
     """Take the candidate that covers the most of what is not yet covered, again and again."""
     is_subject = (usage.pointed > _POINTED) & (usage.reviews >= 0.03 * usage.reviews[0])
-    is_subject |= (usage.capitalised > _CAPITALISED) & (usage.reviews > 2)
+    is_subject = (is_subject | (usage.capitalised > _CAPITALISED)) & (usage.reviews > 2)
     usable = ~is_subject & (usage.ranks > _FUNCTION_WORDS) & ~np.isin(usage.terms, _VAGUE)
     # A term counts as far as this corpus uses it more than ordinary text does.
-    excess = np.maximum(usage.reviews - usage.expected, 0) * usable * (usage.reviews > 1)
+    excess = np.maximum(usage.reviews - usage.expected, 0) * usable
+    excess[usage.reviews < min(2, usage.reviews.max() / _FEW_REVIEWS)] = 0
     evidence = excess * (0.5 + np.minimum(usage.judged / usage.reviews, 0.5))
     candidates = _listed(usage, evidence, usable)
     candidates += _unlisted(usage, evidence, candidates)

@@ -10,9 +10,9 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats32, Ids, Ints, offsets_of, row_of_each
 from fastaspect.models.general.clauses import Clauses
-from fastaspect.text.vocabulary import Vocabulary
 from fastaspect.text import tokenize
 from fastaspect.text.flat import FLAG_BITS
+from fastaspect.text.vocabulary import Vocabulary
 from scripts.general import generated, sources
 
 _SIGNS = {"pos": 1, "neg": -1, "neu": 0, "con": 0}

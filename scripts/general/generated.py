@@ -3,6 +3,7 @@
 In a pattern, N is a thing, G and B are good and bad adjectives, and C is a comparative of a good
 one. Alternatives are written (one|other).
 """
+# ruff: noqa: E501 (a pattern is one line)
 
 import random
 import re

@@ -9,10 +9,10 @@ import wordfreq
 
 from fastaspect._utils.arrays import Floats, Floats32
 from fastaspect.models.general.clauses import ENGLISH_ROLES
-from fastaspect.text.vocabulary import Vocabulary
 from fastaspect.seeds.concepts import concepts
 from fastaspect.text import tokenize
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS
+from fastaspect.text.vocabulary import Vocabulary
 from fastaspect.text.word_index import Lines
 from scripts.general import sources, teachers
 

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from fastaspect._kernels.general.matching import Size
 from fastaspect._utils.arrays import Floats32
-from fastaspect.seeds.concepts import concepts, concept_groups
+from fastaspect.seeds.concepts import concept_groups, concepts
 from scripts.general.network import Optimiser
 from scripts.general.terms import Terms
 

@@ -60,7 +60,13 @@ class Estimator(Fittable[State]):
         """Fit on a corpus that stands for the summed counts of a larger one."""
         return self._run(self._training(corpus, aggregates))
 
-    def _training(self, corpus: Corpus, aggregates: Aggregates | None = None) -> Training:
+    def _setting(self, seeds: SeedsLike, corpus: Corpus) -> Setting:
+        return Setting.of(seeds, corpus)
+
+    def _training(
+        self, corpus: Corpus, aggregates: Aggregates | None = None, seeds: SeedsLike = None
+    ) -> Training:
+        """`seeds` stand in for the model's own."""
         self._check_parameters()
         if not len(require_corpus(corpus)):
             raise InputError("cannot fit on a corpus with no reviews")
@@ -69,7 +75,7 @@ class Estimator(Fittable[State]):
                 f"{type(self).__name__} needs seed words, not a number of aspects; "
                 "RABI and propose_aspects find aspects unaided"
             )
-        setting = Setting.of(self.seeds, corpus)
+        setting = self._setting(self.seeds if seeds is None else seeds, corpus)
         listeners = [self.callback] if self.callback else []
         entropy = np.random.SeedSequence(self.random_state)
         return Training(corpus, setting, self.seeds, entropy, self.max_iter, listeners, aggregates)

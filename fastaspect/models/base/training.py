@@ -10,6 +10,7 @@ import numpy as np
 from fastaspect._utils.arrays import Floats, Ints
 from fastaspect.corpus.access import ratings_table
 from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.labels import Labels
 from fastaspect.errors import InputError, warn
 from fastaspect.models.base.priors import paired_bias
 from fastaspect.models.base.results import Step
@@ -37,6 +38,7 @@ class Training:
     max_iter: int
     listeners: list[Callable[[Step], object]]
     aggregates: Aggregates | None = None
+    labels: Labels | None = None
     trace: list[float] = field(default_factory=list)
 
     def __post_init__(self) -> None:

@@ -2,17 +2,26 @@
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats
-from fastaspect.errors import warn
+from fastaspect._utils.arrays import Floats, Floats32
+from fastaspect.corpus.access import content_of, entity_groups, has_entities
+from fastaspect.errors import InputError, warn
 from fastaspect.models.base.calibration import Signals
 from fastaspect.models.base.calibrator import Calibrator
+from fastaspect.models.base.training import Training
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.network import Weights
+from fastaspect.models.general.reading import Reading, warn_of_unreadable
+from fastaspect.models.general.signals import overall_from_text, signals_of
 from fastaspect.models.general.state import GeneralState
 from fastaspect.seeds.sets import Seeds
+from fastaspect.text.flat import FLAG_BITS, Tokens
 
 # The mean overall rating of the reviews in training.
 _USUAL_STARS = 3.7
+# The bundled link from sentiment to stars weighs as much as about this many reviews.
+_PRIOR_REVIEWS = 20
+_NEWTON_STEPS = 10
+TYPICAL_WORDS = 6000
 
 
 def starting_state(weights: Weights, seeds: Seeds, bias: Floats) -> GeneralState:
@@ -31,3 +40,55 @@ def starting_state(weights: Weights, seeds: Seeds, bias: Floats) -> GeneralState
         labels=np.zeros(len(seeds)),
     )
     return GeneralState(weights, aspects, weights.network.to_stars, calibrator)
+
+
+def adapted(
+    state: GeneralState, training: Training, bias: Floats, n_jobs: int | None
+) -> GeneralState:
+    """The state with the corpus's own words, link to the stars, and calibration."""
+    corpus, overall = training.corpus, training.overall
+    tokens = content_of(corpus).tokens(n_jobs)
+    reading = state.read(tokens, n_jobs)
+    if not reading.readable.any():
+        raise InputError("the general model reads English, and no review here is in English")
+    warn_of_unreadable(reading, tokens)
+    to_stars = _link(reading, overall, state.to_stars)
+    centre = np.nanmean(overall) if not np.isnan(overall).all() else state.calibrator.centre
+    from_text = overall_from_text(reading, to_stars, float(centre))
+    signals, _ = signals_of(reading, from_text, overall, len(state.aspects))
+    calibrator = state.calibrator
+    if not (np.isnan(overall).all() and np.isnan(training.truth).all()):
+        # The network learns nothing from the ratings, so every review counts as held out.
+        calibrator = Calibrator.fit(
+            signals,
+            np.arange(len(corpus), dtype=np.int64),
+            overall,
+            training.truth,
+            entity_groups(corpus)[1] if has_entities(corpus) else None,
+            bias=bias,
+            labels=np.zeros(len(bias)),
+        )
+    return state._replace(to_stars=to_stars, calibrator=calibrator, words=_common_words(tokens))
+
+
+def _link(reading: Reading, overall: Floats, prior: Floats32) -> Floats32:
+    """A logistic regression of the stars on the sentiment, by Newton's method."""
+    rated = reading.readable & ~np.isnan(overall)
+    imagined = np.linspace(-1, 1, _PRIOR_REVIEWS)
+    inputs = np.r_[reading.sentiment[rated], imagined]
+    inputs = np.column_stack([inputs, np.ones(len(inputs))])
+    targets = np.r_[(overall[rated] - 3) / 2, np.tanh((prior[0] * imagined + prior[1]) / 2)]
+    link = np.zeros(2)
+    for _ in range(_NEWTON_STEPS):
+        means = np.tanh(inputs @ link / 2)
+        curvature = inputs.T @ (inputs * (1 - means**2)[:, None] / 2)
+        link += np.linalg.solve(curvature, inputs.T @ (targets - means))
+    return link.astype(np.float32)
+
+
+def _common_words(tokens: Tokens) -> tuple[str, ...]:
+    counts = np.bincount(tokens.codes >> FLAG_BITS, minlength=len(tokens.words)).tolist()
+    ranked = sorted(
+        (-count, word) for count, word in zip(counts, tokens.words, strict=True) if count
+    )
+    return tuple(word for _, word in ranked[:TYPICAL_WORDS])

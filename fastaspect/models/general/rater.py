@@ -7,32 +7,31 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ints, Mask
+from fastaspect._utils.arrays import Floats, Ints
 from fastaspect._utils.storage import Record
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.labels import Labels, Opinions
 from fastaspect.corpus.scale import Scale
-from fastaspect.errors import NotFittedError, warn
+from fastaspect.errors import NotFittedError
 from fastaspect.models.base.calibration import Signals
 from fastaspect.models.base.estimator import Estimator
 from fastaspect.models.base.rater import Fitted
 from fastaspect.models.base.results import EntityStars, EvidenceArrays, RatedPhrase
 from fastaspect.models.base.setting import Setting
 from fastaspect.models.base.training import Training, given_bias
-from fastaspect.models.general.fitting import starting_state
+from fastaspect.models.general.fitting import TYPICAL_WORDS, adapted, starting_state
 from fastaspect.models.general.network import Weights, bundled_weights
-from fastaspect.models.general.reading import NEUTRAL_SCORE, Reading
+from fastaspect.models.general.reading import NEUTRAL_SCORE, Reading, warn_of_unreadable
 from fastaspect.models.general.signals import overall_from_text, signals_of
 from fastaspect.models.general.state import GeneralState
 from fastaspect.models.general.typical import Typical
-from fastaspect.seeds.sets import check_seeds
+from fastaspect.seeds.propose import propose_aspects
+from fastaspect.seeds.sets import SeedsLike, check_seeds
 from fastaspect.text import tokenize
 
 _STARS = Scale(1, 5)
-# A warning comes when more than this share of the reviews cannot be read.
-_UNREADABLE_SHARE = 0.1
-_TYPICAL_WORDS = 6000
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -111,8 +110,36 @@ class GeneralRater(Estimator[GeneralState]):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_start"}
 
+    def fit(self, corpus: Corpus, opinions: Opinions | None = None) -> Self:  # type: ignore[override]
+        """Adapt to a corpus's words, stars and aspect ratings, and return the model.
+
+        Parameters
+        ----------
+        corpus : Corpus
+        opinions : mapping of str to column, optional
+            Corrections to learn from. For some of the aspects, a cell for each review:
+            "positive", "negative", "neutral", "" for not mentioned, or None for not labelled.
+        """
+        seeds = self.seeds
+        if seeds is None and opinions is not None and hasattr(opinions, "keys"):
+            seeds = list(opinions)
+        training = self._training(corpus, seeds=seeds)
+        if opinions is not None:
+            training.labels = Labels.of(opinions, training.setting.aspects, len(corpus))
+        return self._run(training)
+
+    def _setting(self, seeds: SeedsLike, corpus: Corpus) -> Setting:
+        if isinstance(seeds, Integral):
+            seeds = propose_aspects(corpus, int(seeds))
+        elif seeds is None:
+            seeds = list(corpus.aspect_ratings) or propose_aspects(corpus)
+        return Setting.of(seeds, corpus)
+
     def _fit(self, training: Training) -> GeneralState:
-        raise NotImplementedError
+        bias = given_bias(self.bias, training.setting)
+        state = starting_state(self._weights(), training.setting.seeds, bias)
+        training.step(0.0)
+        return adapted(state, training, bias, self.n_jobs)
 
     def predict_overall(self, corpus: Corpus) -> Floats:
         """Each review's overall rating from its text alone, on `scale_`.
@@ -133,7 +160,7 @@ class GeneralRater(Estimator[GeneralState]):
 
     def _read(self, state: GeneralState, content: Content) -> Reading:
         reading = state.read(content.tokens(self.n_jobs), self.n_jobs)
-        warn_of_unreadable(reading.readable)
+        warn_of_unreadable(reading, content.tokens())
         return reading
 
     def _signals(
@@ -176,7 +203,7 @@ class GeneralRater(Estimator[GeneralState]):
         def read(texts: Sequence[str]) -> Reading:
             return state.read(tokenize(texts, "en"), self.n_jobs)
 
-        words = state.words or state.weights.table.vocabulary.words[:_TYPICAL_WORDS]
+        words = state.words or state.weights.table.vocabulary.words[:TYPICAL_WORDS]
         return Typical(read, [word for word in words if word[:2].isalpha()], aspect)
 
     def _top_phrases(self, state: GeneralState, aspect: int, n: int) -> list[RatedPhrase]:
@@ -190,11 +217,3 @@ class GeneralRater(Estimator[GeneralState]):
 
     def _unpack(self, record: Record, setting: Setting) -> GeneralState:
         return GeneralState.unpack(record, setting.seeds)
-
-
-def warn_of_unreadable(readable: Mask) -> None:
-    if (count := int(np.sum(~readable))) > _UNREADABLE_SHARE * len(readable):
-        warn(
-            f"{count:,} of {len(readable):,} reviews are empty or not in English, so the general "
-            "model finds no opinion in them"
-        )

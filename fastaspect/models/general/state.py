@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from fastaspect._utils.arrays import Floats32
 from fastaspect._utils.storage import Record, pack_strings
 from fastaspect.models.base.calibrator import Calibrator
@@ -11,8 +13,6 @@ from fastaspect.models.general.network import Weights
 from fastaspect.models.general.reading import Reading
 from fastaspect.seeds.sets import Seeds
 from fastaspect.text.flat import Tokens
-
-import numpy as np
 
 
 class GeneralState(NamedTuple):

@@ -15,7 +15,7 @@ NAMES = {1.0: "positive", 0.0: "neutral", -1.0: "negative"}
 _SIGNS = {
     spelling: sign
     for sign, spellings in {
-        1.0: "positive pos praise +",
+        1.0: "positive pos praise",
         0.0: "neutral neu mixed",
         -1.0: "negative neg complaint",
     }.items()
@@ -58,6 +58,10 @@ class Labels(NamedTuple):
                 'a table read from a file may need fillna("")'
             )
         return cls(labelled, signs)
+
+
+def is_label(cell: str) -> bool:
+    return cell.strip().lower() in _SIGNS
 
 
 def sign_of(cell: object, place: str) -> float:
