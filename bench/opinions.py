@@ -10,6 +10,8 @@ import fastaspect as fa
 from bench.common import data_dir
 from fastaspect._utils.arrays import Floats
 from fastaspect.corpus.labels import Labels
+from fastaspect.models.general.network import Weights
+from fastaspect.seeds.sets import SeedsLike
 
 DOMAINS = ("courses", "groceries", "hotels", "laptops", "mixed", "restaurants", "shops")
 
@@ -39,3 +41,13 @@ def labelled(domain: str, split: str) -> Labelled:
     seeds = fa.read_seeds(folder / "seeds.toml")
     opinions = {aspect: [row[aspect] for row in rows] for aspect in seeds}
     return Labelled([row["text"] for row in rows], seeds, opinions)
+
+
+def general_rater(seeds: SeedsLike, weights: Weights | None) -> fa.GeneralRater:
+    """The general model, with other weights than the bundled ones if they are given."""
+
+    class Rater(fa.GeneralRater):
+        def _weights(self) -> Weights:
+            return weights or super()._weights()
+
+    return Rater(seeds)

@@ -9,17 +9,23 @@ import textwrap
 import zipfile
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 import fastaspect as fa
 from fastaspect.corpus.access import assemble, content_of
 from fastaspect.models.catalogue import METHODS, model_class
+from fastaspect.models.general.network import Weights, bundled_weights
+from fastaspect.text.vocabulary import Vocabulary
+from fastaspect.text.word_index import Lines
+from fastaspect.text.word_table import WordTable
 
 SAMPLE = Path(fa.__file__).parent / "data" / "sample.csv"
 SEEDS = {"room": ["room", "bed"], "location": ["location", "walk"], "service": ["staff"]}
 BASELINES = ["overall", "overall-bias", "lookup"]
-TEXT_METHODS = [method for method in METHODS if method not in BASELINES]
+# The models that learn their words from the corpus.
+TEXT_METHODS = [method for method in METHODS if method not in [*BASELINES, "general"]]
 ALL_METHODS = [*METHODS, "bias-corrected"]
 
 
@@ -40,9 +46,26 @@ def make(method, seeds=SEEDS, **parameters):
     return model_class(method)(seeds, **{"max_iter": 8} | parameters)
 
 
+def small_weights(n_words=2500):
+    """The general model with only its commonest words, which saves to a small file."""
+    table, network = bundled_weights()
+    known = table.vocabulary
+    pairs = np.flatnonzero(known.pairs.max(axis=1) <= n_words)[::10]
+    words = Vocabulary(Lines.of(known.words[1 : 1 + n_words]), known.pairs[pairs], known.roles)
+    topics = table.topics[np.r_[: 1 + n_words, known.first_pair + pairs]]
+    arrays = topics, table.embeddings[: 1 + n_words], table.odds[: 1 + n_words]
+    return Weights(WordTable(words, *arrays), network)
+
+
 @cache
-def fitted(method):
-    return make(method).fit(sample())
+def fitted(method, n_reviews=None):
+    corpus = sample()[:n_reviews]
+    if method != "general":
+        return make(method).fit(corpus)
+    labels = np.where(corpus.overall > 3, "positive", "negative")
+    opinions = {"room": np.where(["room" in text for text in corpus.texts], labels, "")}
+    with patch.object(fa.GeneralRater, "_weights", lambda _: small_weights()):
+        return make(method).fit(corpus, opinions)
 
 
 def rebuilt(corpus, **changes):

@@ -12,6 +12,7 @@ WORDS = st.text(min_size=1).filter(str.strip)
 
 def test_the_bundled_sets_open():
     assert {"hotels", "restaurants", "airlines", "employers", "electronics"} < set(bundled_seeds())
+    assert {"apps", "shops", "banks", "courses"} < set(bundled_seeds())
     assert all(all(fa.read_seeds(name).values()) for name in bundled_seeds())
     assert list(fa.read_seeds("Hotels")) == list(sample().aspect_ratings)
 
@@ -73,6 +74,28 @@ def test_proposed_aspects_are_the_topics(topical):
     assert sorted(map(sorted, proposed.values())) == sorted(map(sorted, TOPICS))
     with pytest.raises(fa.InputError, match="too little text"):
         fa.propose_aspects(fa.Corpus.from_texts([""]))
+
+
+@pytest.mark.filterwarnings("error::fastaspect.FastaspectWarning")
+@pytest.mark.parametrize("name", [name for name in bundled_seeds() if "zh" not in name])
+def test_the_general_model_knows_every_bundled_seed(name):
+    assert fa.GeneralRater(name).aspects_ == list(fa.read_seeds(name))
+
+
+def test_a_hundred_reviews_are_enough_in_english():
+    proposed = fa.propose_aspects(sample()[:100])
+    assert {"room", "location", "service", "price"} <= proposed.keys()
+    words = [word for own in proposed.values() for word in own]
+    assert "hotel" not in words
+    assert all(own[0] == name for name, own in proposed.items())
+    assert "shower" in fa.suggest_seeds(sample()[:100], ["bathroom", "staff"])["bathroom"]
+
+
+def test_a_thing_that_no_concept_lists_is_proposed_but_not_the_product():
+    texts = ["This tent is great. The zipper is flimsy.", "A nice tent with a bad zipper."] * 20
+    proposed = fa.propose_aspects(fa.Corpus.from_texts(texts))
+    assert "zipper" in proposed
+    assert "tent" not in proposed
 
 
 def test_suggestions_on_real_hotels(data_dir):

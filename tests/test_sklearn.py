@@ -21,7 +21,7 @@ from fastaspect.sklearn import AspectFeatures
 def test_clone_and_cross_validation(method):
     twin = clone(fitted(method))
     assert repr(twin) == repr(fitted(method))
-    assert not hasattr(twin, "aspects_")
+    assert not hasattr(twin, "_result")
     scores = cross_val_score(
         twin, sample(), groups=sample().entities, cv=GroupKFold(2), error_score="raise"
     )

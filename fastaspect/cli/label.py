@@ -38,6 +38,5 @@ def run(arguments: Namespace) -> None:
     )
     seeds = arguments.save_seeds or arguments.seeds
     flag = f" --seeds {seeds}" if seeds and not seeds.isdecimal() else ""
-    note(
-        f"Then: fastaspect fit --method general{flag} --labels {arguments.output or 'FILE'} -o my.npz"
-    )
+    name = arguments.output or "FILE"
+    note(f"Then: fastaspect fit --method general{flag} --labels {name} -o my.npz")

@@ -15,10 +15,13 @@ from fastaspect.text.vocabulary import Vocabulary
 
 FOLDER = Path(__file__).parents[1] / "data" / "general"
 EMBEDDING = 48
-# The length of a topic vector, and the steps of `odds` in one nat.
-TOPIC_LENGTH, ODDS_STEPS = 48, 8
-# The log odds that a word is of this language when it is unlisted, and when it is close to one.
-_UNKNOWN_ODDS, _MISSPELT_ODDS = -1.5, -0.7
+# In whole steps: the length of a topic vector, the spread of the embeddings, and one nat of `odds`.
+# A number then compresses to four or five bits.
+TOPIC_LENGTH, EMBEDDING_SPREAD, ODDS_STEPS = 48, 8, 8
+# The log odds that an unlisted word is of this language: close to a listed one, in the same
+# alphabet, and in another.
+_MISSPELT_ODDS, _UNKNOWN_ODDS, _FOREIGN_ODDS = -0.7, -1.5, -4.0
+_LAST_LATIN_LETTER = "\u024f"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +45,10 @@ class WordTable:
         """For words as `Vocabulary.find` found them. Numbers and symbols tell nothing."""
         odds = (self.odds[found[:, 0]] / ODDS_STEPS).astype(np.float32)
         unlisted = np.flatnonzero(found[:, 2] == 0)
-        is_word = np.array([words[index][:1].isalpha() for index in unlisted.tolist()], np.bool_)
+        firsts = np.array([words[index][:1] for index in unlisted.tolist()], "U1")
+        far = np.where(firsts > _LAST_LATIN_LETTER, _FOREIGN_ODDS, _UNKNOWN_ODDS)
         is_close = found[unlisted, :2].all(axis=1)
-        odds[unlisted] = np.where(is_close, _MISSPELT_ODDS, _UNKNOWN_ODDS) * is_word
+        odds[unlisted] = np.where(is_close, _MISSPELT_ODDS, far) * np.char.isalpha(firsts)
         return odds
 
     def pack(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Rebuilds fastaspect/data/general, and the folds that bench/protocol_d.py scores.
+"""Rebuilds fastaspect/data/general.
 
     pip install --group train
     python -m scripts.general
@@ -9,24 +9,17 @@ It takes about 25 minutes on two cores. Each stage is kept in FASTASPECT_CACHE (
 
 import torch
 
-from bench.opinions import DOMAINS, labelled
 from fastaspect._utils import storage
 from fastaspect.text.word_table import FOLDER
 from scripts.general import build
-from scripts.general.stages import stage
 
 
 def main() -> None:
     # Numbers that decay toward 0 would slow training down threefold.
     torch.set_flush_denormal(True)
-    table = build.topic_table()
-    training = {name: labelled(name, "train") for name in DOMAINS}
-    weights = stage("weights", lambda: build.tuned(table, training))
+    weights = build.without(None)
     storage.write(FOLDER / "en.npz", "word-table", weights.table.pack(), compress=True)
     storage.write(FOLDER / "network.npz", "network", weights.network.pack(), compress=True)
-    for domain in DOMAINS:
-        others = {name: data for name, data in training.items() if name != domain}
-        stage(f"weights-without-{domain}", lambda others=others: build.tuned(table, others))
 
 
 if __name__ == "__main__":

@@ -1,20 +1,19 @@
 """The stages of the general model's training. Each is kept, so a build can be resumed."""
 
-from collections.abc import Mapping
 from functools import cache
 
 import torch
 
-from bench.opinions import Labelled
+from bench.opinions import DOMAINS, labelled
 from fastaspect._utils.arrays import Floats32
 from fastaspect.models.general.network import Weights
-from fastaspect.text.word_table import WordTable
+from fastaspect.text.word_table import WordTable, unit
 from scripts.general import export, pretraining, tuning, vectors
 from scripts.general.network import Network
 from scripts.general.stages import stage
 from scripts.general.terms import Terms, choose_terms, teacher_vectors, vocabulary_of
 
-_EPOCHS = 5
+_EPOCHS = 6
 
 
 @cache
@@ -32,7 +31,11 @@ def mixture() -> pretraining.Mixture:
     return stage("mixture", lambda: pretraining.Mixture(vocabulary_of(terms())))
 
 
-def topic_table() -> WordTable:
+@cache
+def topic_table(*, concepts: bool = True) -> WordTable:
+    """Without `concepts`, the teachers' vectors are not bent toward any."""
+    if not concepts:
+        return export.word_table(terms(), unit(teacher()[:, : vectors.DIMENSIONS]))
     topics = stage("topics", lambda: vectors.topic_vectors(terms(), teacher()))
     return export.word_table(terms(), topics)
 
@@ -47,7 +50,13 @@ def pretrained() -> Network:
     return network
 
 
-def tuned(table: WordTable, labelled: Mapping[str, Labelled], *, related: bool = True) -> Weights:
-    network = pretrained()
-    matcher = tuning.tune(network, mixture(), table, labelled, related=related)
-    return export.weights(table, network, matcher)
+def without(domain: str | None, *, concepts: bool = True) -> Weights:
+    """Weights that saw nothing of one domain or, given None, those that are bundled."""
+
+    def tuned() -> Weights:
+        network, table = pretrained(), topic_table(concepts=concepts)
+        others = {name: labelled(name, "train") for name in DOMAINS if name != domain}
+        return export.weights(table, network, tuning.tune(network, mixture(), table, others))
+
+    name = "weights" + f"-without-{domain}" * bool(domain) + "-no-concepts" * (not concepts)
+    return stage(name, tuned)

@@ -1,5 +1,7 @@
 """Labelled text in the flat form that the network trains on."""
 
+# ruff: noqa: E501 (a pattern is one line)
+
 import random
 import re
 from collections.abc import Iterable, Iterator
@@ -21,6 +23,27 @@ _UNMARKED_WEIGHT = 0.35
 # A review this short is one opinion, of the sign of its stars.
 _SHORT_REVIEW = 60
 _LONGEST_REVIEW = 700
+_CANNOT = r"\b(?:can'?t|can ?not|couldn'?t|could not)"
+# Each with its sign, and the stars of the reviews in which it has that sign.
+_TURNS_OF_PHRASE = [
+    (re.compile(pattern), sign, stars)
+    for pattern, sign, stars in [
+        (rf"{_CANNOT} (?:recommend|thank|praise|say|speak|get|rave)\b[^,]{{0,40}} enough", 1, (4.5, 5)),
+        (rf"{_CANNOT} (?:be|have been|ask for|have asked for) (?:any |a )?(?:\w+er|more)\b", 1, (4.5, 5)),
+        (rf"{_CANNOT} (?:beat|be beat|complain|fault|go wrong)\b", 1, (4, 5)),
+        (r"\b(?:no|never had (?:an?|any)) (?:complaint|problem|issue|regret)s?\b", 1, (4, 5)),
+        (r"\b(?:much|way|far|so much) \w+er than (?:my|our|any|other|expected)", 1, (4.5, 5)),
+        (r"\b(?:could|should)(?: be| have been|'ve been) (?:a \w+ |much )?(?:\w{3,}er|more|improved)\b", -1, (1, 4)),
+        (r"(?<!\bi )(?<!you )(?<!we )\bcould (?:use|do with) (?:some|a|more)\b", -1, (1, 4)),
+        (r"\bwish (?:it|they|there|the|this) (?:\w+ )?(?:was|were|had|would|could|came)\b", -1, (1, 5)),
+        (r"\bwould(?: be| have been|'ve been) (?:nice|better|helpful|great) (?:if|to)\b", -1, (1, 5)),
+        (r"\bwould have (?:liked|preferred|appreciated)\b|room for improvement", -1, (1, 4)),
+        (r"\bplease (?:add|fix|bring|make|improve)\b", -1, (1, 4)),
+        (r"\bused to (?:be|love|like|work|enjoy)\b", -1, (1, 3)),
+        (r"\b(?:old|previous|other)\b[^,]{0,25} (?:was|is|were|are) (?:much |way |far )?better", -1, (1, 3)),
+        (r"\bthere are (?:much |far |way )?better\b|\bi(?:'ve| have) (?:had|seen) better", -1, (1, 3)),
+    ]
+]  # fmt: skip
 
 
 class Label(NamedTuple):
@@ -117,6 +140,16 @@ def rated_reviews() -> Iterator[Text]:
             is_one_opinion = len(text) <= _SHORT_REVIEW and not 2.5 < stars < 4.5
             label = Label(1 if stars > 3 else -1, weight=0.4)
             yield Text(text, (label,) * is_one_opinion, stars)
+
+
+def mined_sentences() -> Iterator[Text]:
+    """Real sentences with a turn of phrase whose sign is sure, given their review's stars."""
+    for text, stars, _ in sources.reviews():
+        for sentence in re.split(r"(?<=[.!?])\s+|\n+", text.replace("’", "'")):
+            for pattern, sign, (least, most) in _TURNS_OF_PHRASE if len(sentence) < 200 else ():
+                if least <= stars <= most and (match := pattern.search(sentence.lower())):
+                    yield Text(sentence, (Label(sign, match.span()),))
+                    break
 
 
 def marked_opinions(domain: str | None) -> Iterator[Text]:

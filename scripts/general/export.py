@@ -10,13 +10,17 @@ from torch import nn
 
 from fastaspect._utils.arrays import Floats32
 from fastaspect.models.general import network as runtime
-from fastaspect.text.word_table import EMBEDDING, ODDS_STEPS, TOPIC_LENGTH, WordTable
+from fastaspect.text.word_table import (
+    EMBEDDING,
+    EMBEDDING_SPREAD,
+    ODDS_STEPS,
+    TOPIC_LENGTH,
+    WordTable,
+)
 from scripts.general.matcher import Matcher
 from scripts.general.network import STATE, Network
 from scripts.general.terms import Terms, vocabulary_of
 
-# The spread of the embeddings in whole steps. They then compress to five bits a number.
-_EMBEDDING_SPREAD = 8
 # The languages in Latin letters that English is told from.
 _OTHERS = "ca cs da de es fi fr hu id it nb nl pl pt ro sv tr vi".split()  # noqa: SIM905
 _LEAST_ODDS, _MOST_ODDS, _RAREST = -4.0, 2.5, 3e-7
@@ -50,7 +54,7 @@ def weights(table: WordTable, network: Network, matcher: Matcher) -> runtime.Wei
 
     embeddings = network.embed(torch.arange(table.vocabulary.first_pair)).numpy()
     # The mean goes into the biases, and each column gets its own step.
-    mean, steps = embeddings.mean(axis=0), embeddings.std(axis=0) / _EMBEDDING_SPREAD
+    mean, steps = embeddings.mean(axis=0), embeddings.std(axis=0) / EMBEDDING_SPREAD
     inputs = gates("weight_ih")[:EMBEDDING]
     sections = np.tensordot(network.sections.weight.numpy() + mean, inputs, 1)
     arrays = (

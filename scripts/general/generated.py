@@ -22,7 +22,13 @@ _WORDS = {
     "dreadful mediocre buggy filthy annoying clunky shabby weak difficult disgusting lousy smelly",
     "C": "better nicer cleaner faster friendlier bigger quieter easier clearer cheaper stronger "
     "smoother fresher brighter larger more_helpful more_comfortable more_reliable more_polite "
-    "more_attentive more_modern more_responsive more_professional more_convenient",
+    "more_attentive more_modern more_responsive more_professional more_convenient sturdier "
+    "quicker softer warmer tidier simpler tastier roomier sharper safer kinder newer comfier "
+    "more_generous more_spacious more_varied more_accurate more_welcoming more_efficient "
+    "more_reasonable more_stable more_intuitive more_thorough better_organised better_maintained "
+    "less_noisy less_expensive less_confusing less_cramped",
+    "DEGREE": "a_bit a_little a_lot much a_tad somewhat slightly far way a_touch",
+    "NUMBER": "2 3 4 5 two three four six ten 15 20",
     "HAPPY": "👍 😍 ❤ 😊 🙂 👌 🥰 😀 😁 💯 👏 🤩 😋 🔥 ⭐ ✅ 💕 😃 🙌 :) :D <3",
     "SAD": "👎 😡 😠 😞 😢 🤮 🤢 💩 😤 😒 🙄 😩 😭 ☹ 🙁 😕 🤬 ❌ 😖 😔 💔 🤦 😫 :( :/",
     "HIGH": "8/10 9/10 10/10 10/10 5/5 4/5 4.5/5 9.5/10 100/100",
@@ -58,7 +64,18 @@ _PATTERNS = {
         (i |)wish (every|all|my own) N (was|were) (this|so) G
         (the |)N (|{_BE} |: |- )(HAPPY|HAPPY HAPPY|HIGH)
         (HIGH|five stars|5 stars|full marks|thumbs up) for (the |)N
-        (i would|i'd|we) (give|rate) the N (|a )(HIGH|9 out of 10|10 out of 10|5 out of 5)
+        (i would|i'd|we) (give|rate) the N (|a )(HIGH|9 out of 10|10 out of 10|5 out of 5|10|9)
+        (the |)N (gets|deserves|scores|is|earns) (|a |a solid |an easy )(HIGH|9 out of 10|five stars|5 stars)(| from me)
+        (i |we |i really |we honestly |)(can't|cannot|can not|couldn't|could not) (recommend|praise|thank|compliment|commend|rate) (the |this |their |)N (|highly )enough(| for everything|, especially the N| to anyone)
+        (i |we |)(can't|cannot|can not) (say|stress|emphasize|tell you) enough (|about )how G the N (is|was)
+        (the |)N (can't|cannot|couldn't) be (beat|beaten|faulted|bettered|topped|praised enough)
+        (the |)N (is|was) (hard|impossible|difficult) to (beat|fault|argue with|top|complain about)
+        (you won't|you will not|you'll never|you can't) (find|get) (a |)C N (anywhere|for the money|in town|)
+        (|the N is |the N was |)(|DEGREE )C than (my old|my previous|our last|any other|the other) N
+        (the |)N (beats|puts to shame|is miles ahead of|outdoes) (the competition|my old one|anything else|the others)
+        (i |we |)(didn't|did not|never) (have to|need to) (wait|queue|ask twice|worry|struggle|pay extra)(| at all| long| for the N)
+        (not a single|not one|never a|not had any|haven't noticed any) (problem|issue|complaint|hiccup|glitch) with the N
+        (the |)N(: |, | - | )(no complaints|no issues|no problems|can't complain|nothing to fault)(| there| at all| here)
     """,
     COMPLAINT: f"""
         (the |the |our |)N {_BE} {_SO}B
@@ -98,7 +115,18 @@ _PATTERNS = {
         (i have|we have|i've) been (waiting|on hold|stuck) for (|over )(an hour|2 hours|three days|weeks|45 minutes)
         (the |)N (|{_BE} |: |- )(SAD|SAD SAD|LOW)
         (LOW|one star|1 star|zero stars|thumbs down) for (the |)N
-        (i would|i'd|we) (give|rate) the N (|a )(LOW|2 out of 10|3 out of 10|1 out of 5)
+        (i would|i'd|we) (give|rate) the N (|a )(LOW|2 out of 10|3 out of 10|1 out of 5|1|zero)
+        (the |)N (gets|deserves|scores|is|earns) (|a |only |a generous )(LOW|2 out of 10|2 out of 5|one star|1 star)(| from me| at best)
+        (the |)N (could|should|could definitely|really could|could certainly|ought to) (be|have been) (|DEGREE )C(|| for the price| though)
+        (the |)N (could|should) (be|have been) (improved|updated|cleaned|fixed|refreshed|handled better|looked after better)
+        (the |)N (could use|could have used|could do with|could have done with|is in need of|would benefit from|badly needs) (a good clean|a makeover|some love|more thought|an upgrade|a rethink|a polish|a deep clean)
+        (there is|there's|lots of|plenty of|still some) room for improvement (in|with|on) the N
+        (i |we |)would have (appreciated|liked|preferred|loved|expected|welcomed) (a G|a C|some|a working) N
+        (please|pls|could you) (add|fix|bring back|offer|include|provide) (a |the |more |)N
+        (i |we |)(can't|cannot) (stress|emphasize|say|tell you) enough how B the N (is|was)
+        (the old|the previous|my last|the competitor's|their rival's|every other) N (was|is) (|DEGREE )C
+        (i have|we have|i've|we've) (had|seen|eaten|used|got) (|DEGREE )C N (at|in|from) (a petrol station|a hostel|a cheaper one|a dollar store|an airport|other places)
+        (even |)(a hostel|my old one|a cheap one|the free one) (is|was|has|had) (|DEGREE )(C|a C N) than this
     """,
     NEUTRAL: f"""
         (i|we) (asked about|looked at|used|went to|saw|checked|read about|ordered|chose) the N (|on monday|yesterday|in may|first)
@@ -106,14 +134,42 @@ _PATTERNS = {
         (where|when|what) {_BE} the N
         the N {_BE} (on the left|on the second floor|listed online|in the box|next to the door)
         (this|my) review is about the N
+        (i|we) (arrived|came|stayed|left|signed up|bought it|ordered|called|started) (on tuesday|last week|in june|for NUMBER nights|at noon|with my wife|for work|NUMBER weeks ago)
+        (i|we) (bought|got|ordered|booked|use|needed) (this|it|one|the N) (for my son|for the kitchen|as a gift|for work|for travel|online|at home)
+        (i am|i'm|we are) (a student|a teacher|from ohio|a family of four|in my fifties|new to this)
+        (there is|there are|it has|it comes with|they have) (a|NUMBER) N
         N
     """,
 }
 # What people write under "Cons:" when they have none.
-NOTHING = """nothing|none|n/a|na|nil|no cons|none so far|nothing really|nothing at all|none at all|no
-complaints|no negative|no positive|nothing to complain about|nothing comes to mind|not much|none that i
-can think of|can't think of any|can't think of anything|nothing much|no downsides|none yet|no
-issues|nothing to report|nothing in particular|no""".replace("\n", " ").split("|")
+NOTHING = [
+    "nothing",
+    "none",
+    "n/a",
+    "na",
+    "nil",
+    "no cons",
+    "none so far",
+    "nothing really",
+    "nothing at all",
+    "none at all",
+    "no complaints",
+    "no negative",
+    "no positive",
+    "nothing to complain about",
+    "nothing comes to mind",
+    "not much",
+    "none that i can think of",
+    "can't think of any",
+    "can't think of anything",
+    "nothing much",
+    "no downsides",
+    "none yet",
+    "no issues",
+    "nothing to report",
+    "nothing in particular",
+    "no",
+]
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _SLOT = re.compile(rf"\b(N|{'|'.join(_WORDS)})\b")

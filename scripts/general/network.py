@@ -163,9 +163,11 @@ def _packed(lengths: Ints) -> tuple[Tensor, int]:
 
 
 class Optimiser:
-    """Adam with a rate that falls to 0 over `n_steps`, and plain AdaGrad for the words' own rows."""
+    """Adam with a rate that falls to 0 over `n_steps`, and AdaGrad for the words' own rows."""
 
-    def __init__(self, modules: list[nn.Module], n_steps: int, rate: float, row_rate: float):
+    def __init__(
+        self, modules: list[nn.Module], n_steps: int, rate: float, row_rate: float
+    ) -> None:
         layers = [layer for module in modules for layer in module.modules()]
         self._tables = [layer.weight for layer in layers if getattr(layer, "sparse", False)]
         self._squares = [torch.full((len(table), 1), 1e-2) for table in self._tables]

@@ -10,7 +10,7 @@ from scripts.general import examples
 from scripts.general.examples import Examples
 from scripts.general.network import Batch, Network, Optimiser
 
-_N_GENERATED = 60_000
+_N_GENERATED = 150_000
 _TEXTS_A_BATCH = 256
 
 
@@ -24,10 +24,11 @@ class Mixture:
         parts = [
             # Most reviews are five stars, and they would teach that anything is praise.
             (reviews, np.where(stars > 4.5, 0.55, 1.0)),
-            (sentences, 1.0),
+            (sentences, 1.3),
             (list(examples.marked_opinions(None)), 1.5),
             (list(examples.pros_and_cons()), 1.0),
-            (list(examples.generated_texts(_N_GENERATED, real)), 0.4),
+            (list(examples.generated_texts(_N_GENERATED, real)), 0.35),
+            (list(examples.mined_sentences()), 1.0),
         ]
         self.examples = Examples.of((text for texts, _ in parts for text in texts), vocabulary)
         self.rates = np.concatenate([np.broadcast_to(rate, len(texts)) for texts, rate in parts])

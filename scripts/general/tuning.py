@@ -123,20 +123,18 @@ def tune(
     mixture: Mixture,
     table: WordTable,
     labelled: Mapping[str, Labelled],
-    *,
-    related: bool = True,
 ) -> Matcher:
     """Train a new matcher, and the network in place.
 
-    With `related`, the files in general/ that hold these domains' texts are used too.
+    The files in general/ that hold these domains' texts are used too.
     """
     domains = {name: Domain.of(data, table, data.signs) for name, data in labelled.items()}
-    if related and "restaurants" in labelled:
+    if "restaurants" in labelled:
         domains["restaurants"] = restaurant_edits(labelled["restaurants"], table)
-    spans = (text for name in labelled if related for text in examples.marked_opinions(name))
+    spans = (text for name in labelled for text in examples.marked_opinions(name))
     marked = Examples.of(spans, table.vocabulary)
     sizes = [len(domain.signs) ** 0.5 for domain in domains.values()]
-    draw, general = random.Random(0), mixture.batches(np.random.default_rng(1), 64)
+    draw, general = random.Random(0), mixture.batches(np.random.default_rng(1), 96)
     torch.manual_seed(0)
     matcher = Matcher()
     network.output.weight.data[PEAK_GATE:] = network.output.bias.data[PEAK_GATE:] = 0

@@ -1,7 +1,6 @@
 """Topic vectors: the teachers' word vectors, bent so that each concept's words lie together."""
 
 import random
-from collections.abc import Collection
 
 import torch
 from torch import Tensor, nn
@@ -42,15 +41,10 @@ class _Bend(nn.Module):
         return functional.normalize(bent + own)
 
 
-def topic_vectors(terms: Terms, teacher: Floats32, without: Collection[str] = ()) -> Floats32:
-    """A unit vector for each row of the vocabulary, learnt `without` some concepts."""
+def topic_vectors(terms: Terms, teacher: Floats32) -> Floats32:
+    """A unit vector for each row of the vocabulary."""
     row_of = {term: row for row, term in enumerate(terms.words + terms.pairs, 1)}
     inputs = torch.from_numpy(teacher)
-    groups = [
-        kept
-        for group in concept_groups()
-        if (kept := [name for name in group if name not in without])
-    ]
     names, members = (
         {name: [row_of[t] for t in chosen(c) if t in row_of] for name, c in concepts().items()}
         for chosen in (lambda c: c.names, lambda c: c.names + c.words)
@@ -60,7 +54,7 @@ def topic_vectors(terms: Terms, teacher: Floats32, without: Collection[str] = ()
     optimiser = Optimiser([bend], _STEPS, rate=2e-3, row_rate=0.02)
     frequent = torch.from_numpy(terms.shares**0.6)
     for _ in range(_STEPS):
-        group = draw.choice(groups)
+        group = draw.choice(concept_groups())
         listed = sorted({row for name in group for row in members[name]})
         others = torch.multinomial(frequent, _BACKGROUND_WORDS) + 1
         rows = listed + sorted(set(others.tolist()) - set(listed))

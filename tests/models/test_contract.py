@@ -12,6 +12,9 @@ from tests.support import ALL_METHODS, SEEDS, TEXT_METHODS, fitted, make, rebuil
 
 pytestmark = pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
 every_model = pytest.mark.parametrize("method", ALL_METHODS)
+# The general model needs no fit, and cannot read made-up words.
+fitting_models = pytest.mark.parametrize("method", [m for m in ALL_METHODS if m != "general"])
+evidence_models = pytest.mark.parametrize("method", [*TEXT_METHODS, "general"])
 text_models = pytest.mark.parametrize("method", TEXT_METHODS)
 assert_equal = np.testing.assert_array_equal
 
@@ -87,7 +90,7 @@ def test_a_review_with_no_overall_rating_is_rated_from_its_text(method):
     assert fa.metrics.rho_entity(predicted, planted.ratings[1200:]) > 0.5
 
 
-@text_models
+@evidence_models
 def test_evidence_points_into_the_text(method):
     model, corpus = fitted(method), sample()[:40]
     reviews = model.explain(corpus)
@@ -107,7 +110,7 @@ def test_evidence_points_into_the_text(method):
                 assert item in reviews[item.review]
 
 
-@text_models
+@evidence_models
 def test_top_words_and_phrases(method):
     model = fitted(method)
     assert "staff" in model.top_words("service", 5)
@@ -145,7 +148,7 @@ def test_saving_pickling_and_copying_are_exact(method, tmp_path):
         assert twin.top_words("room") == model.top_words("room")
 
 
-@every_model
+@fitting_models
 def test_an_unfitted_model_says_so(method, tmp_path):
     model = make(method)
     assert not hasattr(model, "aspects_")
@@ -189,7 +192,7 @@ def test_one_model_serves_many_threads(method):
     assert_equal(results, [fitted(method).predict(sample())] * 16)
 
 
-@text_models
+@evidence_models
 def test_an_interrupted_fit_leaves_the_model_as_it_was(method, capsys):
     steps = []
     model = make(method, callback=steps.append).fit(sample())
@@ -234,7 +237,7 @@ def test_a_corpus_with_no_phrases_gives_finite_ratings(method):
     assert len(model.explain(sample()[:3])) == 3
 
 
-@every_model
+@fitting_models
 @pytest.mark.parametrize("n_aspects", [1, 8, 17])
 def test_any_number_of_aspects(method, n_aspects):
     planted = fa.sample_corpus(200, n_aspects, rated=0.5)
@@ -284,7 +287,7 @@ def test_aspects_keep_their_seeds_after_a_long_run(method):
         assert seeds[0] in model.top_words(aspect, 5)
 
 
-@text_models
+@evidence_models
 @pytest.mark.parametrize(
     "bad",
     [{"max_iter": 0}, {"max_iter": 2.5}, {"random_state": "x"}, {"n_jobs": 0}, {"callback": 3}],

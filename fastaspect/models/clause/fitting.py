@@ -10,7 +10,7 @@ from fastaspect._utils.threads import Workers
 from fastaspect.corpus.access import content_of
 from fastaspect.models.base.training import Training
 from fastaspect.models.clause.folds import make_folds
-from fastaspect.models.clause.lexicon import english_lexicon
+from fastaspect.models.clause.lexicon import english_lexicon, related_words, starting_topics
 from fastaspect.models.clause.network import (
     Constants,
     Inputs,
@@ -23,6 +23,7 @@ from fastaspect.models.clause.seeding import Seeding
 from fastaspect.models.clause.spelling import Spelling
 from fastaspect.models.clause.trainer import RowSchedule, Targets, Trainer, starting_weights
 from fastaspect.models.clause.vocabulary import choose_vocabulary
+from fastaspect.models.general.teaching import general_stars
 
 # Up to this many tokens, a corpus gains from the lexicon and can afford several folds.
 _SMALL = 2_000_000
@@ -66,21 +67,27 @@ def train(
     width = padded(n_aspects + 1)
     # Where the overall rating is missing, the mean aspect rating stands in for it.
     overall = np.where(np.isnan(training.overall), present_mean(training.truth.T), training.overall)
+    use_lexicon &= language == "en"
+    little_rated = np.diff(tokens.offsets)[~np.isnan(overall)].sum() <= _SMALL
+    if use_lexicon and np.isnan(overall).all():
+        overall = general_stars(tokens, n_jobs)
     enough = np.sum(~np.isnan(training.truth), axis=0) >= min(_FEWEST_LABELS, len(overall) / 4)
     used = np.where(enough | np.isnan(training.overall).all(), training.truth, np.nan)
     truth = np.column_stack([overall, used]).astype(np.float32, order="C")
-    little_rated = np.diff(tokens.offsets)[~np.isnan(overall)].sum() <= _SMALL
-    lexicon = english_lexicon() if use_lexicon and language == "en" and little_rated else None
+    lexicon = english_lexicon() if use_lexicon and little_rated else None
 
     seeding = Seeding.of(training.setting, tokens)
     training.report_seeds(seeding.found, learns_from_labels=True)
     max_features = min(max_features, _MOST_WEIGHTS // (2 * width))
     required = [words for words, _ in seeding.runs]
     required += lexicon.strongest(min(max_features // 30, 3000)) if lexicon else []
+    required += related_words(training.setting.seeds, max_features // 100) if lexicon else []
     vocabulary, counts = choose_vocabulary(tokens, Spelling.of(language), required, max_features)
     start = starting_weights(vocabulary, seeding, n_aspects, training.generator())
     if lexicon:
         start.rows[:, width] = lexicon.weights_for(vocabulary)
+        topics = start.rows[1 : 1 + len(vocabulary.words), 1 : 1 + n_aspects]
+        np.maximum(topics, starting_topics(training.setting.seeds, vocabulary.words), out=topics)
 
     inputs = Inputs.of(tokens, vocabulary, Constants())
     targets = Targets(training.overall, truth, seeding.mark(tokens.words, inputs.words))

@@ -1,8 +1,9 @@
-"""A head start for small English corpora: how favourable common words and word pairs are.
+"""A head start for small English corpora: what the general model knows of words.
 
-The weights were learnt from the overall ratings of hotel reviews by scripts/train_hotels.py.
+scripts.general.lexicon distils how favourable they are. What they are about depends on the seeds.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,8 +13,14 @@ import numpy as np
 from fastaspect._utils import storage
 from fastaspect._utils.arrays import Floats32
 from fastaspect.models.clause.vocabulary import Vocabulary
+from fastaspect.models.general.teaching import word_matches
+from fastaspect.seeds.sets import Seeds
+from fastaspect.text.word_table import english_table
 
 PATH = Path(__file__).parents[2] / "data" / "english-lexicon.npz"
+# The topic logit of a word that surely names an aspect.
+_TOPIC_LOGIT = 5.0
+_COMMON_WORDS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,3 +56,16 @@ def english_lexicon() -> Lexicon:
     with storage.reading(PATH) as record:
         vocabulary = Vocabulary.unpack(record)
         return Lexicon(vocabulary, record.array("sentiment", np.float32, len(vocabulary)))
+
+
+def starting_topics(seeds: Seeds, words: Sequence[str]) -> Floats32:
+    """Each word's topic logits, as (words, aspects)."""
+    return np.float32(_TOPIC_LOGIT) * word_matches(seeds, words)
+
+
+def related_words(seeds: Seeds, n: int) -> list[tuple[str, ...]]:
+    """Up to `n` common words that name an aspect, as a small corpus may lack them."""
+    words = english_table().vocabulary.words[1:_COMMON_WORDS]
+    surest = word_matches(seeds, words).max(axis=1)
+    order = np.argsort(-surest, kind="stable")[:n]
+    return [(words[index],) for index in order[surest[order] > 0.5].tolist()]

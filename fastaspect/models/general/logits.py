@@ -71,14 +71,16 @@ def map_logits(
     """What `use` makes of each shard, in order. There is at least one."""
     shards = shard_rows(tokens.offsets, _SHARD_TOKENS * LANES // padded(len(aspects)))
     with Workers(n_jobs) as workers:
-        tables = _tables(weights, aspects, tokens.words, workers)
+        tables = word_tables(weights, aspects, tokens.words, workers)
         return workers.map(
             lambda rows: use(_logits(weights, len(aspects), tables, tokens, rows)),
             shards or [(0, 0)],
         )
 
 
-def _tables(weights: Weights, aspects: Aspects, words: tuple[str, ...], workers: Workers) -> Tables:
+def word_tables(
+    weights: Weights, aspects: Aspects, words: tuple[str, ...], workers: Workers
+) -> Tables:
     table, network = weights
     found = table.vocabulary.find(words)
     terms = Terms.of(words, found, aspects)

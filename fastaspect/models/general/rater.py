@@ -14,7 +14,7 @@ from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.labels import Labels, Opinions
 from fastaspect.corpus.scale import Scale
-from fastaspect.errors import NotFittedError
+from fastaspect.errors import InputError, NotFittedError
 from fastaspect.models.base.calibration import Signals
 from fastaspect.models.base.estimator import Estimator
 from fastaspect.models.base.rater import Fitted
@@ -22,6 +22,8 @@ from fastaspect.models.base.results import EntityStars, EvidenceArrays, RatedPhr
 from fastaspect.models.base.setting import Setting
 from fastaspect.models.base.training import Training, given_bias
 from fastaspect.models.general.fitting import TYPICAL_WORDS, adapted, starting_state
+from fastaspect.models.general.learning import learn, most_informative, uncertainty
+from fastaspect.models.general.logits import map_logits
 from fastaspect.models.general.network import Weights, bundled_weights
 from fastaspect.models.general.reading import NEUTRAL_SCORE, Reading, warn_of_unreadable
 from fastaspect.models.general.signals import overall_from_text, signals_of
@@ -69,7 +71,7 @@ class GeneralRater(Estimator[GeneralState]):
         1 to 5, or after `fit` the corpus's scales.
     n_iter_ : int
     trace_ : float array (n_iter_,)
-        Minus the loss after each iteration of `fit`.
+        Minus the loss on the corrections after each iteration; a single 0 if there were none.
 
     Examples
     --------
@@ -138,7 +140,20 @@ class GeneralRater(Estimator[GeneralState]):
     def _fit(self, training: Training) -> GeneralState:
         bias = given_bias(self.bias, training.setting)
         state = starting_state(self._weights(), training.setting.seeds, bias)
-        training.step(0.0)
+        if labels := training.labels:
+            rows = np.flatnonzero(labels.labelled.any(axis=1))
+            corrections = learn(
+                state.weights,
+                state.aspects,
+                content_of(training.corpus).tokens(self.n_jobs).take(rows),
+                Labels(labels.labelled[rows], labels.signs[rows]),
+                max_iter=self.max_iter,
+                step=training.step,
+                n_jobs=self.n_jobs,
+            )
+            state = state._replace(corrections=corrections)
+        if not training.trace:
+            training.step(0.0)
         return adapted(state, training, bias, self.n_jobs)
 
     def predict_overall(self, corpus: Corpus) -> Floats:
@@ -154,6 +169,21 @@ class GeneralRater(Estimator[GeneralState]):
         fitted, overall = self._prepare(corpus)
         signals, _ = self._signals(fitted.state, corpus, overall)
         return fitted.setting.scale.from_stars(np.asarray(signals.overall_from_text, np.float64))
+
+    def _most_informative(self, corpus: Corpus, n: int) -> Ints:
+        """The rows of the reviews whose labels would teach the most."""
+        state, tokens = self._prepare(corpus)[0].state, content_of(corpus).tokens(self.n_jobs)
+        parts = map_logits(
+            lambda logits: uncertainty(state.corrected(logits)),
+            state.weights,
+            state.aspects,
+            tokens,
+            self.n_jobs,
+        )
+        rows = most_informative(np.concatenate(parts), corpus.texts or (), n)
+        if not len(rows):
+            raise InputError("the general model reads English, and no review here is in English")
+        return rows
 
     def _check_language(self, setting: Setting, corpus: Corpus) -> None:
         """The texts themselves show whether they can be read."""

@@ -10,10 +10,10 @@ from fastaspect.errors import warn
 from fastaspect.models.general.logits import Logits
 from fastaspect.text.flat import Tokens
 
-# A clause mentions an aspect from this probability on. scripts.general.thresholds derives it.
+# A clause mentions an aspect from this probability on. scripts.general.constants derives it.
 MENTION_THRESHOLD = 0.5
 # A score nearer to 0 is neither praise nor complaint. The same script derives it.
-NEUTRAL_SCORE = 0.3
+NEUTRAL_SCORE = 0.4
 # The weight of a clause with no opinion that every review is given, so that few words say little.
 PRIOR_IMPORTANCE = 0.5
 LEAST_IMPORTANCE, MOST_IMPORTANCE = -8, 4
@@ -41,14 +41,15 @@ class Reading(NamedTuple):
     aspect_scores: Floats32
 
     @classmethod
-    def of(cls, logits: Logits, threshold: float = MENTION_THRESHOLD) -> "Reading":
+    def of(cls, logits: Logits, mentions: Mask) -> "Reading":
+        """`mentions` is (clauses, aspects)."""
         reviews = row_of_each(logits.clauses.offsets)
         kept = np.flatnonzero(logits.readable[reviews])
         reviews, pooled = reviews[kept], logits.pooled[kept]
         importance = np.exp(pooled[:, Output.IMPORTANCE].clip(LEAST_IMPORTANCE, MOST_IMPORTANCE))
         polarity = importance * np.tanh(pooled[:, Output.POLARITY] / 2)
         sums = [np.bincount(reviews, part, len(logits.readable)) for part in (polarity, importance)]
-        clauses, aspects = np.nonzero(logits.about[kept] > np.log(threshold / (1 - threshold)))
+        clauses, aspects = np.nonzero(mentions[kept])
         cells = kept[clauses], aspects
         return cls(
             logits.readable,

@@ -7,9 +7,9 @@ import numpy as np
 from fastaspect._utils.arrays import Floats
 from fastaspect.models.base.results import RatedPhrase
 from fastaspect.models.general.reading import Reading
-from fastaspect.text import normalise_head
+from fastaspect.text import extract_phrases, normalise_head
 
-# A word alone with a score past this is an opinion, and not a thing.
+# An adjective with a score past this is an opinion.
 _OPINION = 0.5
 
 
@@ -21,7 +21,9 @@ class Typical:
     ) -> None:
         self._read, self._words, self._aspect = read, words, aspect
         about, _ = self._said([f"The {word} was fine." for word in words])
-        _, self._scores = self._said([f"It was {word}." for word in words])
+        texts = [f"The room was {word}." for word in words]
+        is_adjective = np.array([bool(found) for found in extract_phrases(texts)], np.bool_)
+        self._scores = self._said(texts)[1] * is_adjective
         # Among the words that are surely about the aspect, the common ones come first.
         self._pull = about**4 / np.log(np.arange(len(words)) + 100)
 
@@ -39,7 +41,8 @@ class Typical:
             ranks = self._pull * np.where(is_opinion, 0.5, 1)
         else:
             # Where few opinions are particular to the aspect, the common ones follow.
-            ranks = is_opinion * (self._pull + 1e-3 * self._scores**8)
+            common = np.abs(self._scores) ** 8 / (np.arange(len(self._words)) + 1000)
+            ranks = is_opinion * (self._pull + common)
         chosen: dict[str, str] = {}
         for index in np.argsort(-ranks, kind="stable")[: np.count_nonzero(ranks)].tolist():
             chosen.setdefault(normalise_head(self._words[index], "en"), self._words[index])

@@ -1,0 +1,85 @@
+"""The general model's kernels against their twins, and its gradient against differences."""
+
+import numpy as np
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+import fastaspect as fa
+from fastaspect.corpus.labels import Labels
+from fastaspect.models.general import learning
+from fastaspect.models.general.aspects import Aspects
+from fastaspect.models.general.clauses import ENGLISH_ROLES, Clauses
+from fastaspect.models.general.logits import map_logits
+from fastaspect.models.general.network import bundled_weights
+from fastaspect.text import tokenize
+from tests.reference import general as twin
+from tests.support import sample
+
+VOCABULARY = bundled_weights().table.vocabulary
+ROW_OF = {word: row for row, word in enumerate(VOCABULARY.words) if row}
+PIECES = """the room was not clean , , . and but pros cons : \n overall - staff front desk
+customer service batery well-made qzxv great ( ) 😀""".split(" ")  # noqa: SIM905
+TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=40).map(" ".join), max_size=4)
+LONG = ["very good room " * 70, "fine and " * 100, "good bed, " * 90]
+
+
+@st.composite
+def misspellings(draw):
+    words = st.sampled_from([word for word in VOCABULARY.words[1:20_000:7] if word.isascii()])
+    word = draw(words) + draw(st.sampled_from(["", "", "-"]))
+    word += draw(st.sampled_from(["", "", draw(words)]))
+    at = draw(st.integers(0, len(word)))
+    return word[:at] + draw(st.text("aelst1-", max_size=2)) + word[at + draw(st.integers(0, 1)) :]
+
+
+@given(st.lists(misspellings().filter(bool), min_size=10))
+@example(["recieve", "greatt", "ccllean", "bedsheet", "x" * 41, "1" * 41, "9zz", "-a", "a-"])
+def test_words_are_looked_up_as_by_the_twin(words):
+    assert VOCABULARY.find(words).tolist() == [list(twin.look_up(w, ROW_OF)) for w in words]
+
+
+@given(TEXTS)
+@example(LONG)
+def test_clauses_are_cut_as_by_the_twin(texts):
+    tokens = tokenize(texts, "en")
+    clauses = Clauses.of(tokens, VOCABULARY.roles_of(tokens.words), (0, len(texts)))
+    expected = [twin.cut(tokens, review, ENGLISH_ROLES) for review in range(len(texts))]
+    assert np.diff(clauses.offsets).tolist() == list(map(len, expected))
+    assert list(map(tuple, clauses.table.tolist())) == [each for own in expected for each in own]
+
+
+@pytest.mark.usefixtures("simd")
+@given(texts=TEXTS, seeds=st.sampled_from(["hotels", "apps", "restaurants"]))
+@example(texts=[*LONG, *sample().texts[:3]], seeds="apps")
+def test_reading_is_that_of_the_twin(texts, seeds):
+    weights, tokens = bundled_weights(), tokenize(texts, "en")
+    aspects = Aspects.of(weights.table, fa.read_seeds(seeds))
+    [got] = map_logits(lambda logits: logits, weights, aspects, tokens, None)
+    logits, pooled = twin.read(weights, aspects, tokens)
+    three = np.stack([got.about, got.opinion, got.polarity], axis=1)
+    np.testing.assert_allclose(three, logits.reshape(three.shape), atol=3e-3)
+    np.testing.assert_allclose(got.pooled, pooled.reshape(got.pooled.shape), atol=3e-3)
+
+
+def test_the_gradient_of_the_corrections_is_that_of_their_loss(monkeypatch):
+    losses = []
+
+    class Noted(learning._Loss):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            losses.append(self)
+
+    monkeypatch.setattr(learning, "_Loss", Noted)
+    random, weights = np.random.default_rng(0), bundled_weights()
+    labels = Labels(random.random((6, 3)) < 0.9, random.choice([1, 0, -1, np.nan], (6, 3)))
+    aspects = Aspects.of(weights.table, fa.read_seeds("restaurants"))
+    tokens = tokenize([*sample().texts[:5], ""], "en")
+    learning.learn(weights, aspects, tokens, labels, max_iter=1, step=float, n_jobs=None)
+    [loss] = losses
+    point = random.normal(0, 0.3, loss.bounds[-1])
+    for start, stop in zip(loss.bounds[:-1], loss.bounds[1:], strict=True):
+        step = np.zeros(len(point))
+        step[start:stop] = random.normal(0, 1e-5, stop - start)
+        change = (loss(point + step)[0] - loss(point - step)[0]) / 2
+        assert change == pytest.approx(loss(point)[1] @ step, rel=1e-4)
