@@ -1,5 +1,6 @@
 """Builds the kernels in fastaspect/_kernels into abi3 extensions.
 
+Free-threaded Python has no stable ABI, so there they are built for that version alone.
 FASTASPECT_CHECKED=1 turns on Cython's bounds checks.
 """
 
@@ -13,8 +14,9 @@ from setuptools import Extension, setup
 KERNELS = Path("fastaspect/_kernels")
 FOLDERS = sorted({str(source.parent) for source in KERNELS.glob("*/*.pyx")})
 CHECKED = os.environ.get("FASTASPECT_CHECKED") == "1"
+FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 # Cython does not notice a change of directives, so each build has its own generated C.
-GENERATED = Path("build", "checked" if CHECKED else "release")
+GENERATED = Path("build", ("checked" if CHECKED else "release") + "-free-threaded" * FREE_THREADED)
 # Cython's memoryview support, compiled once: a copy in each kernel would triple the build.
 SHARED = "fastaspect._kernels.cython_support"
 PLATFORM = sysconfig.get_platform()
@@ -24,6 +26,7 @@ X86 = PLATFORM.endswith(("x86_64", "amd64"))
 # No contraction: a compiler must not fuse a loop's tail differently from its body.
 FLAGS = ["/O2"] if MSVC else ["-O3", "-g0", "-fno-math-errno", "-ffp-contract=off"]
 AVX2_FLAGS = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma"]
+STABLE_ABI = ("Py_LIMITED_API", "0x030B0000")
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,
@@ -31,6 +34,7 @@ DIRECTIVES = {
     "wraparound": False,
     "cdivision": True,
     "auto_pickle": False,
+    "freethreading_compatible": FREE_THREADED,
 }
 
 
@@ -40,9 +44,9 @@ def extension(name: str, source: Path, flags: list[str]) -> Extension:
         [str(source)],
         include_dirs=FOLDERS,
         depends=[str(header) for header in KERNELS.glob("*/*.h")],
-        define_macros=[("Py_LIMITED_API", "0x030B0000")],
+        define_macros=[("Py_GIL_DISABLED", "1") if FREE_THREADED else STABLE_ABI],
         extra_compile_args=flags,
-        py_limited_api=True,
+        py_limited_api=not FREE_THREADED,
     )
 
 
@@ -75,7 +79,7 @@ if __name__ == "__main__":
             shared_utility_qualified_name=SHARED,
         ),
         options={
-            "bdist_wheel": {"py_limited_api": "cp311"},
+            "bdist_wheel": {} if FREE_THREADED else {"py_limited_api": "cp311"},
             "build_ext": {"parallel": os.cpu_count()},
         },
     )

@@ -16,6 +16,13 @@ from fastaspect.models.catalogue import open_model
 __all__ = ["AspectFeatures"]
 
 _base = import_extra("sklearn.base", "sklearn")
+_exceptions = import_extra("sklearn.exceptions", "sklearn")
+# The parameters that may change on a fitted model, since they play no part in what it learnt.
+_NOT_LEARNT = ("n_jobs", "progress", "callback")
+
+
+class _NotFittedError(NotFittedError, _exceptions.NotFittedError):  # type: ignore[misc, name-defined]
+    """Both this library's error and scikit-learn's."""
 
 
 class AspectFeatures(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[misc, name-defined]
@@ -25,7 +32,8 @@ class AspectFeatures(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
     ----------
     model : str, path or estimator
         A bundled model's name, a saved model or a fitted one, which is used as it is. An unfitted
-        one is fitted on the texts, with `y` as their overall ratings.
+        one is fitted on the texts, with `y` as their overall ratings; only its parameters can be
+        searched over.
     mentions : bool
         Add the number of mentions of each aspect, as `room_mentions` and so on.
     language, scale
@@ -66,6 +74,32 @@ class AspectFeatures(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
             twin.model._result = self.model._result
         return twin
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        given = tags.input_tags
+        given.one_d_array, given.two_d_array, given.string, given.allow_nan = (
+            True,
+            False,
+            True,
+            True,
+        )
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def set_params(self, **params: Any) -> Self:
+        """Change parameters. Those of a model that is already fitted would change nothing."""
+        model = params.get("model", self.model)
+        if isinstance(model, Fittable) and model.__sklearn_is_fitted__():
+            for name, value in model.get_params().items():
+                is_learnt = name.rpartition("__")[2] not in _NOT_LEARNT
+                if is_learnt and repr(params.get(f"model__{name}", value)) != repr(value):
+                    raise InputError(
+                        f"model__{name} would have no effect, as the model is fitted and is used "
+                        "as it is; to search over its parameters, give an unfitted one"
+                    )
+        changed: Self = super().set_params(**params)
+        return changed
+
     def fit(self, X: Any, y: Any = None) -> Self:
         """Open the model, or fit it on the texts `X` and their overall ratings `y`."""
         if isinstance(self.model, str | os.PathLike):
@@ -97,7 +131,7 @@ class AspectFeatures(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
 
     def _model(self) -> Rater[Any]:
         if not hasattr(self, "model_"):
-            raise NotFittedError("this AspectFeatures is not fitted yet: call fit first")
+            raise _NotFittedError("this AspectFeatures is not fitted yet: call fit first")
         return self.model_
 
 

@@ -10,9 +10,11 @@ pytest.importorskip("sklearn")
 
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import get_tags
 
 from fastaspect.sklearn import AspectFeatures
 
@@ -55,8 +57,35 @@ def test_a_fitted_model_survives_cloning_and_an_unfitted_one_learns():
     np.testing.assert_array_equal(features, fitted("rabi").predict(unrated))
     features = AspectFeatures(make("ra")).fit_transform(texts, sample().overall)
     np.testing.assert_array_equal(features, fitted("ra").predict(unrated))
-    with pytest.raises(fa.NotFittedError):
-        AspectFeatures().transform(texts)
+    for error in fa.NotFittedError, NotFittedError:
+        with pytest.raises(error):
+            AspectFeatures().transform(texts)
+
+
+def test_the_tags_ask_for_a_column_of_strings():
+    tags = get_tags(AspectFeatures()).input_tags
+    assert (tags.string, tags.one_d_array, tags.two_d_array) == (True, True, False)
+
+
+def test_only_an_unfitted_model_s_parameters_are_searched():
+    def search(model):
+        pipeline = make_pipeline(AspectFeatures(model), Ridge())
+        grid = {"aspectfeatures__model__max_iter": [1, 8]}
+        return GridSearchCV(pipeline, grid, cv=2).fit(list(sample().texts), sample().overall)
+
+    assert len(set(search(make("ra")).cv_results_["mean_test_score"])) == 2
+    with pytest.raises(fa.InputError, match="model__max_iter would have no effect"):
+        search(fitted("ra"))
+    assert clone(AspectFeatures(fitted("ra"))).set_params(model__n_jobs=2).model.n_jobs == 2
+
+
+def test_features_join_the_right_rows_of_a_shuffled_frame():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"text": ["Nice room.", "", ""], "n": [1, 0, 0]}, index=[2, 0, 1])
+    step = ("aspects", AspectFeatures(fitted("rabi"), mentions=True), "text")
+    columns = ColumnTransformer([step], remainder="passthrough", verbose_feature_names_out=False)
+    features = columns.set_output(transform="pandas").fit_transform(frame)
+    assert features["room_mentions"].tolist() == features["n"].tolist() == [1, 0, 0]
 
 
 @pytest.mark.parametrize("column", ["text", ["text"]], ids=str)

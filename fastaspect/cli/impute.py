@@ -31,6 +31,6 @@ def _for_terminal(table: Table) -> Table:
     brief = dict([next(iter(table.items()))])
     for name, cells in table.items():
         if isinstance(marks := table.get(name + _MARK), np.ndarray):
-            pairs = zip(cells, marks, strict=True)
+            pairs = zip(np.asarray(cells), marks, strict=True)
             brief[name] = np.array([f"{value:.2f}{'*' if mark else ' '}" for value, mark in pairs])
     return brief

@@ -70,6 +70,6 @@ class _TerminalView:
         for aspect in self.aspects:
             mentions = table[f"{aspect}_mentions"]
             self.has_brackets |= not all(mentions)
-            pairs = zip(table[aspect], mentions, strict=True)
+            pairs = zip(np.asarray(table[aspect]), mentions, strict=True)
             brief[aspect] = np.array([f"{r:.2f} " if count else f"({r:.2f})" for r, count in pairs])
         return brief

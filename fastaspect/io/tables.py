@@ -30,7 +30,7 @@ def values(cells: Cells) -> Sequence[Any]:
 def pick(cells: Cells, rows: NDArray[Any]) -> Cells:
     """Some rows of a column, with its type."""
     if isinstance(cells, np.ndarray):
-        return cells[rows]
+        return np.asarray(cells[rows])
     picked = [cells[row] for row in rows.tolist()]
     if isinstance(cells, TypedCells):
         return TypedCells(picked, None if cells.array is None else cells.array.take(rows))

@@ -5,11 +5,12 @@ import pytest
 
 import fastaspect as fa
 from fastaspect._kernels import fastest
-from fastaspect._kernels.clause import clause_learn
+from fastaspect._kernels.clause import clause_counts, clause_learn
 from fastaspect.corpus.access import content_of
 from fastaspect.models.base.setting import Setting
 from fastaspect.models.clause import vocabulary as vocabulary_module
 from fastaspect.models.clause.evidence import clause_stars, find_evidence
+from fastaspect.models.clause.headings import HEADING_REACH, HEADING_SHIFT
 from fastaspect.models.clause.network import Constants, Inputs, Network, Outputs, Weights, run
 from fastaspect.models.clause.seeding import Seeding
 from fastaspect.models.clause.spelling import Spelling
@@ -60,6 +61,34 @@ def test_rating_matches_the_twin(simd, n_aspects):
         ]
         for ours, theirs in zip(outputs, expected, strict=True):
             np.testing.assert_allclose(ours[review], theirs[:lanes], atol=3e-4)
+
+
+def test_headings_match_the_twin(simd):
+    network, long = random_network(7), random_texts([2100])[0].replace(".", "bed")
+    parts = [
+        [("no cons here", 0)],
+        [("rude\nPros :", 0), ("room", 1), ("\nCons :", 0), (long, -1), ("\nOverall clean", 0)],
+        [("", 0)],
+        [("Cons :", 0), ("front desk", -1)],
+    ]
+    tokens = tokenize([" ".join(text for text, _ in review) for review in parts], "en")
+
+    def faded(text, side):
+        places = range(1, len(text.split()) + 1)
+        return [side * round(100 * min(1, HEADING_REACH / place)) for place in places]
+
+    sides = [[share for part in review for share in faded(*part)] for review in parts]
+    inputs = network.inputs(tokens)
+    assert inputs.sides.tolist() == [side for review in sides for side in review]
+    outputs = Outputs(*run(inputs, network.weights, np.arange(4, dtype=np.int64), OVERALL, 8))
+    for review, own in enumerate(sides):
+        known = network.vocabulary, network.constants, *network.weights
+        twin = Reading(spelled(tokens, review), *known, HEADING_SHIFT * np.array(own) / 100)
+        np.testing.assert_allclose(outputs.stars[review], twin.stars(OVERALL[review]), atol=3e-4)
+
+
+def test_a_kernel_with_no_avx2_build_serves_as_it_is():
+    assert fastest(clause_counts) is clause_counts
 
 
 @pytest.mark.parametrize("text", [random_texts([3000])[0], "bed\n" * 300], ids=["prose", "dense"])

@@ -60,18 +60,22 @@ def cut(window, vocabulary, constants):
 class Reading:
     """One review through the network, in double precision."""
 
-    def __init__(self, review, vocabulary, constants, rows, dense):
+    def __init__(self, review, vocabulary, constants, rows, dense, shifts=None):
+        """`shifts` has what a heading adds for each token."""
+        shifts = np.zeros(len(review)) if shifts is None else shifts
         width = rows.shape[1] // 2
         self.constants, self.width = constants, width
         topic_bias, direct, self.level_bias, self.first, self.second = dense_parts(dense, width)
         self.direct = direct.reshape(6, 5, width)
         self.clauses, topics, sentiments, bag = [], [], [], np.zeros((2, width))
         for start in range(0, len(review), WINDOW):
-            before = 0
+            before, end = 0, start
             for words, features in cut(review[start : start + WINDOW], vocabulary, constants):
                 total = np.zeros((2, width))
                 for row, sign in features:
                     total += rows[row].reshape(2, width) * [[1], [sign]]
+                end += len(words)
+                total[1, 0] += shifts[end - 1] * np.sqrt(len(words) + constants.clause_padding)
                 bag += total
                 logits, raw = total / np.sqrt(len(words) + constants.clause_padding)
                 odds = np.exp(logits + constants.carry * before + topic_bias[0])

@@ -5,6 +5,7 @@ POOLS: int
 NEGATOR: int
 ENDS_NEGATION: int
 COMMA: int
+ROLE_SHIFT: int
 SEED_SHIFT: int
 SYMBOL_BITS: int
 VALUE_BITS: int

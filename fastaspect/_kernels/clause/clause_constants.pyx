@@ -9,6 +9,7 @@ POOLS = clause_forward.POOLS
 NEGATOR = clause_forward.NEGATOR
 ENDS_NEGATION = clause_forward.ENDS_NEGATION
 COMMA = clause_forward.COMMA
+ROLE_SHIFT = clause_forward.ROLE_SHIFT
 SEED_SHIFT = clause_forward.SEED_SHIFT
 
 SYMBOL_BITS = clause_table.SYMBOL_BITS

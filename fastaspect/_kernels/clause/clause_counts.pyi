@@ -2,6 +2,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 def count_words(codes: NDArray[np.uint32], counts: NDArray[np.int64]) -> None: ...
+def find_reviews(
+    codes: NDArray[np.uint32],
+    offsets: NDArray[np.int64],
+    wanted: NDArray[np.uint8],
+    found: NDArray[np.uint8],
+) -> None: ...
 def count_pairs(
     codes: NDArray[np.uint32], symbols: NDArray[np.int32], slots: NDArray[np.uint64]
 ) -> int: ...

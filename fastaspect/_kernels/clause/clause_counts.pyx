@@ -1,6 +1,6 @@
 """Counts words, and pairs of neighbouring words within a clause."""
 
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from fastaspect._kernels.clause.clause_table cimport (
     VALUE_BITS, VALUE_MASK, find_slot, home_slot, pair_key
@@ -21,6 +21,22 @@ def count_words(const uint32_t[::1] codes, int64_t[::1] counts):
     with nogil:
         for token in range(codes.shape[0]):
             counts[codes[token] >> FLAG_BITS] += 1
+
+
+def find_reviews(
+    const uint32_t[::1] codes,
+    const int64_t[::1] offsets,     # of the reviews to search
+    const uint8_t[::1] wanted,      # 1 for each word to look for
+    uint8_t[::1] found,             # OUT 1 for each review that holds one
+):
+    cdef int64_t review, token
+    cdef uint8_t any_wanted
+    with nogil:
+        for review in range(found.shape[0]):
+            any_wanted = 0
+            for token in range(offsets[review], offsets[review + 1]):
+                any_wanted |= wanted[codes[token] >> FLAG_BITS]
+            found[review] = any_wanted
 
 
 def count_pairs(const uint32_t[::1] codes, const int32_t[::1] symbols, uint64_t[::1] slots):

@@ -2,7 +2,7 @@
 # docs/clause-rater.md has the equations. Lane 0 is "general", then come the aspects, and the
 # lanes that fill the last register are unnamed topics.
 from libc.math cimport isnan, sqrtf
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc
 from libc.string cimport memset
 
@@ -25,6 +25,7 @@ cdef enum:  # a word's flags
     NEGATOR = 1
     ENDS_NEGATION = 2
     COMMA = 4
+    ROLE_SHIFT = 3  # above this many bits, three hold the word's role in finding headings
     SEED_SHIFT = 8  # a word's flags hold its first row in the table of seeds above this many bits
 
 cdef enum:  # what a review's clauses are pooled into: one value a lane each, then the length
@@ -54,6 +55,7 @@ cdef struct Dense:
 
 cdef struct Network:
     Constants constants
+    float heading_shift
     int width
     const Word *words
     const uint64_t *slots
@@ -61,6 +63,7 @@ cdef struct Network:
     float *rows  # [features, 2, width]: topic logits, then sentiment
     Dense dense
     # One window of one review.
+    const int8_t *sides  # of each token, from models/clause/headings.py; NULL if all are 0
     int n_clauses
     uint64_t keys[WINDOW]
     int32_t features[4 * WINDOW]
@@ -184,6 +187,16 @@ cdef inline void find_features(
     net.n_clauses = clause
 
 
+cdef inline void add_headings(Network *net) noexcept nogil:
+    """Move the shared sentiment of each clause that lies under a heading of pros or cons."""
+    cdef int clause
+    cdef float shift
+    for clause in range(net.n_clauses):
+        shift = net.heading_shift * net.sides[net.first_token[clause + 1] - 1]
+        net.sentiments[clause * net.width] += shift
+        net.sums[SENTIMENT_BAG * net.width] += shift / net.scales[clause]
+
+
 cdef inline void sum_features(Network *net, float gain) noexcept nogil:
     """Each clause's topic logits and raw sentiments. `gain` makes up for dropped tokens."""
     cdef int width = net.width, clause, feature, lane, length
@@ -253,6 +266,8 @@ cdef inline void read_window(
     cdef f8 topic, sentiment, weighted, opinion, strength, attention, tone
     find_features(net, codes, n_tokens, kept)
     sum_features(net, gain)
+    if net.sides != NULL:
+        add_headings(net)
     activate(net)
     for lane in range(0, width, 8):
         opinion = strength = attention = tone = f8_zero()

@@ -1,7 +1,7 @@
 """Stochastic gradient descent, over some reviews, on ClauseRater's network."""
 
 from libc.math cimport NAN, isnan
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
@@ -236,6 +236,8 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
     """Take a step for each of the reviews, on its first window. The weights change in place."""
     cdef const uint32_t[::1] codes = inputs.codes
     cdef const int64_t[::1] offsets = inputs.offsets
+    cdef const int8_t[::1] sides = inputs.sides
+    cdef float heading_shift = inputs.heading_shift
     cdef const int32_t[:, ::1] words = inputs.words
     cdef const uint64_t[::1] slots = inputs.slots
     cdef float[:, ::1] rows = weights.rows
@@ -264,6 +266,7 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
     learner.background = learner.stars + width
     learner.sentiments = learner.background + width
     learner.topics = learner.sentiments + WINDOW * width
+    net.heading_shift = heading_shift
     with nogil:
         for lane in range(width):
             learner.background[lane] = lane == 0 or lane > learner.n_aspects
@@ -282,6 +285,7 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
                 for token in range(n_tokens):
                     random = random * 6364136223846793005ULL + 1442695040888963407ULL
                     kept[token] = random >> 48 >= dropped_below
+                net.sides = &sides[offsets[review]] if sides.shape[0] else NULL
                 read_window(
                     net, &codes[offsets[review]], n_tokens, kept, 1 / (1 - learner.loss.dropout)
                 )

@@ -1,7 +1,7 @@
 """Runs ClauseRater's network over reviews, for their ratings or for their clauses."""
 
 from libc.math cimport NAN
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
@@ -29,16 +29,20 @@ def rate(
     """Fill `out`, as (5, reviews, lanes wanted), with the fields of `network.Outputs`."""
     cdef const uint32_t[::1] codes = inputs.codes
     cdef const int64_t[::1] offsets = inputs.offsets
+    cdef const int8_t[::1] sides = inputs.sides
+    cdef float heading_shift = inputs.heading_shift
     cdef Network *net = open_network(inputs, weights)
     cdef float *mentions = net.spare
     cdef int64_t index, start, stop
     cdef int width = net.width, lane, clause
+    net.heading_shift = heading_shift
     with nogil:
         for index in range(reviews.shape[0]):
             start, stop = offsets[reviews[index]], offsets[reviews[index] + 1]
             start_review(net)
             memset(mentions, 0, width * sizeof(float))
             while start < stop:
+                net.sides = &sides[start] if sides.shape[0] else NULL
                 read_window(net, &codes[start], min(stop - start, <int64_t>WINDOW), NULL, 1)
                 for clause in range(net.n_clauses):
                     for lane in range(0, width, 8):
@@ -75,14 +79,18 @@ def find_mentions(
     """
     cdef const uint32_t[::1] codes = inputs.codes
     cdef const int64_t[::1] offsets = inputs.offsets
+    cdef const int8_t[::1] sides = inputs.sides
+    cdef float heading_shift = inputs.heading_shift
     cdef Network *net = open_network(inputs, weights)
     cdef int64_t review, start, stop, count = 0
     cdef int clause, aspect, cell
+    net.heading_shift = heading_shift
     with nogil:
         for review in range(first, last):
             start, stop = offsets[review], offsets[review + 1]
             start_review(net)
             while start < stop:
+                net.sides = &sides[start] if sides.shape[0] else NULL
                 read_window(net, &codes[start], min(stop - start, <int64_t>WINDOW), NULL, 1)
                 for clause in range(net.n_clauses):
                     for aspect in range(n_aspects):

@@ -14,6 +14,7 @@ from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints
 from fastaspect._utils.storage import Record
 from fastaspect.errors import InputError
 from fastaspect.models.base.calibration import Signals
+from fastaspect.models.clause.headings import HEADING_SHIFT, SIDE_PARTS, find_sides
 from fastaspect.models.clause.vocabulary import Slots, Vocabulary
 from fastaspect.text.flat import Tokens
 
@@ -110,13 +111,16 @@ class Inputs(NamedTuple):
     words: Ids
     slots: Slots
     constants: Constants
+    sides: NDArray[np.int8]
+    heading_shift: float = HEADING_SHIFT / SIDE_PARTS
 
     @classmethod
     def of(
         cls, tokens: Tokens, vocabulary: Vocabulary, constants: Constants, n_jobs: int | None = None
     ) -> "Inputs":
         words = vocabulary.describe(tokens.words, n_jobs)
-        return cls(tokens.codes, tokens.offsets, words, vocabulary.slots, constants)
+        sides = find_sides(tokens, words[:, 3], n_jobs)
+        return cls(tokens.codes, tokens.offsets, words, vocabulary.slots, constants, sides)
 
 
 class Outputs(NamedTuple):

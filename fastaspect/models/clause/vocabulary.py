@@ -15,6 +15,7 @@ from fastaspect._utils.arrays import Floats, Ids, Ints
 from fastaspect._utils.storage import Record, pack_strings
 from fastaspect._utils.threads import map_shards
 from fastaspect.errors import InputError
+from fastaspect.models.clause.headings import ROLE_FLAGS
 from fastaspect.models.clause.spelling import Spelling
 from fastaspect.text.flat import Tokens
 from fastaspect.text.word_index import Lines, WordIndex
@@ -64,7 +65,9 @@ class Vocabulary:
         starts = short + [word + "s" for word in short]
         rows = map(self.row_of.get, self.spelling.stems(starts), repeat(0))
         stem_rows = dict(zip(starts, rows, strict=True))
-        return WordIndex(self.row_of), WordIndex(stem_rows), WordIndex(self.spelling.flags)
+        own = self.spelling.flags
+        flags = own | {word: role | own.get(word, 0) for word, role in ROLE_FLAGS.items()}
+        return WordIndex(self.row_of), WordIndex(stem_rows), WordIndex(flags)
 
     @cached_property
     def slots(self) -> Slots:
