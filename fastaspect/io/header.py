@@ -12,7 +12,8 @@ from fastaspect.io.options import Options
 
 # A title, or a line such as "Exported, 5 May", fills no more cells than this.
 _TITLE_CELLS = 2
-_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b|.{0,16}\b(?:19|20)\d\d$")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(rf"\d+[-/.]\d+[-/.]\d+|\d+ {_MONTH}|{_MONTH} \d", re.IGNORECASE)
 _QUALTRICS_NAMES = {"startdate", "enddate", "recordeddate", "responseid"}
 _SURVEYMONKEY_FILLERS = {"response", "openendedresponse"}
 
@@ -30,24 +31,41 @@ class Header(NamedTuple):
 
 
 def find_header(top: Sequence[Row], options: Options) -> Header:
-    """The first row that can be a header. A row that fills the table's width is never a title,
-    unless the table is as narrow as one."""
+    """The first row that can be a header, unless it is a doubtful one above a certain one."""
     widest = max(sum(bool(as_text(cell).strip()) for cell in cells) for _, cells in top)
     longest = max(len(cells) for _, cells in top)
-    above: list[Header] = []
+    rows: list[Header] = []
+    first = None
     for position in range(len(top)):
         row = _weigh(top, position, options)
+        below = _texts(top[position + 1]) if position + 1 < len(top) else []
         # pandas leaves its index unnamed.
         is_full = row.filled == widest or (len(row.cells) == longest and all(row.cells[1:] or [0]))
-        if _can_be_header(row, is_full, widest):
-            heads_values = position + 1 < len(top) and _weigh(top, position + 1, options).has_values
-            if all(_is_title(other, row, heads_values) for other in above):
-                return row
-        above.append(row)
-        if is_full and row.filled > _TITLE_CELLS:
+        if _is_certain(row, below, rows):
+            return row
+        if not first and _can_be_header(row, is_full, widest):
+            heads_values = any(is_number(cell) or _DATE.match(cell) for cell in below)
+            if all(_is_title(other, row, heads_values) for other in rows):
+                if is_full and row.names_text:
+                    return row
+                first = row
+        rows.append(row)
+        # No header comes after a row of reviews.
+        may_be_title = not first and row.has_values and row.filled <= _TITLE_CELLS
+        if is_full and row is not first and not may_be_title:
             break
-    named = [row for row in above if row.names_text and not row.position]
-    return (named or [row for row in above if row.filled > 1] or above)[0]
+    named = [row for row in rows[:1] if row.names_text]
+    return first or (named or [row for row in rows if row.filled > 1] or rows)[0]
+
+
+def _is_certain(row: Header, below: list[str], above: list[Header]) -> bool:
+    """Whether a row names a text, and either a rating that has a number below it, or more columns
+    than any row above."""
+    if row.has_values or not row.names_text or row.known < 2:
+        return False
+    ratings = names.matching(row.cells[: len(below)], "|".join(names.OVERALL))
+    is_widest = all(other.filled < row.filled and not other.names_text for other in above)
+    return is_widest or any(is_number(below[index]) for index in ratings)
 
 
 def _can_be_header(row: Header, is_full: bool, widest: int) -> bool:
@@ -59,7 +77,7 @@ def _can_be_header(row: Header, is_full: bool, widest: int) -> bool:
 
 def _is_title(row: Header, header: Header, heads_values: bool) -> bool:
     if row.filled >= header.filled:
-        return header.known > 1 and not row.names_text
+        return header.known > 1 and row.has_values and not row.names_text
     is_plainly_header = header.names_text or header.known > 1 or heads_values
     return is_plainly_header or (row.filled == 1 and not row.names_text)
 

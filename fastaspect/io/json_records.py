@@ -105,6 +105,16 @@ def _has_own_text(record: Record, options: Options) -> bool:
     return names.has_text(strings, options.text_columns)
 
 
+def _may_be_replies(record: Record, name: str, options: Options) -> bool:
+    """Whether a list may belong to a review: its record has a text, or a rating that it lacks."""
+    scalars = [key for key, value in record.items() if isinstance(value, str | None)]
+    own, listed = (
+        names.matching(list(keys), "|".join(names.OVERALL)) for keys in (record, record[name][0])
+    )
+    is_review = names.has_text(scalars, options.text_columns) or (own and not listed)
+    return bool(is_review) or names.is_reply(name)
+
+
 def _is_named_reviews(name: str) -> bool:
     return "reviews" in names.words(name.rpartition(".")[2]) or names.key(name) == "review"
 
@@ -182,7 +192,7 @@ def _unnested(
             found = [
                 name
                 for name, items in lists.items()
-                if (_is_named_reviews(name) or not (has_text or names.is_reply(name)))
+                if (_is_named_reviews(name) or not _may_be_replies(record, name, options))
                 and _holds_text(source, items, options)
             ]
             is_empty = any(value == [] and _is_named_reviews(n) for n, value in record.items())

@@ -168,13 +168,12 @@ class _Chooser:
 
     def _is_numeric(self, index: int) -> bool:
         cells = self._sample(index)
-        return 2 * sum(is_number(cell) or spelling(cell) in self._levels for cell in cells) >= len(
-            cells
-        )
+        numbers = sum(is_number(cell) or spelling(cell) in self._levels for cell in cells)
+        return 2 * numbers >= len(cells)
 
     def _may_be_text(self, index: int) -> bool:
         cells = self._sample(index)
-        is_flag = all(spelling(cell) in THUMBS for cell in cells) and len(cells) > 1
+        is_flag = all(spelling(cell) in THUMBS for cell in cells)
         return not (cells and (is_flag or self._is_numeric(index)))
 
     def _is_prose(self, index: int) -> bool:

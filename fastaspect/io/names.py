@@ -32,20 +32,12 @@ TEXT = (
 PERHAPS_TEXT = (
     rf"{_WHOSE}(?:remarks?|opinions?|testimonial|message|snippet)|.+reviews?|ulasan|yorum|opinie"
 )
-PROS_AND_CONS = tuple(
-    rf".*{short}|{_WHOSE}(?:{words})(?:review|text|comments?|feedback|points)?|what(?:did|do)you{asked}"
-    for short, words, asked in (
-        (
-            "pros",
-            "pros|liked|likes|positives?|advantages|vorteile|плюсы|достоинства|优点",
-            "like.*",
-        ),
-        (
-            "cons",
-            "cons|disliked|dislikes|negatives?|disadvantages|nachteile|минусы|недостатки|缺点",
-            "(?:dis|not)like.*",
-        ),
-    )
+_DETAIL = "(?:review|text|comments?|feedback|points)?"
+PROS_AND_CONS = (
+    rf".*pros|{_WHOSE}(?:pros|liked|likes|positives?|advantages){_DETAIL}"
+    "|what(?:did|do)youlike(?!least).*|vorteile|плюсы|достоинства|优点",
+    rf".*cons|{_WHOSE}(?:cons|disliked|dislikes|negatives?|disadvantages){_DETAIL}"
+    "|what(?:did|do)you(?:dislike|notlike|likeleast).*|nachteile|минусы|недостатки|缺点",
 )
 OVERALL = (
     rf"{_WHOSE}(?:rating|score)?overall(?:rating|score|stars|satisfaction|experience)?|总分|总评分",
@@ -53,7 +45,7 @@ OVERALL = (
 )
 # These count only where the numbers are small: a "rate" may be a price.
 PERHAPS_OVERALL = (
-    rf"{_WHOSE}(?:rate|ratings|rating(?:value|score|stars?))|bewertung|not[ae]|puntuación|bintang"
+    rf"{_WHOSE}(?:rate|ratings|rating(?:value|score|stars?))|bewertung|nota|puntuación|bintang"
 )
 ENTITY = (rf"(?:{_THINGS})(?:name|id)?", rf"(?:{_PERHAPS_THINGS})(?:name|id)?")
 PARENT_ENTITY = (

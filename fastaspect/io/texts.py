@@ -56,7 +56,7 @@ def _texts(chunk: Chunk, index: int) -> list[str]:
                 if not (isinstance(parts, list) and all(isinstance(p, str) for p in parts)):
                     raise InputError(
                         f"{chunk.place(row, index)} holds a list of records, not a text; "
-                        "give each review a row of its own"
+                        "name another column, or give each review a row of its own"
                     )
                 cells[row] = "\n".join(parts)
     return [as_text(cell).strip() for cell in cells]

@@ -58,6 +58,8 @@ SAVED = {
     "title": "Reviews\n\n" + CLEAN,
     "padded title": "Guest survey,,,\nHotel,all,,\nRows,2,,\n,,,\n" + CLEAN,
     "dated title": "Exported,2024-05-31,,\nBy,Front office,,\n" + CLEAN,
+    "wide title": "Report,Guest survey,Spring\nReviews,All hotels\n" + CLEAN,
+    "repeated group names": "About,About,Ratings,Ratings\n" + CLEAN,
     "group names": "About,,Ratings,\n" + CLEAN,
     "empty rows": HEAD + "\n" + FIRST + ",,,\n  \n---,---,---,---\n" + SECOND + "\n\n",
     "header repeated": HEAD + FIRST + HEAD + SECOND,
@@ -98,6 +100,17 @@ def test_a_title_above_unknown_names(read):
 def test_a_review_is_never_the_header(read, content):
     corpus = read(content)
     assert (len(corpus), corpus.texts[0]) == (2, "A warm and clean pool")
+
+
+def test_rows_above_a_review_that_looks_like_a_header_are_kept(read):
+    rows = "Spa,The pool was warm and clean\nHotel,Feedback\nBar,The glasses were never washed\n"
+    assert len(read("Site,Notes 2024\n" + rows)) == 3
+
+
+def test_comments_on_a_review_are_not_reviews(read):
+    replies = {"stars": 2, "comments": [{"text": "Thank you"}]}
+    assert read(json.dumps([replies | {"text": t} for t in (None, "Bad")])).texts == ("", "Bad")
+    assert read(json.dumps([replies | {"story": "The bed was hard"}]), text="story").overall == 2
 
 
 def test_a_survey_s_second_header_row(read):
