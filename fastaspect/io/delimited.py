@@ -56,7 +56,9 @@ def _fit(
     widths = [len(cells) for _, cells in top[header.position :]]
     splits = widths[0] > 1 and 2 * sum(width > 1 for width in widths) >= len(widths)
     evenness = widths.count(widths[0]) / len(widths)
-    return (splits, min(header.known, 2), evenness, -header.position, header.filled), widths[0]
+    is_plain = splits and evenness == 1 and not header.position and header.known > 0
+    score = is_plain, splits, min(header.known, 2), evenness, -header.position, header.filled
+    return score, widths[0]
 
 
 @contextmanager

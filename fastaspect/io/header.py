@@ -78,8 +78,11 @@ def _can_be_header(row: Header, is_full: bool, widest: int) -> bool:
 def _is_title(row: Header, header: Header, heads_values: bool) -> bool:
     if row.filled >= header.filled:
         return header.known > 1 and row.has_values and not row.names_text
-    is_plainly_header = header.names_text or header.known > 1 or heads_values
-    return is_plainly_header or (row.filled == 1 and not row.names_text)
+    if row.names_text:
+        # "Reviews" may be a title, or the header of one column whose texts hold separators.
+        is_known = header.names_text and header.known > 1
+        return is_known or (heads_values and header.filled > _TITLE_CELLS)
+    return header.names_text or header.known > 1 or heads_values or row.filled == 1
 
 
 def _weigh(top: Sequence[Row], position: int, options: Options) -> Header:

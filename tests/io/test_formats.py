@@ -95,6 +95,8 @@ def test_a_title_above_unknown_names(read):
         ",text\na,A warm and clean pool\nHotel,Feedback\n",
         "Site,Comment,,,\nSpa,A warm and clean pool,a,b,c\nHotel,Feedback,a,b,c\n",
         "text\nA warm and clean pool\nGreat stay, hotel\n",
+        "text\nA warm and clean pool\nHotel, restaurant\n",
+        "Site,Comment\nSpa,A warm and clean pool\nHotel,;Feedback;Date\n",
     ],
 )
 def test_a_review_is_never_the_header(read, content):
