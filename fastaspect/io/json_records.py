@@ -204,9 +204,8 @@ def _unnested(
                     yield from records
                 continue
         reviews = record.get(key or "")
-        if not isinstance(reviews, list | None) or (
-            reviews is None and _has_own_text(record, options)
-        ):
+        is_a_review = reviews is None and _has_own_text(record, options)
+        if is_a_review or not isinstance(reviews, list | None):
             raise InputError(f"{source} has a list of reviews under {key!r} in only some records")
         skipped["with an empty list of reviews"] += not reviews
         parent = {names.PARENT + n: v for n, v in record.items() if not isinstance(v, list)}

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 import sys
 import zipfile
 from pathlib import Path
@@ -84,7 +85,7 @@ def test_a_total_is_left_out_with_a_warning(read):
 
 
 def test_a_title_above_unknown_names(read):
-    corpus = read("Umfrage\nHaus;Meinung;Note\nAlba;Das Zimmer war sehr sauber;4\n")
+    corpus = read("Umfrage\nHaus;Meinung;Preis\nAlba;Das Zimmer war sehr sauber;80\n")
     assert corpus.texts == ("Das Zimmer war sehr sauber",)
 
 
@@ -258,6 +259,16 @@ def workbook(**sheets):
 def test_xlsx_with_a_cover_sheet_and_a_title(read):
     cover = [["About"], ["Rows", 2]]
     assert_clean(read(workbook(Cover=cover, Data=[["Survey"], [], HEADER, *ROWS]), "a.xlsx"))
+
+
+def test_a_formula_gives_its_saved_value(read, recwarn):
+    content = workbook(Data=[HEADER, ROWS[0], ["Brio", "Rude staff.", "=1+1"]])
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(io.BytesIO(), "w") as new:
+        file = new.fp
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"<v ?/>|<v></v>", b"<v>2</v>", old.read(name)))
+    assert_clean(read(file.getvalue(), "a.xlsx"))
+    assert not recwarn
 
 
 def test_xlsx_with_two_sheets_of_reviews(read):
