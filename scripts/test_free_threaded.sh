@@ -8,10 +8,10 @@ cd "$scratch/src"
 new_env env "$1" --editable . pytest hypothesis
 
 # A kernel that did not declare itself safe would turn the GIL back on as it is imported.
-../env/bin/python -W error -c '
+"$scratch/env/bin/python" -W error -c '
 import importlib, pkgutil, sys
 import fastaspect._kernels as kernels
 for module in pkgutil.walk_packages(kernels.__path__, "fastaspect._kernels."):
     importlib.import_module(module.name)
 assert not sys._is_gil_enabled()'
-../env/bin/pytest -q tests -k "thread or jobs or fork or shards"
+"$scratch/env/bin/pytest" -q tests -k "thread or jobs or fork or shards"
