@@ -36,7 +36,7 @@ class ClauseState(NamedTuple):
 class ClauseRater(Estimator[ClauseState]):
     """Rates aspects from what each clause is about and how favourable it is.
 
-    The most accurate model here. It learns from any number of aspect ratings, or from seeds and
+    The most accurate ratings, given many to learn from. It learns from any number of aspect ratings, or from seeds and
     overall ratings alone, and reads any language that a `Corpus` takes.
 
     Parameters
@@ -50,7 +50,7 @@ class ClauseRater(Estimator[ClauseState]):
     max_features : int
         At most this many words and word pairs get weights, besides seeds and the lexicon's.
     lexicon : bool
-        Start a small English corpus from a bundled list of how favourable words are.
+        Start a small English corpus from what the general model knows of words.
     max_iter : int
         The most epochs. Training stops earlier, when held-out reviews no longer gain.
     random_state : int or None
