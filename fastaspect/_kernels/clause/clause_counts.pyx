@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from fastaspect._kernels.clause.clause_table cimport (
-    VALUE_BITS, VALUE_MASK, find_slot, home_slot, pair_key
+    DISPLACED, VALUE_BITS, VALUE_MASK, find_row, find_slot, home_slot, pair_key
 )
 from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
 
@@ -78,10 +78,20 @@ def insert(const uint64_t[::1] entries, uint64_t[::1] slots):
                 slots[find_slot(&slots[0], mask, entry >> VALUE_BITS)] = entry
 
 
+def mark_displaced(uint64_t[::1] slots):
+    """Make a table of rows ready for `find_row`."""
+    cdef uint64_t mask = slots.shape[0] - 1, slot, home
+    with nogil:
+        for slot in range(mask + 1):
+            home = home_slot(slots[slot] >> VALUE_BITS, mask)
+            if slots[slot] and home != slot:
+                slots[home] |= DISPLACED
+
+
 def look_up(const uint64_t[::1] keys, const uint64_t[::1] slots, int32_t[::1] values):
-    """Each key's value, and 0 for a key that the table lacks."""
+    """Each key's row, and 0 for a key that the table lacks."""
     cdef uint64_t mask = slots.shape[0] - 1
     cdef int64_t index
     with nogil:
         for index in range(keys.shape[0]):
-            values[index] = slots[find_slot(&slots[0], mask, keys[index])] & VALUE_MASK
+            values[index] = find_row(&slots[0], mask, keys[index])

@@ -6,7 +6,7 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc
 from libc.string cimport memset
 
-from fastaspect._kernels.clause.clause_table cimport VALUE_MASK, find_slot, home_slot, pair_key
+from fastaspect._kernels.clause.clause_table cimport find_row, home_slot, pair_key
 from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_exp, f8_first, f8_fma, f8_load, f8_max, f8_mul, f8_splat,
@@ -46,6 +46,15 @@ cdef struct Constants:
 cdef struct Word:
     int32_t row, stem_row, negated_row, flags
 
+# A token's rows. Row 0 holds zeros, and stands for a feature that is unknown or dropped.
+cdef struct Features:
+    int32_t word, stem, pair
+
+# What a negation adds to a clause: a row, with a factor on each of its halves.
+cdef struct Negation:
+    int32_t row, clause
+    float topic, sentiment
+
 cdef struct Dense:
     float *topic_bias  # [width]
     float *direct  # [LEVELS, DIRECT, width]
@@ -64,12 +73,13 @@ cdef struct Network:
     Dense dense
     # One window of one review.
     const int8_t *sides  # of each token, from models/clause/headings.py; NULL if all are 0
-    int n_clauses
-    uint64_t keys[WINDOW]
-    int32_t features[4 * WINDOW]
-    float signs[4 * WINDOW]
-    int32_t first_feature[WINDOW + 1]
-    int32_t first_token[WINDOW + 1]
+    int n_clauses, n_marked, n_negations
+    uint64_t keys[WINDOW]  # of the pair that each token ends
+    Features features[WINDOW]
+    int32_t marked[WINDOW + 1]  # the tokens that start a clause, or whose word has a flag
+    int32_t marked_clauses[WINDOW]
+    Negation negations[3 * WINDOW]
+    int32_t first_token[WINDOW + 2]
     float scales[WINDOW]
     float *topics  # [clauses, width]
     float *sentiments  # [clauses, width]
@@ -83,6 +93,20 @@ cdef struct Network:
     float upper_share  # of the level above, for a rating between whole stars
     float *stars  # [width]
     float *spare
+
+# Tags that have a function compiled twice. With a constant width, the loops over lanes vanish.
+ctypedef char *OneRegister
+ctypedef short *AnyWidth
+ctypedef fused Shape:
+    OneRegister
+    AnyWidth
+
+
+cdef inline int64_t width_of(Shape shape, const Network *net) noexcept nogil:
+    if Shape is OneRegister:
+        return LANES
+    else:
+        return net.width
 
 
 cdef inline Dense dense_parts(float *flat, int width) noexcept nogil:
@@ -126,65 +150,82 @@ cdef inline void add_scaled(float *target, f8 factor, f8 amount) noexcept nogil:
 
 cdef inline void start_review(Network *net) noexcept nogil:
     memset(net.sums, 0, POOLS * net.width * sizeof(float))
-    net.all_clauses = net.all_tokens = net.n_clauses = 0
+    net.all_clauses = net.all_tokens = net.n_clauses = net.n_marked = net.n_negations = 0
 
 
 cdef inline void find_features(
     Network *net, const uint32_t *codes, int n_tokens, const unsigned char *kept
 ) noexcept nogil:
-    """Cut a window into clauses, and list the rows of the tokens that are kept (NULL is all).
+    """The rows of the tokens that are kept (NULL is all), and the list of marked tokens.
 
-    Every candidate row is written, and `count` moves past only the real ones: that saves a branch.
+    A branch on the text could not be predicted. So every token is written to the list, whose length
+    then moves past only the marked ones.
     """
-    cdef int token, count = 0, clause = 0, negated_until = -1, comma_from = 0
-    cdef int keep = 1, keep_pair = 1, after_comma = 1
-    cdef int scope = <int>net.constants.negation_scope
-    cdef int shortest = <int>net.constants.shortest_clause
-    cdef int64_t stride = 2 * net.width
-    cdef uint64_t previous = 0, key, mask = net.slot_mask
+    cdef int64_t token, n_marked = 0, stride = 2 * net.width
+    cdef uint64_t previous = 0, row, stem_row, key, starts, mask = net.slot_mask
     cdef const uint64_t *slots = net.slots
     cdef const Word *words = net.words
     cdef const float *rows = net.rows
-    cdef Word word
-    cdef int32_t pair
-    cdef float sign
+    cdef const Word *word
     for token in range(n_tokens):
-        previous &= <uint64_t>(codes[token] & CLAUSE_START) - 1
-        key = pair_key(previous, words[codes[token] >> FLAG_BITS].row)
-        prefetch(slots + home_slot(key, mask))
-        net.keys[token] = key
-        previous = words[codes[token] >> FLAG_BITS].row
-    for token in range(n_tokens):
-        word = words[codes[token] >> FLAG_BITS]
-        if after_comma | codes[token] & CLAUSE_START:
-            net.first_feature[clause], net.first_token[clause] = count, token
-            clause += 1
-            negated_until, comma_from = -1, token + shortest
-        after_comma = ((word.flags & COMMA) != 0) & (token >= comma_from)
-        pair = slots[find_slot(slots, mask, net.keys[token])] & VALUE_MASK
-        prefetch(rows + pair * stride)
-        prefetch(rows + word.row * stride)
+        word, starts = &words[codes[token] >> FLAG_BITS], codes[token] & CLAUSE_START
+        row, stem_row = word.row, word.stem_row
+        # No pair spans two clauses or holds a dropped token. Their key is 0, which has no row.
+        key = pair_key(previous, row) & (starts - 1)
         if kept != NULL:
-            keep_pair = keep & kept[token]
-            keep = kept[token]
-        sign = 1
-        if token <= negated_until:
+            row, stem_row = row * kept[token], stem_row * kept[token]
+            key *= previous * row != 0
+        net.features[token].word, net.features[token].stem = row, stem_row
+        net.keys[token], net.marked[n_marked], previous = key, token, row
+        n_marked += (word.flags | starts) != 0
+        prefetch(slots + home_slot(key, mask))
+        prefetch(rows + row * stride)
+    net.n_marked = n_marked
+    for token in range(n_tokens):
+        row = find_row(slots, mask, net.keys[token])
+        net.features[token].pair = row
+        prefetch(rows + row * stride)
+
+
+cdef inline void cut_clauses(Network *net, const uint32_t *codes, int n_tokens) noexcept nogil:
+    """A clause starts where the tokenizer says, and after a comma unless it is too short."""
+    cdef int64_t index, token, start = 0, count = 1, cut
+    cdef int shortest = <int>net.constants.shortest_clause
+    net.first_token[0] = 0
+    for index in range(net.n_marked):
+        token = net.first_token[count] = net.marked[index]
+        cut = codes[token] & CLAUSE_START & (token != start)
+        count, start = count + cut, start + (token - start) * cut
+        net.marked_clauses[index], net.first_token[count] = count - 1, token + 1
+        cut = (net.words[codes[token] >> FLAG_BITS].flags & COMMA) != 0
+        cut &= (token >= start + shortest) & (token + 1 < n_tokens)
+        count, start = count + cut, start + (token + 1 - start) * cut
+    net.first_token[count], net.n_clauses = n_tokens, count
+
+
+cdef inline void list_negations(Network *net, const uint32_t *codes) noexcept nogil:
+    """A negated word gains a row, and its own and its stem's sentiments are flipped."""
+    cdef int index, token, clause, stop, count = 0, scope = <int>net.constants.negation_scope
+    cdef float change = net.constants.flip - 1
+    cdef Word word
+    for index in range(net.n_marked):
+        if not net.words[codes[net.marked[index]] >> FLAG_BITS].flags & NEGATOR:
+            continue
+        clause = net.marked_clauses[index]
+        stop = min(net.marked[index] + 1 + scope, net.first_token[clause + 1])
+        for token in range(net.marked[index] + 1, stop):
+            word = net.words[codes[token] >> FLAG_BITS]
             if word.flags & ENDS_NEGATION:
-                negated_until = -1
-            else:
-                sign = net.constants.flip
-                net.features[count], net.signs[count] = word.negated_row, 1
-                count += (word.negated_row != 0) & keep
-        if word.flags & NEGATOR:
-            negated_until = token + scope
-        net.features[count], net.signs[count] = word.row, sign
-        count += (word.row != 0) & keep
-        net.features[count], net.signs[count] = word.stem_row, sign
-        count += (word.stem_row != 0) & keep
-        net.features[count], net.signs[count] = pair, 1
-        count += (pair != 0) & keep_pair
-    net.first_feature[clause], net.first_token[clause] = count, n_tokens
-    net.n_clauses = clause
+                break
+            if net.features[token].word | net.features[token].stem:
+                net.negations[count] = Negation(word.negated_row, clause, 1, 1)
+                net.negations[count + 1] = Negation(word.row, clause, 0, change)
+                net.negations[count + 2] = Negation(word.stem_row, clause, 0, change)
+                count += 3
+            # The next negator takes over.
+            if word.flags & NEGATOR:
+                break
+    net.n_negations = count
 
 
 cdef inline void add_headings(Network *net) noexcept nogil:
@@ -193,14 +234,49 @@ cdef inline void add_headings(Network *net) noexcept nogil:
     cdef float shift
     for clause in range(net.n_clauses):
         shift = net.heading_shift * net.sides[net.first_token[clause + 1] - 1]
-        net.sentiments[clause * net.width] += shift
-        net.sums[SENTIMENT_BAG * net.width] += shift / net.scales[clause]
+        if shift:
+            net.sentiments[clause * net.width] += shift
+            net.sums[SENTIMENT_BAG * net.width] += shift / net.scales[clause]
 
 
-cdef inline void sum_features(Network *net, float gain) noexcept nogil:
-    """Each clause's topic logits and raw sentiments. `gain` makes up for dropped tokens."""
-    cdef int width = net.width, clause, feature, lane, length
+cdef inline f8 sum_of_three(const float *a, const float *b, const float *c) noexcept nogil:
+    return f8_add(f8_add(f8_load(a), f8_load(b)), f8_load(c))
+
+
+cdef inline void sum_features(Shape shape, Network *net) noexcept nogil:
+    """The sum of each clause's rows."""
+    cdef int64_t width = width_of(shape, net), clause, token, lane, index
+    cdef const float *rows
     cdef const float *row
+    cdef float *topics
+    cdef float *sentiments
+    cdef const float *stem
+    cdef const float *pair
+    cdef Negation negation
+    cdef f8 topic, sentiment
+    for lane in range(0, width, 8):
+        rows, topics, sentiments = net.rows + lane, net.topics + lane, net.sentiments + lane
+        for clause in range(net.n_clauses):
+            topic = sentiment = f8_zero()
+            for token in range(net.first_token[clause], net.first_token[clause + 1]):
+                row = rows + net.features[token].word * 2 * width
+                stem = rows + net.features[token].stem * 2 * width
+                pair = rows + net.features[token].pair * 2 * width
+                topic = f8_add(topic, sum_of_three(row, stem, pair))
+                sentiment = f8_add(sentiment, sum_of_three(row + width, stem + width, pair + width))
+            f8_store(topics + clause * width, topic)
+            f8_store(sentiments + clause * width, sentiment)
+        for index in range(net.n_negations):
+            negation = net.negations[index]
+            row, clause = rows + negation.row * 2 * width, negation.clause
+            topic, sentiment = f8_load(row), f8_load(row + width)
+            add_scaled(topics + clause * width, f8_splat(negation.topic), topic)
+            add_scaled(sentiments + clause * width, f8_splat(negation.sentiment), sentiment)
+
+
+cdef inline void scale_clauses(Shape shape, Network *net, float gain) noexcept nogil:
+    """Each clause's topic logits and raw sentiments. `gain` makes up for dropped tokens."""
+    cdef int64_t width = width_of(shape, net), clause, lane, length
     cdef f8 topic, sentiment, before, topic_bag, sentiment_bag, scale, bias
     cdef f8 carry = f8_splat(net.constants.carry)
     for clause in range(net.n_clauses):
@@ -210,11 +286,8 @@ cdef inline void sum_features(Network *net, float gain) noexcept nogil:
         before = topic_bag = sentiment_bag = f8_zero()
         bias = f8_load(net.dense.topic_bias + lane)
         for clause in range(net.n_clauses):
-            topic = sentiment = f8_zero()
-            for feature in range(net.first_feature[clause], net.first_feature[clause + 1]):
-                row = net.rows + <int64_t>net.features[feature] * 2 * width + lane
-                topic = f8_add(topic, f8_load(row))
-                sentiment = f8_fma(f8_splat(net.signs[feature]), f8_load(row + width), sentiment)
+            topic = f8_load(net.topics + clause * width + lane)
+            sentiment = f8_load(net.sentiments + clause * width + lane)
             topic_bag, sentiment_bag = f8_add(topic_bag, topic), f8_add(sentiment_bag, sentiment)
             scale = f8_splat(gain * net.scales[clause])
             topic = f8_mul(topic, scale)
@@ -230,9 +303,9 @@ cdef inline f8 except_first_lane() noexcept nogil:
     return f8_load(lanes)
 
 
-cdef inline void activate(Network *net) noexcept nogil:
+cdef inline void activate(Shape shape, Network *net) noexcept nogil:
     """The softmax over each clause's topics, and tanh of the shared plus the own sentiment."""
-    cdef int width = net.width, clause, lane
+    cdef int64_t width = width_of(shape, net), clause, lane
     cdef float *values
     cdef f8 top, total, shared, part
     for clause in range(net.n_clauses):
@@ -262,13 +335,25 @@ cdef inline void read_window(
     Network *net, const uint32_t *codes, int n_tokens, const unsigned char *kept, float gain
 ) noexcept nogil:
     """Find the topics and sentiments of a window's clauses, and add them to the review's sums."""
-    cdef int width = net.width, clause, lane
-    cdef f8 topic, sentiment, weighted, opinion, strength, attention, tone
     find_features(net, codes, n_tokens, kept)
-    sum_features(net, gain)
+    cut_clauses(net, codes, n_tokens)
+    list_negations(net, codes)
+    if net.width == LANES:
+        read_clauses(<OneRegister>NULL, net, gain)
+    else:
+        read_clauses(<AnyWidth>NULL, net, gain)
+    net.all_clauses += net.n_clauses
+    net.all_tokens += n_tokens
+
+
+cdef inline void read_clauses(Shape shape, Network *net, float gain) noexcept nogil:
+    cdef int64_t width = width_of(shape, net), clause, lane
+    cdef f8 topic, sentiment, weighted, opinion, strength, attention, tone
+    sum_features(shape, net)
+    scale_clauses(shape, net, gain)
     if net.sides != NULL:
         add_headings(net)
-    activate(net)
+    activate(shape, net)
     for lane in range(0, width, 8):
         opinion = strength = attention = tone = f8_zero()
         for clause in range(net.n_clauses):
@@ -283,8 +368,6 @@ cdef inline void read_window(
         add_to(net.sums + TONE * width + lane, tone)
         if net.all_clauses == 0:
             add_to(net.sums + OPENING * width + lane, f8_load(net.sentiments + lane))
-    net.all_clauses += net.n_clauses
-    net.all_tokens += n_tokens
 
 
 cdef inline float brevity(Network *net) noexcept nogil:

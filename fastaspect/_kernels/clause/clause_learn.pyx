@@ -1,17 +1,19 @@
 """Stochastic gradient descent, over some reviews, on ClauseRater's network."""
 
 from libc.math cimport NAN, isnan
-from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
 from fastaspect._kernels.clause.clause_forward cimport (
     ATTENTION, DIRECT, HIDDEN, HIDDEN_REGISTERS, OPENING, OPINION, POOLS, SENTIMENT_BAG, STRENGTH,
     SEED_SHIFT, TONE, TOPIC_BAG,
-    WINDOW, Dense, Network, add_scaled, add_to, at_level, dense_parts, direct_terms,
-    except_first_lane, new_network, normalise, pool_review, rate_review, read_window, start_review
+    WINDOW, AnyWidth, Dense, Negation, Network, OneRegister, Shape, add_scaled, add_to,
+    at_level, dense_parts, direct_terms, except_first_lane, new_network, normalise, pool_review,
+    rate_review, read_window, start_review, width_of
 )
 from fastaspect._kernels.common.codes cimport FLAG_BITS
+from fastaspect._kernels.common.rng cimport random_bits
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_mul, f8_splat, f8_splat_sum, f8_sqrt, f8_store,
     f8_sub, f8_sum, f8_sums, f8_where_less, f8_zero, prefetch
@@ -26,6 +28,10 @@ cdef struct Loss:
 
 cdef struct Seed:
     int32_t word, word_before, lane  # -1 is any word before
+
+cdef union Draws:
+    uint64_t words[WINDOW // 4]
+    uint16_t quarters[WINDOW]
 
 cdef struct Learner:
     Loss loss
@@ -124,25 +130,25 @@ cdef void back_from_hidden(Network *net, Learner *learner) noexcept nogil:
 
 cdef void find_seeds(Network *net, Learner *learner, const uint32_t *codes) noexcept nogil:
     """Count each clause's seeds by lane, into `learner.topics`."""
-    cdef int token, clause = 0
+    cdef int index, token
     cdef int32_t word, before
     cdef const Seed *seed
     memset(learner.topics, 0, (net.n_clauses + 1) * net.width * sizeof(float))
-    for token in range(net.first_token[net.n_clauses]):
-        clause += token == net.first_token[clause + 1]
+    for index in range(net.n_marked):
+        token = net.marked[index]
         word = codes[token] >> FLAG_BITS
         if net.words[word].flags >> SEED_SHIFT:
             before = <int32_t>(codes[token - 1] >> FLAG_BITS) if token else -1
             seed = learner.seeds + (net.words[word].flags >> SEED_SHIFT) - 1
             while seed.word == word:
                 if seed.word_before == -1 or seed.word_before == before:
-                    learner.topics[clause * net.width + seed.lane] += 1
+                    learner.topics[net.marked_clauses[index] * net.width + seed.lane] += 1
                 seed += 1
 
 
-cdef void back_to_clauses(Network *net, Learner *learner) noexcept nogil:
+cdef void back_to_clauses(Shape shape, Network *net, Learner *learner) noexcept nogil:
     """Turn the seed counts into gradients of the logits, and find those of the sentiments."""
-    cdef int width = net.width, clause, lane, cell
+    cdef int64_t width = width_of(shape, net), clause, lane, cell
     cdef const float *sums = learner.pooled
     cdef f8 topic, sentiment, strength, opinion, by_topic, by_sentiment, target
     cdef f8 mean, shared, seeds, background, unseeded, pull, one = f8_splat(1)
@@ -192,13 +198,31 @@ cdef void back_to_clauses(Network *net, Learner *learner) noexcept nogil:
             add_to(learner.dense.topic_bias + lane, by_topic)
 
 
-cdef void step_rows(Network *net, Learner *learner) noexcept nogil:
-    cdef int width = net.width, clause, lane, cell, feature
+cdef void list_rows(const Network *net, int32_t *rows, int32_t *rows_before) noexcept nogil:
+    """The tokens' rows but for row 0, and how many come before each token. It has no branches."""
+    cdef int64_t token, count = 0
+    rows_before[0] = 0
+    for token in range(net.first_token[net.n_clauses] if net.n_clauses else 0):
+        rows[count] = net.features[token].word
+        count += net.features[token].word != 0
+        rows[count] = net.features[token].stem
+        count += net.features[token].stem != 0
+        rows[count] = net.features[token].pair
+        count += net.features[token].pair != 0
+        rows_before[token + 1] = count
+
+
+cdef void step_rows(Shape shape, Network *net, Learner *learner) noexcept nogil:
+    cdef int64_t width = width_of(shape, net), clause, lane, cell, first, index
+    cdef int32_t listed[3 * WINDOW]
+    cdef int32_t before[WINDOW + 1]
+    cdef Negation negation
     cdef const float *row_rates = learner.row_rates
     cdef float *rows
     cdef float *row
     cdef float rate
     cdef f8 topic, sentiment, scale, carry = f8_splat(net.constants.carry)
+    list_rows(net, listed, before)
     for lane in range(0, width, 8):
         rows = net.rows + lane
         for clause in range(net.n_clauses):
@@ -210,11 +234,22 @@ cdef void step_rows(Network *net, Learner *learner) noexcept nogil:
             sentiment = f8_load(learner.pooled + SENTIMENT_BAG * width + lane)
             sentiment = f8_fma(f8_load(learner.sentiments + cell), scale, sentiment)
             sentiment = f8_mul(sentiment, f8_load(learner.lane_rates + width + lane))
-            for feature in range(net.first_feature[clause], net.first_feature[clause + 1]):
-                row = rows + <int64_t>net.features[feature] * 2 * width
-                rate = -row_rates[net.features[feature]]
-                add_scaled(row + width, f8_splat(rate * net.signs[feature]), sentiment)
+            f8_store(learner.topics + cell, topic)
+            f8_store(learner.sentiments + cell, sentiment)
+            first = before[net.first_token[clause]]
+            for index in range(first, before[net.first_token[clause + 1]]):
+                row, rate = rows + listed[index] * 2 * width, -row_rates[listed[index]]
+                add_scaled(row + width, f8_splat(rate), sentiment)
                 add_scaled(row, f8_splat(rate), topic)
+        for index in range(net.n_negations):
+            negation = net.negations[index]
+            if not negation.row:
+                continue
+            row, rate = rows + negation.row * 2 * width, -row_rates[negation.row]
+            cell = negation.clause * width + lane
+            sentiment = f8_load(learner.sentiments + cell)
+            add_scaled(row + width, f8_splat(rate * negation.sentiment), sentiment)
+            add_scaled(row, f8_splat(rate * negation.topic), f8_load(learner.topics + cell))
 
 
 cdef void step_dense(
@@ -251,12 +286,13 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
     cdef int width = rows.shape[1] // 2, lane, token, n_tokens
     cdef int64_t index, review, coming
     cdef unsigned char kept[WINDOW]
+    cdef Draws draws
     cdef Learner learner
     learner.loss, learner.n_aspects = targets.loss._asdict(), truth.shape[1] - 1
     learner.seeds = <const Seed *>&seeds[0, 0]
     learner.row_rates, learner.lane_rates = &row_rates[0], &lane_rates[0]
     learner.dense = dense_parts(&gradients[0], width)
-    cdef uint64_t dropped_below = <uint64_t>(learner.loss.dropout * 65536)
+    cdef uint16_t dropped_below = <uint16_t>(learner.loss.dropout * 65536)
     cdef Network *net = new_network(
         inputs.constants._asdict(), &words[0, 0], &slots[0], slots.shape[0], &rows[0, 0],
         &dense[0], width, 2 * WINDOW + POOLS + 3
@@ -282,9 +318,10 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
             n_tokens = min(offsets[review + 1] - offsets[review], <int64_t>WINDOW)
             start_review(net)
             if n_tokens:
+                for token in range((n_tokens + 3) // 4):
+                    draws.words[token] = random_bits(&random)
                 for token in range(n_tokens):
-                    random = random * 6364136223846793005ULL + 1442695040888963407ULL
-                    kept[token] = random >> 48 >= dropped_below
+                    kept[token] = draws.quarters[token] >= dropped_below
                 net.sides = &sides[offsets[review]] if sides.shape[0] else NULL
                 read_window(
                     net, &codes[offsets[review]], n_tokens, kept, 1 / (1 - learner.loss.dropout)
@@ -302,8 +339,12 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
                     learner.loss.overall
                 )
             back_from_hidden(net, &learner)
-            back_to_clauses(net, &learner)
-            step_rows(net, &learner)
+            if width == LANES:
+                back_to_clauses(<OneRegister>NULL, net, &learner)
+                step_rows(<OneRegister>NULL, net, &learner)
+            else:
+                back_to_clauses(<AnyWidth>NULL, net, &learner)
+                step_rows(<AnyWidth>NULL, net, &learner)
             if (index + 1) % BATCH == 0 or index + 1 == reviews.shape[0]:
                 step_dense(&dense[0], &gradients[0], &squares[0], &dense_rates[0], dense.shape[0])
     free(net)

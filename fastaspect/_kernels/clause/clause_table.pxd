@@ -6,6 +6,9 @@ cdef enum:
     SYMBOL_BITS = 20
     VALUE_BITS = 24
     VALUE_MASK = 0xFFFFFF
+    # In a table of rows, this bit says that a key whose home is this slot lies further on.
+    DISPLACED = 0x800000
+    ROW_MASK = 0x7FFFFF
 
 
 cdef inline uint64_t pair_key(uint64_t first, uint64_t second) noexcept nogil:
@@ -22,3 +25,12 @@ cdef inline uint64_t find_slot(const uint64_t *slots, uint64_t mask, uint64_t ke
     while (slots[slot] != 0) & (slots[slot] >> VALUE_BITS != key):
         slot = (slot + 1) & mask
     return slot
+
+
+cdef inline uint64_t find_row(const uint64_t *slots, uint64_t mask, uint64_t key) noexcept nogil:
+    """The key's row, or 0. The home slot nearly always settles it, so the branch is predictable."""
+    cdef uint64_t entry = slots[home_slot(key, mask)]
+    cdef uint64_t matches = -<uint64_t>(entry >> VALUE_BITS == key)
+    if entry & ~matches & DISPLACED:
+        return slots[find_slot(slots, mask, key)] & ROW_MASK
+    return entry & matches & ROW_MASK

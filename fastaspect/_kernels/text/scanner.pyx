@@ -8,7 +8,7 @@ cimport cython
 from cpython.tuple cimport PyTuple_GetItem
 from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_AsUTF8AndSize
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport calloc, free, realloc
+from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp, memcpy, memset
 
 from fastaspect._kernels.common.codes cimport (
@@ -16,30 +16,33 @@ from fastaspect._kernels.common.codes cimport (
 )
 from fastaspect._kernels.text.cleaning cimport PADDING, Cleaned, clean, is_digit, is_letter
 
+cdef extern from "byte_masks.h" nogil:
+    ctypedef struct ByteMasks:
+        uint64_t letters, capitals, spaces, punctuation  # the last is ".", "," and "!"
+    ByteMasks byte_masks(const uint8_t* text)
+    int lowest_bit(uint64_t bits)
+    uint64_t eight_bytes(const uint8_t* at)
+
 cdef extern from *:
     """
-    #include <stdint.h>
-    #ifdef _MSC_VER
-    #include <intrin.h>
-    static inline int lowest_bit(uint64_t bits) {
-        unsigned long index;
-        _BitScanForward64(&index, bits);
-        return (int)index;
-    }
-    #else
-    #define lowest_bit __builtin_ctzll
+    #include <stdlib.h>
+    #include <string.h>
+    #ifdef __linux__
+    #include <sys/mman.h>
     #endif
-    /* Little-endian on every machine; compilers make it one load. */
-    static inline uint64_t eight_bytes(const uint8_t *at) {
-        return (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16
-            | (uint64_t)at[3] << 24 | (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40
-            | (uint64_t)at[6] << 48 | (uint64_t)at[7] << 56;
+    /* Zeros for a table that is read at random, which is faster in huge pages. */
+    static void *zeroed_table(size_t size) {
+    #ifdef MADV_HUGEPAGE
+        void *table;
+        if (size >= 1 << 21 && posix_memalign(&table, 1 << 21, size) == 0) {
+            madvise(table, size, MADV_HUGEPAGE);
+            return memset(table, 0, size);
+        }
+    #endif
+        return calloc(size, 1);
     }
-    #define EACH_BYTE 0x0101010101010101ULL
     """
-    int lowest_bit(uint64_t bits) nogil
-    uint64_t eight_bytes(const uint8_t* at) nogil
-    const uint64_t EACH_BYTE
+    void* zeroed_table(size_t size) nogil
 
 cdef extern from "simd.h" nogil:
     void prefetch(const void* address)
@@ -60,12 +63,16 @@ cdef enum:
     SHORT_WORD_BYTES = 12
     TEXTS_AHEAD = 16
     PREFETCHED_BYTES = 512
+    READ_AHEAD = 80  # `byte_masks` reads 64 bytes, and a word that starts in them 16.
     BLOCK = 256
     N_BLOCKS = 0x110000 // BLOCK
     END = 0  # Follows each text, and is a space like any other NUL.
 
 cdef uint32_t LONG_WORD = 0xFFFFFFFFU  # Four bytes that UTF-8 never holds.
 cdef bytes ALL_SPACES = bytes([SPACE]) * BLOCK
+# For each size, the bits of a word's first and second eight bytes.
+cdef uint64_t[13] LOW_BYTES = [(1 << 8 * min(size, 8)) - 1 for size in list(range(13))]
+cdef uint32_t[13] HIGH_BYTES = [(1 << 8 * max(size - 8, 0)) - 1 for size in list(range(13))]
 
 
 cdef struct Slot:
@@ -88,6 +95,16 @@ cdef struct Text:
 cdef struct Cut:
     const uint8_t* end
     uint32_t flags
+
+
+cdef struct PlainTokens:
+    uint64_t firsts, lasts  # a bit for the first and the last byte of each
+    bint more  # False if a token that is not plain follows
+
+
+cdef struct Counted:
+    const uint8_t* until
+    int32_t characters
 
 
 cdef struct Emoticon:
@@ -114,12 +131,30 @@ cdef inline void ask_for(Text text) noexcept nogil:
         prefetch(text.start + at)
 
 
-cdef inline uint64_t not_letters(uint64_t eight) noexcept nogil:
-    """The top bit of each byte that is not an ASCII letter."""
-    cdef uint64_t lower = (eight | 0x20 * EACH_BYTE) & 0x7F * EACH_BYTE
-    cdef uint64_t from_a = lower + (0x80 - 0x61) * EACH_BYTE
-    cdef uint64_t past_z = lower + (0x80 - 0x7B) * EACH_BYTE
-    return (~from_a | past_z | eight) & 0x80 * EACH_BYTE
+cdef inline PlainTokens plain_tokens(const uint8_t* text) noexcept nogil:
+    """The tokens in the next 64 bytes, up to the first that needs the full rules.
+
+    Most tokens are plain: up to 12 ASCII letters of which only the first may be a capital, or a
+    lone ".", "," or "!". Bit masks find them with no branch for each.
+    """
+    cdef ByteMasks masks = byte_masks(text)
+    cdef uint64_t letters = masks.letters, spaces = masks.spaces, marks = masks.punctuation
+    # Each has the letters that end a run of so many.
+    cdef uint64_t two = letters & letters << 1
+    cdef uint64_t four = two & two << 2
+    cdef uint64_t thirteen = four & four << 4 & four << 8 & letters << 12
+    # After one letter, a full stop may be inside a word, as in "a.m".
+    cdef uint64_t lone_marks = marks & (spaces >> 1 | letters >> 1 & two << 1)
+    cdef uint64_t wide_gaps = spaces & spaces >> 1 & spaces >> 2
+    cdef uint64_t others = ~(letters | spaces | lone_marks) | wide_gaps | thirteen
+    others |= masks.capitals & two
+    # The last two bytes cannot be judged, and a token needs the byte after it to be plain too.
+    cdef uint64_t judged = (1ULL << lowest_bit(others | 1ULL << 62)) - 1
+    return PlainTokens(
+        letters & ~two | marks,
+        (letters & ~(letters >> 1) | marks) & judged >> 1,
+        judged >> 61,
+    )
 
 
 cdef inline int clitic_size(const uint8_t* at) noexcept nogil:
@@ -223,13 +258,13 @@ cdef class Scanner:
             for row in range(n_texts):
                 size, before = self.texts[row].size, self.n_tokens
                 most_tokens = before + size + 1
-                reserve(&self.text, &self.text_capacity, size + PADDING)
+                reserve(&self.text, &self.text_capacity, size + READ_AHEAD)
                 reserve(&self.codes, &self.codes_capacity, most_tokens * sizeof(uint32_t))
                 if self.with_spans:
                     reserve(&self.spans, &self.spans_capacity, 2 * most_tokens * sizeof(int32_t))
                     reserve(&self.origins, &self.origins_capacity, (size + 1) * sizeof(int32_t))
                 memcpy(self.text, self.texts[row].start, size)
-                memset(self.text + size, END, PADDING)
+                memset(self.text + size, END, READ_AHEAD)
                 if row + 1 < n_texts:
                     ask_for(self.texts[row + 1])
                 self.scan_text(clean(self.text, size, self.origins, self.english))
@@ -294,38 +329,25 @@ cdef class Scanner:
     cdef int scan_text(self, Cleaned cleaned) except -1 nogil:
         cdef const uint8_t* at = cleaned.text
         cdef const uint8_t* end = at + cleaned.size
-        cdef const uint8_t* counted = at
         cdef const uint8_t* ascii_kinds = self.blocks[0]
-        cdef uint32_t* codes = self.codes
-        cdef int64_t n_tokens = self.n_tokens
-        cdef int32_t characters = 0
+        cdef Counted counted = Counted(at, 0)
         cdef uint32_t opening = 0, word
-        cdef uint64_t eight, rest, stops, kept, capitals
-        cdef uint8_t following
-        cdef int size
+        cdef uint64_t eight
+        cdef PlainTokens plain
         cdef Character first
         cdef Cut cut
         cdef Emoticon emoticon
         while at < end:
-            # Most tokens are up to 12 ASCII letters, with at most the first a capital.
+            if is_letter(at[0]) and (plain := plain_tokens(at)).lasts:
+                if self.with_spans:
+                    self.write_plain_spans(&cleaned, &counted, at, plain)
+                at = self.write_plain_codes(at, plain, opening)
+                opening = 0
+                at += at[0] == c' '
+                if plain.more or at >= end:
+                    continue
             eight = eight_bytes(at)
-            stops = not_letters(eight)
-            kept = ((stops & (0 - stops)) >> 7) - 1
-            capitals = ~eight & kept & (0x20 * EACH_BYTE << 8)
-            if stops:
-                size, rest = lowest_bit(stops) >> 3, 0
-            else:
-                rest = eight_bytes(at + 8)
-                size = lowest_bit(not_letters(rest) | 0x80ULL << 32) >> 3
-                capitals |= ~rest & 0x20 * EACH_BYTE & ((1ULL << 8 * size) - 1)
-                rest &= (1ULL << 8 * size) - 1
-                size += 8
-            following = at[size]
-            if size and not capitals and (following == c' ' or size > 1 and following in b".,!"):
-                cut.end = at + size
-                cut.flags = 0 if eight & 0x20 else CAPITALISED
-                word = self.number((eight | 0x20) & kept, <uint32_t>rest, NULL, 0)
-            elif at[0] in b":;<" and (emoticon := self.cut_emoticon(at)).end != NULL:
+            if at[0] in b":;<" and (emoticon := self.cut_emoticon(at)).end != NULL:
                 cut = Cut(emoticon.end, 0)
                 word = self.number(emoticon.spelling, 0, NULL, 0)
             elif at[0] < 0x80 and ascii_kinds[at[0]] == SYMBOL:
@@ -346,21 +368,48 @@ cdef class Scanner:
                 if cut.end[0] == c'/':
                     cut.end = self.score_end(at, cut.end)
                 word = self.number_spelling(at, cut.end - at)
-            codes[n_tokens] = word << FLAG_BITS | cut.flags | opening
-            if self.with_spans and cleaned.changed:
-                self.spans[2 * n_tokens] = cleaned.origins[at - cleaned.text]
-                self.spans[2 * n_tokens + 1] = cleaned.origins[cut.end - cleaned.text]
-            elif self.with_spans:
-                characters += count_characters(counted, at)
-                self.spans[2 * n_tokens] = characters
-                characters += count_characters(at, cut.end)
-                self.spans[2 * n_tokens + 1] = characters
-                counted = cut.end
-            n_tokens += 1
+            self.codes[self.n_tokens] = word << FLAG_BITS | cut.flags | opening
+            if self.with_spans:
+                write_span(&cleaned, &counted, at, cut.end, self.spans + 2 * self.n_tokens)
+            self.n_tokens += 1
             opening = 0
             at = cut.end + (cut.end[0] == c' ')
-        self.n_tokens = n_tokens
         return 0
+
+    cdef inline const uint8_t* write_plain_codes(
+        self, const uint8_t* text, PlainTokens plain, uint32_t opening
+    ) except NULL nogil:
+        """Add the tokens, and return the end of the last."""
+        cdef uint32_t* code = self.codes + self.n_tokens
+        cdef int64_t first = 0, size = 0
+        cdef uint64_t low
+        cdef uint32_t high, word
+        while plain.lasts:
+            first = lowest_bit(plain.firsts)
+            size = lowest_bit(plain.lasts) + 1 - first
+            plain.firsts &= plain.firsts - 1
+            plain.lasts &= plain.lasts - 1
+            low = eight_bytes(text + first) & LOW_BYTES[size]
+            high = <uint32_t>eight_bytes(text + first + 8) & HIGH_BYTES[size]
+            # Of the bytes in plain tokens, only capitals lack the bit 0x20.
+            word = self.number(low | 0x20, high, NULL, 0)
+            code[0] = word << FLAG_BITS | (0 if low & 0x20 else CAPITALISED)
+            code += 1
+        self.codes[self.n_tokens] |= opening
+        self.n_tokens = code - self.codes
+        return text + first + size
+
+    cdef void write_plain_spans(
+        self, const Cleaned* cleaned, Counted* counted, const uint8_t* text, PlainTokens plain
+    ) noexcept nogil:
+        cdef int32_t* span = self.spans + 2 * self.n_tokens
+        cdef const uint8_t* start
+        while plain.lasts:
+            start = text + lowest_bit(plain.firsts)
+            write_span(cleaned, counted, start, text + lowest_bit(plain.lasts) + 1, span)
+            plain.firsts &= plain.firsts - 1
+            plain.lasts &= plain.lasts - 1
+            span += 2
 
     cdef inline Cut cut_word(self, const uint8_t* start) noexcept nogil:
         cdef const uint8_t* at = start
@@ -559,7 +608,7 @@ cdef class Scanner:
         cdef Slot* old = self.slots
         cdef uint64_t old_size = 1ULL << self.slot_bits if old != NULL else 0
         cdef uint64_t moved, index
-        cdef Slot* slots = <Slot*>calloc(1ULL << bits, sizeof(Slot))
+        cdef Slot* slots = <Slot*>zeroed_table(sizeof(Slot) << bits)
         if slots == NULL:
             raise MemoryError
         self.slots, self.slot_bits = slots, bits
@@ -567,6 +616,9 @@ cdef class Scanner:
             if old[moved].low:
                 index = self.home(old[moved].low, old[moved].high)
                 while slots[index].low:
+                    # A word that was met earlier is likely to be more frequent, so it goes first.
+                    if slots[index].word > old[moved].word:
+                        slots[index], old[moved] = old[moved], slots[index]
                     index = (index + 1) & ((1ULL << bits) - 1)
                 slots[index] = old[moved]
         free(old)
@@ -589,6 +641,20 @@ def renumber(const uint32_t[::1] scanned, const uint32_t[::1] word_ids, uint32_t
         for token in range(scanned.shape[0]):
             code = scanned[token]
             codes[token] = word_ids[code >> FLAG_BITS] << FLAG_BITS | code & FLAG_MASK
+
+
+cdef inline void write_span(
+    const Cleaned* cleaned, Counted* counted, const uint8_t* start, const uint8_t* end,
+    int32_t* span
+) noexcept nogil:
+    """Where a token starts and ends in the text as given, in characters."""
+    if cleaned.changed:
+        span[0] = cleaned.origins[start - cleaned.text]
+        span[1] = cleaned.origins[end - cleaned.text]
+    else:
+        span[0] = counted.characters + count_characters(counted.until, start)
+        span[1] = span[0] + count_characters(start, end)
+        counted[0] = Counted(end, span[1])
 
 
 cdef inline int32_t count_characters(const uint8_t* at, const uint8_t* end) noexcept nogil:

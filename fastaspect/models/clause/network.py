@@ -206,7 +206,8 @@ class Network:
         if not 1e-9 <= step <= _LARGEST_WEIGHT:
             raise InputError("row_step is out of range")
         weights = Weights.zeros(len(vocabulary), n_aspects)
-        np.multiply(whole, np.float32(step), out=weights.rows)
+        # Row 0 stands for no feature, and must stay 0.
+        np.multiply(whole[1:], np.float32(step), out=weights.rows[1:])
         bounds = -_LARGEST_WEIGHT, _LARGEST_WEIGHT
         weights.dense[:] = record.array("dense", np.float32, len(weights.dense), within=bounds)
         return cls(vocabulary, Constants.unpack(record), weights, step)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from fastaspect._kernels.clause import clause_counts
 from fastaspect._kernels.clause.clause_constants import SYMBOL_BITS, VALUE_BITS
+from fastaspect._kernels.layout import aligned_zeros
 from fastaspect._utils.arrays import Floats, Ids, Ints
 from fastaspect._utils.storage import Record, pack_strings
 from fastaspect._utils.threads import map_shards
@@ -73,7 +74,9 @@ class Vocabulary:
     def slots(self) -> Slots:
         """The table from a pair to its row. Frequent pairs go in first, and so need one probe."""
         rows = np.arange(self.first_pair, len(self), dtype=np.uint64)
-        return _table(_keys(self.pairs) << np.uint64(VALUE_BITS) | rows, 2 * len(rows))
+        slots = _table(_keys(self.pairs) << np.uint64(VALUE_BITS) | rows, 2 * len(rows))
+        clause_counts.mark_displaced(slots)
+        return slots
 
     def pair_rows(self, pairs: Ids) -> Ids:
         """The row of each pair of words' rows, or 0."""
@@ -164,7 +167,7 @@ def _keys(pairs: Ids) -> Slots:
 
 
 def _table(entries: Slots, capacity: int) -> Slots:
-    slots = np.zeros(1 << capacity.bit_length(), np.uint64)
+    slots = aligned_zeros(2 << capacity.bit_length()).view(np.uint64)
     clause_counts.insert(entries, slots)
     return slots
 

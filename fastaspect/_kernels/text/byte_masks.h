@@ -1,0 +1,68 @@
+/* Which of 64 bytes are letters, capitals, spaces or common punctuation: a bit for each byte. */
+#ifndef FASTASPECT_BYTE_MASKS_H
+#define FASTASPECT_BYTE_MASKS_H
+
+#include <stdint.h>
+
+#ifdef _MSC_VER
+#include <intrin.h>
+static inline int lowest_bit(uint64_t bits) {
+    unsigned long index;
+    _BitScanForward64(&index, bits);
+    return (int)index;
+}
+#else
+#define lowest_bit __builtin_ctzll
+#endif
+
+/* Little-endian on every machine; compilers make it one load. */
+static inline uint64_t eight_bytes(const uint8_t *at) {
+    return (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16
+        | (uint64_t)at[3] << 24 | (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40
+        | (uint64_t)at[6] << 48 | (uint64_t)at[7] << 56;
+}
+
+typedef struct { uint64_t letters, capitals, spaces, punctuation; } ByteMasks;
+
+#if defined(__SSE2__) || defined(_M_X64)
+#include <emmintrin.h>
+#define MASK_STEP 16
+
+/* The bytes from `first` to `last`, which the sum moves to the lowest signed values. */
+static inline uint64_t bytes_between(const uint8_t *at, int first, int last) {
+    __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+    __m128i moved = _mm_add_epi8(bytes, _mm_set1_epi8((char)(128 - first)));
+    __m128i found = first == last
+        ? _mm_cmpeq_epi8(bytes, _mm_set1_epi8((char)first))
+        : _mm_cmpgt_epi8(_mm_set1_epi8((char)(last - first - 127)), moved);
+    return (uint32_t)_mm_movemask_epi8(found);
+}
+
+#else
+#define MASK_STEP 8
+
+/* The sums carry into each byte's top bit, and the product gathers those bits. */
+static inline uint64_t bytes_between(const uint8_t *at, int first, int last) {
+    const uint64_t each = 0x0101010101010101ULL, bytes = eight_bytes(at), low = bytes & 127 * each;
+    uint64_t found = (low + (128 - first) * each) & ~(low + (127 - last) * each) & ~bytes;
+    return (found & 128 * each) * 0x0002040810204081ULL >> 56;
+}
+#endif
+
+static inline ByteMasks byte_masks(const uint8_t *text) {
+    ByteMasks masks = {0, 0, 0, 0};
+    int place;
+    for (place = 0; place < 64; place += MASK_STEP) {
+        const uint8_t *at = text + place;
+        masks.letters |= bytes_between(at, 'a', 'z') << place;
+        masks.capitals |= bytes_between(at, 'A', 'Z') << place;
+        masks.spaces |= bytes_between(at, ' ', ' ') << place;
+        masks.punctuation |= (
+            bytes_between(at, '.', '.') | bytes_between(at, ',', ',') | bytes_between(at, '!', '!')
+        ) << place;
+    }
+    masks.letters |= masks.capitals;
+    return masks;
+}
+
+#endif
