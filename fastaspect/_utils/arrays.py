@@ -38,6 +38,13 @@ def take_rows(values: NDArray[Any], offsets: Ints, rows: Ints) -> NDArray[Any]:
     return np.concatenate([values[:0], *(values[start:stop] for start, stop in bounds)])
 
 
+def runs(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
+    """The numbers of some ranges, end to end, and the range that each belongs to."""
+    offsets = offsets_of(stops - starts)
+    owners = row_of_each(offsets)
+    return np.arange(len(owners)) + (starts - offsets[:-1])[owners], owners
+
+
 def shard_rows(offsets: Ints, size: int) -> list[tuple[int, int]]:
     """Runs of whole rows with about `size` values each, as (first row, row after the last).
 

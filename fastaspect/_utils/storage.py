@@ -114,6 +114,14 @@ class Record:
     def __contains__(self, name: str) -> bool:
         return name in self._arrays or self._values.get(name) is not None
 
+    def part(self, prefix: str) -> "Record":
+        """The fields whose names start with `prefix`, without it."""
+
+        def within(fields: dict[str, Any]) -> dict[str, Any]:
+            return {k.removeprefix(prefix): v for k, v in fields.items() if k.startswith(prefix)}
+
+        return Record(self.kind, within(self._values), within(self._arrays))
+
     def value(self, name: str, kind: type[_Value]) -> _Value:
         value = self._values.get(name)
         if not isinstance(value, kind) or (isinstance(value, float) and not math.isfinite(value)):

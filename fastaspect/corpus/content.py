@@ -132,7 +132,7 @@ class Content:
         if source == "texts":
             return cls.of_texts(record.strings("texts"), language, None)
         if source == "tokens":
-            return cls(language, source, _tokens=Tokens.unpack(record))
+            return cls(language, source, _tokens=Tokens.unpack(record, language))
         return cls.of_numbered_phrases(Phrases.unpack(record), language)
 
 

@@ -1,8 +1,8 @@
 """Tokens and phrases of many reviews as flat arrays, with one offset a review."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,35 +16,62 @@ from fastaspect._kernels.text.scanner import renumber
 from fastaspect._utils.arrays import Ids, Ints, offsets_of, read_only, take_rows
 from fastaspect._utils.limits import check_limit
 from fastaspect._utils.storage import Record, pack_strings
+from fastaspect.errors import InputError
+from fastaspect.text.languages import AUTO
 
 # A token's code is its word's id above FLAG_BITS flags, which _kernels/common/codes.pxd defines.
 MAX_WORDS = 1 << (32 - FLAG_BITS)
 
 NEGATION = "not "
 
+Codes: TypeAlias = NDArray[np.str_]
+
 _BLOCK = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
 class Tokens:
-    """Words and punctuation, case-folded. `spans` has each token's (start, end), if asked for."""
+    """Words and punctuation, case-folded. `spans` has each token's (start, end), if asked for.
+
+    `languages` has each review's language code, and may be None if all are English.
+    """
 
     words: tuple[str, ...]
     codes: NDArray[np.uint32]
     offsets: Ints
     spans: Ids | None = None
+    languages: Codes | None = None
 
     def __post_init__(self) -> None:
         check_limit("the number of distinct words", len(self.words), MAX_WORDS)
         read_only(self.codes)
         read_only(self.offsets)
 
+    def codes_of_languages(self) -> Codes:
+        size = len(self.offsets) - 1
+        return np.full(size, "en", "U3") if self.languages is None else self.languages
+
+    def foreign_rows(self) -> Iterator[tuple[str, Ints]]:
+        """Each language but English, with its reviews."""
+        if self.languages is not None:
+            rows = np.flatnonzero(self.languages != "en")
+            for language in np.unique(self.languages[rows]).tolist():
+                yield language, rows[self.languages[rows] == language]
+
+    def main_language(self) -> str:
+        """That of the most tokens."""
+        lengths = np.diff(self.offsets)
+        sizes = {language: lengths[rows].sum() for language, rows in self.foreign_rows()}
+        sizes = {"en": len(self.codes) - sum(sizes.values())} | sizes
+        return max(sizes, key=sizes.__getitem__)
+
     def take(self, rows: Ints) -> "Tokens":
         words, codes = self.words, take_rows(self.codes, self.offsets, rows)
         if len(codes) < len(words):
             words, ids = _compacted(words, codes >> FLAG_BITS)
             codes = ids.astype(np.uint32) << FLAG_BITS | codes & (1 << FLAG_BITS) - 1
-        return Tokens(words, codes, offsets_of(np.diff(self.offsets)[rows]))
+        languages = None if self.languages is None else self.languages[rows]
+        return Tokens(words, codes, offsets_of(np.diff(self.offsets)[rows]), None, languages)
 
     @staticmethod
     def concat(parts: Sequence["Tokens"]) -> "Tokens":
@@ -56,18 +83,30 @@ class Tokens:
                 block = part.codes[start : start + _BLOCK]
                 renumber(block, new_ids.view(np.uint32), codes[filled:])
                 filled += len(block)
-        return Tokens(words, codes, offsets)
+        if all(part.languages is None for part in parts):
+            return Tokens(words, codes, offsets)
+        languages = np.concatenate([part.codes_of_languages() for part in parts])
+        return Tokens(words, codes, offsets, None, languages)
 
     def pack(self) -> dict[str, Any]:
-        words = pack_strings("words", self.words)
-        return {**words, "token_codes": self.codes, "token_offsets": self.offsets}
+        fields = pack_strings("words", self.words)
+        if self.languages is not None:
+            fields |= pack_strings("languages", self.languages.tolist())
+        return {**fields, "token_codes": self.codes, "token_offsets": self.offsets}
 
     @staticmethod
-    def unpack(record: Record) -> "Tokens":
+    def unpack(record: Record, language: str) -> "Tokens":
         words = record.strings("words")
         highest = (len(words) << FLAG_BITS) - 1
         codes = record.array("token_codes", np.uint32, None, within=(0, highest))
-        return Tokens(words, codes, record.offsets("token_offsets", len(codes)))
+        offsets = record.offsets("token_offsets", len(codes))
+        languages = (language,) * (len(offsets) - 1)
+        if language == AUTO:
+            languages = record.strings("languages")
+        if len(languages) != len(offsets) - 1:
+            raise InputError("languages has the wrong length")
+        each = None if language == "en" else np.array(languages, "U3")
+        return Tokens(words, codes, offsets, None, each)
 
 
 @dataclass(frozen=True, eq=False)

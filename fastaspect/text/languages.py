@@ -2,12 +2,27 @@
 
 import re
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 
 from fastaspect._kernels.text.clauses import Role
 from fastaspect.errors import InputError
 from fastaspect.text.characters import fold
 
-_CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
+FOLDER = Path(__file__).parents[1] / "data" / "general"
+# In place of a code: each review is in the language that it seems to be in.
+AUTO = "auto"
+NAMES = dict(
+    pair.split(":")
+    for pair in """ar:Arabic bg:Bulgarian bn:Bengali ca:Catalan cs:Czech da:Danish de:German
+    el:Greek en:English es:Spanish fa:Persian fi:Finnish fr:French he:Hebrew hi:Hindi hu:Hungarian
+    id:Indonesian is:Icelandic it:Italian ja:Japanese ko:Korean lt:Lithuanian lv:Latvian
+    nl:Dutch no:Norwegian pl:Polish pt:Portuguese ro:Romanian ru:Russian sh:Serbo-Croatian
+    sk:Slovak sl:Slovene sv:Swedish ta:Tamil tl:Filipino tr:Turkish uk:Ukrainian ur:Urdu
+    vi:Vietnamese zh:Chinese am:Amharic hy:Armenian ka:Georgian te:Telugu th:Thai""".split()  # noqa: SIM905
+)
+
+_CODE = re.compile(r"([a-z]{2,3}|auto$)(?:[-_][a-z0-9]{2,8})*")
 _ALIASES = {"eng": "en", "zho": "zh", "chi": "zh", "cmn": "zh", "cn": "zh"}
 _WITHOUT_SPACES = "ja jp jpn th tha lo lao km khm my mya bur bo bod tib dz dzo yue"
 
@@ -57,8 +72,8 @@ def check_language(language: str) -> str:
     match = _CODE.fullmatch(language.strip().lower()) if isinstance(language, str) else None
     if not match:
         raise InputError(
-            "language must be a code of two or three letters, such as 'en', 'zh' or 'de'; "
-            f"got {language!r:.40}"
+            "language must be a code of two or three letters, such as 'en', 'zh' or 'de', "
+            f"or 'auto'; got {language!r:.40}"
         )
     if match[1] in _WITHOUT_SPACES.split():
         raise InputError(
@@ -66,6 +81,11 @@ def check_language(language: str) -> str:
             "word segmenter, and give the language as 'xx'"
         )
     return _ALIASES.get(match[1], match[1])
+
+
+def has_words(language: str) -> bool:
+    """Whether its text can be cut into words here."""
+    return language not in _WITHOUT_SPACES.split() and (language != "zh" or bool(find_spec("jieba")))
 
 
 @cache

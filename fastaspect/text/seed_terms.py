@@ -2,20 +2,26 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from functools import partial
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats32, Ids
-from fastaspect.text.flat import FLAG_BITS
-from fastaspect.text.tokenizer import tokenize
+from fastaspect._utils.arrays import Floats32, Ids, row_of_each
+from fastaspect.text.flat import FLAG_BITS, Codes, Tokens
+from fastaspect.text.identification import bundled_identifier
+from fastaspect.text.tokenizer import tokenize_each
 from fastaspect.text.word_table import WordTable, rarity, unit
+from fastaspect.text.words import Words
 
 # "Pay and benefits" names two things.
-_JOINTS = re.compile(r"\s+(?:and|or)\s+|\s*[&/+,]\s*", re.IGNORECASE)
+_JOINTS = re.compile(r"\s+(?:and|or|und|et|y|e|и)\s+|\s*[&/+,]\s*", re.IGNORECASE)
 # Words that a column's name holds beside its subject.
 _FILLERS = frozenset("of for to from the a an my our your rating score stars".split())  # noqa: SIM905
+# In nats. A listed word with lower odds of being English may be foreign. Seeds are English unless
+# they suggest otherwise, and one seed is in the language of the rest.
+_FOREIGN_ODDS, _ENGLISH_PRIOR, _SAME_LANGUAGE = -2.0, 2.0, 4.0
 
 
 class SeedTerm(NamedTuple):
@@ -36,26 +42,29 @@ class SeedTerm(NamedTuple):
 
 def seed_terms(table: WordTable, seeds: Mapping[str, Sequence[str]]) -> list[list[SeedTerm]]:
     """Each aspect's distinct terms. Its name is one, unless it has seeds and is only a label."""
-    aspects = []
+    lists = []
     for name, words in seeds.items():
         spelled = re.sub(r"_|(?<=[a-z]{2})(?=[A-Z][a-z]{2})", " ", name).strip()
         given = [word for word in words if word not in (name, spelled)]
         parts = [part for part in _JOINTS.split(spelled) if part] or [name]
-        terms = _terms(table, [*parts, *given])
-        named, rest = terms[: len(parts)], terms[len(parts) :]
-        if len(given) == len(words) > 0:
+        lists.append((parts, given, len(given) == len(words) > 0))
+    terms = iter(_terms(table, [seed for parts, given, _ in lists for seed in parts + given]))
+    aspects = []
+    for parts, given, is_label in lists:
+        named, rest = list(islice(terms, len(parts))), list(islice(terms, len(given)))
+        if is_label:
             named = [term for term in named if term.is_listed and not re.search(r"\d", term.seed)]
         aspects.append(list({tuple(term.words): term for term in named + rest}.values()))
     return aspects
 
 
 def _terms(table: WordTable, seeds: list[str]) -> list[SeedTerm]:
-    tokens = tokenize(seeds, "en")
-    found, ids = table.vocabulary.find(tokens.words), (tokens.codes >> FLAG_BITS).tolist()
-    terms = []
+    words = Words.of(tokenize_each(seeds, partial(_languages, table)), table)
+    tokens, found, english = words.tokens, words.found, words.in_english(table).words
+    ids, terms = (tokens.codes >> FLAG_BITS).tolist(), []
     for seed, (start, stop) in zip(seeds, pairwise(tokens.offsets.tolist()), strict=True):
         own = ids[start:stop]
-        own = [index for index in own if tokens.words[index] not in _FILLERS] or own
+        own = [index for index in own if english[index] not in _FILLERS] or own
         rows = found[own, :2]
         # A rare word says more of a phrase's subject than a common one.
         vector = (1.1 + rarity(rows[:, 0])) @ table.vectors(rows)
@@ -64,3 +73,21 @@ def _terms(table: WordTable, seeds: list[str]) -> list[SeedTerm]:
             vector = table.topics[table.vocabulary.first_pair + pair[0]] if len(pair) else vector
         terms.append(SeedTerm(seed, [tokens.words[i] for i in own], found[own], unit(vector)))
     return terms
+
+
+def _languages(table: WordTable, seeds: Tokens) -> Codes:
+    """Each seed's language. A word or two seldom show it, so the other seeds count too."""
+    size = len(seeds.offsets) - 1
+    found = table.vocabulary.find(seeds.words)
+    odds = table.language_odds(seeds.words, found)
+    is_doubtful = (odds < 0) & ((found[:, 2] == 0) | (odds < _FOREIGN_ODDS))
+    doubts = np.bincount(row_of_each(seeds.offsets), is_doubtful[seeds.codes >> FLAG_BITS], size)
+    if not table.dictionaries or (not doubts.any() and odds[seeds.codes >> FLAG_BITS].sum() >= 0):
+        return seeds.codes_of_languages()
+    identifier = bundled_identifier()
+    columns = [place for place, code in enumerate(identifier.languages) if table.reads(code)]
+    scores = identifier.log_likelihoods(seeds, np.arange(size))[:, columns]
+    votes = scores.sum(axis=0) + _ENGLISH_PRIOR * (np.array(columns) == 0)
+    scores[:, votes.argmax()] += _SAME_LANGUAGE
+    best = scores.argmax(axis=1) * ((doubts > 0) | (votes.argmax() > 0))
+    return np.array(identifier.languages, "U3")[columns][best]

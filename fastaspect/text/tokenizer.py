@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,13 @@ from numpy.typing import NDArray
 
 from fastaspect._kernels.text.clauses import mark_clauses
 from fastaspect._kernels.text.scanner import Scanner, measure, renumber
-from fastaspect._utils.arrays import Ids, offsets_of, shard_rows
+from fastaspect._utils.arrays import Ids, Ints, Mask, offsets_of, runs, shard_rows
 from fastaspect._utils.limits import MAX_TEXT_CHARACTERS, check_limit
 from fastaspect._utils.threads import Workers
 from fastaspect.text.characters import fold, kinds_of_block, unstretch
-from fastaspect.text.flat import MAX_WORDS, Tokens
-from fastaspect.text.languages import check_language, clause_roles
+from fastaspect.text.flat import MAX_WORDS, Codes, Tokens
+from fastaspect.text.identification import identify
+from fastaspect.text.languages import AUTO, check_language, clause_roles, has_words
 from fastaspect.text.segmenter import remove_cuts, with_cuts
 from fastaspect.text.word_index import Lines, Numbering
 
@@ -27,6 +29,8 @@ def tokenize(
 ) -> Tokens:
     """Cut texts into folded words and punctuation, numbered in order of first use."""
     language = check_language(language)
+    if language == AUTO:
+        return tokenize_each(texts, identify, n_jobs, spans=spans)
     sizes = np.empty(len(texts), np.int64)
     measure(tuple(texts), sizes)
     check_limit("the length of the longest text", sizes.max(initial=0), MAX_TEXT_CHARACTERS)
@@ -46,7 +50,51 @@ def tokenize(
     if language == "zh" and spans:
         for row, text in enumerate(texts):
             remove_cuts(text, run.spans[offsets[row] : offsets[row + 1]])
-    return Tokens(run.numbering.words(), run.codes, offsets, run.spans if spans else None)
+    languages = None if language == "en" else np.full(len(texts), language, "U3")
+    return Tokens(run.numbering.words(), run.codes, offsets, run.spans if spans else None, languages)
+
+
+def tokenize_each(
+    texts: Sequence[str],
+    languages_of: Callable[[Tokens], Codes],
+    n_jobs: int | None = None,
+    *,
+    spans: bool = False,
+) -> Tokens:
+    """Cut each text by the rules of the language that its English tokens suggest."""
+    english = tokenize(texts, "en", n_jobs, spans=spans)
+    english = replace(english, languages=languages_of(english))
+    parts = [
+        (rows, tokenize([texts[row] for row in rows.tolist()], language, n_jobs, spans=spans))
+        for language, rows in english.foreign_rows()
+        if has_words(language)
+    ]
+    return _with_rows(english, parts) if parts else english
+
+
+def _with_rows(tokens: Tokens, parts: list[tuple[Ints, Tokens]]) -> Tokens:
+    """The tokens with some reviews replaced."""
+    numbering, lengths = Numbering(), np.diff(tokens.offsets)
+    numbering.add(Lines.of(tokens.words))
+    stays = np.ones(len(lengths), np.bool_)
+    for rows, part in parts:
+        stays[rows], lengths[rows] = False, np.diff(part.offsets)
+    offsets = offsets_of(lengths)
+    codes = np.empty(offsets[-1], np.uint32)
+    spans = None if tokens.spans is None else np.empty((len(codes), 2), np.int32)
+
+    def put(places: Mask | Ints, own: Tokens, chosen: Mask | slice, new: NDArray[np.uint32]) -> None:
+        codes[places] = new[chosen]
+        if spans is not None and own.spans is not None:
+            spans[places] = own.spans[chosen]
+
+    put(np.repeat(stays, lengths), tokens, np.repeat(stays, np.diff(tokens.offsets)), tokens.codes)
+    for rows, part in parts:
+        renumbered, ids = np.empty_like(part.codes), numbering.add(Lines.of(part.words)) - 1
+        check_limit("the number of distinct words", numbering.n_words, MAX_WORDS)
+        renumber(part.codes, ids.view(np.uint32), renumbered)
+        put(runs(offsets[rows], offsets[rows + 1])[0], part, slice(None), renumbered)
+    return Tokens(numbering.words(), codes, offsets, spans, tokens.languages)
 
 
 class _ThreadScanner:

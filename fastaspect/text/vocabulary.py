@@ -41,24 +41,38 @@ class Vocabulary:
         """The word of each row."""
         return ["", *self.lines.text.decode("utf-8", "replace").split("\n")[: self.lines.n_words]]
 
+    def spelling(self, row: int) -> str:
+        """The word or pair of a row."""
+        rows = [row] if row < self.first_pair else self.pairs[row - self.first_pair]
+        return " ".join(self.words[each] for each in rows)
+
     @cached_property
     def _table(self) -> tuple[NDArray[np.uint64], Ids, int]:
         size = 1 << (2 * self.lines.n_words + 1).bit_length()
         keys, rows = np.zeros(size, np.uint64), np.zeros(size, np.int32)
         spellings.enter(*self.lines, keys, rows)
-        number = np.empty((1, 3), np.int32)
-        spellings.find(Lines.of([_ANY_NUMBER]).text, keys, rows, 0, number)
-        return keys, rows, int(number[0, 0])
+        number = np.empty(1, np.int32)
+        spellings.find_listed(Lines.of([_ANY_NUMBER]).text, keys, rows, number)
+        return keys, rows, int(number[0])
 
     @cached_property
     def _roles(self) -> WordIndex:
         return WordIndex(self.roles)
 
-    def find(self, words: Sequence[str]) -> Ids:
-        """For each word, two rows whose mean stands for it, and 1 if it is listed as spelled."""
+    def find(self, words: Sequence[str], *, compounds: bool = False) -> Ids:
+        """For each word, two rows whose mean stands for it, and 1 if it is listed as spelled.
+
+        With `compounds`, a word that is like no other is taken as its longest known start and end.
+        """
         found = np.empty((len(words), 3), np.int32)
-        spellings.find(Lines.of(words).text, *self._table, found)
+        spellings.find(Lines.of(words).text, *self._table, compounds, found)
         return found
+
+    def listed(self, words: Sequence[str]) -> Ids:
+        """Each word's row, if it is listed as spelled, or else 0."""
+        rows = np.empty(len(words), np.int32)
+        spellings.find_listed(Lines.of(words).text, *self._table[:2], rows)
+        return rows
 
     def roles_of(self, words: Sequence[str]) -> NDArray[np.uint8]:
         return self._roles.find(Lines.of(words)).astype(np.uint8)

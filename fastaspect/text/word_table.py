@@ -1,8 +1,8 @@
-"""A language as the general model knows it: a few numbers for each word and word pair."""
+"""English as the general model knows it: a few numbers for each word and word pair."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,18 @@ from numpy.typing import NDArray
 from fastaspect._kernels.general.matching import Size
 from fastaspect._utils import storage
 from fastaspect._utils.arrays import Floats32, Ids
+from fastaspect.text.dictionary import EMBEDDING as EMBEDDING
+from fastaspect.text.dictionary import BundledDictionaries, Dictionary
+from fastaspect.text.languages import FOLDER as FOLDER
+from fastaspect.text.languages import has_words
 from fastaspect.text.vocabulary import Vocabulary
 
-FOLDER = Path(__file__).parents[1] / "data" / "general"
-EMBEDDING = 48
 # In whole steps: the length of a topic vector, the spread of the embeddings, and one nat of `odds`.
 # A number then compresses to four or five bits.
 TOPIC_LENGTH, EMBEDDING_SPREAD, ODDS_STEPS = 48, 8, 8
 # The log odds that an unlisted word is of this language: close to a listed one, in the same
 # alphabet, and in another.
-_MISSPELT_ODDS, _UNKNOWN_ODDS, _FOREIGN_ODDS = -0.7, -1.5, -4.0
+MISSPELT_ODDS, UNKNOWN_ODDS, _FOREIGN_ODDS = -0.7, -1.5, -4.0
 _LAST_LATIN_LETTER = "\u024f"
 
 
@@ -29,13 +31,18 @@ class WordTable:
     """Each array has a row for each row of the vocabulary; the last two stop before the pairs.
 
     `topics` says what a term is about, and `embeddings` is what the sentiment network reads.
-    `odds` is the log of how much commoner a word is in this language than in others.
+    `odds` is the log of how much commoner a word is in this language than in others. `dictionaries`
+    lead from the words of further languages to these rows.
     """
 
     vocabulary: Vocabulary
     topics: NDArray[np.int8]
     embeddings: NDArray[np.int8]
     odds: NDArray[np.int8]
+    dictionaries: Mapping[str, Dictionary] = field(default_factory=dict)
+
+    def reads(self, language: str) -> bool:
+        return language == "en" or (language in self.dictionaries and has_words(language))
 
     def vectors(self, rows: Ids) -> Floats32:
         """The unit vector of each line of `rows`, which is summed. An unknown word's is 0."""
@@ -46,14 +53,17 @@ class WordTable:
         odds = (self.odds[found[:, 0]] / ODDS_STEPS).astype(np.float32)
         unlisted = np.flatnonzero(found[:, 2] == 0)
         firsts = np.array([words[index][:1] for index in unlisted.tolist()], "U1")
-        far = np.where(firsts > _LAST_LATIN_LETTER, _FOREIGN_ODDS, _UNKNOWN_ODDS)
+        far = np.where(firsts > _LAST_LATIN_LETTER, _FOREIGN_ODDS, UNKNOWN_ODDS)
         is_close = found[unlisted, :2].all(axis=1)
-        odds[unlisted] = np.where(is_close, _MISSPELT_ODDS, far) * np.char.isalpha(firsts)
+        odds[unlisted] = np.where(is_close, MISSPELT_ODDS, far) * np.char.isalpha(firsts)
         return odds
 
     def pack(self) -> dict[str, Any]:
         arrays = {"topics": self.topics, "embeddings": self.embeddings, "odds": self.odds}
-        return self.vocabulary.pack() | {f"word_{name}": array for name, array in arrays.items()}
+        fields = self.vocabulary.pack() | {f"word_{name}": array for name, array in arrays.items()}
+        for language, dictionary in self.dictionaries.items():
+            fields |= {f"in_{language}_{name}": part for name, part in dictionary.pack().items()}
+        return fields | storage.pack_strings("word_languages", list(self.dictionaries))
 
     @classmethod
     def unpack(cls, record: storage.Record) -> "WordTable":
@@ -63,14 +73,23 @@ class WordTable:
             "embeddings": (vocabulary.first_pair, EMBEDDING),
             "odds": (vocabulary.first_pair,),
         }
-        arrays = (record.array(f"word_{n}", np.int8, *s, within=None) for n, s in shapes.items())
-        return cls(vocabulary, *arrays)
+        topics, embeddings, odds = (
+            record.array(f"word_{name}", np.int8, *shape, within=None)
+            for name, shape in shapes.items()
+        )
+        languages = record.strings("word_languages") if "word_languages_utf8" in record else ()
+        dictionaries = {
+            language: Dictionary.unpack(record.part(f"in_{language}_"), len(vocabulary))
+            for language in languages
+        }
+        return cls(vocabulary, topics, embeddings, odds, dictionaries)
 
 
 @cache
 def english_table() -> WordTable:
     with storage.reading(FOLDER / "en.npz") as record:
-        return WordTable.unpack(record)
+        table = WordTable.unpack(record)
+    return replace(table, dictionaries=BundledDictionaries(len(table.vocabulary)))
 
 
 def unit(vectors: NDArray[Any]) -> Floats32:

@@ -3,7 +3,7 @@
     pip install --group train
     python -m scripts.general
 
-It takes about 25 minutes on two cores. Each stage is kept in FASTASPECT_CACHE (by default
+It takes about 45 minutes on two cores. Each stage is kept in FASTASPECT_CACHE (by default
 ~/.cache/fastaspect), so a build that was stopped goes on where it was.
 """
 
@@ -11,7 +11,7 @@ import torch
 
 from fastaspect._utils import storage
 from fastaspect.text.word_table import FOLDER
-from scripts.general import build
+from scripts.general import build, identifier, language
 
 
 def main() -> None:
@@ -20,6 +20,10 @@ def main() -> None:
     weights = build.without(None)
     storage.write(FOLDER / "en.npz", "word-table", weights.table.pack(), compress=True)
     storage.write(FOLDER / "network.npz", "network", weights.network.pack(), compress=True)
+    identifier.main()
+    # A dictionary points into the English table, so each is built again.
+    for path in sorted(language.LISTS.glob("*.toml")):
+        language.write(path.stem)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from fastaspect.text.word_table import WordTable, unit
 from scripts.general import export, pretraining, tuning, vectors
 from scripts.general.network import Network
 from scripts.general.stages import stage
-from scripts.general.terms import Terms, choose_terms, teacher_vectors, vocabulary_of
+from scripts.general.terms import Terms, choose_terms, teacher_vectors
 
 _EPOCHS = 6
 
@@ -28,7 +28,7 @@ def teacher() -> Floats32:
 
 @cache
 def mixture() -> pretraining.Mixture:
-    return stage("mixture", lambda: pretraining.Mixture(vocabulary_of(terms())))
+    return stage("mixture", lambda: pretraining.Mixture(topic_table()))
 
 
 @cache

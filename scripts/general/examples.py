@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats32, Ids, Ints, offsets_of, row_of_each
+from fastaspect._utils.arrays import Floats32, Ids, Ints, offsets_of
 from fastaspect.models.general.clauses import Clauses
 from fastaspect.text import tokenize
 from fastaspect.text.flat import FLAG_BITS
-from fastaspect.text.vocabulary import Vocabulary
+from fastaspect.text.word_table import WordTable
+from fastaspect.text.words import Words
 from scripts.general import generated, sources
 
 _SIGNS = {"pos": 1, "neg": -1, "neu": 0, "con": 0}
@@ -83,10 +84,10 @@ class Examples:
         return len(self.stars)
 
     @classmethod
-    def of(cls, given: Iterable[Text], vocabulary: Vocabulary) -> "Examples":
+    def of(cls, given: Iterable[Text], table: WordTable, language: str = "en") -> "Examples":
         texts = list(given)
-        tokens = tokenize([text.text for text in texts], "en", spans=True)
-        clauses = Clauses.of(tokens, vocabulary.roles_of(tokens.words), (0, len(texts)))
+        words = Words.of(tokenize([text.text for text in texts], language, spans=True), table)
+        tokens, clauses = words.tokens, Clauses.of(words.tokens, words.roles, (0, len(texts)))
         starts, ends = tokens.spans.T.copy()
         is_target = np.full(len(starts), np.nan, np.float32)
         labels: list[list[tuple[float, ...]]] = []
@@ -114,28 +115,21 @@ class Examples:
                     (*run, focus_start, focus_stop, label.sign, label.weight) for run in touched
                 ]
             labels[-1] += [(*run, 0, 0, 0, _UNMARKED_WEIGHT) for run in sorted(unmarked)]
-        table = np.array([label for found in labels for label in found]).reshape(-1, 6)
+        flat = np.array([label for found in labels for label in found]).reshape(-1, 6)
         return cls(
-            vocabulary.find(tokens.words)[tokens.codes >> FLAG_BITS, :2],
+            words.embedding_rows[tokens.codes >> FLAG_BITS],
             tokens.offsets,
             clauses,
             np.array([text.stars for text in texts], np.float32),
             np.minimum(is_target, 1),
-            table[:, :5].astype(np.int64),
-            table[:, 5].astype(np.float32),
+            flat[:, :5].astype(np.int64),
+            flat[:, 5].astype(np.float32),
             offsets_of(list(map(len, labels))),
         )
 
 
-def runs(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
-    """The numbers of some ranges, end to end, and the range that each belongs to."""
-    offsets = offsets_of(stops - starts)
-    owners = row_of_each(offsets)
-    return np.arange(len(owners)) + (starts - offsets[:-1])[owners], owners
-
-
-def rated_reviews() -> Iterator[Text]:
-    for text, stars, _ in sources.reviews():
+def rated_reviews(reviews: Iterable[tuple[str, float]]) -> Iterator[Text]:
+    for text, stars in reviews:
         if len(text) <= _LONGEST_REVIEW:
             is_one_opinion = len(text) <= _SHORT_REVIEW and not 2.5 < stars < 4.5
             label = Label(1 if stars > 3 else -1, weight=0.4)

@@ -1,5 +1,6 @@
 """From the trained PyTorch modules to the arrays that the package reads."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -23,24 +24,29 @@ from scripts.general.terms import Terms, vocabulary_of
 
 # The languages in Latin letters that English is told from.
 _OTHERS = "ca cs da de es fi fr hu id it nb nl pl pt ro sv tr vi".split()  # noqa: SIM905
+# The other languages are told from these too.
+_MORE = ["en", "bg", "mk", "uk"]
 _LEAST_ODDS, _MOST_ODDS, _RAREST = -4.0, 2.5, 3e-7
 
 
 def word_table(terms: Terms, topics: Floats32) -> WordTable:
     """A table whose embeddings are still to come."""
-    odds = np.zeros(1 + len(terms.words))
-    tables = [wordfreq.get_frequency_dict(language, "small") for language in _OTHERS]
-    for row, (word, share) in enumerate(zip(terms.words, terms.shares, strict=True), 1):
+    odds = language_odds(terms.words, terms.shares.tolist(), "en")
+    embeddings = np.zeros((len(odds), EMBEDDING), np.int8)
+    return WordTable(vocabulary_of(terms), whole(TOPIC_LENGTH * topics), embeddings, odds)
+
+
+def language_odds(words: list[str], shares: list[float], language: str) -> NDArray[np.int8]:
+    """With a first row for no word."""
+    others = [code for code in _OTHERS + _MORE * (language != "en") if code != language]
+    tables = [wordfreq.get_frequency_dict(code, "small") for code in others]
+    odds = np.zeros(1 + len(words))
+    for row, (word, share) in enumerate(zip(words, shares, strict=True), 1):
         if word[0].isalpha():
             # The mean of the three likeliest, as one language may have a word by chance.
-            other = np.mean(sorted(table.get(word, 0) for table in tables)[-3:])
-            odds[row] = np.log((share + _RAREST) / (other + _RAREST))
-    return WordTable(
-        vocabulary_of(terms),
-        _whole(TOPIC_LENGTH * topics),
-        np.zeros((len(odds), EMBEDDING), np.int8),
-        _whole(ODDS_STEPS * odds.clip(_LEAST_ODDS, _MOST_ODDS)),
-    )
+            other = sum(sorted(table.get(word, 0) for table in tables)[-3:]) / 3
+            odds[row] = math.log((share + _RAREST) / (other + _RAREST))
+    return whole(ODDS_STEPS * odds.clip(_LEAST_ODDS, _MOST_ODDS))
 
 
 @torch.no_grad()
@@ -69,10 +75,10 @@ def weights(table: WordTable, network: Network, matcher: Matcher) -> runtime.Wei
         network.to_stars.numpy(),
     )
     return runtime.Weights(
-        replace(table, embeddings=_whole((embeddings - mean) / steps)),
+        replace(table, embeddings=whole((embeddings - mean) / steps)),
         runtime.Network(*(np.array(array, np.float32, order="C") for array in arrays)),
     )
 
 
-def _whole(values: NDArray[np.floating]) -> NDArray[np.int8]:
+def whole(values: NDArray[np.floating]) -> NDArray[np.int8]:
     return np.rint(values).clip(-127, 127).astype(np.int8)

@@ -11,10 +11,10 @@ from fastaspect._kernels.common.constants import LANES
 from fastaspect._kernels.general.lstm import Size
 from fastaspect._kernels.general.matching import Output
 from fastaspect._kernels.general.segments import Limit
-from fastaspect._utils.arrays import Floats32, Ints
+from fastaspect._utils.arrays import Floats32, Ints, runs
 from fastaspect.models.general.reading import LEAST_IMPORTANCE, MOST_IMPORTANCE, PRIOR_IMPORTANCE
 from fastaspect.text.word_table import EMBEDDING
-from scripts.general.examples import Examples, runs
+from scripts.general.examples import Examples
 
 STATE, HIDDEN = int(Size.STATE), int(Size.HIDDEN)
 ATTENTION, POLARITY, OPINION, IMPORTANCE, TARGET, PEAK_GATE, MEAN_GATE = map(int, Output)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from fastaspect.text.vocabulary import Vocabulary
-from scripts.general import examples
+from fastaspect.text.word_table import WordTable
+from scripts.general import examples, sources
 from scripts.general.examples import Examples
 from scripts.general.network import Batch, Network, Optimiser
 
@@ -17,8 +17,9 @@ _TEXTS_A_BATCH = 256
 class Mixture:
     """All the general text, and how often each text is drawn in an epoch."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        reviews, sentences = list(examples.rated_reviews()), list(examples.labelled_sentences())
+    def __init__(self, table: WordTable) -> None:
+        reviews = list(examples.rated_reviews(review[:2] for review in sources.reviews()))
+        sentences = list(examples.labelled_sentences())
         real = examples.short_sentences(sentences) * 3 + examples.short_sentences(reviews[::10])
         stars = np.array([review.stars for review in reviews])
         parts = [
@@ -30,7 +31,7 @@ class Mixture:
             (list(examples.generated_texts(_N_GENERATED, real)), 0.35),
             (list(examples.mined_sentences()), 1.0),
         ]
-        self.examples = Examples.of((text for texts, _ in parts for text in texts), vocabulary)
+        self.examples = Examples.of((text for texts, _ in parts for text in texts), table)
         self.rates = np.concatenate([np.broadcast_to(rate, len(texts)) for texts, rate in parts])
 
     def batches(self, random: np.random.Generator, size: int = _TEXTS_A_BATCH) -> Iterator[Batch]:

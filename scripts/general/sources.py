@@ -19,13 +19,9 @@ def rows(name: str) -> list[dict[str, str]]:
 
 @cache
 def reviews() -> list[tuple[str, float, str]]:
-    """Each review's text, its stars and its file. A thumb counts as 1.4 or 4.7 stars."""
+    """Each English review's text, its stars and its file."""
     return [
-        (
-            row["text"],
-            float(row["stars"]) if "stars" in row else 1.4 + 3.3 * int(row["liked"]),
-            name,
-        )
+        (row["text"], _stars(row), name)
         for name in REVIEWS
         for row in rows(f"general/reviews/{name}")
         if row.get("stars") or row.get("liked")
@@ -37,3 +33,16 @@ def opinion_spans(domain: str | None) -> list[tuple[str, list[list[str]]]]:
     start, stop = _SPAN_ROWS.get(domain, (0, 0)) if domain else (0, _SPAN_ROWS["groceries"][0])
     chosen = rows("general/sentences/opinion-spans")[start:stop]
     return [(row["text"], json.loads(row["opinions"])) for row in chosen]
+
+
+@cache
+def native_reviews(language: str) -> list[tuple[str, float]]:
+    """The texts and stars of general/reviews/*-LANGUAGE.csv.xz."""
+    paths = sorted(data_dir().glob(f"general/reviews/*-{language}.csv.xz"))
+    names = [path.name.removesuffix(".csv.xz") for path in paths]
+    return [(row["text"], _stars(row)) for name in names for row in rows(f"general/reviews/{name}")]
+
+
+def _stars(row: dict[str, str]) -> float:
+    """A thumb counts as 1.4 or 4.7 stars."""
+    return float(row["stars"]) if "stars" in row else 1.4 + 3.3 * int(row["liked"])

@@ -82,7 +82,7 @@ def vocabulary_of(terms: Terms) -> Vocabulary:
 def teacher_vectors(terms: Terms) -> Floats32:
     """The principal components of both teachers' vectors, with a row of zeros for no word."""
     spelled = [spelled_for_teacher(term) for term in terms.words + terms.pairs]
-    vectors = np.hstack([teachers.encode(teacher, spelled) for teacher in teachers.ENCODERS])
+    vectors = np.hstack([teachers.encode(teacher, spelled) for teacher in teachers.ENGLISH])
     vectors -= vectors.mean(axis=0)
     # Rare words are mostly names, and would claim the first components.
     common = vectors[:_WORDS_FOR_COMPONENTS]

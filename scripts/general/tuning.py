@@ -14,7 +14,10 @@ from bench.opinions import Labelled
 from fastaspect._utils.arrays import Floats, Floats32, Ids, row_of_each
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.terms import Terms
+from fastaspect.text import tokenize
+from fastaspect.text.flat import FLAG_BITS
 from fastaspect.text.word_table import WordTable
+from fastaspect.text.words import Words
 from scripts.general import examples, sources
 from scripts.general.examples import Examples, Text
 from scripts.general.matcher import Matcher, Said
@@ -49,13 +52,11 @@ class Domain:
 
     @classmethod
     def of(cls, data: Labelled, table: WordTable, signs: Floats) -> "Domain":
-        found, aspects = (
-            Examples.of(map(Text, data.texts), table.vocabulary),
-            Aspects.of(table, data.seeds),
-        )
-        distinct, places = np.unique(found.rows, axis=0, return_inverse=True)
-        terms = Terms.of(("",) * len(distinct), distinct, aspects)
-        rows = terms.topic_rows[terms.with_pairs(terms.of_word[places], found.clauses.table)]
+        found = Examples.of(map(Text, data.texts), table)
+        aspects, words = Aspects.of(table, data.seeds), Words.of(tokenize(data.texts, "en"), table)
+        terms = Terms.of(words, aspects)
+        of_token = terms.of_word[words.tokens.codes >> FLAG_BITS]
+        rows = terms.topic_rows[terms.with_pairs(of_token, found.clauses.table)]
 
         cells = np.ones(len(rows)), (rows[:, 0], row_of_each(found.offsets))
         occurs = sparse.csr_array(cells, (len(table.topics), len(signs))).sign()
@@ -132,7 +133,7 @@ def tune(
     if "restaurants" in labelled:
         domains["restaurants"] = restaurant_edits(labelled["restaurants"], table)
     spans = (text for name in labelled for text in examples.marked_opinions(name))
-    marked = Examples.of(spans, table.vocabulary)
+    marked = Examples.of(spans, table)
     sizes = [len(domain.signs) ** 0.5 for domain in domains.values()]
     draw, general = random.Random(0), mixture.batches(np.random.default_rng(1), 96)
     torch.manual_seed(0)

@@ -13,10 +13,14 @@ class Limit(IntEnum):
 def enter(
     lines: bytes, n_words: int, keys: NDArray[np.uint64], rows: NDArray[np.int32]
 ) -> None: ...
+def find_listed(
+    lines: bytes, keys: NDArray[np.uint64], rows: NDArray[np.int32], found: NDArray[np.int32]
+) -> None: ...
 def find(
     lines: bytes,
     keys: NDArray[np.uint64],
     rows: NDArray[np.int32],
     number_row: int,
+    compounds: bool,
     found: NDArray[np.int32],
 ) -> None: ...

@@ -112,6 +112,30 @@ cdef void in_two(const Table *table, const Word *word, int32_t *rows) noexcept n
             return
 
 
+cdef void by_ends(const Table *table, const Word *word, int32_t *rows) noexcept nogil:
+    """The longest known start of a word, and the longest known end after it. One may do for both.
+
+    A part has SHORTEST_STEM letters, or one character of three bytes, as in Chinese.
+    """
+    cdef int letters[LONGEST_WORD + 1]
+    cdef int at, stop = 0
+    cdef uint8_t byte
+    letters[0] = 0
+    for at in range(word.size):
+        byte = word.letters[at]
+        letters[at + 1] = letters[at] + (SHORTEST_STEM if byte >= 0xE0 else byte >> 6 != 2)
+    rows[0] = rows[1] = 0
+    for at in range(word.size - 1, 0, -1):
+        if letters[at] >= SHORTEST_STEM and row_of(table, word.starts[at]):
+            rows[0], stop = row_of(table, word.starts[at]), at
+            break
+    # A start that took an ending may have taken the first letter of the end.
+    for at in range(max(stop - 1, 1), word.size):
+        if not rows[1] and letters[word.size] - letters[at] >= SHORTEST_STEM:
+            rows[1] = row_of(table, part(word, at, word.size))
+    rows[0], rows[1] = rows[0] if rows[0] else rows[1], rows[1] if rows[1] else rows[0]
+
+
 cdef inline const uint8_t *read_word(const uint8_t *at, Word *word) noexcept nogil:
     """Returns where the next word starts. A word that is too long gets the size 0."""
     word.letters, word.size, word.starts[0] = at, 0, 0
@@ -140,11 +164,26 @@ def enter(const uint8_t[::1] lines, int64_t n_words, uint64_t[::1] keys, int32_t
                 keys[slot], rows[slot] = word.starts[word.size], index + 1
 
 
+def find_listed(
+    const uint8_t[::1] lines, const uint64_t[::1] keys, const int32_t[::1] rows, int32_t[::1] found
+):
+    """Each word's row, or 0."""
+    cdef Table table = Table(&keys[0], &rows[0], keys.shape[0] - 1)
+    cdef const uint8_t *at = &lines[0]
+    cdef Word word
+    cdef int64_t index
+    with nogil:
+        for index in range(found.shape[0]):
+            at = read_word(at, &word)
+            found[index] = row_of(&table, word.starts[word.size])
+
+
 def find(
     const uint8_t[::1] lines,
     const uint64_t[::1] keys,
     const int32_t[::1] rows,
     int32_t number_row,             # for an unknown word that starts with a digit
+    bint compounds,                 # whether a word's ends may stand for it
     int32_t[:, ::1] found,          # OUT two rows whose mean is the word, and 1 if it is listed
 ):
     cdef Table table = Table(&keys[0], &rows[0], keys.shape[0] - 1)
@@ -169,3 +208,5 @@ def find(
             found[index, 0] = found[index, 1] = row
             if not row:
                 in_two(&table, &word, &found[index, 0])
+            if compounds and not found[index, 0] and not found[index, 1]:
+                by_ends(&table, &word, &found[index, 0])

@@ -88,5 +88,5 @@ def _arbitrary_vector(seed: str) -> Floats32:
 
 def _described(term: SeedTerm, table: WordTable) -> str:
     rows = dict.fromkeys(row for row in term.found[:, :2].ravel().tolist() if row)
-    guess = " ".join(table.vocabulary.words[row] for row in rows)
+    guess = " ".join(map(table.vocabulary.spelling, rows))
     return f"{term.seed!r:.40} ({f'taken as {guess!r:.40}' if guess else 'matched as spelled'})"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastaspect._kernels.general.matching import Output, Size
-from fastaspect._utils.arrays import Floats32, Ids, Ints, Mask, offsets_of, row_of_each
+from fastaspect._utils.arrays import Floats32, Ids, Ints, Mask, offsets_of, runs
 from fastaspect._utils.storage import Record
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.logits import Logits
@@ -39,8 +39,7 @@ class Shares(NamedTuple):
     def of(cls, logits: Logits) -> "Shares":
         starts, stops = logits.clauses.table[:, :2].T
         offsets = offsets_of(stops - starts)
-        owners = row_of_each(offsets)
-        tokens = np.arange(len(owners)) + (starts - offsets[:-1])[owners]
+        tokens, owners = runs(starts, stops)
 
         def total(values: Floats32) -> Floats32:
             return np.asarray(np.add.reduceat(values, offsets[:-1])[owners])

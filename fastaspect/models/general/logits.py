@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastaspect._kernels import fastest
 from fastaspect._kernels.common.constants import LANES
@@ -20,21 +19,19 @@ from fastaspect.models.general.network import Weights
 from fastaspect.models.general.terms import Terms
 from fastaspect.text.flat import FLAG_BITS, Tokens
 from fastaspect.text.word_table import rarity
+from fastaspect.text.words import Words
 
 _Result = TypeVar("_Result")
 
 # Small enough for a shard's outputs to stay in the cache, with up to eight aspects.
 _SHARD_TOKENS, _SHARD_TERMS = 1 << 15, 1 << 12
-# The log odds that a text is in the table's language, before any word of it is seen.
-_PRIOR_ODDS = 2.0
 
 
 class Tables(NamedTuple):
     """What depends on one word or term alone."""
 
+    words: Words
     terms: Terms
-    roles: NDArray[np.uint8]
-    odds: Floats32
     gates: Floats32
     matches: Floats32
 
@@ -71,19 +68,16 @@ def map_logits(
     """What `use` makes of each shard, in order. There is at least one."""
     shards = shard_rows(tokens.offsets, _SHARD_TOKENS * LANES // padded(len(aspects)))
     with Workers(n_jobs) as workers:
-        tables = word_tables(weights, aspects, tokens.words, workers)
+        tables = word_tables(weights, aspects, tokens, workers)
         return workers.map(
-            lambda rows: use(_logits(weights, len(aspects), tables, tokens, rows)),
+            lambda rows: use(_logits(weights, len(aspects), tables, rows)),
             shards or [(0, 0)],
         )
 
 
-def word_tables(
-    weights: Weights, aspects: Aspects, words: tuple[str, ...], workers: Workers
-) -> Tables:
-    table, network = weights
-    found = table.vocabulary.find(words)
-    terms = Terms.of(words, found, aspects)
+def word_tables(weights: Weights, aspects: Aspects, tokens: Tokens, workers: Workers) -> Tables:
+    words, network = Words.of(tokens, weights.table), weights.network
+    terms = Terms.of(words, aspects)
     gates = aligned_zeros(len(terms.embedding_rows), 2 * lstm.Size.GATES)
     matches = aligned_zeros(len(terms.topic_rows), 3, padded(len(aspects)))
     rarities = rarity(terms.topic_rows).mean(axis=1)
@@ -91,28 +85,21 @@ def word_tables(
 
     def fill(start: int) -> None:
         part = slice(start, start + _SHARD_TERMS)
-        fastest(lstm).input_gates(table.embeddings, terms.embedding_rows[part], inputs, gates[part])
+        fastest(lstm).input_gates(words.embeddings, terms.embedding_rows[part], inputs, gates[part])
         fastest(matching).match_terms(
             aspects.topics, terms.topic_rows[part], rarities[part], seeds, network.term_layers,
             network.focus[0], matches[part],
         )  # fmt: skip
 
     workers.map(fill, range(0, len(matches), _SHARD_TERMS))
-    roles = table.vocabulary.roles_of(words)
-    return Tables(terms, roles, table.language_odds(words, found), gates, matches)
+    return Tables(words, terms, gates, matches)
 
 
-def _logits(
-    weights: Weights, n_aspects: int, tables: Tables, tokens: Tokens, rows: tuple[int, int]
-) -> Logits:
-    offsets = tokens.offsets[rows[0] : rows[1] + 1]
-    first, width = int(offsets[0]), tables.matches.shape[2]
-    ids = tokens.codes[first : offsets[-1]] >> FLAG_BITS
-    readable = np.diff(offsets) > 0
-    odds = np.add.reduceat(tables.odds.take(ids), offsets[:-1][readable] - first)
-    readable[readable] = odds + _PRIOR_ODDS > 0
-
-    clauses = Clauses.of(tokens, tables.roles, rows)
+def _logits(weights: Weights, n_aspects: int, tables: Tables, rows: tuple[int, int]) -> Logits:
+    tokens, readable = tables.words.tokens, tables.words.readable(rows)
+    first, width = int(tokens.offsets[rows[0]]), tables.matches.shape[2]
+    ids = tokens.codes[first : tokens.offsets[rows[1]]] >> FLAG_BITS
+    clauses = Clauses.of(tokens, tables.words.roles, rows)
     table = clauses.table - np.array([first, first, 0, 0])
     words = tables.terms.of_word.take(ids)
     terms = tables.terms.with_pairs(words, table)

@@ -17,11 +17,11 @@ from fastaspect.text.flat import Tokens
 
 def word_matches(seeds: Seeds, words: Sequence[str]) -> Floats32:
     """How surely each word names each aspect, as (words, aspects); 0 for an unlisted word."""
-    weights, listed = bundled_weights(), tuple(words)
+    weights, no_text = bundled_weights(), (np.zeros(0, np.uint32), np.zeros(1, np.int64))
     aspects = Aspects.of(weights.table, {name: own[:MAX_SEEDS] for name, own in seeds.items()})
-    tables = word_tables(weights, aspects, listed, Workers(None))
+    tables = word_tables(weights, aspects, Tokens(tuple(words), *no_text), Workers(None))
     odds = tables.matches[tables.terms.of_word, 0, : len(aspects)]
-    return np.asarray(odds / (1 + odds) * weights.table.vocabulary.find(listed)[:, 2:], np.float32)
+    return np.asarray(odds / (1 + odds) * tables.words.found[:, 2:], np.float32)
 
 
 def general_stars(tokens: Tokens, n_jobs: int | None) -> Floats:

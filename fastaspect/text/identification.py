@@ -1,0 +1,105 @@
+"""Tells each review's language from its words, by naive Bayes."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect._utils import storage
+from fastaspect._utils.arrays import Floats32, Ids, Ints, offsets_of, runs
+from fastaspect.text.flat import FLAG_BITS, Codes, Tokens
+from fastaspect.text.languages import FOLDER
+from fastaspect.text.vocabulary import Vocabulary
+from fastaspect.text.word_table import english_table
+
+# A score of 1 in the table is this many nats.
+STEP = 0.5
+ENDING = 3
+# The log prior of a language against English's, if the general model reads it and if not. A short
+# text is set aside only on strong evidence, as most of them are misspelt English.
+_READ_PRIOR, _UNREAD_PRIOR = -3.0, -6.0
+# From these log odds in the English table on, a text is English with no further test.
+_SURELY_ENGLISH = 5.0
+_FIRST_TOKENS, _BLOCK = 48, 1 << 11
+_FIRST_IDEOGRAPH, _LAST_IDEOGRAPH = 0x3400, 0x9FFF
+
+
+@dataclass(frozen=True, eq=False)
+class Identifier:
+    """`scores` (rows, languages) are log probabilities, less the highest of their row.
+
+    The vocabulary has common words, and `ending_of` and `script_of` for the others.
+    """
+
+    languages: list[str]
+    vocabulary: Vocabulary
+    scores: NDArray[np.int8]
+
+    def log_likelihoods(self, tokens: Tokens, rows: Ints) -> Floats32:
+        """Of the first words of some reviews, as (rows, languages)."""
+        starts = tokens.offsets[rows]
+        stops = np.minimum(tokens.offsets[rows + 1], starts + _FIRST_TOKENS)
+        ids, offsets = tokens.codes[runs(starts, stops)[0]] >> FLAG_BITS, offsets_of(stops - starts)
+        used, found = np.flatnonzero(np.bincount(ids)), np.zeros(len(tokens.words), np.int32)
+        found[used] = self._rows([tokens.words[index] for index in used.tolist()])
+        sums = np.zeros((len(rows), len(self.languages)), np.float32)
+        for first in range(0, len(rows), _BLOCK):
+            bounds = offsets[first : first + _BLOCK + 1]
+            filled = np.flatnonzero(np.diff(bounds))
+            scores = self.scores[found[ids[bounds[0] : bounds[-1]]]]
+            sums[first + filled] = np.add.reduceat(scores, bounds[filled] - bounds[0], 0, np.int16)
+        return sums * np.float32(STEP)
+
+    def _rows(self, words: list[str]) -> Ids:
+        rows = self.vocabulary.listed(words)
+        left = [index for index in np.flatnonzero(rows == 0).tolist() if words[index][-1].isalpha()]
+        endings, scripts = (
+            self.vocabulary.listed([key_of(words[index]) for index in left])
+            for key_of in (ending_of, script_of)
+        )
+        rows[left] = np.where(endings > 0, endings, scripts)
+        return rows
+
+    def priors(self) -> Floats32:
+        read = english_table().dictionaries
+        others = [_READ_PRIOR if code in read else _UNREAD_PRIOR for code in self.languages]
+        return np.array(others, np.float32) * (np.array(self.languages) != "en")
+
+    def pack(self) -> dict[str, Any]:
+        own = {"scores": self.scores, **storage.pack_strings("languages", self.languages)}
+        return self.vocabulary.pack() | own
+
+
+def ending_of(word: str) -> str:
+    return " " + word[-ENDING:]
+
+
+def script_of(word: str) -> str:
+    """Stands for the block of Unicode that holds the word's last letter."""
+    point = ord(word[-1])
+    return f"  {(_FIRST_IDEOGRAPH if _FIRST_IDEOGRAPH <= point <= _LAST_IDEOGRAPH else point) >> 7}"
+
+
+@cache
+def bundled_identifier() -> Identifier:
+    with storage.reading(FOLDER / "identifier.npz") as record:
+        languages, vocabulary = list(record.strings("languages")), Vocabulary.unpack(record)
+        shape = len(vocabulary), len(languages)
+        return Identifier(
+            languages, vocabulary, record.array("scores", np.int8, *shape, within=None)
+        )
+
+
+def identify(tokens: Tokens) -> Codes:
+    """Each review's language, from that review alone. One with no words counts as English."""
+    table, languages = english_table(), np.full(len(tokens.offsets) - 1, "en", "U3")
+    odds = table.language_odds(tokens.words, table.vocabulary.find(tokens.words))
+    filled = np.flatnonzero(np.diff(tokens.offsets))
+    sums = np.add.reduceat(odds.take(tokens.codes >> FLAG_BITS), tokens.offsets[filled])
+    if len(rows := filled[sums < _SURELY_ENGLISH]):
+        identifier = bundled_identifier()
+        best = np.argmax(identifier.log_likelihoods(tokens, rows) + identifier.priors(), axis=1)
+        languages[rows] = np.array(identifier.languages)[best]
+    return languages

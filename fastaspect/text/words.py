@@ -1,0 +1,120 @@
+"""Looks a corpus's words up, each in the language of the review that uses it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect._utils.arrays import Floats32, Ids, Mask, runs
+from fastaspect.text.dictionary import Dictionary
+from fastaspect.text.flat import FLAG_BITS, Tokens
+from fastaspect.text.word_table import MISSPELT_ODDS, ODDS_STEPS, UNKNOWN_ODDS, WordTable
+
+# The log odds that a text is in the language that it is taken for, before any word of it is seen.
+_PRIOR_ODDS = 2.0
+
+
+class _Found(NamedTuple):
+    found: Ids
+    embedding_rows: Ids
+    roles: NDArray[np.uint8]
+    odds: Floats32
+
+
+class Words(NamedTuple):
+    """In `tokens`, a word has an id of its own in each language that uses it, English first.
+
+    For each id, `found` has two rows of the English table whose mean is its meaning, and 1 if it
+    is listed as spelled. `embedding_rows` index `embeddings`, which starts with the English ones.
+    `odds` is the log of how much commoner it is in its language than in others.
+    `has_table` is for each review.
+    """
+
+    tokens: Tokens
+    n_english: int
+    found: Ids
+    embedding_rows: Ids
+    roles: NDArray[np.uint8]
+    odds: Floats32
+    embeddings: NDArray[np.int8]
+    has_table: Mask
+
+    @classmethod
+    def of(cls, tokens: Tokens, table: WordTable) -> "Words":
+        words, codes, embeddings = tokens.words, tokens.codes, [table.embeddings]
+        found = table.vocabulary.find(words)
+        roles, odds = table.vocabulary.roles_of(words), table.language_odds(words, found)
+        parts = [english := _Found(found, found[:, :2], roles, odds)]
+        has_table = np.ones(len(tokens.offsets) - 1, np.bool_)
+        for language, rows in tokens.foreign_rows():
+            if not table.reads(language):
+                has_table[rows] = False
+                continue
+            dictionary = table.dictionaries[language]
+            places = runs(tokens.offsets[rows], tokens.offsets[rows + 1])[0]
+            ids, is_used = codes[places] >> FLAG_BITS, np.zeros(len(tokens.words), np.bool_)
+            is_used[ids] = True
+            new_ids = (len(words) - 1 + np.cumsum(is_used)).astype(np.uint32)
+            codes = codes.copy() if codes is tokens.codes else codes
+            codes[places] += new_ids[ids] - ids << FLAG_BITS
+            own = tuple(tokens.words[index] for index in np.flatnonzero(is_used).tolist())
+            as_english = _Found._make(part[is_used] for part in english)
+            parts.append(_in_language(own, dictionary, as_english, sum(map(len, embeddings))))
+            words += own
+            embeddings.append(dictionary.embeddings)
+        return cls(
+            replace(tokens, words=words, codes=codes),
+            len(tokens.words),
+            *map(np.concatenate, zip(*parts, strict=True)),
+            np.concatenate(embeddings) if len(parts) > 1 else table.embeddings,
+            has_table,
+        )
+
+    def readable(self, rows: tuple[int, int]) -> Mask:
+        """Whether each of these reviews has text, in a language that there is a table for."""
+        offsets = self.tokens.offsets[rows[0] : rows[1] + 1]
+        ids = self.tokens.codes[offsets[0] : offsets[-1]] >> FLAG_BITS
+        readable = np.diff(offsets) > 0
+        odds = np.add.reduceat(self.odds.take(ids), offsets[:-1][readable] - offsets[0])
+        readable[readable] = odds + _PRIOR_ODDS > 0
+        return readable & self.has_table[slice(*rows)]
+
+    def in_english(self, table: WordTable) -> Tokens:
+        """The tokens with each word of another language spelled as its English meaning.
+
+        Rules and lists that were made for English then serve every language. A word stays as it
+        is if it has no meaning. Of a meaning in two words, the last stands for both.
+        """
+        if self.n_english == len(self.found):
+            return self.tokens
+        vocabulary, words = table.vocabulary, self.tokens.words
+        last = np.r_[np.arange(vocabulary.first_pair), vocabulary.pairs[:, 1]]
+        found = self.found[self.n_english :]
+        # The last part of a compound says what it is.
+        rows = last[np.where(found[:, 2] > 0, found[:, 0], found[:, 1])].tolist()
+        pairs = zip(rows, words[self.n_english :], strict=True)
+        meanings = [vocabulary.words[row] or word for row, word in pairs]
+        return replace(self.tokens, words=(*words[: self.n_english], *meanings), languages=None)
+
+
+def _in_language(
+    words: tuple[str, ...], dictionary: Dictionary, english: _Found, first_embedding: int
+) -> _Found:
+    """A listed word comes before an English one, and that before a guess. Signs are English."""
+    rows = dictionary.vocabulary.find(words, compounds=True)
+    is_listed, entries = rows[:, 2] > 0, dictionary.entries[rows[:, :2]].astype(np.int32)
+    has_letter = np.char.isalpha(np.array([word[:1] for word in words], "U1"))
+    is_own = is_listed | (has_letter & entries.any(axis=1) & (english.found[:, 2] == 0))
+    is_whole = entries[:, :1] == entries[:, 1:]
+    meanings = dictionary.meanings
+    meant = np.where(is_whole, meanings[entries[:, 0]], meanings[entries, 0])
+    roles = dictionary.vocabulary.roles_of(words)
+    unlisted = np.where(is_own | (english.found[:, 2] > 0), MISSPELT_ODDS, UNKNOWN_ODDS)
+    odds = np.where(is_listed, dictionary.odds[rows[:, 0]] / ODDS_STEPS, unlisted * has_letter)
+    return _Found(
+        np.where(is_own[:, None], np.column_stack([meant, rows[:, 2]]), english.found),
+        np.where(is_own[:, None], first_embedding + entries, english.embedding_rows),
+        np.where((roles > 0) | is_listed, roles, english.roles),
+        odds.astype(np.float32),
+    )
