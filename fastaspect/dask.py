@@ -13,9 +13,9 @@ from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError, import_extra
 from fastaspect.models.base.rater import Rater, Totals
 from fastaspect.models.base.results import Ratings
-from fastaspect.models.base.training import Aggregates
+from fastaspect.models.base.training import Aggregates, sampled
 from fastaspect.models.phrase.rabi import RA, RABI
-from fastaspect.text.flat import Phrases
+from fastaspect.text.flat import Phrases, Tokens
 
 __all__ = ["fit", "rate_entities", "rate_reviews"]
 
@@ -116,6 +116,7 @@ def fit(
 
     The workers find the phrases and count them. EM runs here, on the summed counts. `aspects` maps
     aspects to their rating columns, from which the bias is estimated unless the model has one.
+    Without either, it is estimated from a sample of the text, which depends on the partitions.
     """
     if not isinstance(model, RABI | RA):
         raise InputError(f"only RABI and RA are fitted over partitions; got {model!r:.40}")
@@ -125,31 +126,34 @@ def fit(
     unrated = {aspect: np.full(len(content), np.nan) for aspect in columns.aspects}
     corpus = assemble(content, counts.overall, None, unrated, scale, aspect_scale)
     bias = dict(zip(columns.aspects, divide(counts.gaps, counts.rated, np.nan), strict=True))
-    return model._fit_aggregates(corpus, Aggregates(counts.weights, bias))
+    return model._fit_aggregates(corpus, Aggregates(counts.weights, bias, counts.sample))
 
 
 class _Counts(NamedTuple):
     """All that RABI needs of some reviews: one stand-in review for each distinct overall rating,
-    which holds each distinct phrase once with its count, and the sums behind the bias."""
+    which holds each distinct phrase once with its count, and the sums and the text behind the bias."""
 
     overall: Floats
     phrases: Phrases
     weights: Ints
     gaps: Floats
     rated: Floats
+    sample: Tokens
 
     @staticmethod
     def of(corpus: Corpus) -> "_Counts":
         truth = corpus.aspect_scale.to_stars(ratings_table(corpus, list(corpus.aspect_ratings)))
         gaps = corpus.scale.to_stars(corpus.overall)[:, None] - truth
         counted = _distinct_triples(corpus.overall, content_of(corpus).phrases(), None)
-        return _Counts(*counted, np.nansum(gaps, axis=0), np.sum(~np.isnan(gaps), axis=0))
+        sums = np.nansum(gaps, axis=0), np.sum(~np.isnan(gaps), axis=0)
+        return _Counts(*counted, *sums, sampled(content_of(corpus).tokens()))
 
     @staticmethod
     def merged(parts: list["_Counts"]) -> "_Counts":
-        overall, phrases, weights, gaps, rated = zip(*parts, strict=True)
+        overall, phrases, weights, gaps, rated, samples = zip(*parts, strict=True)
         joined = np.concatenate(overall), Phrases.concat(phrases), np.concatenate(weights)
-        return _Counts(*_distinct_triples(*joined), np.sum(gaps, axis=0), np.sum(rated, axis=0))
+        sums = np.sum(gaps, axis=0), np.sum(rated, axis=0)
+        return _Counts(*_distinct_triples(*joined), *sums, sampled(Tokens.concat(samples)))
 
 
 def _distinct_triples(

@@ -114,6 +114,12 @@ class Record:
     def __contains__(self, name: str) -> bool:
         return name in self._arrays or self._values.get(name) is not None
 
+    def with_defaults(self, **fields: Any) -> "Record":
+        """The record with these arrays and values, where it has none of that name."""
+        arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
+        values = {name: value for name, value in fields.items() if name not in arrays}
+        return Record(self.kind, values | self._values, arrays | self._arrays)
+
     def value(self, name: str, kind: type[_Value]) -> _Value:
         value = self._values.get(name)
         if not isinstance(value, kind) or (isinstance(value, float) and not math.isfinite(value)):

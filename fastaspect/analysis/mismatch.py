@@ -10,6 +10,7 @@ from fastaspect.corpus.access import assemble, content_of
 from fastaspect.corpus.corpus import Corpus, require_corpus
 from fastaspect.errors import InputError
 from fastaspect.models.base.rater import Rater, require_model
+from fastaspect.models.base.unread import unwarned
 
 _DEFAULT_GAP_STARS = 1.5
 # In stars: how far a text must move the rating from that of no text, to count as saying anything.
@@ -57,7 +58,8 @@ def mismatches(model: Rater[Any], corpus: Corpus, gap: float | None = None) -> M
 def find_mismatches(model: Rater[Any], corpus: Corpus, gap: float | None) -> Mismatches:
     """As `mismatches`, for one batch of many, which may well have no overall rating."""
     stars = _stars_from_text(model, corpus)
-    neutral = _stars_from_text(model, Corpus.from_texts([""], language=model.language_))
+    with unwarned():
+        neutral = _stars_from_text(model, Corpus.from_texts([""], language=model.language_))
     from_text = corpus.scale.from_stars(stars)
     gaps = corpus.overall - from_text
     # A text that says nothing gets the average rating, which does not contradict one star.

@@ -14,6 +14,7 @@ from fastaspect.cli.console import note
 from fastaspect.cli.output import check_output, is_closed_pipe
 from fastaspect.cli.parser import parse
 from fastaspect.errors import FastaspectError, FastaspectWarning, InputError
+from fastaspect.models.base.unread import one_warning
 
 __all__ = ["main"]
 
@@ -74,7 +75,8 @@ def _run(argv: Sequence[str], lacks_output: bool) -> int:
             if lacks_output and getattr(arguments, "output", None) in (None, "-"):
                 raise InputError("standard output is closed")
             check_output(arguments)
-            arguments.run(arguments)
+            with one_warning():
+                arguments.run(arguments)
             sys.stdout.flush()
     except FastaspectError as error:
         return _refuse(str(error))

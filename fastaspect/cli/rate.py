@@ -43,11 +43,17 @@ def run(arguments: Namespace) -> None:
         first = next(rest)
         batches = chain([first], rest)
         by = by or ["review" if keep or first.entities is None else "entity"]
+        if "entity" in by and first.entities is None:
+            note("No column names an entity, so all reviews count as one; --entity names a column.")
+            by = [name for name in by if name != "entity"]
+        scale = reader.options.aspect_scale
         if "review" in by:
             parts: Iterable[Table] = tables.rate_reviews(model, batches, keep)
-        else:
+        elif by:
             groups = Groups(by, arguments.date, arguments.date_order)
-            parts = [tables.rate_groups(model, batches, groups, reader.options.aspect_scale)]
+            parts = [tables.rate_groups(model, batches, groups, scale)]
+        else:
+            parts = [tables.rate_whole(model, batches, scale)]
         output.emit(parts, arguments.output, view.brief)
     if view.has_brackets:
         note("A rating in brackets is only expected: the text does not mention that aspect.")

@@ -16,6 +16,7 @@ from fastaspect.io.groups import Groups
 from fastaspect.io.tables import Cells, Table, concatenated, pick
 from fastaspect.models.base.rater import Rater
 from fastaspect.models.base.results import Ratings
+from fastaspect.models.base.unread import is_warning_due
 from fastaspect.text import extract_phrases
 
 _Columns = list[tuple[str, Cells]]
@@ -40,6 +41,14 @@ def rate_groups(model: Rater[Any], batches: Iterable[Batch], groups: Groups, sca
     columns = _on_scale(ratings, model, scale).to_dict()
     order, labels = groups.listing()
     return _joined(labels, {name: column[order] for name, column in columns.items()})
+
+
+def rate_whole(model: Rater[Any], batches: Iterable[Batch], scale: Scale) -> Table:
+    ratings = model.rate_entities(
+        batch.corpus([0] * len(batch), keep_text=False) for batch in batches
+    )
+    _check_mentions(model, ratings)
+    return _joined([], _on_scale(ratings, model, scale).to_dict())
 
 
 def impute(model: Rater[Any], batches: Iterable[Batch]) -> Iterator[Table]:
@@ -112,7 +121,11 @@ def phrases(batches: Iterable[Batch], keep: Sequence[str]) -> Iterator[Table]:
 def _check_mentions(model: Rater[Any], ratings: Ratings) -> None:
     is_silent = ratings.reviews.sum() > _MOST_REVIEWS_A_MENTION * (ratings.mentions.sum() + 1)
     # A baseline has no words, and never finds a mention.
-    if is_silent and any(model.top_words(aspect, 1) for aspect in model.aspects_):
+    if (
+        is_silent
+        and not is_warning_due()
+        and any(model.top_words(aspect, 1) for aspect in model.aspects_)
+    ):
         warn(
             "hardly any review mentions an aspect, so the ratings say little: is this the text "
             "column, and is the model made for this language and subject?"

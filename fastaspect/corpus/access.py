@@ -5,6 +5,8 @@ Only this module touches a Corpus's private parts, so they can change without th
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from fastaspect._utils.arrays import Floats, Ids
 from fastaspect._utils.columns import Column, Entity
 from fastaspect._utils.storage import Record
@@ -30,6 +32,13 @@ def has_entities(corpus: Corpus) -> bool:
 def entity_groups(corpus: Corpus) -> tuple[list[Entity], Ids]:
     """The distinct entities in order of appearance, and each review's index among them."""
     return corpus._groups()
+
+
+def entities_or_whole(corpus: Corpus) -> tuple[list[Entity], Ids]:
+    """As `entity_groups`, but a corpus without entities is a single one, named None."""
+    if has_entities(corpus):
+        return entity_groups(corpus)
+    return [None] if len(corpus) else [], np.zeros(len(corpus), np.int32)
 
 
 def with_entities(corpus: Corpus, entities: Column | None) -> Corpus:

@@ -15,6 +15,7 @@ from fastaspect.models.base.estimator import Estimator, Fittable
 from fastaspect.models.base.rater import Fitted
 from fastaspect.models.base.results import EntityStars, EvidenceArrays, RatedPhrase
 from fastaspect.models.base.setting import Setting
+from fastaspect.models.base.unread import Unread
 
 
 class Corrected(NamedTuple):
@@ -37,7 +38,8 @@ class BiasCorrected(Fittable[Corrected]):
     model : estimator
         It holds the seeds and every other setting.
     bias : mapping of str to float, optional
-        As for `RABI`.
+        Mean overall rating minus mean aspect rating. For an aspect that it leaves out, the bias
+        is estimated from the corpus's aspect ratings, or else is 0.
 
     Attributes
     ----------
@@ -91,6 +93,9 @@ class BiasCorrected(Fittable[Corrected]):
         return EntityStars(
             stars - state.bias, *(b if b is None else b - state.bias for b in bounds)
         )
+
+    def _unread(self, state: Corrected, content: Content) -> Unread | None:
+        return state.model._unread(state.inner, content)
 
     def _find_evidence(self, state: Corrected, content: Content, overall: Floats) -> EvidenceArrays:
         evidence = state.model._find_evidence(state.inner, content, overall)

@@ -1,7 +1,7 @@
 """From a model's signals to reviews' ratings: a small Bayesian regression on held-out reviews.
 
 Its prior is a formula that needs no aspect ratings, so labels move it smoothly from there.
-docs/clause-rater.md has the equations.
+docs/ratings.md has the equations.
 """
 
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Floats, Ints, Mask
 from fastaspect._utils.storage import Record
+from fastaspect.models.base.bias import Estimate
+from fastaspect.models.base.constants import Constants
 
 
 class Signals(NamedTuple):
@@ -43,46 +45,56 @@ class PerTerm(NamedTuple):
 
 
 N_TERMS = len(PerTerm._fields)
-ATTENTION = PerTerm._fields.index("attention")
-_CONSTANT, _OVERALL = PerTerm._fields.index("constant"), PerTerm._fields.index("overall")
-
-# The coefficients with no aspect ratings: for a review with an overall rating, and for one without.
-_FORMULA = (
-    PerTerm(overall=-0.23, contrast=2.3, text_gap=0.21),
-    PerTerm(overall=-0.08, contrast=2.3),
-)
-# The coefficients that return the model's own rating, and the labels that move the prior half way
-# from the formula to them.
+CONSTANT, OVERALL, SQUARED, _, ATTENTION, _, _ = range(N_TERMS)
+# The coefficients that return the model's own rating.
 _MODEL_ALONE = PerTerm(model_gap=1.0)
-_LABELS_FOR_HALF_TRUST = 400
-# An aspect with this many held-out ratings gets half of the prior's standard deviations.
-_RATINGS_FOR_HALF_WEIGHT = 100
-# A model that learnt from this many labels gets half of the prior's variance.
-_LABELS_FOR_HALF_VARIANCE = 2000
+# A term that hardly varies must not get a huge coefficient.
+_LEAST_DEVIATION = 0.05
 
-# Prior standard deviations: of what all aspects share, and of each aspect's own departure.
-_SHARED_SPREAD = PerTerm(
-    constant=0.05,
-    overall=0.06,
-    overall_squared=0.01,
-    contrast=0.3,
-    attention=0.05,
-    text_gap=0.1,
-    model_gap=0.05,
-)
-_OWN_SPREAD = PerTerm(
-    constant=0.05,
-    overall=0.08,
-    overall_squared=0.015,
-    contrast=0.25,
-    attention=0.15,
-    text_gap=0.06,
-    model_gap=0.05,
-)
-_UNKNOWN_BIAS_SPREAD = 0.15
-_SHARED_TRUST_SPREAD, _OWN_TRUST_SPREAD = 0.25, 0.1
-# The variance of a rating: twice the usual squared error, as one review's errors are correlated.
-_NOISE = 1.0
+
+class Prior(NamedTuple):
+    """What is known before any held-out rating is seen. The arrays have a value for each aspect.
+
+    `reader` is "clause" or "general". `given` is the user's bias in stars, or NaN. `labels` counts
+    the ratings that the model learnt from.
+    """
+
+    constants: Constants
+    reader: str
+    given: Floats
+    estimate: Estimate
+    labels: Floats
+
+    @property
+    def support(self) -> Floats:
+        """How far the bias is known, and so replaces the corpus's mean of the text's terms."""
+        return np.where(np.isnan(self.given), self.estimate.support, 1)
+
+    def formula(self, mode: int) -> PerTerm:
+        """The coefficients around the usual stars. Mode 1 is for a review without stars."""
+        c = self.constants
+        if self.reader == "clause":
+            return (
+                PerTerm(0, c.overall, c.overall_squared, c.clause_contrast, 0, c.clause_text_gap),
+                PerTerm(overall=c.clause_text_overall, contrast=c.clause_contrast),
+            )[mode]
+        return (
+            PerTerm(0, c.overall, c.overall_squared, c.general_contrast, 0, c.general_text_gap),
+            _MODEL_ALONE._replace(overall=c.general_text_overall),
+        )[mode]
+
+    def coefficients(self, mode: int, centre: float, means: Floats) -> Floats:
+        """The formula around `centre`, as (aspects, terms). `means` are the terms' in the corpus."""
+        formula, shift = self.formula(mode), centre - self.constants.usual_stars
+        table = np.tile(np.array(formula, np.float64), (len(means), 1))
+        table[:, OVERALL] += 2 * formula.overall_squared * shift
+        # Aspects regress to a rating half way between this corpus's centre and the usual one.
+        level = formula.overall * shift / 2 + formula.overall_squared * shift**2
+        estimated = level - self.estimate.bias
+        given = -self.given - formula.overall_squared * means[:, SQUARED]
+        from_text = (table * means)[:, SQUARED + 1 :].sum(axis=1)
+        table[:, CONSTANT] = np.where(np.isnan(given), estimated, given) - self.support * from_text
+        return table
 
 
 class Terms(NamedTuple):
@@ -122,80 +134,101 @@ class Terms(NamedTuple):
         """As (reviews, aspects, terms)."""
         return np.stack(np.broadcast_arrays(*self.values), axis=-1)
 
+    def means(self) -> Floats:
+        """As (aspects, terms), and 0 if there is no review."""
+        sums = np.broadcast_arrays(*(part.sum(axis=0, dtype=np.float64) for part in self.values))
+        return np.column_stack(sums) / max(len(self.anchor), 1)
+
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """`centre` is the usual overall rating. `coefficients` are those of `Terms.weighted`."""
+    """`centre` is the usual overall rating. `coefficients` are those of `Terms.weighted`.
+
+    A model that learnt aspect ratings with no stars beside them has a `stars_weight`: it rates
+    from the text alone, and then moves by that share of the stars' distance from the text.
+    """
 
     centre: float
     coefficients: Floats
+    stars_weight: float | None = None
 
     @classmethod
     def fit(
-        cls,
-        signals: Signals,
-        overall: Floats,
-        truth: Floats,
-        centre: float,
-        bias: Floats,
-        labels: Floats,
+        cls, signals: Signals, overall: Floats, truth: Floats, centre: float, prior: Prior
     ) -> "Calibration":
-        """`bias` is NaN where none was given. `labels` counts what the model learnt from."""
-        trust = labels**2 / (labels**2 + _LABELS_FOR_HALF_TRUST**2)
+        labels = prior.labels
+        trust = labels**2 / (labels**2 + prior.constants.labels_for_half_trust**2)
         modes = []
         for mode, given in enumerate((overall, np.full_like(overall, np.nan))):
             terms = Terms.of(signals, given, centre)
-            table = terms.table()
             usable = ~np.isnan(truth) & (terms.missing == mode)
-            usual = table.sum(axis=0) / max(len(table), 1)
-            usual[:, _OVERALL] = 0
-            formula = np.tile(_FORMULA[mode], (len(bias), 1))
-            formula[:, _CONSTANT] = -np.nan_to_num(bias) - (formula * usual).sum(axis=1)
+            formula = prior.coefficients(mode, centre, terms.means())
             to_model = (np.array(_MODEL_ALONE) - formula) * (labels > 0)[:, None]
-            prior = formula + trust[:, None] * to_model
-            covariance = _covariance(to_model, usable.sum(axis=0), labels, np.isnan(bias))
-            target, weights = truth - terms.anchor, usable / _NOISE
-            modes.append(posterior_mean(table, target, weights, prior, covariance).T)
+            coefficients = formula + trust[:, None] * to_model
+            if usable.any():
+                table, target = terms.table(), truth - terms.anchor
+                covariance = _covariance(table, to_model, usable.sum(axis=0), prior)
+                coefficients = posterior_mean(table, target, usable * 1.0, coefficients, covariance)
+            modes.append(coefficients.T)
         return cls(centre, np.array(modes))
 
     def terms(self, signals: Signals, overall: Floats) -> Terms:
-        return Terms.of(signals, overall, self.centre)
+        if self.stars_weight is None:
+            return Terms.of(signals, overall, self.centre)
+        terms = Terms.of(signals, np.full_like(overall, np.nan), self.centre)
+        gaps = np.nan_to_num(overall[:, None] - terms.anchor)
+        return terms._replace(anchor=terms.anchor + self.stars_weight * gaps)
 
     def stars(self, terms: Terms) -> Floats:
         return np.clip(terms.anchor + terms.weighted(self.coefficients), 1, 5)
 
     def pack(self) -> dict[str, Any]:
-        return {"centre": self.centre, "coefficients": self.coefficients}
+        return dict(vars(self))
 
     @classmethod
     def unpack(cls, record: Record, n_aspects: int) -> "Calibration":
-        centre = min(max(record.value("centre", float), 1.0), 5.0)
-        return cls(centre, record.array("coefficients", np.float64, 2, N_TERMS, n_aspects))
+        return cls(
+            min(max(record.value("centre", float), 1.0), 5.0),
+            record.array("coefficients", np.float64, 2, N_TERMS, n_aspects),
+            min(abs(record.value("stars_weight", float)), 1) if "stars_weight" in record else None,
+        )
 
 
-def prior_covariance(shared: PerTerm, own: PerTerm, rated: Ints) -> Floats:
+def term_covariance(table: Floats, spread: float) -> Floats:
     """The covariance of coefficients (aspects, terms), each a shared part plus its own part.
 
-    A handful of ratings may hold an outlier, so they count for less than their number.
+    Each part moves a rating by about `spread`, whatever the size of its term in `table`.
     """
-    spreads = np.kron(np.ones((len(rated), len(rated))), np.diag(np.square(shared)))
-    spreads += np.diag(np.tile(np.square(own), len(rated)))
-    shrinkage = np.repeat(rated / (rated + _RATINGS_FOR_HALF_WEIGHT), len(own))
-    return np.asarray(spreads * np.outer(shrinkage, shrinkage))
+    deviations = np.maximum(np.sqrt(table.var(axis=0).mean(axis=0)), _LEAST_DEVIATION)
+    deviations[CONSTANT] = 1
+    return np.kron(1 + np.eye(table.shape[1]), np.diag(np.square(spread / deviations)))
 
 
-def _covariance(to_model: Floats, rated: Ints, labels: Floats, bias_unknown: Mask) -> Floats:
+def scale_covariance(coefficients: Floats, spread: float) -> Floats:
+    """The covariance from doubting the size of each aspect's coefficients, but not their ratios."""
+    shares = np.kron(1 + np.eye(len(coefficients)), np.ones((N_TERMS, N_TERMS)))
+    return np.asarray(shares * spread**2 * np.outer(coefficients, coefficients))
+
+
+def narrowed(covariance: Floats, factors: Floats) -> Floats:
+    """With each aspect's standard deviations multiplied by its factor."""
+    repeated = np.repeat(factors, N_TERMS)
+    return np.asarray(covariance * np.outer(repeated, repeated))
+
+
+def _covariance(table: Floats, to_model: Floats, rated: Ints, prior: Prior) -> Floats:
     """The prior's covariance. `to_model` leads from the formula to the model's own rating."""
-    covariance = prior_covariance(_SHARED_SPREAD, _OWN_SPREAD, rated)
+    constants = prior.constants
+    # A handful of ratings may hold an outlier, so they count for less than their number.
+    weight = rated / (rated + constants.ratings_for_half_weight)
+    covariance = narrowed(term_covariance(table, constants.term_spread), weight)
     # A given bias may be wrong: with enough ratings, the constant is as free as with no bias.
-    bias_freedom = np.where(bias_unknown, 1, rated / (rated + _RATINGS_FOR_HALF_WEIGHT))
-    constants = np.arange(len(rated)) * N_TERMS + _CONSTANT
-    covariance[constants, constants] += (bias_freedom * _UNKNOWN_BIAS_SPREAD) ** 2
-    trust = _SHARED_TRUST_SPREAD**2 + _OWN_TRUST_SPREAD**2 * np.eye(len(rated))
-    covariance += np.kron(trust, np.ones((N_TERMS, N_TERMS))) * np.outer(to_model, to_model)
+    freedom = np.where(np.isnan(prior.given), 1, weight)
+    places = np.arange(len(rated)) * N_TERMS + CONSTANT
+    covariance[places, places] += (freedom * constants.bias_spread) ** 2
+    covariance += scale_covariance(to_model, constants.trust_spread)
     # A model that saw many labels is better calibrated than its held-out reviews can show.
-    narrowing = np.repeat((1 + labels / _LABELS_FOR_HALF_VARIANCE) ** -0.5, N_TERMS)
-    return np.asarray(covariance * np.outer(narrowing, narrowing))
+    return narrowed(covariance, (1 + prior.labels / constants.labels_for_half_trained) ** -0.5)
 
 
 def posterior_mean(

@@ -1,21 +1,50 @@
-"""The calibration and the entity ratings together: what a model needs to go from text to stars."""
+"""What a model needs to go from text to stars: reviews' ratings, entities' and their intervals."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, group_means, present_mean
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, group_means, present_mean
 from fastaspect._utils.storage import Record
-from fastaspect.models.base.calibration import Calibration, Signals
-from fastaspect.models.base.entity_ratings import EntityModel, response_rates
+from fastaspect.models.base.calibration import (
+    ATTENTION,
+    CONSTANT,
+    N_TERMS,
+    SQUARED,
+    Calibration,
+    Prior,
+    Signals,
+    Terms,
+)
+from fastaspect.models.base.intervals import (
+    Intervals,
+    fitted_drift,
+    fitted_noise,
+    relative_variance,
+    response_rates,
+)
+from fastaspect.models.base.lift import HeldOut, Lift, starting_lift
+from fastaspect.models.base.priors import seen_range
 from fastaspect.models.base.results import EntityStars
+
+# With stars beside fewer than this share of its aspect ratings, a model has not learnt their use.
+_LEAST_PAIRED_SHARE = 0.1
 
 
 class Calibrator(NamedTuple):
     """Its methods serve a model's `_rate`, `_entity_terms` and `_entity_stars`. All is in stars."""
 
     reviews: Calibration
-    entities: EntityModel
+    lift: Lift
+    intervals: Intervals
+
+    @classmethod
+    def unfitted(cls, prior: Prior) -> "Calibrator":
+        """For a model that has seen no corpus."""
+        none = np.zeros((0, len(prior.given)))
+        signals = Signals(np.zeros(0), none, none, none, none)
+        return cls.fit(signals, np.zeros(0, np.int64), np.zeros(0), none, None, prior)
 
     @classmethod
     def fit(
@@ -25,21 +54,51 @@ class Calibrator(NamedTuple):
         overall: Floats,
         truth: Floats,
         groups: Ids | None,
-        *,
-        bias: Floats,
-        labels: Floats,
+        prior: Prior,
     ) -> "Calibrator":
         """Learn from the `signals` of the reviews `held_out`, which the model did not learn from.
 
         `overall`, `truth` (reviews, aspects) and `groups` (entity numbers) are for all reviews,
-        with NaN for a missing rating. For each aspect, `bias` is as given or NaN, and `labels`
-        counts the ratings that the model learnt from. With no ratings, the priors remain.
+        with NaN for a missing rating. With no ratings, the prior remains.
         """
-        centre, response = _centre(overall, truth, groups), response_rates(truth)
-        held = signals, overall[held_out], truth[held_out]
-        reviews = Calibration.fit(*held, centre, bias, labels)
-        groups = None if groups is None else groups[held_out]
-        return cls(reviews, EntityModel.fit(reviews, *held, groups, response, bias, labels))
+        constants, has_rating = prior.constants, ~np.isnan(truth).all(axis=1)
+        stars = present_mean(truth.T) if np.isnan(overall).all() else overall
+        centre = _centre(stars, groups, signals, constants.usual_stars)
+        reviews = Calibration.fit(signals, overall[held_out], truth[held_out], centre, prior)
+        parts = (
+            _fit_entities(
+                reviews,
+                Terms.of(signals, given[held_out], centre),
+                truth[held_out],
+                None if groups is None else groups[held_out],
+                prior,
+                mode,
+            )
+            for mode, given in enumerate((overall, np.full_like(overall, np.nan)))
+        )
+        lift, noise, drift, unrated_drift = map(np.array, zip(*parts, strict=True))
+        if np.sum(has_rating & ~np.isnan(overall)) < _LEAST_PAIRED_SHARE * has_rating.sum():
+            reviews = replace(reviews, stars_weight=constants.unpaired_stars_weight)
+        seen, text_doubt = _range_learnt(stars, has_rating.any(), prior.reader)
+        return cls(
+            reviews,
+            Lift(
+                lift,
+                constants.mention_lift * (1 - prior.support),
+                constants.attention_for_half_lift,
+                constants.largest_correction,
+            ),
+            Intervals(
+                noise,
+                drift,
+                unrated_drift,
+                response_rates(truth),
+                seen,
+                constants.unread_drift**2,
+                text_doubt,
+                constants.deviations,
+            ),
+        )
 
     @property
     def centre(self) -> float:
@@ -48,32 +107,102 @@ class Calibrator(NamedTuple):
 
     @property
     def n_aspects(self) -> int:
-        return len(self.entities.response)
+        return len(self.intervals.response)
 
     def review_stars(self, signals: Signals, overall: Floats) -> Floats:
         return self.reviews.stars(self.reviews.terms(signals, overall))
 
-    def entity_terms(self, signals: Signals, overall: Floats) -> Floats32:
-        """For each review, the terms whose sums `entity_stars` needs."""
+    def entity_terms(self, signals: Signals, overall: Floats, unread: Mask) -> Floats32:
+        """The terms whose sums `entity_stars` needs, as (reviews, terms, aspects)."""
         terms = self.reviews.terms(signals, overall)
-        return self.entities.terms(self.reviews.stars(terms), terms)
+        stars, read = self.reviews.stars(terms), ~unread[:, None]
+        lift, attention = terms.weighted(self.lift.lift) * read, terms.values[ATTENTION] * read
+        parts = [stars, stars**2, lift, attention, attention * stars]
+        parts += self.intervals.terms(stars, terms, overall, unread)
+        return np.stack(parts, axis=1, dtype=np.float32)
 
     def entity_stars(self, sums: Floats, reviews: Floats) -> EntityStars:
-        return self.entities.stars(sums, reviews)
+        means = (sums / reviews[:, None, None]).transpose(1, 0, 2)
+        mean, square, lift, attention, attended = means[:5]
+        stars = self.lift.stars(mean, lift, attention, attended)
+        bounds = self.intervals.around(stars, reviews[:, None], square - mean**2, means[5:])
+        return EntityStars(stars, *bounds)
 
     def pack(self) -> dict[str, Any]:
-        return self.reviews.pack() | self.entities.pack()
+        return self.reviews.pack() | self.lift.pack() | self.intervals.pack()
 
     @classmethod
     def unpack(cls, record: Record, n_aspects: int) -> "Calibrator":
-        return cls(Calibration.unpack(record, n_aspects), EntityModel.unpack(record, n_aspects))
+        if "bound" not in record:
+            record = _migrated(record, n_aspects)
+        return cls(*(part.unpack(record, n_aspects) for part in (Calibration, Lift, Intervals)))
 
 
-def _centre(overall: Floats, truth: Floats, groups: Ids | None) -> float:
-    """The usual overall rating in stars: that of the usual entity, if there are entities."""
-    overall = overall[:, None]
-    if np.isnan(overall).all():
-        overall = present_mean(truth.T)[:, None]
-    if groups is not None:
-        overall = group_means(overall, groups, groups.max() + 1)
-    return float(np.nan_to_num(present_mean(overall), nan=3.0)[0])
+def _fit_entities(
+    reviews: Calibration, terms: Terms, truth: Floats, groups: Ids | None, prior: Prior, mode: int
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """The lift's coefficients, the noise and both drifts, with stars (mode 0) or without."""
+    c, means, lift = prior.constants, terms.means(), starting_lift(prior)
+    truth = np.where(terms.missing == mode, truth, np.nan)
+    rated = np.sum(~np.isnan(truth), axis=0)
+    noise = np.full(len(lift), (c.noise, c.text_noise)[mode])
+    known = np.maximum(rated, prior.labels)
+    checked = known / (known + c.ratings_for_half_weight)
+    drift = np.full(len(lift), (c.drift, c.text_drift)[mode] ** 2)
+    if rated.any():
+        stars = reviews.stars(terms)
+        variances = relative_variance(stars, terms.values[ATTENTION])
+        noise = fitted_noise(truth - stars, variances, noise[0], c.prior_observations)
+        if groups is not None:
+            entities = HeldOut.of(groups, terms.table() - means, stars, truth, variances * noise)
+            lift = entities.fitted(lift, drift, prior)
+            errors = entities.residuals(lift, c.largest_correction)
+            drift = fitted_drift(entities, errors, drift, c.prior_observations)
+    # Ratings, like a bias, fix the corpus's mean, which the lift must then leave alone.
+    lift[:, CONSTANT] = 0
+    lift[:, CONSTANT] = -np.maximum(prior.support, checked) * (lift * means).sum(axis=1)
+    unrated_drift = (c.unrated_drift, c.text_unrated_drift)[mode] ** 2
+    return lift.T, noise, checked * drift, (1 - checked) * unrated_drift
+
+
+def _centre(stars: Floats, groups: Ids | None, signals: Signals, otherwise: float) -> float:
+    """The usual overall rating: that of the usual entity if there are any, or else the text's."""
+    column = stars[:, None]
+    if np.isnan(column).all():
+        column = np.clip(signals.overall_from_text[:, None].astype(np.float64), 1, 5)
+    elif groups is not None:
+        column = group_means(column, groups, groups.max() + 1)
+    return float(np.nan_to_num(present_mean(column), nan=otherwise)[0])
+
+
+def _range_learnt(stars: Floats, has_labels: bool, reader: str) -> tuple[Floats, float]:
+    """`seen` and `text_doubt` of `Intervals`.
+
+    The general model, which also teaches a ClauseRater that has no ratings, has seen all stars.
+    """
+    seen = seen_range(stars)
+    if seen is None or (reader == "general" and not has_labels):
+        seen = np.array([1.0, 5.0])
+    return seen, 1 - float(np.ptp(seen)) / 4
+
+
+def _migrated(record: Record, n_aspects: int) -> Record:
+    """A model from before corrections were bounded, with the fields that it lacks.
+
+    The numbers are the constants of that time. They stay, so that its ratings do.
+    """
+    centre = record.value("centre", float)
+    squared = record.array("coefficients", np.float64, 2, N_TERMS, n_aspects)[:, SQUARED]
+    # This coefficient started at 0, and only aspect ratings moved it.
+    is_unpaired = squared[1].any() and not squared[0].any()
+    is_uniform = centre in (1, 5)
+    return record.with_defaults(
+        stars_weight=0.5 if is_unpaired else None,
+        mention_lift=np.zeros(n_aspects),
+        half_attention=1.0,
+        bound=0.5,
+        unrated_drift=np.zeros((2, n_aspects)),
+        seen=np.array([centre, centre] if is_uniform else [1.0, 5.0]),
+        unread_drift=0.3**2,
+        text_doubt=float(is_uniform),
+    )

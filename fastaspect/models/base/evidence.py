@@ -6,7 +6,7 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, best_of_each
 from fastaspect._utils.columns import Entity
-from fastaspect.corpus.access import content_of, entity_groups
+from fastaspect.corpus.access import content_of, entities_or_whole
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.models.base.results import Evidence, EvidenceArrays, Highlights
@@ -39,7 +39,7 @@ class Explainer:
         return reviews
 
     def by_entity(self, n: int) -> dict[Entity, dict[str, Highlights]]:
-        entities, groups = entity_groups(self._corpus)
+        entities, groups = entities_or_whole(self._corpus)
         aspects = self._setting.aspects
         ranked: list[tuple[float, Evidence]] = []
         for first, content, found in self.blocks():

@@ -20,6 +20,8 @@ from fastaspect.errors import InputError
 
 # How much less likely an aspect rating is for each star that it lies from the overall rating.
 DIAGONAL_DECAY = 0.25
+# Ratings rarer than this, at either end, are too few to learn from.
+_RARE_SHARE = 0.005
 
 
 def rating_bias(
@@ -52,6 +54,13 @@ def rating_bias(
     means = present_mean(table)
     biases = zip(aspects, (means[0] - means[1:]).tolist(), strict=True)
     return {aspect: bias for aspect, bias in biases if not np.isnan(bias)}
+
+
+def seen_range(stars: Floats) -> Floats | None:
+    """The lowest and the highest rating, strays aside, or None if all are missing."""
+    present = stars[~np.isnan(stars)]
+    shares = [_RARE_SHARE, 1 - _RARE_SHARE]
+    return np.quantile(present, shares, method="nearest") if len(present) else None
 
 
 def near_diagonal(overall_levels: Levels, aspect_levels: Levels) -> Floats:

@@ -13,7 +13,7 @@ import numpy as np
 from fastaspect._utils import storage
 from fastaspect._utils.arrays import Floats, Ints, sum_by_group
 from fastaspect._utils.columns import Entity
-from fastaspect.corpus.access import entity_groups, ratings_table
+from fastaspect.corpus.access import content_of, entities_or_whole, ratings_table
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus, require_corpus
 from fastaspect.corpus.scale import Scale
@@ -30,6 +30,7 @@ from fastaspect.models.base.results import (
     Ratings,
 )
 from fastaspect.models.base.setting import Setting
+from fastaspect.models.base.unread import Unread, one_warning, report
 
 State = TypeVar("State")
 
@@ -85,6 +86,10 @@ class Rater(Parameters, ABC, Generic[State]):
     def _entity_stars(self, state: State, sums: Floats, reviews: Floats) -> EntityStars:
         """Entities' ratings from their summed terms and their numbers of reviews."""
         return EntityStars(sums / reviews[:, None])
+
+    def _unread(self, state: State, content: Content) -> Unread | None:
+        """The reviews whose text tells the model nothing, or None if it reads no text at all."""
+        return None
 
     @abstractmethod
     def _find_evidence(self, state: State, content: Content, overall: Floats) -> EvidenceArrays:
@@ -148,6 +153,8 @@ class Rater(Parameters, ABC, Generic[State]):
         fitted = self._fitted
         self._check_parameters()
         self._check_language(fitted.setting, require_corpus(corpus))
+        if unread := self._unread(fitted.state, content_of(corpus)):
+            report(content_of(corpus), unread)
         return fitted, corpus.scale.to_stars(corpus.overall)
 
     def _check_language(self, setting: Setting, corpus: Corpus) -> None:
@@ -171,21 +178,25 @@ class Rater(Parameters, ABC, Generic[State]):
         return Ratings(list(range(len(corpus))), fitted.setting.aspects, ratings, mentions, ones)
 
     def rate_entities(self, corpus: Corpus | Iterable[Corpus]) -> Ratings:
-        """Each entity's aspect ratings, from a corpus or from batches that are read one by one."""
+        """Each entity's aspect ratings, from a corpus or from batches that are read one by one.
+
+        A corpus without entities is rated as a whole, in one row named None.
+        """
         batches = corpus if isinstance(corpus, Iterable) else [corpus]
         pending: list[Totals] = []
-        for batch in batches:
-            pending.append(self._totals(batch))
-            # Merging only once the new rows outnumber the merged ones keeps the work linear.
-            if sum(len(part.entities) for part in pending[1:]) >= len(pending[0].entities):
-                pending = [Totals.merged(pending)]
+        with one_warning():
+            for batch in batches:
+                pending.append(self._totals(batch))
+                # Merging only once the new rows outnumber the merged ones keeps the work linear.
+                if sum(len(part.entities) for part in pending[1:]) >= len(pending[0].entities):
+                    pending = [Totals.merged(pending)]
         if not pending:
             raise InputError("rate_entities needs at least one corpus")
         return self._entity_ratings(Totals.merged(pending))
 
     def _totals(self, corpus: Corpus) -> Totals:
         fitted, overall = self._prepare(corpus)
-        entities, groups = entity_groups(corpus)
+        entities, groups = entities_or_whole(corpus)
         per_review = (*self._entity_terms(fitted.state, corpus, overall), np.ones(len(corpus)))
         return Totals(entities, *(sum_by_group(part, groups, len(entities)) for part in per_review))
 

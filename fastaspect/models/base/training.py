@@ -8,14 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints
-from fastaspect.corpus.access import ratings_table
+from fastaspect.corpus.access import content_of, ratings_table
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.labels import Labels
 from fastaspect.errors import InputError, warn
-from fastaspect.models.base.priors import paired_bias
+from fastaspect.models.base.priors import paired_bias, seen_range
 from fastaspect.models.base.results import Step
 from fastaspect.models.base.setting import Setting
 from fastaspect.seeds.sets import SeedsLike
+from fastaspect.text.flat import Tokens
+
+# Enough to estimate the bias of an aspect that one review in 20 mentions to a tenth of a star.
+_SAMPLE_TOKENS = 400_000
 
 
 class Aggregates(NamedTuple):
@@ -25,6 +29,8 @@ class Aggregates(NamedTuple):
     phrase_weights: Ints
     # The larger corpus's rating bias in stars, by aspect.
     bias: Mapping[str, float]
+    # Some of its reviews, as `sampled` gives them.
+    sample: Tokens
 
 
 @dataclass(eq=False)
@@ -64,6 +70,17 @@ class Training:
         """Whether only the number of aspects was given."""
         return isinstance(self.given_seeds, Integral)
 
+    @property
+    def stars_vary(self) -> bool:
+        """Whether the overall ratings, if any, span more than one star."""
+        seen = seen_range(self.overall)
+        return seen is None or bool(np.ptp(seen) > 1)
+
+    def sample(self, n_jobs: int | None) -> Tokens:
+        if self.aggregates is not None:
+            return self.aggregates.sample
+        return sampled(content_of(self.corpus).tokens(n_jobs))
+
     def generator(self) -> np.random.Generator:
         """A new random stream."""
         return np.random.default_rng(self.entropy.spawn(1)[0])
@@ -77,6 +94,13 @@ class Training:
     def require_overall(self, model: str) -> None:
         if np.isnan(self.overall).all():
             raise InputError(f"{model} learns from overall ratings, and this corpus has none")
+
+    def warn_of_uniform_stars(self) -> None:
+        if not self.stars_vary:
+            warn(
+                "the overall ratings hardly vary, so the model cannot learn from them what tells a "
+                "good review from a bad one; fit it on reviews with low and high ratings"
+            )
 
     def report_seeds(
         self, found: Container[str], *, learns_from_labels: bool, among: str = "words"
@@ -95,17 +119,31 @@ class Training:
         if missing and self.given_seeds is not None:
             warn(f"these seeds are not among the corpus's {among}: {', '.join(missing)}")
 
+    def known_bias(self, given: Mapping[str, float] | None) -> Floats:
+        """Each aspect's bias in stars: as given, else from the aspect ratings, else NaN."""
+        bias = given_bias(given, self.setting)
+        return np.where(np.isnan(bias), self.observed_bias, bias)
+
     def bias(self, given: Mapping[str, float] | None) -> Floats:
-        """Each aspect's bias in stars: as given, else from the aspect ratings, else 0."""
-        aspects, bias = self.setting.aspects, given_bias(given, self.setting)
-        bias = np.where(np.isnan(bias), self.observed_bias, bias)
+        """For a model that estimates none from the text: `known_bias`, or else 0."""
+        aspects, bias = self.setting.aspects, self.known_bias(given)
         unknown = [aspect for aspect, value in zip(aspects, bias, strict=True) if np.isnan(value)]
         if unknown and given is None and not self.unaided:
             warn(
-                "no bias was given, and no review has both an overall and an aspect rating to "
-                f"estimate it from, so it is taken as 0 for: {', '.join(unknown)}"
+                f"no review has both an overall and an aspect rating for {', '.join(unknown)}, so "
+                "this model takes their bias as 0; ClauseRater, GeneralRater and RABI estimate it "
+                "from the text"
             )
         return np.nan_to_num(bias)
+
+
+def sampled(tokens: Tokens) -> Tokens:
+    """All reviews of a small corpus, and a fixed draw from a large one."""
+    if len(tokens.codes) <= _SAMPLE_TOKENS:
+        return tokens
+    order = np.random.default_rng(0).permutation(len(tokens.offsets) - 1)
+    count = np.searchsorted(np.cumsum(np.diff(tokens.offsets)[order]), _SAMPLE_TOKENS) + 1
+    return tokens.take(np.sort(order[:count]))
 
 
 def given_bias(given: Mapping[str, float] | None, setting: Setting) -> Floats:

@@ -81,6 +81,10 @@ class Vocabulary:
         clause_counts.look_up(_keys(pairs), self.slots, rows)
         return rows
 
+    def rows(self, words: Lines) -> Ids:
+        """Each word's row, or 0."""
+        return self._indexes[0].find(words)
+
     def negated_rows(self, rows: Ids) -> Ids:
         """The row that each word's row has under a negation, or 0."""
         return np.where((rows > 0) & (rows <= self.n_negated), rows + len(self.words), 0)

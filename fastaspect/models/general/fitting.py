@@ -2,22 +2,23 @@
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Floats32
+from fastaspect._utils.arrays import Floats, Floats32, Mask
 from fastaspect.corpus.access import content_of, entity_groups, has_entities
 from fastaspect.errors import InputError, warn
-from fastaspect.models.base.calibration import Signals
+from fastaspect.models.base import constants
+from fastaspect.models.base.bias import Estimate
+from fastaspect.models.base.calibration import Prior
 from fastaspect.models.base.calibrator import Calibrator
 from fastaspect.models.base.training import Training
+from fastaspect.models.base.unread import Unread, report
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.network import Weights
-from fastaspect.models.general.reading import Reading, warn_of_unreadable
-from fastaspect.models.general.signals import overall_from_text, signals_of
+from fastaspect.models.general.reading import Reading
+from fastaspect.models.general.signals import gaps_of, overall_from_text, signals_of
 from fastaspect.models.general.state import GeneralState
 from fastaspect.seeds.sets import Seeds
 from fastaspect.text.flat import FLAG_BITS, Tokens
 
-# The mean overall rating of the reviews in training.
-_USUAL_STARS = 3.7
 # The bundled link from sentiment to stars weighs as much as about this many reviews.
 _PRIOR_REVIEWS = 20
 _NEWTON_STEPS = 10
@@ -29,16 +30,13 @@ def starting_state(weights: Weights, seeds: Seeds, bias: Floats) -> GeneralState
     aspects = Aspects.of(weights.table, seeds)
     if aspects.unknown:
         warn(f"the general model does not know the seeds {', '.join(aspects.unknown)}")
-    nothing = np.zeros((0, len(seeds)))
-    calibrator = Calibrator.fit(
-        Signals(np.zeros(0), nothing, nothing, nothing, nothing),
-        np.zeros(0, np.int64),
-        np.array([_USUAL_STARS]),
-        np.full((1, len(seeds)), np.nan),
-        None,
-        bias=bias,
-        labels=np.zeros(len(seeds)),
-    )
+    return unfitted_state(weights, aspects, bias)
+
+
+def unfitted_state(weights: Weights, aspects: Aspects, bias: Floats) -> GeneralState:
+    zeros = np.zeros(len(aspects))
+    prior = Prior(constants.current(), "general", bias, Estimate(zeros, zeros), zeros)
+    calibrator = Calibrator.unfitted(prior)
     return GeneralState(weights, aspects, weights.network.to_stars, calibrator)
 
 
@@ -51,27 +49,32 @@ def adapted(
     reading = state.read(tokens, n_jobs)
     if not reading.readable.any():
         raise InputError("the general model reads English, and no review here is in English")
-    warn_of_unreadable(reading, tokens)
-    to_stars = _link(reading, overall, state.to_stars)
-    centre = np.nanmean(overall) if not np.isnan(overall).all() else state.calibrator.centre
-    from_text = overall_from_text(reading, to_stars, float(centre))
-    signals, _ = signals_of(reading, from_text, overall, len(state.aspects))
-    calibrator = state.calibrator
-    if not (np.isnan(overall).all() and np.isnan(training.truth).all()):
-        # The network learns nothing from the ratings, so every review counts as held out.
-        calibrator = Calibrator.fit(
-            signals,
-            np.arange(len(corpus), dtype=np.int64),
-            overall,
-            training.truth,
-            entity_groups(corpus)[1] if has_entities(corpus) else None,
-            bias=bias,
-            labels=np.zeros(len(bias)),
-        )
+    report(content_of(corpus), unread_of(reading.readable, tokens))
+    training.warn_of_uniform_stars()
+    to_stars = (
+        stars_link(reading, overall, state.to_stars) if training.stars_vary else state.to_stars
+    )
+    from_text = overall_from_text(reading, to_stars, state.calibrator.centre)
+    signals, _ = signals_of(reading, from_text, overall, len(bias))
+    tuned = constants.current()
+    estimate = Estimate.of(gaps_of(reading, len(bias)), tuned)
+    # The network learns nothing from the ratings, so every review counts as held out.
+    calibrator = Calibrator.fit(
+        signals,
+        np.arange(len(corpus), dtype=np.int64),
+        overall,
+        training.truth,
+        entity_groups(corpus)[1] if has_entities(corpus) else None,
+        Prior(tuned, "general", bias, estimate, np.zeros(len(bias))),
+    )
     return state._replace(to_stars=to_stars, calibrator=calibrator, words=_common_words(tokens))
 
 
-def _link(reading: Reading, overall: Floats, prior: Floats32) -> Floats32:
+def unread_of(readable: Mask, tokens: Tokens) -> Unread:
+    return Unread.of(~readable, tokens, "do not seem to be in English")
+
+
+def stars_link(reading: Reading, overall: Floats, prior: Floats32) -> Floats32:
     """A logistic regression of the stars on the sentiment, by Newton's method."""
     rated = reading.readable & ~np.isnan(overall)
     imagined = np.linspace(-1, 1, _PRIOR_REVIEWS)

@@ -12,14 +12,14 @@ from fastaspect._kernels.common.constants import LANES
 from fastaspect._kernels.general import lstm, matching
 from fastaspect._kernels.general.segments import Limit
 from fastaspect._kernels.layout import aligned_zeros, padded
-from fastaspect._utils.arrays import Floats32, Ids, Mask, shard_rows
+from fastaspect._utils.arrays import Floats32, Ids, Ints, Mask, shard_rows
 from fastaspect._utils.threads import Workers
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.clauses import Clauses
 from fastaspect.models.general.network import Weights
 from fastaspect.models.general.terms import Terms
 from fastaspect.text.flat import FLAG_BITS, Tokens
-from fastaspect.text.word_table import rarity
+from fastaspect.text.word_table import WordTable, rarity
 
 _Result = TypeVar("_Result")
 
@@ -102,15 +102,30 @@ def word_tables(
     return Tables(terms, roles, table.language_odds(words, found), gates, matches)
 
 
+def find_readable(table: WordTable, tokens: Tokens) -> Mask:
+    """`Logits.readable` for every review, without running the network."""
+    odds = table.language_odds(tokens.words, table.vocabulary.find(tokens.words))
+    parts = [np.zeros(0, np.bool_)]
+    for first, after in shard_rows(tokens.offsets, _SHARD_TOKENS):
+        offsets = tokens.offsets[first : after + 1]
+        parts.append(_readable(odds, tokens.codes[offsets[0] : offsets[-1]] >> FLAG_BITS, offsets))
+    return np.concatenate(parts)
+
+
+def _readable(odds: Floats32, ids: NDArray[np.uint32], offsets: Ints) -> Mask:
+    readable = np.diff(offsets) > 0
+    sums = np.add.reduceat(odds.take(ids), offsets[:-1][readable] - offsets[0])
+    readable[readable] = sums + _PRIOR_ODDS > 0
+    return readable
+
+
 def _logits(
     weights: Weights, n_aspects: int, tables: Tables, tokens: Tokens, rows: tuple[int, int]
 ) -> Logits:
     offsets = tokens.offsets[rows[0] : rows[1] + 1]
     first, width = int(offsets[0]), tables.matches.shape[2]
     ids = tokens.codes[first : offsets[-1]] >> FLAG_BITS
-    readable = np.diff(offsets) > 0
-    odds = np.add.reduceat(tables.odds.take(ids), offsets[:-1][readable] - first)
-    readable[readable] = odds + _PRIOR_ODDS > 0
+    readable = _readable(tables.odds, ids, offsets)
 
     clauses = Clauses.of(tokens, tables.roles, rows)
     table = clauses.table - np.array([first, first, 0, 0])

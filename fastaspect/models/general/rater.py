@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ints
+from fastaspect._utils.arrays import Floats, Floats32, Ints
 from fastaspect._utils.storage import Record
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.content import Content
@@ -21,11 +21,12 @@ from fastaspect.models.base.rater import Fitted
 from fastaspect.models.base.results import EntityStars, EvidenceArrays, RatedPhrase
 from fastaspect.models.base.setting import Setting
 from fastaspect.models.base.training import Training, given_bias
-from fastaspect.models.general.fitting import TYPICAL_WORDS, adapted, starting_state
+from fastaspect.models.base.unread import Unread
+from fastaspect.models.general.fitting import TYPICAL_WORDS, adapted, starting_state, unread_of
 from fastaspect.models.general.learning import learn, most_informative, uncertainty
-from fastaspect.models.general.logits import map_logits
+from fastaspect.models.general.logits import find_readable, map_logits
 from fastaspect.models.general.network import Weights, bundled_weights
-from fastaspect.models.general.reading import NEUTRAL_SCORE, Reading, warn_of_unreadable
+from fastaspect.models.general.reading import NEUTRAL_SCORE, Reading
 from fastaspect.models.general.signals import overall_from_text, signals_of
 from fastaspect.models.general.state import GeneralState
 from fastaspect.models.general.typical import Typical
@@ -50,7 +51,8 @@ class GeneralRater(Estimator[GeneralState]):
         Given a number or nothing, the model must be fitted: it then takes the aspects that the
         corpus has labels or ratings for, or else proposes some.
     bias : mapping of str to float, optional
-        The mean overall rating minus the mean rating of an aspect, if it is known.
+        The mean overall rating minus the mean rating of an aspect, if it is known. By default
+        `fit` estimates it from the text.
     max_iter : int
         The most iterations in learning from corrections.
     random_state : int or None
@@ -166,9 +168,11 @@ class GeneralRater(Estimator[GeneralState]):
         >>> (fa.GeneralRater(["price"]).predict_overall(corpus) > 3).tolist()
         [True, False]
         """
-        fitted, overall = self._prepare(corpus)
-        signals, _ = self._signals(fitted.state, corpus, overall)
-        return fitted.setting.scale.from_stars(np.asarray(signals.overall_from_text, np.float64))
+        fitted, _ = self._prepare(corpus)
+        state = fitted.state
+        reading = self._read(state, content_of(corpus))
+        stars = overall_from_text(reading, state.to_stars, state.calibrator.centre)
+        return fitted.setting.scale.from_stars(stars)
 
     def _most_informative(self, corpus: Corpus, n: int) -> Ints:
         """The rows of the reviews whose labels would teach the most."""
@@ -188,27 +192,35 @@ class GeneralRater(Estimator[GeneralState]):
     def _check_language(self, setting: Setting, corpus: Corpus) -> None:
         """The texts themselves show whether they can be read."""
 
+    def _unread(self, state: GeneralState, content: Content) -> Unread:
+        tokens = content.tokens(self.n_jobs)
+        return unread_of(find_readable(state.weights.table, tokens), tokens)
+
     def _read(self, state: GeneralState, content: Content) -> Reading:
-        reading = state.read(content.tokens(self.n_jobs), self.n_jobs)
-        warn_of_unreadable(reading, content.tokens())
-        return reading
+        return state.read(content.tokens(self.n_jobs), self.n_jobs)
 
     def _signals(
-        self, state: GeneralState, corpus: Corpus, overall: Floats
+        self, state: GeneralState, reading: Reading, overall: Floats
     ) -> tuple[Signals, Ints]:
-        reading = self._read(state, content_of(corpus))
         from_text = overall_from_text(reading, state.to_stars, state.calibrator.centre)
         return signals_of(reading, from_text, overall, len(state.aspects))
 
     def _rate(self, state: GeneralState, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
-        signals, mentions = self._signals(state, corpus, overall)
+        signals, mentions = self._signals(state, self._read(state, content_of(corpus)), overall)
         return state.calibrator.review_stars(signals, overall), mentions
 
     def _entity_terms(
         self, state: GeneralState, corpus: Corpus, overall: Floats
     ) -> tuple[Floats, Ints]:
-        signals, mentions = self._signals(state, corpus, overall)
-        return state.calibrator.entity_terms(signals, overall).astype(np.float64), mentions
+        reading = self._read(state, content_of(corpus))
+        signals, mentions = self._signals(state, reading, overall)
+        terms = state.calibrator.entity_terms(signals, overall, ~reading.readable)
+        return terms.astype(np.float64), mentions
+
+    def _entity_terms_of(self, state: GeneralState, reading: Reading, overall: Floats) -> Floats32:
+        """The terms of `_entity_terms`, from reviews that are already read."""
+        signals, _ = self._signals(state, reading, overall)
+        return state.calibrator.entity_terms(signals, overall, ~reading.readable)
 
     def _entity_stars(self, state: GeneralState, sums: Floats, reviews: Floats) -> EntityStars:
         return state.calibrator.entity_stars(sums, reviews)

@@ -6,9 +6,7 @@ import numpy as np
 
 from fastaspect._kernels.general.matching import Output
 from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, offsets_of, row_of_each
-from fastaspect.errors import warn
 from fastaspect.models.general.logits import Logits
-from fastaspect.text.flat import Tokens
 
 # A clause mentions an aspect from this probability on. scripts.general.constants derives it.
 MENTION_THRESHOLD = 0.5
@@ -17,8 +15,6 @@ NEUTRAL_SCORE = 0.4
 # The weight of a clause with no opinion that every review is given, so that few words say little.
 PRIOR_IMPORTANCE = 0.5
 LEAST_IMPORTANCE, MOST_IMPORTANCE = -8, 4
-# A warning comes when more than this share of the reviews cannot be read.
-_UNREADABLE_SHARE = 0.1
 
 
 class Reading(NamedTuple):
@@ -68,15 +64,6 @@ class Reading(NamedTuple):
         firsts = offsets_of([len(part.reviews) for part in parts])
         moved = [p._replace(clauses=p.clauses + n) for p, n in zip(parts, firsts[:-1], strict=True)]
         return cls(*map(np.concatenate, zip(*moved, strict=True)))
-
-
-def warn_of_unreadable(reading: Reading, tokens: Tokens) -> None:
-    count, total = np.sum(~reading.readable & (np.diff(tokens.offsets) > 0)), len(reading.readable)
-    if count > _UNREADABLE_SHARE * total:
-        warn(
-            f"{count:,} of {total:,} reviews do not seem to be in English, so the general model "
-            "finds no opinion in them"
-        )
 
 
 def logistic(logits: Floats32) -> Floats32:

@@ -3,11 +3,9 @@
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Floats32, Ints
+from fastaspect.models.base.bias import Gaps
 from fastaspect.models.base.calibration import Signals
 from fastaspect.models.general.reading import Reading
-
-# The calibration's formula expects ClauseRater's sentiments, which are this much milder.
-_CONTRAST_SCALE = 0.5
 
 
 def overall_from_text(reading: Reading, to_stars: Floats32, centre: float) -> Floats:
@@ -20,19 +18,41 @@ def signals_of(
     reading: Reading, from_text: Floats, overall: Floats, n_aspects: int
 ) -> tuple[Signals, Ints]:
     """The signals, and the number of mentions as (reviews, aspects)."""
-    shape = len(overall), n_aspects
-    cells = reading.reviews[reading.clauses] * n_aspects + reading.aspects
-
-    def total(values: Floats32 | None) -> Floats:
-        return np.bincount(cells, values, shape[0] * shape[1]).reshape(shape)
-
-    # A mention counts as far as it holds an opinion.
-    said = reading.weights * reading.aspect_scores
-    sums, mass = total(said), total(np.abs(said))
-    contrast = (sums - mass * reading.sentiment[:, None]) / (mass + 1)
-    anchors = np.where(np.isnan(overall), from_text, overall), from_text
-    stars, stars_from_text = ((3 * mass + 2 * sums + a[:, None]) / (mass + 1) for a in anchors)
-    signals = Signals(
-        from_text, stars, stars_from_text, _CONTRAST_SCALE * contrast, mass / (mass + 1)
+    opinion, attention = _on_aspects(reading, n_aspects)
+    contrast = opinion - attention * reading.sentiment[:, None]
+    anchor = np.where(np.isnan(overall), from_text, overall)
+    # A text that cannot be read is no evidence against its stars.
+    from_text = np.where(reading.readable, from_text, anchor)
+    stars, stars_from_text = (
+        start[:, None] * (1 - attention) + 3 * attention + 2 * opinion
+        for start in (anchor, from_text)
     )
-    return signals, total(None).astype(np.int64)
+    mentions = _by_aspect(reading, None, n_aspects).astype(np.int64)
+    return Signals(from_text, stars, stars_from_text, contrast, attention), mentions
+
+
+def gaps_of(reading: Reading, n_aspects: int) -> Gaps:
+    """Each aspect's opinions against those of all clauses, whatever they are about."""
+    opinion, attention = (table.sum(axis=0) for table in _on_aspects(reading, n_aspects))
+    said, n_reviews = _sure(reading.scores), len(reading.readable)
+    sums, mass = (np.bincount(reading.reviews, part, n_reviews) for part in (said, np.abs(said)))
+    tone = np.sum(sums / (mass + 1)) / max(np.sum(mass / (mass + 1)), 1)
+    return Gaps("general", opinion - attention * tone, attention)
+
+
+def _on_aspects(reading: Reading, n_aspects: int) -> tuple[Floats, Floats]:
+    """Each review's opinion, from -1 to 1, and its attention, which bounds the opinion's size."""
+    said = reading.weights * _sure(reading.aspect_scores)
+    sums, mass = (_by_aspect(reading, part, n_aspects) for part in (said, np.abs(said)))
+    return sums / (mass + 1), mass / (mass + 1)
+
+
+def _sure(scores: Floats32) -> Floats32:
+    """A doubtful score tells little about a rating, so scores are cubed."""
+    return scores * scores * scores
+
+
+def _by_aspect(reading: Reading, values: Floats32 | None, n_aspects: int) -> Floats:
+    cells = reading.reviews[reading.clauses] * n_aspects + reading.aspects
+    sums = np.bincount(cells, values, len(reading.readable) * n_aspects)
+    return sums.reshape(-1, n_aspects).astype(np.float64, copy=False)

@@ -18,6 +18,7 @@ from fastaspect.models.base.estimator import Estimator
 from fastaspect.models.base.results import EvidenceArrays, RatedPhrase
 from fastaspect.models.base.setting import Setting
 from fastaspect.models.base.training import Training
+from fastaspect.models.base.unread import Unread, opening_sums
 from fastaspect.models.laram.inference import Inference
 from fastaspect.models.laram.predictor import Predictor
 from fastaspect.models.laram.solver import Solver
@@ -113,6 +114,7 @@ class LARAM(Estimator[WordFit]):
 
     def _fit(self, training: Training) -> WordFit:
         training.require_overall("LARAM")
+        training.warn_of_uniform_stars()
         content, n_aspects = content_of(training.corpus), len(training.setting.aspects)
         counted = WordVocabulary.count(
             content.tokens(self.n_jobs), training.setting, self.min_count
@@ -161,6 +163,14 @@ class LARAM(Estimator[WordFit]):
 
     def _visible_overall(self, overall: Floats) -> Floats:
         return overall if self.use_overall else np.full_like(overall, np.nan)
+
+    def _unread(self, state: WordFit, content: Content) -> Unread:
+        """Reviews with no more known words than unknown ones."""
+        tokens = content.tokens(self.n_jobs)
+        is_word = np.array([word[:1].isalpha() for word in tokens.words], np.float32)
+        votes = np.where(state.tables.vocabulary.index(tokens) >= 0, is_word, -is_word)
+        unread = opening_sums(tokens, votes) <= 0
+        return Unread.of(unread, tokens, "are in words that the model has not learnt")
 
     def _rate(self, state: WordFit, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
         shown = self._visible_overall(overall)

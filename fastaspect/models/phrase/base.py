@@ -18,12 +18,15 @@ from fastaspect.models.base.estimator import Estimator
 from fastaspect.models.base.results import EntityStars, EvidenceArrays, Posterior, RatedPhrase
 from fastaspect.models.base.setting import Setting
 from fastaspect.models.base.training import Training
+from fastaspect.models.base.unread import Unread, unwarned
 from fastaspect.models.phrase.data import PhraseData, phrase_data
 from fastaspect.models.phrase.joint import Joint, Reading
 from fastaspect.models.phrase.typical import TypicalPhrases
 
 # In a review's rating, the prior weighs as much as this many phrases.
 _PRIOR_PHRASES = 1.0
+# Many short reviews have no phrase, in any language, so it takes this share of them to warn.
+_MOST_WITHOUT_PHRASES = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +68,7 @@ class PhraseModel(Estimator[PhraseFit]):
     def _fit(self, training: Training) -> PhraseFit:
         data = self._data(training)
         joint = self._learn(training, data)
+        training.warn_of_uniform_stars()
         has_own_priors = len(joint.priors) > joint.overall_levels.count + 1
         entities = entity_groups(training.corpus)[0] if has_own_priors else []
         phrases = content_of(training.corpus).phrases()
@@ -77,6 +81,13 @@ class PhraseModel(Estimator[PhraseFit]):
         return phrase_data(
             training, phrases, *settings, learns_from_labels=self._learns_from_labels
         )
+
+    def _unread(self, state: PhraseFit, content: Content) -> Unread:
+        indexed = state.joint.vocabulary.index(content.phrases(self.n_jobs), unknown_modifiers=True)
+        unread, cause = np.diff(indexed.offsets) == 0, "have no phrase that the model knows"
+        if content.source == "phrases":
+            return Unread(unread, int(unread.sum()), cause, _MOST_WITHOUT_PHRASES)
+        return Unread.of(unread, content.tokens(), cause, _MOST_WITHOUT_PHRASES)
 
     def _contexts(self, state: PhraseFit, overall: Floats, entities: list[Entity] | None) -> Ids:
         """Each review's row of the joint's priors. An unseen entity takes the shared rows."""
@@ -173,7 +184,8 @@ class PhraseModel(Estimator[PhraseFit]):
         pair = Corpus.from_phrases(
             [[(head, modifier)]], [overall], language=self.language_, scale=self.scale_
         )
-        fitted, stars = self._prepare(pair)
+        with unwarned():
+            fitted, stars = self._prepare(pair)
         joint, n_aspects = fitted.state.joint, len(self.aspects_)
         indexed = joint.vocabulary.index(content_of(pair).phrases(), unknown_modifiers=True)
         weights = joint.priors[joint.overall_levels.index(stars)[0]].astype(np.float64)

@@ -9,9 +9,13 @@ from fastaspect._kernels import fastest
 from fastaspect._kernels.phrase import em
 from fastaspect._utils.arrays import Floats, Floats32, Ids, normalised
 from fastaspect._utils.columns import Entity
+from fastaspect.models.base import constants
+from fastaspect.models.base.bias import Estimate
 from fastaspect.models.base.priors import near_diagonal
 from fastaspect.models.base.training import Training
+from fastaspect.models.general.bias import english_gaps
 from fastaspect.models.phrase.base import PhraseFit
+from fastaspect.models.phrase.bias import phrase_gaps
 from fastaspect.models.phrase.data import PhraseData
 from fastaspect.models.phrase.em import EMModel
 from fastaspect.models.phrase.joint import Joint
@@ -66,7 +70,7 @@ class RABI(_RatingCentred):
         Each aspect's seed words, a bundled set or seeds file, or a number of aspects to find.
     bias : mapping of str to float, optional
         Mean overall rating minus mean aspect rating, on the aspect scale. For an aspect that it
-        leaves out, the bias is estimated from the corpus's aspect ratings, or else is 0.
+        leaves out, the bias is estimated from the corpus's aspect ratings, or else from its text.
     use_overall : bool
         Condition on each review's overall rating. False is the paper's Eq. 21.
     diagonal_weight : float
@@ -117,7 +121,10 @@ class RABI(_RatingCentred):
 
     def _learn(self, training: Training, data: PhraseData) -> Joint:
         shape = near_diagonal(data.overall_levels, data.overall_levels)
-        bias = training.bias(self.bias)
+        bias = training.known_bias(self.bias)
+        if np.isnan(bias).any():
+            gaps = english_gaps(training, self.n_jobs) or phrase_gaps(data, training.overall)
+            bias = np.where(np.isnan(bias), Estimate.of(gaps, constants.current()).bias, bias)
         return self._centre_on_rating(training, data, shape, self.diagonal_weight, bias)
 
     @property

@@ -1,0 +1,84 @@
+"""The tuned numbers behind ratings and intervals. scripts/rating_constants derives every one.
+
+They are read when a model is fitted. A saved model holds those that it predicts with.
+docs/ratings.md has the equations.
+"""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+PATH = Path(__file__).parents[2] / "data" / "rating-constants.toml"
+
+
+class Constants(NamedTuple):
+    """Ratings are in stars. `clause_` is for ClauseRater, and `general_` for the general model."""
+
+    # The mean overall rating of the usual corpus.
+    usual_stars: float
+
+    # An aspect's offset from the overall rating, for each unit of its gap in opinion.
+    general_bias_slope: float
+    clause_bias_slope: float
+    phrase_bias_slope: float
+    # An estimate of the bias counts for half at this much attention.
+    attention_for_half_bias: float
+
+    # The coefficients of `calibration.PerTerm` with no aspect ratings.
+    overall: float
+    overall_squared: float
+    clause_contrast: float
+    clause_text_gap: float
+    general_contrast: float
+    general_text_gap: float
+    # The coefficient of `overall` where the text's rating stands in for it.
+    clause_text_overall: float
+    general_text_overall: float
+
+    # An entity's correction: its bound, its coefficients, and the attention a review at which the
+    # mentioning reviews count for half.
+    largest_correction: float
+    clause_lift: float
+    general_lift: float
+    mention_lift: float
+    attention_for_half_lift: float
+
+    # The interval's standard deviations. An error with heavy tails needs more than 1.645.
+    deviations: float
+    # The variance of one reviewer's rating, as a share of its `relative_variance`.
+    noise: float
+    text_noise: float
+    # The standard deviation of what an entity's errors share: with no aspect ratings, in the same
+    # unit as the noise, and in stars for text that cannot be read.
+    unrated_drift: float
+    text_unrated_drift: float
+    unread_drift: float
+
+    # With aspect ratings: the labels that move the prior half way to the network's own rating,
+    # the labels that make a network half trained, and the ratings that count for half.
+    labels_for_half_trust: float
+    labels_for_half_trained: float
+    ratings_for_half_weight: float
+    # Prior standard deviations: in stars, of each term's effect on a review and on an entity, and
+    # of the bias; and as a share, of the trust in the network and of the whole lift.
+    term_spread: float
+    lift_term_spread: float
+    bias_spread: float
+    trust_spread: float
+    lift_spread: float
+    # The lift's coefficients, and the drift in stars, for a fully trained network.
+    trained_lift_contrast: float
+    trained_lift_text_gap: float
+    trained_lift_model_gap: float
+    drift: float
+    text_drift: float
+    # The priors of the noise and of the drift weigh as much as this many ratings or entities.
+    prior_observations: float
+    # The weight of the stars against the text, in a model that learnt without them.
+    unpaired_stars_weight: float
+
+
+@cache
+def current() -> Constants:
+    return Constants(**tomllib.loads(PATH.read_text("utf-8")))

@@ -1,0 +1,109 @@
+"""The 90% interval around an entity's rating."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fastaspect._utils.arrays import Floats, Mask
+from fastaspect._utils.storage import Record
+from fastaspect.models.base.calibration import ATTENTION, Terms
+from fastaspect.models.base.lift import HeldOut
+
+# The share of reviewers who rate an aspect, where the corpus does not show it.
+_USUAL_RESPONSE = 0.75
+# These two define the unit of a saved model's noise, so they cannot change.
+_BEYOND_THE_SCALE, _EXPLAINED_BY_ATTENTION = 0.2, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """The first three are (2, aspects): for reviews with an overall rating, and without.
+
+    `noise` scales the variance of one reviewer's rating. The drifts are the variance of the error
+    that an entity's reviews share: `drift` always, `unrated_drift` as far as no aspect ratings
+    were there to check the model, and `unread_drift` in place of both where no text is read.
+    `response` is the share of reviewers who rate an aspect. `seen` is the range of the stars in
+    training, and `text_doubt` the share of a rating from text alone that nothing vouches for.
+    """
+
+    noise: Floats
+    drift: Floats
+    unrated_drift: Floats
+    response: Floats
+    seen: Floats
+    unread_drift: float
+    text_doubt: float
+    deviations: float
+
+    def terms(self, stars: Floats, terms: Terms, overall: Floats, unread: Mask) -> list[Floats]:
+        """For each review: its noise, its drift, and the share of its rating that is a guess."""
+        attention = terms.values[ATTENTION] * ~unread[:, None]
+        relative = relative_variance(stars, attention)
+        drift = terms.by_mode(self.drift)
+        drift = drift + terms.by_mode(self.unrated_drift) * relative * (1 - attention)
+        drift[unread] = np.maximum(drift[unread], self.unread_drift)
+        beyond = np.abs(overall - np.clip(overall, *self.seen)) / 4
+        guessed = np.where(np.isnan(overall), np.maximum(unread, self.text_doubt), beyond)
+        noise = terms.by_mode(self.noise) * relative
+        return [noise, drift, np.broadcast_to(guessed[:, None], stars.shape)]
+
+    def around(
+        self, stars: Floats, count: Floats, variance: Floats, means: Floats
+    ) -> tuple[Floats, Floats]:
+        """`variance` is that of the `count` reviews' ratings, and `means` are those of `terms`."""
+        noise, drift, guessed = means
+        # Only some reviewers rate an aspect, and they are a sample of those who wrote.
+        raters = np.maximum(count * self.response - (1 - self.response), 1)
+        sampling = np.maximum(variance, 0) * (1 / raters - 1 / count)
+        margin = self.deviations * np.sqrt(drift + noise / raters + sampling)
+        # The guessed share could lie anywhere on the scale.
+        below, above = (np.hypot(margin, guessed * room) for room in (stars - 1, 5 - stars))
+        return stars - below, stars + above
+
+    def pack(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    @classmethod
+    def unpack(cls, record: Record, n_aspects: int) -> "Intervals":
+        noise, drift, unrated_drift = (
+            record.array(name, np.float64, 2, n_aspects, within=(0, 1e3))
+            for name in ("noise", "drift", "unrated_drift")
+        )
+        unread_drift, text_doubt, deviations = (
+            min(abs(record.value(name, float)), 1e3)
+            for name in ("unread_drift", "text_doubt", "deviations")
+        )
+        response = record.array("response", np.float64, n_aspects, within=(0, 1))
+        seen = record.array("seen", np.float64, 2, within=(1, 5))
+        return cls(
+            noise, drift, unrated_drift, response, seen, unread_drift, text_doubt, deviations
+        )
+
+
+def relative_variance(stars: Floats, attention: Floats) -> Floats:
+    """A rating's variance up to a factor: less near the scale's ends, and with more mentions."""
+    room = (2 + _BEYOND_THE_SCALE) ** 2 - (stars - 3) ** 2
+    return np.asarray(room * (1 - _EXPLAINED_BY_ATTENTION * attention))
+
+
+def fitted_noise(errors: Floats, variances: Floats, prior: float, observations: float) -> Floats:
+    """From held-out reviews' errors, which are NaN where they gave no rating."""
+    rated = ~np.isnan(errors)
+    weight = observations * (2 + _BEYOND_THE_SCALE) ** 2
+    squares = np.nansum(errors**2, axis=0) + weight * prior
+    return np.asarray(squares / ((variances * rated).sum(axis=0) + weight))
+
+
+def fitted_drift(entities: HeldOut, errors: Floats, prior: Floats, observations: float) -> Floats:
+    """The entities' squared error that the reviewers' own noise does not account for."""
+    weights = (entities.ratings > 0) * (prior / (entities.variance + prior)) ** 2
+    total = (weights * (errors**2 - entities.variance)).sum(axis=0) + observations * prior
+    return np.asarray(np.maximum(total / (weights.sum(axis=0) + observations), prior / 4))
+
+
+def response_rates(truth: Floats) -> Floats:
+    """The share of reviewers who rate each aspect, where ratings are asked for at all."""
+    rated = ~np.isnan(truth)
+    asked = min(len(truth), rated.any(axis=1).sum() / _USUAL_RESPONSE)
+    return np.where(rated.any(axis=0), rated.sum(axis=0) / max(asked, 1), _USUAL_RESPONSE)

@@ -1,0 +1,127 @@
+"""An entity's rating: the mean of its reviews' ratings, and a bounded correction.
+
+One review's rating is shrunk, since its text is noisy. What many reviews agree on deserves more.
+The correction depends on means alone, so the same reviews give the same rating at any volume.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastaspect._utils.arrays import Floats, Ids, Ints, divide, sum_by_group
+from fastaspect._utils.storage import Record
+from fastaspect.models.base.calibration import (
+    CONSTANT,
+    N_TERMS,
+    PerTerm,
+    Prior,
+    narrowed,
+    posterior_mean,
+    scale_covariance,
+    term_covariance,
+)
+
+
+class HeldOut(NamedTuple):
+    """Entities with aspect ratings. `table` has the means of their terms, less the corpus's.
+
+    The others are (entities, aspects): the number of ratings, the mean of the reviews' predicted
+    ratings, its error, and the variance of that error that the reviewers' own noise explains.
+    """
+
+    table: Floats
+    ratings: Ints
+    stars: Floats
+    error: Floats
+    variance: Floats
+
+    @classmethod
+    def of(
+        cls, groups: Ids, table: Floats, stars: Floats, truth: Floats, variances: Floats
+    ) -> "HeldOut":
+        present, rows = np.unique(groups, return_inverse=True)
+        rated, reviews = ~np.isnan(truth), np.bincount(rows)[:, None]
+        parts = table, rated, stars, np.where(rated, truth - stars, 0), variances * rated
+        table, count, stars, error, variance = (sum_by_group(p, rows, len(present)) for p in parts)
+        return cls(
+            table / reviews[..., None],
+            count.astype(np.int64),
+            stars / reviews,
+            divide(error, count, 0),
+            divide(variance, count**2, 0),
+        )
+
+    def residuals(self, coefficients: Floats, bound: float) -> Floats:
+        return self.error - correction(self.stars, self._lift(coefficients), bound)
+
+    def fitted(self, start: Floats, drift: Floats, prior: Prior) -> Floats:
+        """The lift's coefficients, by one Gauss-Newton step from their prior."""
+        constants, lift, rated = prior.constants, self._lift(start), self.ratings.sum(axis=0)
+        bound = constants.largest_correction
+        slopes = _room(self.stars, lift) * (1 - np.tanh(lift / bound) ** 2)
+        covariance = term_covariance(self.table, constants.lift_term_spread)
+        covariance += scale_covariance(start, constants.lift_spread)
+        covariance = narrowed(covariance, rated / (rated + constants.ratings_for_half_weight))
+        # The calibration has set the level already.
+        table = self.table * slopes[..., None] * (np.arange(N_TERMS) != CONSTANT)
+        target = self.residuals(start, bound) + slopes * lift
+        weights = (self.ratings > 0) / (self.variance + drift)
+        return posterior_mean(table, target, weights, start, covariance)
+
+    def _lift(self, coefficients: Floats) -> Floats:
+        return np.asarray(np.einsum("eat,at->ea", self.table, coefficients))
+
+
+@dataclass(frozen=True, eq=False)
+class Lift:
+    """`lift` weighs the calibration's terms, as `Terms.weighted` does.
+
+    Where no fit has estimated an aspect's bias, `mention_lift` moves the rating toward that of the
+    reviews that mention it. They count for half at `half_attention` a review.
+    """
+
+    lift: Floats
+    mention_lift: Floats
+    half_attention: float
+    bound: float
+
+    def stars(self, mean: Floats, lift: Floats, attention: Floats, attended: Floats) -> Floats:
+        """From means over each entity's reviews. `attended` is that of attention × rating."""
+        gap = (attended - attention * mean) / (attention + self.half_attention)
+        return mean + correction(mean, lift + self.mention_lift * gap, self.bound)
+
+    def pack(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    @classmethod
+    def unpack(cls, record: Record, n_aspects: int) -> "Lift":
+        half_attention, bound = (record.value(n, float) for n in ("half_attention", "bound"))
+        return cls(
+            record.array("lift", np.float64, 2, N_TERMS, n_aspects),
+            record.array("mention_lift", np.float64, n_aspects),
+            min(max(half_attention, 1e-3), 1e3),
+            min(max(bound, 1e-3), 1.0),
+        )
+
+
+def starting_lift(prior: Prior) -> Floats:
+    """The prior's coefficients as (aspects, terms), by how well the network is trained."""
+    c = prior.constants
+    untrained = PerTerm(contrast=c.clause_lift if prior.reader == "clause" else c.general_lift)
+    trained = PerTerm(
+        contrast=c.trained_lift_contrast,
+        text_gap=c.trained_lift_text_gap,
+        model_gap=c.trained_lift_model_gap,
+    )
+    share = prior.labels / (prior.labels + c.labels_for_half_trained)
+    return np.asarray(untrained + share[:, None] * np.subtract(trained, untrained))
+
+
+def correction(mean: Floats, lift: Floats, bound: float) -> Floats:
+    """At most `bound` stars, and less near the end of the scale that it points to."""
+    return np.asarray(bound * np.tanh(lift / bound) * _room(mean, lift))
+
+
+def _room(mean: Floats, lift: Floats) -> Floats:
+    return np.minimum(np.where(lift > 0, 5 - mean, mean - 1) / 2, 1)

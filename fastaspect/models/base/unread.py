@@ -1,0 +1,112 @@
+"""The warning that a model cannot read much of the text, given once however it is batched."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from weakref import WeakSet
+
+import numpy as np
+
+from fastaspect._utils.arrays import Floats32, Mask
+from fastaspect.corpus.content import Content
+from fastaspect.errors import warn
+from fastaspect.text.flat import FLAG_BITS, Tokens
+
+# Reviews with no text are common and mislead nobody, so it takes this share of them to warn.
+_MOST_WITHOUT_TEXT = 0.5
+_FIRST_TOKENS, _BLOCK = 32, 1 << 12
+
+
+class Unread(NamedTuple):
+    """Which reviews a model gets nothing from, and which of those have text all the same.
+
+    `cause` ends the sentence "3 of 5 reviews are empty or". It takes more than `tolerance` of the
+    reviews, with text, to warn.
+    """
+
+    reviews: Mask
+    with_text: int
+    cause: str
+    tolerance: float
+
+    @classmethod
+    def of(cls, reviews: Mask, tokens: Tokens, cause: str, tolerance: float = 0.1) -> "Unread":
+        return cls(reviews, int(np.sum(reviews & (np.diff(tokens.offsets) > 0))), cause, tolerance)
+
+
+@dataclass
+class _Tally:
+    total: int = 0
+    unread: int = 0
+    with_text: int = 0
+    cause: str = ""
+    tolerance: float = 1.0
+    counted: WeakSet[Content] = field(default_factory=WeakSet)
+
+    def add(self, content: Content, unread: Unread) -> None:
+        if content not in self.counted:
+            self.counted.add(content)
+            self.total += len(unread.reviews)
+            self.unread += int(unread.reviews.sum())
+            self.with_text += unread.with_text
+            self.cause, self.tolerance = unread.cause, unread.tolerance
+
+    @property
+    def is_due(self) -> bool:
+        mostly_empty = self.unread > _MOST_WITHOUT_TEXT * self.total
+        return mostly_empty or self.with_text > self.tolerance * self.total
+
+
+_tally: ContextVar[_Tally | None] = ContextVar("tally", default=None)
+
+
+@contextmanager
+def unwarned() -> Iterator[_Tally]:
+    """Calls inside the block neither warn nor add to the count of a block around it."""
+    token = _tally.set(tally := _Tally())
+    try:
+        yield tally
+    finally:
+        _tally.reset(token)
+
+
+@contextmanager
+def one_warning() -> Iterator[_Tally]:
+    """Count the unread reviews of all calls inside the block, each once, and warn at its end."""
+    if outer := _tally.get():
+        yield outer
+        return
+    with unwarned() as tally:
+        yield tally
+    if tally.is_due:
+        cause = f"are empty or {tally.cause}" if tally.with_text else "have no text"
+        if tally.with_text == tally.unread:
+            cause = tally.cause
+        warn(
+            f"{tally.unread:,} of {tally.total:,} reviews {cause}, so their ratings say nothing "
+            "about any aspect"
+        )
+
+
+def report(content: Content, unread: Unread) -> None:
+    with one_warning() as tally:
+        tally.add(content, unread)
+
+
+def is_warning_due() -> bool:
+    """Whether the `one_warning` block around this call would warn if it ended now."""
+    tally = _tally.get()
+    return tally is not None and tally.is_due
+
+
+def opening_sums(tokens: Tokens, values: Floats32) -> Floats32:
+    """The sum of a value for each word, over each review's first tokens, which show its language."""
+    sums, steps = np.zeros(len(tokens.offsets) - 1, np.float32), np.arange(_FIRST_TOKENS)
+    for first in range(0, len(sums) if len(tokens.codes) else 0, _BLOCK):
+        offsets = tokens.offsets[first : first + _BLOCK + 1, None]
+        places = offsets[:-1] + steps
+        ids = tokens.codes.take(places, mode="clip") >> FLAG_BITS
+        sums[first : first + _BLOCK] = (values.take(ids) * (places < offsets[1:])).sum(axis=1)
+    return sums
