@@ -131,7 +131,7 @@ def fit(
 
 class _Counts(NamedTuple):
     """All that RABI needs of some reviews: one stand-in review for each distinct overall rating,
-    which holds each distinct phrase once with its count, and the sums and the text behind the bias."""
+    which holds each distinct phrase once with its count, and the sums and text for the bias."""
 
     overall: Floats
     phrases: Phrases

@@ -84,7 +84,7 @@ class Prior(NamedTuple):
         )[mode]
 
     def coefficients(self, mode: int, centre: float, means: Floats) -> Floats:
-        """The formula around `centre`, as (aspects, terms). `means` are the terms' in the corpus."""
+        """The formula around `centre`, as (aspects, terms). `means` are `Terms.means`."""
         formula, shift = self.formula(mode), centre - self.constants.usual_stars
         table = np.tile(np.array(formula, np.float64), (len(means), 1))
         table[:, OVERALL] += 2 * formula.overall_squared * shift

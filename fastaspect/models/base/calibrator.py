@@ -152,12 +152,12 @@ def _fit_entities(
     if rated.any():
         stars = reviews.stars(terms)
         variances = relative_variance(stars, terms.values[ATTENTION])
-        noise = fitted_noise(truth - stars, variances, noise[0], c.prior_observations)
+        noise = fitted_noise(truth - stars, variances, noise[0])
         if groups is not None:
             entities = HeldOut.of(groups, terms.table() - means, stars, truth, variances * noise)
             lift = entities.fitted(lift, drift, prior)
             errors = entities.residuals(lift, c.largest_correction)
-            drift = fitted_drift(entities, errors, drift, c.prior_observations)
+            drift = fitted_drift(entities, errors, drift)
     # Ratings, like a bias, fix the corpus's mean, which the lift must then leave alone.
     lift[:, CONSTANT] = 0
     lift[:, CONSTANT] = -np.maximum(prior.support, checked) * (lift * means).sum(axis=1)

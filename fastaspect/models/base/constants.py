@@ -73,8 +73,6 @@ class Constants(NamedTuple):
     trained_lift_model_gap: float
     drift: float
     text_drift: float
-    # The priors of the noise and of the drift weigh as much as this many ratings or entities.
-    prior_observations: float
     # The weight of the stars against the text, in a model that learnt without them.
     unpaired_stars_weight: float
 

@@ -12,6 +12,8 @@ from fastaspect.models.base.lift import HeldOut
 
 # The share of reviewers who rate an aspect, where the corpus does not show it.
 _USUAL_RESPONSE = 0.75
+# The priors of the noise and of the drift weigh as much as this many ratings, or entities.
+_PRIOR_OBSERVATIONS = 20
 # These two define the unit of a saved model's noise, so they cannot change.
 _BEYOND_THE_SCALE, _EXPLAINED_BY_ATTENTION = 0.2, 0.25
 
@@ -87,19 +89,19 @@ def relative_variance(stars: Floats, attention: Floats) -> Floats:
     return np.asarray(room * (1 - _EXPLAINED_BY_ATTENTION * attention))
 
 
-def fitted_noise(errors: Floats, variances: Floats, prior: float, observations: float) -> Floats:
+def fitted_noise(errors: Floats, variances: Floats, prior: float) -> Floats:
     """From held-out reviews' errors, which are NaN where they gave no rating."""
     rated = ~np.isnan(errors)
-    weight = observations * (2 + _BEYOND_THE_SCALE) ** 2
+    weight = _PRIOR_OBSERVATIONS * (2 + _BEYOND_THE_SCALE) ** 2
     squares = np.nansum(errors**2, axis=0) + weight * prior
     return np.asarray(squares / ((variances * rated).sum(axis=0) + weight))
 
 
-def fitted_drift(entities: HeldOut, errors: Floats, prior: Floats, observations: float) -> Floats:
+def fitted_drift(entities: HeldOut, errors: Floats, prior: Floats) -> Floats:
     """The entities' squared error that the reviewers' own noise does not account for."""
     weights = (entities.ratings > 0) * (prior / (entities.variance + prior)) ** 2
-    total = (weights * (errors**2 - entities.variance)).sum(axis=0) + observations * prior
-    return np.asarray(np.maximum(total / (weights.sum(axis=0) + observations), prior / 4))
+    total = (weights * (errors**2 - entities.variance)).sum(axis=0) + _PRIOR_OBSERVATIONS * prior
+    return np.asarray(np.maximum(total / (weights.sum(axis=0) + _PRIOR_OBSERVATIONS), prior / 4))
 
 
 def response_rates(truth: Floats) -> Floats:

@@ -102,7 +102,7 @@ def is_warning_due() -> bool:
 
 
 def opening_sums(tokens: Tokens, values: Floats32) -> Floats32:
-    """The sum of a value for each word, over each review's first tokens, which show its language."""
+    """Each word's value, summed over each review's first tokens, which show its language."""
     sums, steps = np.zeros(len(tokens.offsets) - 1, np.float32), np.arange(_FIRST_TOKENS)
     for first in range(0, len(sums) if len(tokens.codes) else 0, _BLOCK):
         offsets = tokens.offsets[first : first + _BLOCK + 1, None]
