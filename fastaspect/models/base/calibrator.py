@@ -10,8 +10,6 @@ from fastaspect._utils.storage import Record
 from fastaspect.models.base.calibration import (
     ATTENTION,
     CONSTANT,
-    N_TERMS,
-    SQUARED,
     Calibration,
     Prior,
     Signals,
@@ -24,7 +22,7 @@ from fastaspect.models.base.intervals import (
     relative_variance,
     response_rates,
 )
-from fastaspect.models.base.lift import HeldOut, Lift, starting_lift
+from fastaspect.models.base.lift import HeldOut, Lift, UnboundedLift, starting_lift
 from fastaspect.models.base.priors import seen_range
 from fastaspect.models.base.results import EntityStars
 
@@ -36,7 +34,7 @@ class Calibrator(NamedTuple):
     """Its methods serve a model's `_rate`, `_entity_terms` and `_entity_stars`. All is in stars."""
 
     reviews: Calibration
-    lift: Lift
+    lift: Lift | UnboundedLift
     intervals: Intervals
 
     @classmethod
@@ -115,17 +113,15 @@ class Calibrator(NamedTuple):
     def entity_terms(self, signals: Signals, overall: Floats, unread: Mask) -> Floats32:
         """The terms whose sums `entity_stars` needs, as (reviews, terms, aspects)."""
         terms = self.reviews.terms(signals, overall)
-        stars, read = self.reviews.stars(terms), ~unread[:, None]
-        lift, attention = terms.weighted(self.lift.lift) * read, terms.values[ATTENTION] * read
-        parts = [stars, stars**2, lift, attention, attention * stars]
-        parts += self.intervals.terms(stars, terms, overall, unread)
-        return np.stack(parts, axis=1, dtype=np.float32)
+        stars = self.reviews.stars(terms)
+        parts = [stars, stars**2, *self.intervals.terms(stars, terms, overall, unread)]
+        return np.stack(parts + self.lift.terms(stars, terms, unread), axis=1, dtype=np.float32)
 
     def entity_stars(self, sums: Floats, reviews: Floats) -> EntityStars:
-        means = (sums / reviews[:, None, None]).transpose(1, 0, 2)
-        mean, square, lift, attention, attended = means[:5]
-        stars = self.lift.stars(mean, lift, attention, attended)
-        bounds = self.intervals.around(stars, reviews[:, None], square - mean**2, means[5:])
+        count = reviews[:, None]
+        mean, square, noise, drift, guessed, *rest = sums.transpose(1, 0, 2) / count
+        stars = self.lift.stars(mean, count, *rest)
+        bounds = self.intervals.around(stars, count, square - mean**2, noise, drift, guessed)
         return EntityStars(stars, *bounds)
 
     def pack(self) -> dict[str, Any]:
@@ -133,9 +129,11 @@ class Calibrator(NamedTuple):
 
     @classmethod
     def unpack(cls, record: Record, n_aspects: int) -> "Calibrator":
-        if "bound" not in record:
-            record = _migrated(record, n_aspects)
-        return cls(*(part.unpack(record, n_aspects) for part in (Calibration, Lift, Intervals)))
+        return cls(
+            Calibration.unpack(record, n_aspects),
+            (Lift if "bound" in record else UnboundedLift).unpack(record, n_aspects),
+            Intervals.unpack(record, n_aspects),
+        )
 
 
 def _fit_entities(
@@ -184,25 +182,3 @@ def _range_learnt(stars: Floats, has_labels: bool, reader: str) -> tuple[Floats,
     if seen is None or (reader == "general" and not has_labels):
         seen = np.array([1.0, 5.0])
     return seen, 1 - float(np.ptp(seen)) / 4
-
-
-def _migrated(record: Record, n_aspects: int) -> Record:
-    """A model from before corrections were bounded, with the fields that it lacks.
-
-    The numbers are the constants of that time. They stay, so that its ratings do.
-    """
-    centre = record.value("centre", float)
-    squared = record.array("coefficients", np.float64, 2, N_TERMS, n_aspects)[:, SQUARED]
-    # This coefficient started at 0, and only aspect ratings moved it.
-    is_unpaired = squared[1].any() and not squared[0].any()
-    is_uniform = centre in (1, 5)
-    return record.with_defaults(
-        stars_weight=0.5 if is_unpaired else None,
-        mention_lift=np.zeros(n_aspects),
-        half_attention=1.0,
-        bound=0.5,
-        unrated_drift=np.zeros((2, n_aspects)),
-        seen=np.array([centre, centre] if is_uniform else [1.0, 5.0]),
-        unread_drift=0.3**2,
-        text_doubt=float(is_uniform),
-    )

@@ -51,7 +51,7 @@ class Intervals:
         return [noise, drift, np.broadcast_to(guessed[:, None], stars.shape)]
 
     def around(
-        self, stars: Floats, count: Floats, variance: Floats, means: Floats
+        self, stars: Floats, count: Floats, variance: Floats, *means: Floats
     ) -> tuple[Floats, Floats]:
         """`variance` is that of the `count` reviews' ratings, and `means` are those of `terms`."""
         noise, drift, guessed = means
@@ -68,6 +68,13 @@ class Intervals:
 
     @classmethod
     def unpack(cls, record: Record, n_aspects: int) -> "Intervals":
+        # Older files lack these fields.
+        record = record.with_defaults(
+            unrated_drift=np.zeros((2, n_aspects)),
+            seen=np.array([1.0, 5.0]),
+            unread_drift=0.0,
+            text_doubt=0.0,
+        )
         noise, drift, unrated_drift = (
             record.array(name, np.float64, 2, n_aspects, within=(0, 1e3))
             for name in ("noise", "drift", "unrated_drift")

@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ids, Ints, divide, sum_by_group
+from fastaspect._utils.arrays import Floats, Ids, Ints, Mask, divide, sum_by_group
 from fastaspect._utils.storage import Record
 from fastaspect.models.base.calibration import (
+    ATTENTION,
     CONSTANT,
     N_TERMS,
     PerTerm,
     Prior,
+    Terms,
     narrowed,
     posterior_mean,
     scale_covariance,
@@ -86,8 +88,15 @@ class Lift:
     half_attention: float
     bound: float
 
-    def stars(self, mean: Floats, lift: Floats, attention: Floats, attended: Floats) -> Floats:
-        """From means over each entity's reviews. `attended` is that of attention × rating."""
+    def terms(self, stars: Floats, terms: Terms, unread: Mask) -> list[Floats]:
+        """For each review: its lift, its attention, and that times its rating."""
+        read = ~unread[:, None]
+        attention = terms.values[ATTENTION] * read
+        return [terms.weighted(self.lift) * read, attention, attention * stars]
+
+    def stars(self, mean: Floats, count: Floats, *means: Floats) -> Floats:
+        """From the means of each entity's ratings and `terms`. Their `count` plays no part."""
+        lift, attention, attended = means
         gap = (attended - attention * mean) / (attention + self.half_attention)
         return mean + correction(mean, lift + self.mention_lift * gap, self.bound)
 
@@ -103,6 +112,29 @@ class Lift:
             min(max(half_attention, 1e-3), 1e3),
             min(max(bound, 1e-3), 1.0),
         )
+
+
+@dataclass(frozen=True, eq=False)
+class UnboundedLift:
+    """The correction in files saved without a `bound`, which keep the ratings that they had."""
+
+    lift: Floats
+    # The correction counts for half at this many reviews.
+    half_trust: float
+
+    def terms(self, stars: Floats, terms: Terms, unread: Mask) -> list[Floats]:
+        return [terms.weighted(self.lift)]
+
+    def stars(self, mean: Floats, count: Floats, *means: Floats) -> Floats:
+        return np.clip(mean + means[0] * count / (count + self.half_trust), 1, 5)
+
+    def pack(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    @classmethod
+    def unpack(cls, record: Record, n_aspects: int) -> "UnboundedLift":
+        lift = record.array("lift", np.float64, 2, N_TERMS, n_aspects)
+        return cls(lift, abs(record.value("half_trust", float)))
 
 
 def starting_lift(prior: Prior) -> Floats:
