@@ -16,7 +16,7 @@ from fastaspect.text.flat import FLAG_BITS, Tokens
 
 # Reviews with no text are common and mislead nobody, so it takes this share of them to warn.
 _MOST_WITHOUT_TEXT = 0.5
-_FIRST_TOKENS, _BLOCK = 32, 1 << 12
+_SAMPLED_TOKENS, _BLOCK = 24, 1 << 12
 
 
 class Unread(NamedTuple):
@@ -101,12 +101,12 @@ def is_warning_due() -> bool:
     return tally is not None and tally.is_due
 
 
-def opening_sums(tokens: Tokens, values: Floats32) -> Floats32:
-    """Each word's value, summed over each review's first tokens, which show its language."""
-    sums, steps = np.zeros(len(tokens.offsets) - 1, np.float32), np.arange(_FIRST_TOKENS)
+def sampled_sums(tokens: Tokens, values: Floats32) -> Floats32:
+    """Each word's value, summed over enough evenly spaced tokens to show a review's language."""
+    sums, steps = np.zeros(len(tokens.offsets) - 1, np.float32), np.arange(_SAMPLED_TOKENS)
     for first in range(0, len(sums) if len(tokens.codes) else 0, _BLOCK):
         offsets = tokens.offsets[first : first + _BLOCK + 1, None]
-        places = offsets[:-1] + steps
+        places = offsets[:-1] + steps * np.maximum(np.diff(offsets, axis=0) // len(steps), 1)
         ids = tokens.codes.take(places, mode="clip") >> FLAG_BITS
         sums[first : first + _BLOCK] = (values.take(ids) * (places < offsets[1:])).sum(axis=1)
     return sums
