@@ -89,5 +89,7 @@ class Estimator(Fittable[State]):
                 stack.enter_context(bar)
                 training.listeners.append(lambda _: bar.update())
             state = self._fit(training)
+        if training.aggregates is None:
+            self._report_unread(state, training.corpus)
         self._result = Fitted(training.setting, training.trace, state)
         return self

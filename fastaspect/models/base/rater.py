@@ -153,9 +153,12 @@ class Rater(Parameters, ABC, Generic[State]):
         fitted = self._fitted
         self._check_parameters()
         self._check_language(fitted.setting, require_corpus(corpus))
-        if unread := self._unread(fitted.state, content_of(corpus)):
-            report(content_of(corpus), unread)
+        self._report_unread(fitted.state, corpus)
         return fitted, corpus.scale.to_stars(corpus.overall)
+
+    def _report_unread(self, state: State, corpus: Corpus) -> None:
+        if unread := self._unread(state, content_of(corpus)):
+            report(content_of(corpus), unread)
 
     def _check_language(self, setting: Setting, corpus: Corpus) -> None:
         if corpus.language != setting.language:

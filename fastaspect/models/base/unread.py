@@ -14,6 +14,11 @@ from fastaspect.corpus.content import Content
 from fastaspect.errors import warn
 from fastaspect.text.flat import FLAG_BITS, Tokens
 
+# Each ends the sentence "3 of 5 reviews".
+NOT_ENGLISH = "do not seem to be in English"
+UNKNOWN_WORDS = "are in words that the model has not learnt"
+NO_PHRASES = "have no phrase that the model knows"
+
 # Reviews with no text are common and mislead nobody, so it takes this share of them to warn.
 _MOST_WITHOUT_TEXT = 0.5
 _SAMPLED_TOKENS, _BLOCK = 24, 1 << 12
@@ -22,8 +27,7 @@ _SAMPLED_TOKENS, _BLOCK = 24, 1 << 12
 class Unread(NamedTuple):
     """Which reviews a model gets nothing from, and which of those have text all the same.
 
-    `cause` ends the sentence "3 of 5 reviews are empty or". It takes more than `tolerance` of the
-    reviews, with text, to warn.
+    It takes more than `tolerance` of all reviews, unread though they have text, to warn.
     """
 
     reviews: Mask

@@ -50,8 +50,8 @@ class ClauseState:
 class ClauseRater(Estimator[ClauseState]):
     """Rates aspects from what each clause is about and how favourable it is.
 
-    The most accurate ratings, given many to learn from. It learns from any number of aspect ratings, or from seeds and
-    overall ratings alone, and reads any language that a `Corpus` takes.
+    The most accurate ratings, given many to learn from. It learns from any number of aspect
+    ratings, or from seeds and overall ratings alone, and reads any language that a `Corpus` takes.
 
     Parameters
     ----------

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastaspect._utils.arrays import Floats32
-from fastaspect.models.base.unread import Unread, sampled_sums
+from fastaspect.models.base.unread import UNKNOWN_WORDS, Unread, sampled_sums
 from fastaspect.models.clause.vocabulary import Vocabulary
 from fastaspect.text.flat import Tokens
 from fastaspect.text.word_index import Lines
@@ -41,4 +41,4 @@ class LanguageTest:
     def unread(self, tokens: Tokens) -> Unread:
         odds = sampled_sums(tokens, self.odds.take(self.vocabulary.rows(Lines.of(tokens.words))))
         unread = (odds + _PRIOR_ODDS <= 0) | (np.diff(tokens.offsets) == 0)
-        return Unread.of(unread, tokens, "are in words that the model has not learnt")
+        return Unread.of(unread, tokens, UNKNOWN_WORDS)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Floats32, Mask
+from fastaspect._utils.arrays import Floats, Floats32
 from fastaspect.corpus.access import content_of, entity_groups, has_entities
 from fastaspect.errors import InputError, warn
 from fastaspect.models.base import constants
@@ -10,7 +10,6 @@ from fastaspect.models.base.bias import Estimate
 from fastaspect.models.base.calibration import Prior
 from fastaspect.models.base.calibrator import Calibrator
 from fastaspect.models.base.training import Training
-from fastaspect.models.base.unread import Unread, report
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.network import Weights
 from fastaspect.models.general.reading import Reading
@@ -49,7 +48,6 @@ def adapted(
     reading = state.read(tokens, n_jobs)
     if not reading.readable.any():
         raise InputError("the general model reads English, and no review here is in English")
-    report(content_of(corpus), unread_of(reading.readable, tokens))
     training.warn_of_uniform_stars()
     to_stars = (
         stars_link(reading, overall, state.to_stars) if training.stars_vary else state.to_stars
@@ -68,10 +66,6 @@ def adapted(
         Prior(tuned, "general", bias, estimate, np.zeros(len(bias))),
     )
     return state._replace(to_stars=to_stars, calibrator=calibrator, words=_common_words(tokens))
-
-
-def unread_of(readable: Mask, tokens: Tokens) -> Unread:
-    return Unread.of(~readable, tokens, "do not seem to be in English")
 
 
 def stars_link(reading: Reading, overall: Floats, prior: Floats32) -> Floats32:

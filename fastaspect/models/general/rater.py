@@ -21,8 +21,8 @@ from fastaspect.models.base.rater import Fitted
 from fastaspect.models.base.results import EntityStars, EvidenceArrays, RatedPhrase
 from fastaspect.models.base.setting import Setting
 from fastaspect.models.base.training import Training, given_bias
-from fastaspect.models.base.unread import Unread
-from fastaspect.models.general.fitting import TYPICAL_WORDS, adapted, starting_state, unread_of
+from fastaspect.models.base.unread import NOT_ENGLISH, Unread
+from fastaspect.models.general.fitting import TYPICAL_WORDS, adapted, starting_state
 from fastaspect.models.general.learning import learn, most_informative, uncertainty
 from fastaspect.models.general.logits import find_readable, map_logits
 from fastaspect.models.general.network import Weights, bundled_weights
@@ -194,7 +194,7 @@ class GeneralRater(Estimator[GeneralState]):
 
     def _unread(self, state: GeneralState, content: Content) -> Unread:
         tokens = content.tokens(self.n_jobs)
-        return unread_of(find_readable(state.weights.table, tokens), tokens)
+        return Unread.of(~find_readable(state.weights.table, tokens), tokens, NOT_ENGLISH)
 
     def _read(self, state: GeneralState, content: Content) -> Reading:
         return state.read(content.tokens(self.n_jobs), self.n_jobs)

@@ -18,7 +18,7 @@ from fastaspect.models.base.estimator import Estimator
 from fastaspect.models.base.results import EvidenceArrays, RatedPhrase
 from fastaspect.models.base.setting import Setting
 from fastaspect.models.base.training import Training
-from fastaspect.models.base.unread import Unread, sampled_sums
+from fastaspect.models.base.unread import UNKNOWN_WORDS, Unread, sampled_sums
 from fastaspect.models.laram.inference import Inference
 from fastaspect.models.laram.predictor import Predictor
 from fastaspect.models.laram.solver import Solver
@@ -170,7 +170,7 @@ class LARAM(Estimator[WordFit]):
         is_word = np.array([word[:1].isalpha() for word in tokens.words], np.float32)
         votes = np.where(state.tables.vocabulary.index(tokens) >= 0, is_word, -is_word)
         unread = sampled_sums(tokens, votes) <= 0
-        return Unread.of(unread, tokens, "are in words that the model has not learnt")
+        return Unread.of(unread, tokens, UNKNOWN_WORDS)
 
     def _rate(self, state: WordFit, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
         shown = self._visible_overall(overall)

@@ -18,7 +18,7 @@ from fastaspect.models.base.estimator import Estimator
 from fastaspect.models.base.results import EntityStars, EvidenceArrays, Posterior, RatedPhrase
 from fastaspect.models.base.setting import Setting
 from fastaspect.models.base.training import Training
-from fastaspect.models.base.unread import Unread, unwarned
+from fastaspect.models.base.unread import NO_PHRASES, Unread, unwarned
 from fastaspect.models.phrase.data import PhraseData, phrase_data
 from fastaspect.models.phrase.joint import Joint, Reading
 from fastaspect.models.phrase.typical import TypicalPhrases
@@ -84,10 +84,10 @@ class PhraseModel(Estimator[PhraseFit]):
 
     def _unread(self, state: PhraseFit, content: Content) -> Unread:
         indexed = state.joint.vocabulary.index(content.phrases(self.n_jobs), unknown_modifiers=True)
-        unread, cause = np.diff(indexed.offsets) == 0, "have no phrase that the model knows"
+        unread = np.diff(indexed.offsets) == 0
         if content.source == "phrases":
-            return Unread(unread, int(unread.sum()), cause, _MOST_WITHOUT_PHRASES)
-        return Unread.of(unread, content.tokens(), cause, _MOST_WITHOUT_PHRASES)
+            return Unread(unread, int(unread.sum()), NO_PHRASES, _MOST_WITHOUT_PHRASES)
+        return Unread.of(unread, content.tokens(), NO_PHRASES, _MOST_WITHOUT_PHRASES)
 
     def _contexts(self, state: PhraseFit, overall: Floats, entities: list[Entity] | None) -> Ids:
         """Each review's row of the joint's priors. An unseen entity takes the shared rows."""

@@ -1,0 +1,164 @@
+"""The bias from the text, entities' ratings, their intervals, and the warning of unread text."""
+
+import numpy as np
+import pytest
+
+import fastaspect as fa
+from fastaspect.metrics import entity_means
+from fastaspect.models.base import constants
+from fastaspect.models.base.lift import correction
+from tests.compatibility import FIXTURES
+from tests.support import ALL_METHODS, BASELINES, fitted, rebuilt, sample
+
+pytestmark = pytest.mark.filterwarnings("error::fastaspect.FastaspectWarning")
+GADGET = {"screen": ["screen"], "battery": ["battery"]}
+FRENCH = "La chambre était sale et le personnel vraiment désagréable."
+with_intervals = pytest.mark.parametrize(
+    "make",
+    [lambda: fa.load_pretrained("hotels"), lambda: fa.GeneralRater("hotels")],
+    ids=["clause", "general"],
+)
+
+
+def gadget_reviews():
+    """Whatever the stars, the screen is liked better than the battery."""
+    texts = [
+        "The screen is good. The battery is terrible. The box is terrible.",
+        "The screen is excellent. The battery is poor. The box is good.",
+        "The screen is excellent. The battery is good. The box is excellent.",
+    ]
+    return fa.Corpus.from_texts(texts * 40, [2, 3, 5] * 40)
+
+
+def widths(model, texts, stars):
+    ratings = model.rate_entities(fa.Corpus.from_texts(texts, stars))
+    return (ratings.upper - ratings.lower)[0]
+
+
+@pytest.mark.parametrize("model", [fa.ClauseRater, fa.GeneralRater, fa.RABI])
+def test_the_bias_comes_from_the_text_unless_it_is_given(model):
+    corpus = gadget_reviews()
+    screen, battery = model(GADGET).fit(corpus).predict(corpus).mean(axis=0)
+    assert screen > corpus.overall.mean() > battery
+    assert screen > battery + 0.6
+    flat = model(GADGET, bias=dict.fromkeys(GADGET, 0)).fit(corpus).predict(corpus)
+    np.testing.assert_allclose(flat.mean(axis=0), corpus.overall.mean(), atol=0.2)
+
+
+def test_the_bias_of_other_languages_comes_from_the_corpus_itself():
+    texts = [
+        "Der Bildschirm ist gut. Der Akku ist schlecht. Die Kiste ist schlecht.",
+        "Der Bildschirm ist gut. Der Akku ist schlecht. Die Kiste ist gut.",
+        "Der Bildschirm ist gut. Der Akku ist gut. Die Kiste ist gut.",
+    ]
+    corpus = fa.Corpus.from_texts(texts * 60, [1, 3, 5] * 60, language="de")
+    screen, battery = fa.ClauseRater(["Bildschirm", "Akku"]).fit(corpus).predict(corpus).mean(0)
+    assert screen > battery + 0.2
+
+
+def test_the_bias_of_given_phrases_comes_from_their_modifiers():
+    words = [("good", "bad", "bad"), ("good", "bad", "good"), ("good", "good", "good")]
+    phrases = [list(zip([*GADGET, "box"], review, strict=True)) for review in words]
+    corpus = fa.Corpus.from_phrases(phrases * 40, [1, 3, 5] * 40, language="de")
+    bias = fa.RABI(GADGET).fit(corpus).bias_
+    assert bias["screen"] < 0 < bias["battery"]
+
+
+@pytest.mark.parametrize(
+    ("export", "liked", "disliked"),
+    [("smart-speaker.tsv", "setup", "wifi"), ("bank-apps.csv.xz", "ease of use", "transfers")],
+)
+def test_aspects_differ_on_real_exports_with_no_fit(data_dir, export, liked, disliked):
+    corpus = rebuilt(fa.read_reviews(data_dir / "exports" / export), entities=None)
+    [[higher, lower]] = fa.GeneralRater([liked, disliked]).rate_entities(corpus).ratings
+    assert higher > lower + 0.3
+
+
+def test_with_no_fit_a_review_is_rated_alike_in_any_batch():
+    model = fa.GeneralRater("hotels")
+    np.testing.assert_array_equal(model.predict(sample()[7:8]), model.predict(sample())[7:8])
+
+
+def test_one_review_with_no_stars_is_rated_as_it_reads():
+    model = fa.GeneralRater(GADGET)
+    for text in "The screen is great.", "The screen is excellent. The battery is terrible.":
+        corpus = fa.Corpus.from_texts([text])
+        for ratings in model.predict(corpus), model.rate_entities(corpus).ratings:
+            assert ratings[0, 0] > 3.6
+    assert ratings[0, 1] < 2.5
+
+
+def test_a_correction_covers_at_most_half_of_the_way_to_the_end_of_the_scale():
+    mean, bound = np.linspace(1, 5, 17), constants.current().largest_correction
+    for lift, end in (-100, 1), (100, 5):
+        moved = correction(mean, np.full_like(mean, lift), bound)
+        assert (np.abs(moved) <= np.minimum(bound, np.abs(end - mean) / 2)).all()
+        assert moved[8] == pytest.approx(np.sign(lift) * bound)
+
+
+@with_intervals
+def test_what_reviews_agree_on_moves_an_entity_further_than_one_review(make):
+    texts = ["The location is superb, but the room was tiny and shabby."] * 10
+    model, corpus = make(), fa.Corpus.from_texts(texts, [3] * 10)
+    reviews, [entity] = model.predict(corpus)[0], model.rate_entities(corpus).ratings
+    room, location = map(model.aspects_.index, ["room", "location"])
+    assert entity[room] < reviews[room] < 3 < reviews[location] < entity[location]
+
+
+@with_intervals
+@pytest.mark.filterwarnings("ignore:.* reviews (have no text|do not seem|are in words)")
+def test_intervals_widen_as_the_evidence_thins(make):
+    model, stars = make(), [2, 4] * 100
+    room = model.aspects_.index("room")
+    said = ["The room was poor.", "The room was good."] * 100
+    silent = ["We had a poor time.", "We had a good time."] * 100
+    cases = [(said, stars), (silent, stars), ([""] * 200, stars), ([FRENCH] * 200, None)]
+    mentioned, unmentioned, blank, foreign = (widths(model, *case)[room] for case in cases)
+    assert mentioned < unmentioned < blank < foreign == 4
+    assert mentioned < widths(model, said, None)[room]
+
+
+@pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
+@pytest.mark.parametrize("method", ALL_METHODS)
+def test_a_corpus_without_entities_is_one_row(method):
+    model, whole = fitted(method), rebuilt(sample(), entities=None)
+    ratings = model.rate_entities([whole[:50], whole[50:]])
+    assert (ratings.entities, ratings.reviews.tolist()) == ([None], [len(whole)])
+    named = model.rate_entities(rebuilt(whole, entities=["new"] * len(whole)))
+    np.testing.assert_allclose(ratings.ratings, named.ratings, atol=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore:these seeds")
+@pytest.mark.parametrize("method", [method for method in ALL_METHODS if method not in BASELINES])
+def test_every_model_that_reads_text_warns_once_over_all_batches(method):
+    model = fitted(method)
+    french, english = fa.Corpus.from_texts([FRENCH] * 4, [1] * 4), sample()[:2]
+    with pytest.warns(fa.FastaspectWarning, match="4 of 4 reviews"):
+        model.predict(french)
+    with pytest.warns(fa.FastaspectWarning, match="8 of 10 reviews") as said:
+        model.rate_entities(iter([french, english, french]))
+    assert len(said) == 1
+
+
+@with_intervals
+def test_a_few_unread_reviews_are_no_cause_to_warn(make):
+    corpus = fa.Corpus.from_texts([*sample().texts[:40], FRENCH, *[""] * 10])
+    assert make().rate_entities(corpus).reviews.tolist() == [51]
+
+
+def test_an_older_file_keeps_its_entity_ratings_when_it_is_saved_again(tmp_path):
+    model = fa.load(FIXTURES / "format-1" / "clause.npz")
+    model.save(tmp_path / "again.npz")
+    ratings = [each.rate_entities(sample()) for each in (model, fa.load(tmp_path / "again.npz"))]
+    np.testing.assert_equal(*(each.to_dict() for each in ratings))
+
+
+@pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
+def test_fitting_the_general_model_is_no_worse_than_not_fitting(data_dir):
+    train, test = (fa.read_reviews(data_dir / f"opentable/{s}.csv.xz") for s in ("train", "test"))
+    unfitted, truth = fa.GeneralRater("restaurants"), entity_means(test, list(test.aspect_ratings))
+    for corpus in rebuilt(train[::5], aspect_ratings=None), train[::5]:
+        models = unfitted, fa.GeneralRater("restaurants").fit(corpus)
+        before, after = (fa.metrics.rmse(m.rate_entities(test).ratings, truth) for m in models)
+        assert after <= before
+        assert models[1].score(test) >= unfitted.score(test)
