@@ -75,6 +75,8 @@ class Calibrator(NamedTuple):
             for mode, given in enumerate((overall, np.full_like(overall, np.nan)))
         )
         lift, noise, drift, unrated_drift = map(np.array, zip(*parts, strict=True))
+        if np.isnan(stars).all():
+            unrated_drift[1] = constants.starless_drift**2
         if np.sum(has_rating & ~np.isnan(overall)) < _LEAST_PAIRED_SHARE * has_rating.sum():
             reviews = replace(reviews, stars_weight=constants.unpaired_stars_weight)
         seen, text_doubt = _range_learnt(stars, has_rating.any(), prior.reader)
@@ -90,8 +92,9 @@ class Calibrator(NamedTuple):
                 noise,
                 drift,
                 unrated_drift,
-                response_rates(truth),
+                response_rates(truth, constants.usual_response),
                 seen,
+                constants.margins,
                 constants.unread_drift**2,
                 text_doubt,
                 constants.deviations,
@@ -149,7 +152,7 @@ def _fit_entities(
     drift = np.full(len(lift), (c.drift, c.text_drift)[mode] ** 2)
     if rated.any():
         stars = reviews.stars(terms)
-        variances = relative_variance(stars, terms.values[ATTENTION])
+        variances = relative_variance(stars, terms.values[ATTENTION], c.margins)
         noise = fitted_noise(truth - stars, variances, noise[0])
         if groups is not None:
             entities = HeldOut.of(groups, terms.table() - means, stars, truth, variances * noise)
@@ -160,7 +163,8 @@ def _fit_entities(
     lift[:, CONSTANT] = 0
     lift[:, CONSTANT] = -np.maximum(prior.support, checked) * (lift * means).sum(axis=1)
     unrated_drift = (c.unrated_drift, c.text_unrated_drift)[mode] ** 2
-    return lift.T, noise, checked * drift, (1 - checked) * unrated_drift
+    trained = known / (known + c.labels_for_half_trained)
+    return lift.T, noise, trained * drift, (1 - trained) * unrated_drift
 
 
 def _centre(stars: Floats, groups: Ids | None, signals: Signals, otherwise: float) -> float:

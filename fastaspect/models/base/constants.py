@@ -9,6 +9,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
+from fastaspect._utils.arrays import Floats
+
 PATH = Path(__file__).parents[2] / "data" / "rating-constants.toml"
 
 
@@ -49,10 +53,16 @@ class Constants(NamedTuple):
     # The variance of one reviewer's rating, as a share of its `relative_variance`.
     noise: float
     text_noise: float
+    # How far beyond each end of the scale that variance would vanish.
+    low_margin: float
+    high_margin: float
+    # The share of reviewers who rate an aspect, where the corpus does not show it.
+    usual_response: float
     # The standard deviation of what an entity's errors share: with no aspect ratings, in the same
     # unit as the noise, and in stars for text that cannot be read.
     unrated_drift: float
     text_unrated_drift: float
+    starless_drift: float
     unread_drift: float
 
     # With aspect ratings: the labels that move the prior half way to the network's own rating,
@@ -75,6 +85,10 @@ class Constants(NamedTuple):
     text_drift: float
     # The weight of the stars against the text, in a model that learnt without them.
     unpaired_stars_weight: float
+
+    @property
+    def margins(self) -> Floats:
+        return np.array([self.low_margin, self.high_margin])
 
 
 @cache

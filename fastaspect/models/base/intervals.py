@@ -10,12 +10,10 @@ from fastaspect._utils.storage import Record
 from fastaspect.models.base.calibration import ATTENTION, Terms
 from fastaspect.models.base.lift import HeldOut
 
-# The share of reviewers who rate an aspect, where the corpus does not show it.
-_USUAL_RESPONSE = 0.75
 # The priors of the noise and of the drift weigh as much as this many ratings, or entities.
 _PRIOR_OBSERVATIONS = 20
-# These two define the unit of a saved model's noise, so they cannot change.
-_BEYOND_THE_SCALE, _EXPLAINED_BY_ATTENTION = 0.2, 0.25
+# This defines the unit of a saved model's noise, so it cannot change.
+_EXPLAINED_BY_ATTENTION = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +25,7 @@ class Intervals:
     were there to check the model, and `unread_drift` in place of both where no text is read.
     `response` is the share of reviewers who rate an aspect. `seen` is the range of the stars in
     training, and `text_doubt` the share of a rating from text alone that nothing vouches for.
+    `margins` are those of `relative_variance`.
     """
 
     noise: Floats
@@ -34,6 +33,7 @@ class Intervals:
     unrated_drift: Floats
     response: Floats
     seen: Floats
+    margins: Floats
     unread_drift: float
     text_doubt: float
     deviations: float
@@ -41,7 +41,7 @@ class Intervals:
     def terms(self, stars: Floats, terms: Terms, overall: Floats, unread: Mask) -> list[Floats]:
         """For each review: its noise, its drift, and the share of its rating that is a guess."""
         attention = terms.values[ATTENTION] * ~unread[:, None]
-        relative = relative_variance(stars, attention)
+        relative = relative_variance(stars, attention, self.margins)
         drift = terms.by_mode(self.drift)
         drift = drift + terms.by_mode(self.unrated_drift) * relative * (1 - attention)
         drift[unread] = np.maximum(drift[unread], self.unread_drift)
@@ -72,6 +72,7 @@ class Intervals:
         record = record.with_defaults(
             unrated_drift=np.zeros((2, n_aspects)),
             seen=np.array([1.0, 5.0]),
+            margins=np.array([0.2, 0.2]),
             unread_drift=0.0,
             text_doubt=0.0,
         )
@@ -85,21 +86,23 @@ class Intervals:
         )
         response = record.array("response", np.float64, n_aspects, within=(0, 1))
         seen = record.array("seen", np.float64, 2, within=(1, 5))
-        return cls(
-            noise, drift, unrated_drift, response, seen, unread_drift, text_doubt, deviations
-        )
+        margins = record.array("margins", np.float64, 2, within=(0, 1e3))
+        arrays = noise, drift, unrated_drift, response, seen, margins
+        return cls(*arrays, unread_drift, text_doubt, deviations)
 
 
-def relative_variance(stars: Floats, attention: Floats) -> Floats:
-    """A rating's variance up to a factor: less near the scale's ends, and with more mentions."""
-    room = (2 + _BEYOND_THE_SCALE) ** 2 - (stars - 3) ** 2
-    return np.asarray(room * (1 - _EXPLAINED_BY_ATTENTION * attention))
+def relative_variance(stars: Floats, attention: Floats, margins: Floats) -> Floats:
+    """A rating's variance up to a factor: less near the scale's ends, and with more mentions.
+
+    It would vanish at `margins` below the lowest rating and above the highest.
+    """
+    parabola = (stars - 1 + margins[0]) * (5 + margins[1] - stars)
+    return np.asarray(parabola * (1 - _EXPLAINED_BY_ATTENTION * attention))
 
 
 def fitted_noise(errors: Floats, variances: Floats, prior: float) -> Floats:
     """From held-out reviews' errors, which are NaN where they gave no rating."""
-    rated = ~np.isnan(errors)
-    weight = _PRIOR_OBSERVATIONS * (2 + _BEYOND_THE_SCALE) ** 2
+    rated, weight = ~np.isnan(errors), _PRIOR_OBSERVATIONS * variances.mean()
     squares = np.nansum(errors**2, axis=0) + weight * prior
     return np.asarray(squares / ((variances * rated).sum(axis=0) + weight))
 
@@ -111,8 +114,8 @@ def fitted_drift(entities: HeldOut, errors: Floats, prior: Floats) -> Floats:
     return np.asarray(np.maximum(total / (weights.sum(axis=0) + _PRIOR_OBSERVATIONS), prior / 4))
 
 
-def response_rates(truth: Floats) -> Floats:
+def response_rates(truth: Floats, usual: float) -> Floats:
     """The share of reviewers who rate each aspect, where ratings are asked for at all."""
     rated = ~np.isnan(truth)
-    asked = min(len(truth), rated.any(axis=1).sum() / _USUAL_RESPONSE)
-    return np.where(rated.any(axis=0), rated.sum(axis=0) / max(asked, 1), _USUAL_RESPONSE)
+    asked = min(len(truth), rated.any(axis=1).sum() / usual)
+    return np.where(rated.any(axis=0), rated.sum(axis=0) / max(asked, 1), usual)
