@@ -28,6 +28,8 @@ from fastaspect.models.base.results import EntityStars
 
 # With stars beside fewer than this share of its aspect ratings, a model has not learnt their use.
 _LEAST_PAIRED_SHARE = 0.1
+# Stars that hardly vary must not close the intervals.
+_LEAST_SCALE = 0.5
 
 
 class Calibrator(NamedTuple):
@@ -71,12 +73,11 @@ class Calibrator(NamedTuple):
                 None if groups is None else groups[held_out],
                 prior,
                 mode,
+                _prior_variances(stars, prior)[mode],
             )
             for mode, given in enumerate((overall, np.full_like(overall, np.nan)))
         )
         lift, noise, drift, unrated_drift = map(np.array, zip(*parts, strict=True))
-        if np.isnan(stars).all():
-            unrated_drift[1] = constants.starless_drift**2
         if np.sum(has_rating & ~np.isnan(overall)) < _LEAST_PAIRED_SHARE * has_rating.sum():
             reviews = replace(reviews, stars_weight=constants.unpaired_stars_weight)
         seen, text_doubt = _range_learnt(stars, has_rating.any(), prior.reader)
@@ -139,17 +140,35 @@ class Calibrator(NamedTuple):
         )
 
 
+def _prior_variances(stars: Floats, prior: Prior) -> Floats:
+    """The noise, the drift and the unrated drift, in a row for reviews with stars and one without.
+
+    Where reviewers differ more in their overall ratings, they differ more on each aspect.
+    """
+    c, present = prior.constants, stars[~np.isnan(stars)]
+    scale = max(present.var() / c.usual_variance, _LEAST_SCALE) if len(present) else 1
+    unrated = np.array([c.unrated_drift, c.text_unrated_drift if len(present) else c.starless_drift])
+    unrated *= c.clause_drift_factor if prior.reader == "clause" else 1
+    drift = np.array([c.drift, c.text_drift])
+    return np.asarray(scale * np.column_stack([[c.noise, c.text_noise], drift**2, unrated**2]))
+
+
 def _fit_entities(
-    reviews: Calibration, terms: Terms, truth: Floats, groups: Ids | None, prior: Prior, mode: int
+    reviews: Calibration,
+    terms: Terms,
+    truth: Floats,
+    groups: Ids | None,
+    prior: Prior,
+    mode: int,
+    prior_variances: Floats,
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """The lift's coefficients, the noise and both drifts, with stars (mode 0) or without."""
     c, means, lift = prior.constants, terms.means(), starting_lift(prior)
     truth = np.where(terms.missing == mode, truth, np.nan)
     rated = np.sum(~np.isnan(truth), axis=0)
-    noise = np.full(len(lift), (c.noise, c.text_noise)[mode])
+    noise, drift, unrated_drift = np.outer(prior_variances, np.ones(len(lift)))
     known = np.maximum(rated, prior.labels)
     checked = known / (known + c.ratings_for_half_weight)
-    drift = np.full(len(lift), (c.drift, c.text_drift)[mode] ** 2)
     if rated.any():
         stars = reviews.stars(terms)
         variances = relative_variance(stars, terms.values[ATTENTION], c.margins)
@@ -162,7 +181,6 @@ def _fit_entities(
     # Ratings, like a bias, fix the corpus's mean, which the lift must then leave alone.
     lift[:, CONSTANT] = 0
     lift[:, CONSTANT] = -np.maximum(prior.support, checked) * (lift * means).sum(axis=1)
-    unrated_drift = (c.unrated_drift, c.text_unrated_drift)[mode] ** 2
     trained = known / (known + c.labels_for_half_trained)
     return lift.T, noise, trained * drift, (1 - trained) * unrated_drift
 

@@ -19,8 +19,9 @@ PATH = Path(__file__).parents[2] / "data" / "rating-constants.toml"
 class Constants(NamedTuple):
     """Ratings are in stars. `clause_` is for ClauseRater, and `general_` for the general model."""
 
-    # The mean overall rating of the usual corpus.
+    # The mean overall rating of the usual corpus, and their variance.
     usual_stars: float
+    usual_variance: float
 
     # An aspect's offset from the overall rating, for each unit of its gap in opinion.
     general_bias_slope: float
@@ -63,6 +64,7 @@ class Constants(NamedTuple):
     unrated_drift: float
     text_unrated_drift: float
     starless_drift: float
+    clause_drift_factor: float
     unread_drift: float
 
     # With aspect ratings: the labels that move the prior half way to the network's own rating,

@@ -22,7 +22,7 @@ class Intervals:
 
     `noise` scales the variance of one reviewer's rating. The drifts are the variance of the error
     that an entity's reviews share: `drift` always, `unrated_drift` as far as no aspect ratings
-    were there to check the model, and `unread_drift` in place of both where no text is read.
+    were there to check the model, and `unread_drift` where no text is read.
     `response` is the share of reviewers who rate an aspect. `seen` is the range of the stars in
     training, and `text_doubt` the share of a rating from text alone that nothing vouches for.
     `margins` are those of `relative_variance`.
@@ -44,7 +44,7 @@ class Intervals:
         relative = relative_variance(stars, attention, self.margins)
         drift = terms.by_mode(self.drift)
         drift = drift + terms.by_mode(self.unrated_drift) * relative * (1 - attention)
-        drift[unread] = np.maximum(drift[unread], self.unread_drift)
+        drift += self.unread_drift * unread[:, None]
         beyond = np.abs(overall - np.clip(overall, *self.seen)) / 4
         guessed = np.where(np.isnan(overall), np.maximum(unread, self.text_doubt), beyond)
         noise = terms.by_mode(self.noise) * relative

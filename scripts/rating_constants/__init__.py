@@ -1,0 +1,1 @@
+"""Derives the constants behind ratings and intervals."""
