@@ -11,6 +11,8 @@ from fastaspect import _startup as _startup
 from fastaspect import analysis as analysis
 from fastaspect import metrics
 from fastaspect._version import __version__
+from fastaspect.analysis.findings import Findings, analyse
+from fastaspect.analysis.table import Table
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.synthetic import sample_corpus
 from fastaspect.errors import (
@@ -66,6 +68,7 @@ __all__ = [
     "FastaspectError",
     "FastaspectWarning",
     "FileFormatError",
+    "Findings",
     "GeneralRater",
     "Highlights",
     "InputError",
@@ -80,7 +83,9 @@ __all__ = [
     "RatedPhrase",
     "Ratings",
     "Step",
+    "Table",
     "__version__",
+    "analyse",
     "extract_phrases",
     "load",
     "load_pretrained",

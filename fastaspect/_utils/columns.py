@@ -27,6 +27,13 @@ def as_list(column: Column, name: str) -> list[Any]:
     )
 
 
+def column_names(table: Any) -> list[str] | None:
+    """Those of a mapping, an Arrow table, or a pandas or Polars frame, if all are strings."""
+    names = table if isinstance(table, Mapping) else None
+    names = getattr(table, "column_names", getattr(table, "columns", names))
+    return list(names) if names is not None and all(isinstance(n, str) for n in names) else None
+
+
 def is_missing(value: Any) -> bool:
     if isinstance(value, float | np.floating):
         return bool(value != value)

@@ -6,17 +6,19 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from fastaspect._utils.threads import thread_count
 from fastaspect.cli.console import note, reading_bar
 from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.dates import ORDERS
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
 from fastaspect.io.batches import BatchReader
-from fastaspect.io.dates import ORDERS
 from fastaspect.io.options import Options
 from fastaspect.io.reviews import gather
+from fastaspect.io.selection import span_of
 from fastaspect.io.sources import STANDARD_STREAM
 from fastaspect.text import check_language
 
@@ -34,11 +36,6 @@ def add_keep(parser: ArgumentParser) -> None:
     )
 
 
-def add_dates(parser: ArgumentParser) -> None:
-    parser.add_argument("--date", metavar="COLUMN", help="the column of dates")
-    parser.add_argument("--date-order", choices=ORDERS, help="how to read dates such as 01/02/24")
-
-
 def add_files(parser: ArgumentParser, *, required: bool = True) -> None:
     parser.add_argument(
         "files",
@@ -54,6 +51,8 @@ def add_files(parser: ArgumentParser, *, required: bool = True) -> None:
     add("--cons", metavar="COLUMN", help='what the reviewer disliked; "" for none')
     add("--overall", metavar="COLUMN", help='the overall rating; "" for none')
     add("--entity", metavar="COLUMN", help='what the review is about, such as a hotel; "" for none')
+    add("--date", metavar="COLUMN", help='when the review was written; "" for none')
+    add("--date-order", choices=ORDERS, help="how to read dates such as 01/02/24")
     add("--aspect", metavar="NAME=COLUMN", help="an aspect's ratings (repeatable)", **repeatable)
     add("--scale", metavar="1-10", type=_scale, help="of overall ratings (the model's, else 1-5)")
     add("--aspect-scale", metavar="1-5", type=_scale, help="of aspects (the model's, else --scale)")
@@ -63,6 +62,26 @@ def add_files(parser: ArgumentParser, *, required: bool = True) -> None:
     add("--encoding", metavar="NAME", default="utf-8", help="such as cp1252 or utf-16 (utf-8)")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--jobs", metavar="N", type=_jobs, default=_ALL_CORES, help="threads (one a core)")
+    add = parser.add_argument_group("selecting reviews").add_argument
+    add("--where", metavar="COLUMN=VALUE", help="only these reviews (repeatable)", **repeatable)
+    add("--since", metavar="DATE", type=_span, help="from this day, month or year on: 2024-05-31")
+    add("--until", metavar="DATE", type=_span, help="up to and including it")
+
+
+def _span(text: str) -> tuple[date, date]:
+    if span := span_of(text):
+        return span
+    raise ArgumentTypeError(f"write a date as 2024-05-31, 2024-05 or 2024; got {text!r:.40}")
+
+
+def _where(pairs: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    values: dict[str, tuple[str, ...]] = {}
+    for pair in pairs:
+        name, equals, value = (part.strip() for part in pair.partition("="))
+        if not name or not equals:
+            raise InputError(f"write --where as COLUMN=VALUE; got {pair!r:.60}")
+        values[name] = (*values.get(name, ()), value)
+    return values
 
 
 def _scale(text: str) -> Scale:
@@ -108,6 +127,11 @@ def options_of(arguments: Namespace, aspects: Sequence[str] = ()) -> Options:
         encoding=arguments.encoding,
         sheet=arguments.sheet,
         language=check_language(arguments.language or Options.language),
+        date=arguments.date,
+        date_order=arguments.date_order,
+        where=_where(arguments.where),
+        since=arguments.since and arguments.since[0],
+        until=arguments.until and arguments.until[1],
         n_jobs=arguments.jobs,
         command_line=True,
     )

@@ -129,11 +129,16 @@ def options_for(model: Rater[Any] | None, arguments: Namespace, *, read_aspects:
 
 @contextmanager
 def reading(
-    arguments: Namespace, *, read_aspects: bool = False, need_ratings: bool = False
+    arguments: Namespace,
+    *,
+    read_aspects: bool = False,
+    need_ratings: bool = False,
+    read_dates: bool = False,
 ) -> Iterator[Reading]:
     """The files with their model. With `need_ratings`, rated columns are the default aspects."""
     model = open_model(arguments)
     options = options_for(model, arguments, read_aspects=read_aspects or need_ratings)
+    options = replace(options, read_dates=read_dates)
     if model is None and need_ratings:
         options = replace(options, guess_aspects=not options.aspects)
     with inputs.reading(arguments.files, options) as reader:

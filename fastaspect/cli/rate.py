@@ -23,11 +23,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="GROUP",
         action="append",
         default=[],
-        help="entity, review, month, quarter, year or any column (repeatable; entity if there is "
-        "such a column, else review)",
+        help="entity, review, day, week, month, quarter, year or any column (repeatable; entity if "
+        "there is such a column, else review)",
     )
     inputs.add_keep(parser)
-    inputs.add_dates(parser)
     output.add_table_output(parser)
     inputs.add_files(parser)
 
@@ -46,7 +45,7 @@ def run(arguments: Namespace) -> None:
         if "review" in by:
             parts: Iterable[Table] = tables.rate_reviews(model, batches, keep)
         else:
-            groups = Groups(by, arguments.date, arguments.date_order)
+            groups = Groups(by, arguments.date_order)
             parts = [tables.rate_groups(model, batches, groups, reader.options.aspect_scale)]
         output.emit(parts, arguments.output, view.brief)
     if view.has_brackets:

@@ -132,7 +132,7 @@ def _on_scale(ratings: Ratings, model: Rater[Any], scale: Scale) -> Ratings:
 def _identity(batch: Batch, keep: Sequence[str]) -> _Columns:
     """The columns that say which review a row is about."""
     chunk, entity = batch.chunk, batch.layout.entity
-    columns: _Columns = [("review_number", batch.first + 1 + np.arange(len(batch)))]
+    columns: _Columns = [("review_number", batch.places + 1)]
     kept = [chunk.require(name) for name in dict.fromkeys(keep)]
     if entity is not None and batch.entities is not None and entity not in kept:
         columns.append((chunk.header[entity], batch.entities))

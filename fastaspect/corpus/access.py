@@ -10,11 +10,17 @@ from fastaspect._utils.columns import Column, Entity
 from fastaspect._utils.storage import Record
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.details import Details
 
 
 def content_of(corpus: Corpus) -> Content:
     """The reviews' texts, tokens and phrases."""
     return corpus._content
+
+
+def details_of(corpus: Corpus) -> Details:
+    """The reviews' dates, further columns and rows in their files. It copies nothing."""
+    return corpus._details
 
 
 def ratings_table(corpus: Corpus, aspects: Sequence[str]) -> Floats:
@@ -35,7 +41,8 @@ def entity_groups(corpus: Corpus) -> tuple[list[Entity], Ids]:
 def with_entities(corpus: Corpus, entities: Column | None) -> Corpus:
     """The same reviews under other entities."""
     scales = corpus.scale, corpus.aspect_scale
-    return assemble(corpus._content, corpus._overall, entities, corpus._aspect_ratings, *scales)
+    parts = corpus._content, corpus._overall, entities, corpus._aspect_ratings
+    return assemble(*parts, *scales, corpus._details)
 
 
 def with_further_texts(corpus: Corpus, texts: Sequence[str]) -> Corpus:
@@ -55,9 +62,11 @@ def assemble(
     aspect_ratings: Mapping[str, Column] | None,
     scale: tuple[float, float],
     aspect_scale: tuple[float, float] | None,
+    details: Details | None = None,
 ) -> Corpus:
     """A corpus around content that is already read. The rest is checked as by `from_texts`."""
-    return Corpus._checked(content, overall, entities, aspect_ratings, scale, aspect_scale)
+    parts = content, overall, entities, aspect_ratings
+    return Corpus._checked(*parts, scale, aspect_scale, details or Details())
 
 
 def unpack_corpus(record: Record) -> Corpus:

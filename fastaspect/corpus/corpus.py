@@ -7,10 +7,12 @@ import numpy as np
 
 from fastaspect._utils import storage
 from fastaspect._utils.arrays import Floats, Ids, Ints, read_only
-from fastaspect._utils.columns import Column, Entity, as_entities, as_numbers, as_texts
+from fastaspect._utils.columns import Column, Entity, as_entities, as_numbers, as_texts, column_names
 from fastaspect._utils.limits import MAX_ASPECTS, check_limit
 from fastaspect._utils.threads import thread_count
 from fastaspect.corpus.content import Content
+from fastaspect.corpus.dates import Dates
+from fastaspect.corpus.details import Details, Label
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
 from fastaspect.text import check_language
@@ -38,6 +40,8 @@ class Corpus:
     _aspect_ratings: dict[str, Floats]
     _scale: Scale
     _aspect_scale: Scale
+    # A corpus that an earlier release pickled has none of its own.
+    _details: Details = Details()
 
     def __init__(self, *_: object, **__: object) -> None:
         raise TypeError("build a Corpus with Corpus.from_texts or Corpus.from_phrases")
@@ -55,6 +59,8 @@ class Corpus:
         n_jobs: int | None = None,
         *,
         keep_text: bool = True,
+        dates: Column | None = None,
+        columns: Mapping[str, Column] | None = None,
     ) -> "Corpus":
         """Build a corpus from review texts.
 
@@ -75,11 +81,18 @@ class Corpus:
         n_jobs : int, optional
             Threads for reading the text. None is one, and -1 is one a core.
         keep_text : bool
-            False saves memory, and gives up `explain`.
+            False saves memory, and gives up `explain` and `analyse`.
+        dates : column of dates, optional
+            When each review was written: dates, times, or texts such as "2024-05-31".
+        columns : mapping of str to column, or a data frame, optional
+            Further columns to group findings by, such as {"version": versions}.
         """
         thread_count(n_jobs)
         content = Content.of_texts(as_texts(texts), check_language(language), n_jobs, keep_text)
-        return cls._checked(content, overall, entities, aspect_ratings, scale, aspect_scale)
+        details = Details.of(dates, columns)
+        return cls._checked(
+            content, overall, entities, aspect_ratings, scale, aspect_scale, details
+        )
 
     @classmethod
     def from_phrases(
@@ -91,17 +104,23 @@ class Corpus:
         language: str = "en",
         scale: tuple[float, float] = (1, 5),
         aspect_scale: tuple[float, float] | None = None,
+        *,
+        dates: Column | None = None,
+        columns: Mapping[str, Column] | None = None,
     ) -> "Corpus":
         """Build a corpus from each review's (head, modifier) pairs, found by any parser.
 
         Write a negated modifier as "not clean". The other arguments are those of `from_texts`.
         """
         content = Content.of_phrases(phrases, check_language(language))
-        return cls._checked(content, overall, entities, aspect_ratings, scale, aspect_scale)
+        details = Details.of(dates, columns)
+        return cls._checked(
+            content, overall, entities, aspect_ratings, scale, aspect_scale, details
+        )
 
     @classmethod
     def concat(cls, corpora: Iterable["Corpus"]) -> "Corpus":
-        """Join corpora end to end. An aspect that one of them lacks is missing in its rows."""
+        """Join corpora end to end. A column that one of them lacks is missing in its rows."""
         parts = [require_corpus(part) for part in corpora]
         if not parts:
             raise InputError("concat needs at least one corpus")
@@ -121,6 +140,7 @@ class Corpus:
             dict(zip(aspects, table.T, strict=True)),
             parts[0].scale,
             rated[0].aspect_scale,
+            Details.concat([(part._details, len(part)) for part in parts]),
         )
 
     @classmethod
@@ -132,6 +152,7 @@ class Corpus:
         aspect_ratings: Any,
         scale: Any,
         aspect_scale: Any,
+        details: Details,
     ) -> "Corpus":
         def sized(column: Any, name: str) -> Any:
             if len(column) != len(content):
@@ -156,6 +177,9 @@ class Corpus:
             name: ratings(aspect_ratings[name], f"aspect_ratings[{name!r}]", self._aspect_scale)
             for name in _aspect_names(aspect_ratings)
         }
+        for name, column in details.named().items():
+            sized(column, name)
+        self._details = details
         return self
 
     def __len__(self) -> int:
@@ -170,6 +194,7 @@ class Corpus:
             {name: column[rows] for name, column in self._aspect_ratings.items()},
             self._scale,
             self._aspect_scale,
+            self._details.take(rows),
         )
 
     def _rows(self, key: Any) -> Ints:
@@ -210,6 +235,17 @@ class Corpus:
     def aspect_ratings(self) -> dict[str, Floats]:
         """The given aspect ratings, NaN where they are missing."""
         return {name: read_only(column).view() for name, column in self._aspect_ratings.items()}
+
+    @property
+    def dates(self) -> Dates | None:
+        """Each review's day, NaT where it is missing, if dates were given."""
+        dates = self._details.dates
+        return None if dates is None else read_only(dates).view()
+
+    @property
+    def columns(self) -> dict[str, list[Label]]:
+        """The further columns, with None where a value is missing."""
+        return {name: list(column) for name, column in self._details.columns.items()}
 
     @property
     def language(self) -> str:
@@ -253,6 +289,7 @@ class Corpus:
             "aspects": list(self._aspect_ratings),
             "aspect_ratings": self._ratings_of(list(self._aspect_ratings)),
             **self._content.pack(),
+            **self._details.pack(),
         }
         if self._entities is not None:
             fields["entities"], fields["entity_of_review"] = self._groups()
@@ -274,6 +311,7 @@ class Corpus:
             dict(zip(aspects, table.T, strict=True)),
             record.value("scale", list),
             record.value("aspect_scale", list),
+            Details.unpack(record),
         )
 
 
@@ -288,10 +326,7 @@ def require_corpus(value: object) -> Corpus:
 def _aspect_names(aspect_ratings: Any) -> list[str]:
     if aspect_ratings is None:
         return []
-    # A mapping, an Arrow table, or a pandas or Polars frame.
-    names = aspect_ratings if isinstance(aspect_ratings, Mapping) else None
-    names = getattr(aspect_ratings, "column_names", getattr(aspect_ratings, "columns", names))
-    if names is None or not all(isinstance(name, str) for name in names):
+    if (names := column_names(aspect_ratings)) is None:
         raise InputError('aspect_ratings must map names to columns, such as {"room": [4, 5]}')
     check_limit("the number of aspects", len(names), MAX_ASPECTS)
-    return list(names)
+    return names

@@ -6,33 +6,37 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats
+from fastaspect._utils.arrays import Floats, Ints
 from fastaspect._utils.columns import Column
 from fastaspect._utils.storage import FilePath
 from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.details import Details
 from fastaspect.errors import InputError, warn
 from fastaspect.io import chunks, names
 from fastaspect.io.cells import as_labels
 from fastaspect.io.chunks import Chunk, Skipped
+from fastaspect.io.dates import DateColumn
 from fastaspect.io.layout import Layout, choose_layout
 from fastaspect.io.options import Options
 from fastaspect.io.ratings import RatingReader, doubt_aspects
+from fastaspect.io.selection import describe_selection, select
 from fastaspect.io.sources import read_chunks, source_name
 from fastaspect.io.texts import review_texts
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Consecutive reviews of one file. `first` counts the reviews before them, in all files."""
+    """Reviews of one file. `places` counts the reviews before each, selected or not, in all files."""
 
     chunk: Chunk
     layout: Layout
     options: Options
-    first: int
+    places: Ints
     texts: list[str]
     overall: Floats
     entities: list[str | None] | None
     aspect_ratings: dict[str, Floats]
+    details: Details
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -70,6 +74,7 @@ class BatchReader:
         self.options = options
         # Guessed aspects that turned out to hold something else. Earlier batches still have them.
         self.dropped: set[str] = set()
+        self.dates = DateColumn(options)
         self._paths = paths
         self._announce = announce
         self._advance = advance
@@ -83,17 +88,19 @@ class BatchReader:
         self._twins: tuple[str, str] | None = None
 
     def __iter__(self) -> Iterator[Batch]:
-        count, empty = 0, []
+        count, selected, empty = 0, 0, []
         for path in self._paths:
             before, layout = count, None
             for chunk in read_chunks(path, self.options, self._advance, self._skipped):
                 if not (layout and layout.is_final and layout.header == chunk.header):
                     layout = self._choose(chunk)
                 batch = self._batch(chunk, layout, count)
+                selected += len(batch)
                 # Where this is all the input, a refusal comes before any output.
                 if len(self._paths) == 1 and len(chunk) < chunks.CHUNK_ROWS:
                     self._ratings.refuse_thumbs()
-                yield batch
+                if len(batch):
+                    yield batch
                 count += len(chunk)
             if count == before:
                 empty.append(source_name(path))
@@ -102,9 +109,11 @@ class BatchReader:
                 f"{', '.join(empty[:3])} {'has' if len(empty) == 1 else 'have'} no reviews: "
                 "a file needs a header and at least one row"
             )
+        if not selected:
+            raise InputError(f"none of the {count:,} reviews has {describe_selection(self.options)}")
         if empty:
             warn(f"these files have no reviews: {names.listed(empty, 5)}")
-        self._report(count)
+        self._report(count, selected)
 
     def _choose(self, chunk: Chunk) -> Layout:
         earlier = self._layout
@@ -119,6 +128,13 @@ class BatchReader:
         return layout
 
     def _batch(self, chunk: Chunk, layout: Layout, first: int) -> Batch:
+        places, dates = first + np.arange(len(chunk)), self.dates.read(chunk)
+        if (rows := select(chunk, layout, dates, self.options)) is not None:
+            chunk, places = chunk.take(rows.tolist()), places[rows]
+            dates = None if dates is None else dates[rows]
+        kept = map(chunk.require, self.options.keep)
+        columns = {chunk.header[index]: as_labels(chunk.column(index)) for index in kept}
+        details = Details(dates, columns, np.array(chunk.numbers, np.int64))
         overall = np.full(len(chunk), np.nan)
         if layout.overall is not None:
             overall = self._ratings.read(chunk, layout.overall, "scale")
@@ -138,7 +154,8 @@ class BatchReader:
             self._check_entities(entities)
         texts = review_texts(chunk, layout)
         self._textless += texts.count("")
-        return Batch(chunk, layout, self.options, first, texts, overall, entities, aspect_ratings)
+        contents = texts, overall, entities, aspect_ratings, details
+        return Batch(chunk, layout, self.options, places, *contents)
 
     def _check_entities(self, entities: list[str | None]) -> None:
         self._nameless += entities.count(None)
@@ -146,10 +163,13 @@ class BatchReader:
             if (first := self._spellings.setdefault(name.casefold(), name)) != name:
                 self._twins = self._twins or (first, name)
 
-    def _report(self, total: int) -> None:
+    def _report(self, count: int, total: int) -> None:
         self._ratings.refuse_thumbs()
         if self._announce:
-            self._announce(_tally(total, +self._skipped))
+            self._announce(_tally(count, +self._skipped))
+            if selection := describe_selection(self.options):
+                self._announce(f"Selected the {total:,} with {selection}")
+        self.dates.report()
         self._ratings.report()
         guessed = [name for aspect, name in self._guessed.items() if aspect not in self.dropped]
         doubt_aspects(guessed, self.options)

@@ -4,12 +4,15 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from itertools import islice, zip_longest
 from operator import length_hint
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from fastaspect._utils.limits import check_limit
 from fastaspect.errors import FastaspectError, InputError
@@ -39,6 +42,15 @@ class TypedCells(list[Cell]):
         self.array = array
 
 
+def pick_cells(cells: Sequence[Cell], rows: Sequence[int]) -> Sequence[Cell]:
+    """Some rows of a column, with its type."""
+    picked = [cells[row] for row in rows]
+    if isinstance(cells, TypedCells):
+        places = np.array(rows, np.int64)
+        return TypedCells(picked, None if cells.array is None else cells.array.take(places))
+    return picked
+
+
 @dataclass(frozen=True, eq=False)
 class Chunk:
     """`numbers` has each row's place in its file, counted in `unit`s, for messages."""
@@ -56,6 +68,11 @@ class Chunk:
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+    def take(self, rows: Sequence[int]) -> "Chunk":
+        """Some of the rows. A column keeps its type."""
+        column = cache(lambda index: pick_cells(self.column(index), rows))
+        return replace(self, numbers=[self.numbers[row] for row in rows], column=column)
 
     def place(self, row: int, column: int) -> str:
         return f"{self.source}, {self.unit} {self.numbers[row]}, column {self.header[column]!r:.60}"

@@ -1,157 +1,141 @@
-"""Dates as people write them, to months, quarters and years."""
+"""A file's column of dates."""
 
-import re
-from collections.abc import Sequence
-from datetime import date, timedelta
-from typing import NamedTuple
+from datetime import date
 
-from fastaspect.errors import InputError
+import numpy as np
+
+from fastaspect.corpus.dates import DAYS, PERIODS, Dates, readings
+from fastaspect.errors import InputError, warn
 from fastaspect.io.cells import as_text, is_missing, spelling
 from fastaspect.io.chunks import Cell, Chunk
+from fastaspect.io.layout import find_date
+from fastaspect.io.options import Options
 
-PERIODS = ("month", "quarter", "year")
-ORDERS = ("dmy", "mdy", "ymd")
-
-_MONTHS = (
-    "january", "february", "march", "april", "may", "june", "july", "august", "september",
-    "october", "november", "december",
-)  # fmt: skip
-_TIME = re.compile(
-    r"(?:t|,? (?:at )?)\d{1,2}:\d\d.*"
-    # 11.35, 11h35 and 11 am count only after a date, since 24.02.2015 starts alike.
-    r"|(?<=\d)(?:t|,? (?:at |- )?)\d{1,2}(?:[.h]\d\d(?!\d|\.\d{4})| ?[ap]\.?m\b).*"
-)
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
-_PART = re.compile(r"(\d+)(?:st|nd|rd|th|[年月日])?|([^\W\d]+)")
-_PLAIN_NUMBER = re.compile(r"(\d{5,13})(?:[.,]\d+)?")
-# Excel counts days from here. These bounds are the years 1954 and 2118.
-_EXCEL_DAY_ZERO = date(1899, 12, 30)
-_EXCEL_DAYS = range(20_000, 80_000)
 _MOST_PERIODS = 24
+# Exports write Unix time 0, in any zone, for a date that they lack.
+_NO_DATES = (date(1969, 12, 31), date(1970, 1, 1))
 
 
-class Month(NamedTuple):
-    year: int
-    number: int
-
-    def label(self, period: str) -> str:
-        """2024-05, 2024-Q2 or 2024. Labels sort by time."""
-        within = {"month": f"-{self.number:02}", "quarter": f"-Q{(self.number + 2) // 3}"}
-        return f"{self.year:04}{within.get(period, '')}"
-
-
-# Unix time 0, which exports write for a date that they lack.
-_NO_DATE = Month(1970, 1)
-
-
-def period_for(months: Sequence[Month | None]) -> str:
-    """The shortest period that cuts the span of these months into few enough parts to chart."""
-    counted = sorted(12 * month.year + month.number for month in months if month)
+def period_for(dates: Dates) -> str:
+    """The shortest period that cuts the span of these dates into few enough parts to chart."""
+    months = np.sort(dates[~np.isnat(dates)].astype("datetime64[M]").astype(np.int64))
     # A few stray dates do not stretch the span.
-    stray = len(counted) // 100
-    span = counted[-1 - stray] - counted[stray] + 1 if counted else 0
+    stray = len(months) // 100
+    span = months[-1 - stray] - months[stray] + 1 if len(months) else 0
     return (
         "month" if span <= _MOST_PERIODS / 2 else "quarter" if span <= 3 * _MOST_PERIODS else "year"
     )
 
 
-class DateReader:
-    """Reads the months of a date column. One date such as 25/12/2024 settles a file's order."""
+def date_column(chunk: Chunk, options: Options) -> int:
+    """The column of dates, which must exist."""
+    if (index := find_date(chunk, options, options.date)) is None:
+        raise InputError(
+            f"cannot tell which column of {chunk.source} holds the date; "
+            f"name it with {options.spelled('date')}: {chunk.listing}"
+        )
+    return index
 
-    def __init__(self, order: str | None) -> None:
+
+def is_period(name: str, chunk: Chunk, options: Options) -> bool:
+    """Whether a name to group by means a period of the dates, and not a column.
+
+    A column named day or week always wins, and one named like a longer period if there are no dates.
+    """
+    if name not in PERIODS or chunk.find(name) is None:
+        return name in PERIODS
+    return name not in ("day", "week") and find_date(chunk, options, options.date) is not None
+
+
+class DateReader:
+    """Reads a date column. One date such as 25/12/2024 settles a file's order.
+
+    If it is `lenient`, a cell that is no date is missing, and is counted in `unread`.
+    """
+
+    def __init__(self, order: str | None, *, lenient: bool = False) -> None:
+        self.unread = 0
+        self.first_unread = ""
         self._given = order
+        self._lenient = lenient
         self._orders: set[str] = set()
         self._source: str | None = None
 
-    def months(self, chunk: Chunk, index: int) -> list[Month | None]:
+    def read(self, chunk: Chunk, index: int) -> Dates:
         if chunk.source != self._source:
             self._source = chunk.source
             self._orders = {self._given} if self._given else {"dmy", "mdy"}
         cells = chunk.column(index)
 
-        def refusal(cell: Cell, cause: str) -> InputError:
+        def fault(cell: Cell, cause: str) -> str:
             place = chunk.place(cells.index(cell), index)
-            return InputError(f"{place}: {as_text(cell).strip()!r:.40} {cause}")
+            return f"{place}: {as_text(cell).strip()!r:.40} {cause}"
 
-        readings = {cell: _readings(cell) for cell in dict.fromkeys(cells) if not is_missing(cell)}
-        for cell, by_order in readings.items():
-            if not by_order:
-                raise refusal(cell, "is not a date; write it as 2024-12-31")
+        found = {c: readings(spelling(c)) for c in dict.fromkeys(cells) if not is_missing(c)}
+        if unread := [cell for cell, by_order in found.items() if not by_order]:
+            message = fault(unread[0], "is not a date; write it as 2024-12-31")
+            if not self._lenient:
+                raise InputError(message)
+            self.first_unread = self.first_unread or message
+            self.unread += sum(map(set(unread).__contains__, cells))
+            found = {cell: by_order for cell, by_order in found.items() if by_order}
+        for cell, by_order in found.items():
             if not self._orders & by_order.keys():
                 whose = "--date-order" if self._given else "the dates before it"
-                raise refusal(cell, f"is not in the order of {whose}; write it as 2024-12-31")
+                cause = f"is not in the order of {whose}; write it as 2024-12-31"
+                raise InputError(fault(cell, cause))
             self._orders &= by_order.keys()
-        months = {}
-        for cell, by_order in readings.items():
+        days = {}
+        for cell, by_order in found.items():
             if len({by_order[order] for order in self._orders}) > 1:
-                raise refusal(
-                    cell,
-                    "may be day first or month first; give --date-order dmy or --date-order mdy",
-                )
-            if (month := by_order[min(self._orders)]) != _NO_DATE:
-                months[cell] = month
-        return list(map(months.get, cells))
+                cause = "may be day first or month first; give --date-order dmy or --date-order mdy"
+                raise InputError(fault(cell, cause))
+            if (day := by_order[min(self._orders)]) not in _NO_DATES:
+                days[cell] = np.datetime64(day)
+        return np.array(list(map(days.get, cells)), DAYS)
 
 
-def _readings(cell: Cell) -> dict[str, Month]:
-    """A cell's month under each order of day, month and year that makes it a date."""
-    text = _WEEKDAY.sub("", _TIME.sub("", spelling(cell)))
-    if number := _PLAIN_NUMBER.fullmatch(text):
-        return _in_any_order(_counted_month(number[1]))
-    parts = _PART.findall(text)
-    numbers = [digits for digits, _ in parts if digits]
-    words = [word for _, word in parts if word and word != "of"]
-    if any(len(digits) > 4 for digits in numbers):
-        return {}
-    if words:
-        named = [
-            str(number)
-            for number, name in enumerate(_MONTHS, 1)
-            if len(words) == 1 and len(words[0]) > 2 and name.startswith(words[0])
-        ]
-        numbers.sort(key=lambda digits: len(digits) == 4)
-        if not named or len(numbers) > 2 or not numbers or [len(n) for n in numbers] in ([1], [2]):
-            return {}
-        return _in_any_order(_month(numbers[-1], named[0], *numbers[:-1]))
-    lengths = [len(digits) for digits in numbers]
-    if lengths[:1] == [4] and len(numbers) in (2, 3):
-        return _in_any_order(_month(*numbers))
-    if lengths[1:] == [4]:
-        return _in_any_order(_month(*reversed(numbers)))
-    if len(numbers) != 3:
-        return {}
-    months = {order: _month(*(numbers[order.index(part)] for part in "ymd")) for order in ORDERS}
-    return {order: month for order, month in months.items() if month}
+class DateColumn:
+    """The dates of a reader's chunks, if any are wanted. A column that was only found cannot fail."""
 
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._selects = bool(options.since or options.until)
+        self._is_needed = self._selects or bool(options.date or options.date_order)
+        self._reader = DateReader(options.date_order, lenient=not self._is_needed)
+        self._has_failed = False
+        self._has_dates = False
 
-def _in_any_order(month: Month | None) -> dict[str, Month]:
-    return dict.fromkeys(ORDERS, month) if month else {}
+    @property
+    def is_usable(self) -> bool:
+        return self._has_dates and not self._has_failed
 
+    def read(self, chunk: Chunk) -> Dates | None:
+        options = self._options
+        if self._has_failed or not (options.read_dates or self._selects):
+            return None
+        try:
+            index = find_date(chunk, options, options.date)
+            if index is None and not self._selects:
+                return None
+            dates = self._reader.read(chunk, date_column(chunk, options))
+        except InputError as error:
+            cause = str(error)
+            if not options.command_line:
+                for order in " dmy", " mdy", "":
+                    spelled = options.spelled("date_order", order.strip() or None)
+                    cause = cause.replace(f"--date-order{order}", spelled)
+            if self._is_needed:
+                raise InputError(cause) from None
+            warn(f"the dates are left out, because of {cause}")
+            self._has_failed = True
+            return None
+        self._has_dates |= not np.isnat(dates).all()
+        return dates
 
-def _month(year: str, month: str, day: str = "1") -> Month | None:
-    if len(year) not in (2, 4):
-        return None
-    # Two digits are read as strptime reads them.
-    century = 0 if len(year) == 4 else 2000 if int(year) < 69 else 1900
-    try:
-        found = date(century + int(year), int(month), int(day))
-    except ValueError:
-        return None
-    return Month(found.year, found.month)
-
-
-def _counted_month(digits: str) -> Month | None:
-    """20240531, Excel's day number, or Unix time in seconds or milliseconds."""
-    if len(digits) in (6, 8):
-        return (
-            _month(digits[:4], digits[4:6], digits[6:] or "1")
-            if digits[:2] in ("19", "20")
-            else None
-        )
-    if int(digits) in _EXCEL_DAYS:
-        day = _EXCEL_DAY_ZERO + timedelta(int(digits))
-    elif len(digits) in (9, 10, 12, 13):
-        day = date(1970, 1, 1) + timedelta(seconds=int(digits[:-3] if len(digits) > 10 else digits))
-    else:
-        return None
-    return Month(day.year, day.month)
+    def report(self) -> None:
+        if (count := self._reader.unread) and not self._has_failed:
+            warn(
+                f"{count:,} date{' is' if count == 1 else 's are'} left out, "
+                f"such as {self._reader.first_unread}"
+            )

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from fastaspect.corpus.dates import period_labels
 from fastaspect.errors import InputError
 from fastaspect.io.batches import Batch
 from fastaspect.io.cells import as_labels
 from fastaspect.io.chunks import Cell
-from fastaspect.io.dates import PERIODS, DateReader
-from fastaspect.io.layout import find_date
+from fastaspect.io.dates import DateReader, date_column, is_period
 
 _Key = tuple[str | None, ...]
 
@@ -25,10 +25,11 @@ def entities_of(batch: Batch) -> tuple[str, list[str | None]]:
 class Groups:
     """Numbers the groups in order of appearance, batch after batch."""
 
-    def __init__(self, by: Sequence[str], date: str | None, date_order: str | None) -> None:
+    def __init__(self, by: Sequence[str], date_order: str | None) -> None:
         self._by = list(dict.fromkeys(by))
-        self._date = date
         self._dates = DateReader(date_order)
+        # A column named "day" may hold "Monday", so it is in order of appearance like any other.
+        self._periods = {"month", "quarter", "year"}
         self._names: list[str] = []
         self._numbers: dict[_Key, int] = {}
 
@@ -42,14 +43,10 @@ class Groups:
         chunk = batch.chunk
         if by == "entity":
             return entities_of(batch)
-        if by in PERIODS:
-            if (index := find_date(chunk, batch.options, self._date)) is not None:
-                return by, [month and month.label(by) for month in self._dates.months(chunk, index)]
-            if chunk.find(by) is None:
-                raise InputError(
-                    f"cannot tell which column of {chunk.source} holds the date; "
-                    f"name it with {batch.options.spelled('date')}: {chunk.listing}"
-                )
+        if is_period(by, chunk, batch.options):
+            self._periods.add(by)
+            dates = self._dates.read(chunk, date_column(chunk, batch.options))
+            return by, period_labels(dates, by)
         index = chunk.require(by)
         return chunk.header[index], as_labels(chunk.column(index))
 
@@ -62,7 +59,7 @@ class Groups:
         order = list(range(len(keys)))
         for place, by in reversed(list(enumerate(self._by))):
             labels = [label for label in dict.fromkeys(key[place] for key in keys) if label]
-            if by in PERIODS:
+            if by in self._periods:
                 labels.sort(key=lambda label: label.zfill(2))
             ranks = {label: rank for rank, label in enumerate([*labels, None])}
             order.sort(key=[ranks[key[place]] for key in keys].__getitem__)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date as Date
 
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
@@ -15,6 +16,8 @@ class Options:
 
     Aspect ratings come from the columns in `aspects`, which must exist; from those named like the
     `expected` aspects, if they exist; and, with `guess_aspects`, from any that hold ratings.
+    Only reviews that have one of the values of each column in `where`, and a date from `since` to
+    `until`, are read. Batches have dates with `read_dates`, and the further columns in `keep`.
     """
 
     text: tuple[str, ...] = ()
@@ -33,6 +36,13 @@ class Options:
     encoding: str = "utf-8"
     sheet: str | None = None
     language: str = "en"
+    date: str | None = None
+    date_order: str | None = None
+    read_dates: bool = False
+    keep: tuple[str, ...] = ()
+    where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    since: Date | None = None
+    until: Date | None = None
     n_jobs: int | None = None
     command_line: bool = False
 

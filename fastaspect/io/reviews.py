@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from fastaspect._utils.threads import thread_count
 from fastaspect.corpus.access import assemble
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.dates import ORDERS
+from fastaspect.corpus.details import Details
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
 from fastaspect.io.batches import Batch, BatchReader
@@ -39,6 +42,9 @@ def read_reviews(
     language: str = "en",
     encoding: str = "utf-8",
     sheet: str | None = None,
+    date: str | None = None,
+    date_order: str | None = None,
+    keep: str | Sequence[str] = (),
     keep_text: bool = True,
     n_jobs: int | None = None,
 ) -> Corpus:
@@ -71,8 +77,14 @@ def read_reviews(
         The encoding of text files.
     sheet : str, optional
         The sheet of a workbook, if several hold reviews.
+    date : str, optional
+        The column of dates. "" means none. In one that was only found, bad dates only warn.
+    date_order : "dmy", "mdy" or "ymd", optional
+        How to read dates such as 01/02/24, if the column does not show it.
+    keep : str or list of str
+        Further columns to group findings by, such as "version".
     keep_text : bool
-        False saves memory, and gives up `explain`.
+        False saves memory, and gives up `explain` and `analyse`.
     n_jobs : int, optional
         Threads for reading the text. None is one, and -1 is one a core.
 
@@ -91,9 +103,11 @@ def read_reviews(
     if not files:
         raise InputError("read_reviews needs at least one path")
     single = {"pros": pros, "cons": cons, "overall": overall, "entity": entity, "sheet": sheet}
-    for name, value in single.items():
+    for name, value in (single | {"date": date}).items():
         if not isinstance(value, str | None):
             raise InputError(f"{name} must be one name; got {value!r:.40}")
+    if date_order not in (None, *ORDERS):
+        raise InputError(f"date_order must be one of {', '.join(ORDERS)}; got {date_order!r:.40}")
     thread_count(n_jobs)
     named = _several(aspects, "aspects", str)
     columns = _several(aspects.values(), "aspects", str) if isinstance(aspects, Mapping) else named
@@ -112,6 +126,10 @@ def read_reviews(
         encoding=str(encoding),
         sheet=sheet,
         language=check_language(language),
+        date=date,
+        date_order=date_order,
+        read_dates=True,
+        keep=_several(keep, "keep", str),
         n_jobs=n_jobs,
     )
     reader = BatchReader(files, options)
@@ -137,6 +155,7 @@ def gather(reader: BatchReader, batches: Iterable[Batch], *, keep_text: bool) ->
     entities: list[str | None] = []
     overall: list[Floats] = []
     rated: list[dict[str, Floats]] = []
+    details: list[tuple[Details, int]] = []
     held, has_entities = 0, False
 
     def content() -> Content:
@@ -152,6 +171,7 @@ def gather(reader: BatchReader, batches: Iterable[Batch], *, keep_text: bool) ->
         has_entities |= batch.entities is not None
         overall.append(batch.overall)
         rated.append(batch.aspect_ratings)
+        details.append((batch.details, len(batch)))
     contents.append(content())
     texts.clear()
     aspect_ratings = {
@@ -164,6 +184,7 @@ def gather(reader: BatchReader, batches: Iterable[Batch], *, keep_text: bool) ->
         for aspect in dict.fromkeys(aspect for ratings in rated for aspect in ratings)
         if aspect not in reader.dropped
     }
+    joined = Details.concat(details)
     return assemble(
         contents[0] if len(contents) == 1 else Content.concat(contents),
         np.concatenate(overall),
@@ -171,4 +192,5 @@ def gather(reader: BatchReader, batches: Iterable[Batch], *, keep_text: bool) ->
         aspect_ratings,
         options.scale,
         options.aspect_scale,
+        joined if reader.dates.is_usable else replace(joined, dates=None),
     )

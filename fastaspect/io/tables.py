@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect.errors import import_extra
-from fastaspect.io.chunks import Cell, TypedCells
+from fastaspect.io.chunks import Cell, TypedCells, pick_cells
 
 # An array holds our own numbers, and any other sequence holds the user's cells.
 Cells: TypeAlias = NDArray[Any] | Sequence[Cell]
@@ -31,10 +31,7 @@ def pick(cells: Cells, rows: NDArray[Any]) -> Cells:
     """Some rows of a column, with its type."""
     if isinstance(cells, np.ndarray):
         return np.asarray(cells[rows])
-    picked = [cells[row] for row in rows.tolist()]
-    if isinstance(cells, TypedCells):
-        return TypedCells(picked, None if cells.array is None else cells.array.take(rows))
-    return picked
+    return pick_cells(cells, rows.tolist())
 
 
 def concatenated(parts: Sequence[Cells]) -> Cells:

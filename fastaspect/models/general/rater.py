@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ints
+from fastaspect._utils.arrays import Floats, Floats32, Ints
 from fastaspect._utils.storage import Record
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.content import Content
@@ -179,6 +179,12 @@ class GeneralRater(Estimator[GeneralState]):
     ) -> tuple[Floats, Ints]:
         signals, mentions = self._signals(state, corpus, overall)
         return state.calibrator.entity_terms(signals, overall).astype(np.float64), mentions
+
+    def _entity_terms_of(self, state: GeneralState, reading: Reading, overall: Floats) -> Floats32:
+        """The terms of `_entity_terms`, from reviews that are already read."""
+        from_text = overall_from_text(reading, state.to_stars, state.calibrator.centre)
+        signals, _ = signals_of(reading, from_text, overall, len(state.aspects))
+        return state.calibrator.entity_terms(signals, overall)
 
     def _entity_stars(self, state: GeneralState, sums: Floats, reviews: Floats) -> EntityStars:
         return state.calibrator.entity_stars(sums, reviews)

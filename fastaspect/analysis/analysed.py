@@ -1,0 +1,202 @@
+"""A corpus with its opinions and themes: what every table of findings is computed from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, offsets_of
+from fastaspect.analysis import quotations
+from fastaspect.analysis.opinions import COMPLAINT, NO_THEME, Opinions, Read, read
+from fastaspect.analysis.quotations import Quotation
+from fastaspect.analysis.themes.discovery import find_themes, sample_rows
+from fastaspect.analysis.themes.matching import Themes
+from fastaspect.corpus.access import content_of, details_of
+from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.repeats import fingerprints, first_copies
+from fastaspect.models.base.rater import Rater
+from fastaspect.text import tokenize
+from fastaspect.text.flat import Tokens
+
+# Spans double the size of the tokens, so they exist for one block of reviews at a time.
+_BLOCK = 5000
+
+
+class Topic(NamedTuple):
+    """Complaints on an aspect, or a theme: its opinions, and the distinct reviews of those."""
+
+    name: str
+    kind: str
+    sign: int
+    opinions: Ints
+    reviews: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Analysed:
+    """`repeated` marks the later copies of long texts. `known_themes` are those of a larger corpus."""
+
+    model: Rater[Any]
+    corpus: Corpus
+    read: Read
+    repeated: Mask
+    known_themes: Themes | None = None
+
+    @classmethod
+    def of(cls, model: Rater[Any], corpus: Corpus) -> "Analysed":
+        prints = fingerprints(content_of(corpus).tokens())
+        return cls(model, corpus, read(model, corpus), is_repeat(prints))
+
+    @property
+    def opinions(self) -> Opinions:
+        return self.read.opinions
+
+    @property
+    def tokens(self) -> Tokens:
+        return content_of(self.corpus).tokens()
+
+    @cached_property
+    def counted(self) -> Mask:
+        """The reviews that findings rest on."""
+        return self.read.readable & ~self.repeated
+
+    @cached_property
+    def entity_terms(self) -> Floats | Floats32:
+        return self.read.entity_terms()
+
+    @cached_property
+    def texts(self) -> Sequence[str]:
+        return self.corpus.texts or content_of(self.corpus).located(None).texts or ()
+
+    @property
+    def file_rows(self) -> Ints | None:
+        """Each review's row in its file, as a spreadsheet numbers it, if it came from one."""
+        return details_of(self.corpus).rows
+
+    @cached_property
+    def themes(self) -> Themes:
+        if self.known_themes:
+            return self.known_themes
+        tokens, rows = self.tokens, sample_rows(np.diff(self.tokens.offsets), self.repeated)
+        sample, places = tokens.take(rows), np.full(len(self.corpus), -1)
+        places[rows] = np.arange(len(rows))
+        own = self.opinions.take(places[self.opinions.reviews] >= 0)
+        shift = sample.offsets[places[own.reviews]] - tokens.offsets[own.reviews]
+        own = own._replace(first=own.first + shift, after=own.after + shift)
+        entities = self.corpus.entities
+        names = {str(entities[row]) for row in rows.tolist()} if entities else set()
+        return find_themes(sample, own, self.corpus.language, self.model.aspects_, names)
+
+    @cached_property
+    def theme_of(self) -> Ids:
+        """Each opinion's index in `themes.themes`. A repeated text counts toward no theme."""
+        found = self.themes.of_opinions(self.tokens, self.opinions)
+        found[self.repeated[self.opinions.reviews]] = NO_THEME
+        return found
+
+    def on_aspect(self, aspect: int, sign: int) -> Ints:
+        """The counted opinions of one sign on an aspect."""
+        order, offsets = self._by_aspect
+        cell = 3 * (aspect + 1) + sign + 1
+        return order[offsets[cell] : offsets[cell + 1]]
+
+    @cached_property
+    def _by_aspect(self) -> tuple[Ints, Ints]:
+        opinions, size = self.opinions, 3 * (len(self.model.aspects_) + 1)
+        cells = 3 * (opinions.aspects + 1) + opinions.signs + 1
+        return _sorted_into(np.where(self.counted[opinions.reviews], cells, size), size)
+
+    @cached_property
+    def theme_topics(self) -> list[Topic]:
+        """One for each of `themes.themes`."""
+        order, offsets = _sorted_into(self.theme_of + 1, len(self.themes.themes) + 1)
+        return [
+            self._topic(theme.name, "theme", theme.sign, order[offsets[i] : offsets[i + 1]])
+            for i, theme in enumerate(self.themes.themes, 1)
+        ]
+
+    @cached_property
+    def topics(self) -> list[Topic]:
+        """The complaints on each aspect, and then the themes that recur."""
+        aspects = [
+            self._topic(name, "aspect", COMPLAINT, self.on_aspect(aspect, COMPLAINT))
+            for aspect, name in enumerate(self.model.aspects_)
+        ]
+        return aspects + [topic for topic in self.theme_topics if len(topic.reviews) > 1]
+
+    def _topic(self, name: str, kind: str, sign: int, rows: Ints) -> Topic:
+        return Topic(name, kind, sign, rows, self.reviews_of(rows))
+
+    def reviews_of(self, rows: Ints) -> Ints:
+        """The distinct reviews of some opinions, which are in order."""
+        reviews = self.opinions.reviews[rows]
+        return np.asarray(reviews[np.diff(reviews, prepend=-1) > 0])
+
+    def spans(self, rows: Ints) -> Ids:
+        """The (start, end) in its text of each of some opinions, which are in order."""
+        opinions, reviews = self.opinions, self.reviews_of(rows)
+        places = np.searchsorted(reviews, opinions.reviews[rows])
+        spans = np.empty((len(rows), 2), np.int32)
+        for start in range(0, len(reviews), _BLOCK):
+            block = reviews[start : start + _BLOCK]
+            texts = [self.texts[review] for review in block.tolist()]
+            located = tokenize(texts, self.corpus.language, spans=True)
+            assert located.spans is not None
+            part = slice(*np.searchsorted(places, [start, start + _BLOCK]))
+            shift = (located.offsets[:-1] - self.tokens.offsets[block])[places[part] - start]
+            spans[part, 0] = located.spans[opinions.first[rows[part]] + shift, 0]
+            spans[part, 1] = located.spans[opinions.after[rows[part]] + shift - 1, 1]
+        return spans
+
+    @cached_property
+    def quality(self) -> Floats32:
+        """How well each opinion would serve as a quotation, from 0 to 1."""
+        corpus = self.corpus
+        stars = corpus.scale.to_stars(corpus.overall)
+        return quotations.quality_of(
+            self.tokens, self.opinions, self.theme_of, stars, corpus.language
+        )
+
+    def quotations(
+        self, choices: Sequence[Ints], n: int = 1, *, sure: bool = False
+    ) -> list[list[Quotation]]:
+        """For each choice of opinions, up to `n` to quote, the best first.
+
+        With `sure`, doubtful ones are left out even if that leaves none.
+        """
+        chosen = [self._choose(rows, n, sure) for rows in choices]
+        rows = np.unique(np.array([row for each in chosen for row in each], np.int64))
+        reviews, spans = self.opinions.reviews[rows].tolist(), self.spans(rows).tolist()
+        found = {}
+        for row, review, (start, end) in zip(rows.tolist(), reviews, spans, strict=True):
+            text = self.texts[review][start:end].rstrip(",;:-–— \n")
+            found[row] = Quotation(review, start, start + len(text), text, row)
+        return [[found[row] for row in each] for each in chosen]
+
+    def _choose(self, rows: Ints, n: int, sure: bool) -> list[int]:
+        rows = rows[self.quality[rows] >= quotations.SURE] if sure else rows
+        if not len(rows):
+            return []
+        # An opinion is typical if many of the others share its theme.
+        themes = self.theme_of[rows]
+        sizes = np.bincount(themes + 1) * 1.0
+        is_one_theme = sizes[1:].max(initial=0) == len(rows)
+        sizes[0] = 0
+        quality = self.quality[rows] * (1 + 0.3 * np.sqrt(sizes / max(sizes.max(), 1)))[themes + 1]
+        phrase = self.themes.themes[themes[0]].name.split() if is_one_theme else []
+        return quotations.choose(self.tokens, self.opinions, rows, quality, n, phrase)
+
+    def best_quotations(self, choices: Sequence[Ints]) -> list[str | None]:
+        return [found[0].text if found else None for found in self.quotations(choices)]
+
+
+def is_repeat(prints: Any) -> Mask:
+    return np.asarray(first_copies(prints) != np.arange(len(prints)))
+
+
+def _sorted_into(cells: Ids, size: int) -> tuple[Ints, Ints]:
+    """The rows by cell, and each cell's offset. Small integers sort in linear time."""
+    order = np.argsort(cells.astype(np.int16), kind="stable")
+    return order, offsets_of(np.bincount(cells, minlength=size))

@@ -1,0 +1,92 @@
+"""The groups of a corpus's reviews: by entity, by period, by a column, or by several."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from fastaspect._utils.arrays import Ints
+from fastaspect.analysis.table import Columns, objects
+from fastaspect.corpus.access import details_of, has_entities
+from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.dates import PERIODS, period_labels
+from fastaspect.corpus.details import Label
+from fastaspect.errors import InputError
+
+By: TypeAlias = str | Sequence[str] | None
+Key: TypeAlias = tuple[Label, ...]
+
+
+class Groups(NamedTuple):
+    """`keys` has each group's label under each of the `names`."""
+
+    names: list[str]
+    keys: list[Key]
+    of_review: Ints
+
+    @classmethod
+    def of(cls, corpus: Corpus, names: list[str]) -> "Groups":
+        """The groups in order of appearance."""
+        if not names:
+            return cls([], [()], np.zeros(len(corpus), np.int64))
+        numbers: dict[Key, int] = {}
+        keys = zip(*(_labels(corpus, name) for name in names), strict=True)
+        of_review = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
+        return cls(names, list(numbers), of_review)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def columns(self, groups: Ints) -> Columns:
+        return label_columns(self.names, self.keys, groups)
+
+
+def label_columns(names: list[str], keys: list[Key], groups: Ints) -> Columns:
+    return {name: objects([key[i] for key in keys])[groups] for i, name in enumerate(names)}
+
+
+def listing_order(keys: list[Key], is_period: Sequence[bool]) -> Ints:
+    """Periods run by time, and other labels in order of appearance. No label comes last."""
+    ranks = [np.zeros(len(keys), np.int64)]
+    for place, by_time in enumerate(is_period):
+        labels = [label for label in dict.fromkeys(key[place] for key in keys) if label is not None]
+        rank = {x: i for i, x in enumerate([*(sorted(labels, key=str) if by_time else labels), None])}
+        ranks.append(np.array([rank[key[place]] for key in keys], np.int64))
+    return np.asarray(np.lexsort(ranks[::-1]))
+
+
+def names_of(by: By) -> list[str]:
+    names = [] if by is None else list(by) if isinstance(by, list | tuple) else [by]
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(f"by must be a name or a list of names; got {by!r:.60}")
+    return list(dict.fromkeys(map(str, names)))
+
+
+def is_period(corpus: Corpus, name: str) -> bool:
+    """A column of the same name wins over a period."""
+    return name in PERIODS and name not in details_of(corpus).columns
+
+
+def choices(corpus: Corpus) -> list[str]:
+    """All that `by` can be for this corpus."""
+    periods = PERIODS if corpus.dates is not None else ()
+    names = [*["entity"] * has_entities(corpus), *details_of(corpus).columns, *periods]
+    return list(dict.fromkeys(names))
+
+
+def advice(corpus: Corpus, besides: Sequence[str] = ()) -> str:
+    names = [repr(name) for name in choices(corpus) if name not in besides]
+    listed = f"by can be {', '.join(names)}; for more, " if names else ""
+    return f"{listed}build the corpus with entities=, dates= or columns=, or read it with keep="
+
+
+def _labels(corpus: Corpus, name: str) -> Sequence[Label]:
+    details = details_of(corpus)
+    if name in details.columns:
+        return details.columns[name]
+    if name == "entity" and (entities := corpus.entities) is not None:
+        return entities
+    if name in PERIODS and details.dates is not None:
+        return period_labels(details.dates, name)
+    lacking = "entities" if name == "entity" else "dates" if name in PERIODS else f"column {name!r}"
+    raise InputError(f"this corpus has no {lacking}: {advice(corpus)}")

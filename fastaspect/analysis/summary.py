@@ -1,0 +1,108 @@
+"""Praise and complaints for each group and aspect."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastaspect._utils.arrays import Floats, Ints, divide, sum_by_group
+from fastaspect.analysis.analysed import Analysed
+from fastaspect.analysis.groups import Groups, Key, is_period, label_columns, listing_order
+from fastaspect.analysis.opinions import COMPLAINT, NEUTRAL, NO_ASPECT, PRAISE
+from fastaspect.analysis.shares import interval
+from fastaspect.analysis.stars_lost import Regression
+from fastaspect.analysis.table import Table, objects, with_labels
+from fastaspect.models.base.rater import Rater
+
+
+class Tally(NamedTuple):
+    """Sums over each group's counted reviews. They add up across machines.
+
+    `counts` is (groups, 3, aspects): the reviews that complain, that praise, and that mention.
+    """
+
+    keys: list[Key]
+    reviews: Floats
+    counts: Floats
+    terms: Floats
+    regression: Regression
+
+    @classmethod
+    def of(cls, analysed: Analysed, groups: Groups) -> "Tally":
+        aspects, size = range(len(analysed.model.aspects_)), len(groups)
+        complaints, praise, neutral = (
+            [analysed.reviews_of(analysed.on_aspect(a, sign)) for a in (*aspects, NO_ASPECT)]
+            for sign in (COMPLAINT, PRAISE, NEUTRAL)
+        )
+        counts = np.zeros((size, 3, len(aspects)))
+        for aspect in aspects:
+            mentions = np.zeros(len(analysed.counted), np.bool_)
+            mentions[np.r_[complaints[aspect], praise[aspect], neutral[aspect]]] = True
+            for place, reviews in enumerate((complaints[aspect], praise[aspect], mentions)):
+                counts[:, place, aspect] = np.bincount(groups.of_review[reviews], minlength=size)
+        counted = groups.of_review[analysed.counted]
+        return cls(
+            groups.keys,
+            np.bincount(counted, minlength=size).astype(np.float64),
+            counts,
+            sum_by_group(analysed.entity_terms[analysed.counted], counted, size),
+            Regression.of(complaints + praise, analysed.corpus.overall, analysed.counted),
+        )
+
+    @staticmethod
+    def merged(parts: list["Tally"]) -> "Tally":
+        index: dict[Key, int] = {}
+        keys = (key for part in parts for key in part.keys)
+        groups = np.array([index.setdefault(key, len(index)) for key in keys], np.int64)
+        _, *columns, regressions = zip(*parts, strict=True)
+        reviews, counts, terms = (
+            sum_by_group(np.concatenate(column), groups, len(index)) for column in columns
+        )
+        regression = Regression(*map(sum, zip(*regressions, strict=True)))
+        return Tally(list(index), reviews, counts, terms, regression)
+
+    def table(
+        self,
+        model: Rater[Any],
+        names: list[str],
+        periods: list[bool],
+        behind: Callable[[int, int], Ints] | None = None,
+    ) -> Table:
+        """`periods` tells which names are periods. `behind` gives a group's and aspect's opinions."""
+        fitted, n_aspects = model._fitted, len(model.aspects_)
+        complaints, praise, mentions = self.counts.astype(np.int64).transpose(1, 0, 2)
+        reviews = np.broadcast_to(self.reviews[:, None], complaints.shape).astype(np.int64)
+        share, (lower, upper) = divide(complaints, reviews, np.nan), interval(complaints, reviews)
+        lost = share * self.regression.costs()[:n_aspects]
+        stars = model._entity_stars(fitted.state, self.terms, np.maximum(self.reviews, 1)).stars
+        order = listing_order(self.keys, periods)
+        ranked = np.lexsort((-mentions, -complaints, -np.nan_to_num(lost).round(9)))
+        groups, aspects = np.repeat(order, n_aspects), ranked[order].ravel()
+        cells = {
+            "reviews": reviews,
+            "mentions": mentions,
+            "praise": praise,
+            "complaints": complaints,
+            "complaint_share": share,
+            "complaint_lower": lower,
+            "complaint_upper": upper,
+            "rating": np.where(mentions, fitted.setting.aspect_scale.from_stars(stars), np.nan),
+            "stars_lost": lost,
+        }
+        columns = {"aspect": objects(model.aspects_)[aspects]}
+        columns |= {name: table[groups, aspects] for name, table in cells.items()}
+        return Table(
+            with_labels(label_columns(names, self.keys, groups), columns),
+            behind and (lambda row: behind(groups[row], aspects[row])),
+        )
+
+
+def summary_table(analysed: Analysed, names: list[str]) -> Table:
+    groups = Groups.of(analysed.corpus, names)
+
+    def behind(group: int, aspect: int) -> Ints:
+        rows = np.concatenate([analysed.on_aspect(aspect, sign) for sign in (COMPLAINT, PRAISE)])
+        return np.sort(rows[groups.of_review[analysed.opinions.reviews[rows]] == group])
+
+    periods = [is_period(analysed.corpus, name) for name in names]
+    return Tally.of(analysed, groups).table(analysed.model, names, periods, behind)

@@ -1,0 +1,73 @@
+"""The table that each kind of finding comes in."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect._utils.arrays import Ints
+from fastaspect.errors import import_extra
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+
+Columns = dict[str, NDArray[Any]]
+
+
+class Table:
+    """Named columns of one length, as the methods of `Findings` return them.
+
+    A column of names or texts is an array of objects, with None where a value is missing.
+    """
+
+    def __init__(self, columns: Columns, behind: Callable[[int], Ints] | None = None) -> None:
+        self._columns = columns
+        self._behind = behind
+
+    def __len__(self) -> int:
+        return len(next(iter(self._columns.values())))
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self):,} rows: {', '.join(self._columns)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self._columns,)
+
+    def to_dict(self) -> Columns:
+        """The columns by name."""
+        return {name: column.copy() for name, column in self._columns.items()}
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """The columns as a pandas DataFrame."""
+        frame: pandas.DataFrame = import_extra("pandas", "pandas").DataFrame(self._columns)
+        return frame
+
+    def to_polars(self) -> "polars.DataFrame":
+        """The columns as a Polars DataFrame."""
+        library = import_extra("polars", "polars")
+
+        def series(name: str, column: NDArray[Any]) -> Any:
+            if column.dtype != object:
+                return library.Series(name, column)
+            cells = column.tolist()
+            is_text = all(isinstance(cell, str | None) for cell in cells)
+            return library.Series(name, cells, library.String if is_text else None, strict=False)
+
+        frame: polars.DataFrame = library.DataFrame([series(*c) for c in self._columns.items()])
+        return frame
+
+
+def objects(values: Sequence[Any]) -> NDArray[np.object_]:
+    return np.fromiter(values, object, len(values))
+
+
+def with_labels(labels: Columns, columns: Columns) -> Columns:
+    """The user's columns, then ours. One of the user's gives way where the names are the same."""
+    joined: Columns = {}
+    for name, column in labels.items():
+        while name in columns or name in joined:
+            name += "_input"
+        joined[name] = column
+    return joined | columns

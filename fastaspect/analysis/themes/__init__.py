@@ -1,0 +1,1 @@
+"""Recurring complaints and praise, found unaided and named in the reviewers' words."""

@@ -1,0 +1,59 @@
+"""Which reviews of a file to read: by the values of columns, and by date."""
+
+from contextlib import suppress
+from datetime import date
+
+import numpy as np
+
+from fastaspect._utils.arrays import Ints
+from fastaspect.corpus.dates import DAYS, Dates
+from fastaspect.io.cells import as_labels
+from fastaspect.io.chunks import Chunk
+from fastaspect.io.layout import Layout
+from fastaspect.io.options import Options
+
+
+def span_of(text: str) -> tuple[date, date] | None:
+    """The first and the last day of 2024, 2024-05 or 2024-05-31."""
+    with suppress(ValueError):
+        if len(text) in (4, 7, 10) and text[:4].isdecimal() and text[4:5] in ("", "-"):
+            start = np.datetime64(text)
+            first, last = start.astype(DAYS).item(), ((start + 1).astype(DAYS) - 1).item()
+            return (first, last) if isinstance(first, date) else None
+    return None
+
+
+def select(chunk: Chunk, layout: Layout, dates: Dates | None, options: Options) -> Ints | None:
+    """The rows to read, or None for all. Letter case and stray spaces make no difference."""
+    chosen = np.ones(len(chunk), np.bool_)
+    wanted: dict[int, set[str]] = {}
+    for name, values in options.where.items():
+        index = layout.entity if name == "entity" and chunk.find(name) is None else None
+        index = chunk.require(name) if index is None else index
+        wanted.setdefault(index, set()).update(map(_key, as_labels(values)))
+    for index, keys in wanted.items():
+        labels = as_labels(chunk.column(index))
+        fits = {label: _key(label) in keys for label in set(labels)}
+        chosen &= np.array([fits[label] for label in labels], np.bool_)
+    if dates is not None and options.since:
+        chosen &= dates >= np.datetime64(options.since)
+    if dates is not None and options.until:
+        chosen &= dates <= np.datetime64(options.until)
+    return None if chosen.all() else np.flatnonzero(chosen)
+
+
+def _key(label: str | None) -> str:
+    # A whole number is often exported as "4.0".
+    text = (label or "").casefold()
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+
+
+def describe_selection(options: Options) -> str:
+    """What the selected reviews have, or nothing if all are read."""
+    parts = [
+        f"{name} = {' or '.join(map(repr, values))}" for name, values in options.where.items()
+    ]
+    bounds = {"from": options.since, "up to": options.until}
+    if span := " ".join(f"{word} {day}" for word, day in bounds.items() if day):
+        parts.append(f"a date {span}")
+    return " and ".join(parts)
