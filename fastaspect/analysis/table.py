@@ -71,3 +71,9 @@ def with_labels(labels: Columns, columns: Columns) -> Columns:
             name += "_input"
         joined[name] = column
     return joined | columns
+
+
+def behind(table: Table, row: int) -> Ints:
+    """The opinions that a row rests on, in order, as rows of `Analysed.opinions`."""
+    assert table._behind is not None
+    return table._behind(row)
