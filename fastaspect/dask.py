@@ -1,4 +1,4 @@
-"""Rating and fitting over the partitions of a Dask DataFrame. Needs the `dask` extra."""
+"""Rating, findings and fitting over the partitions of a Dask DataFrame. Needs the `dask` extra."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -7,9 +7,14 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, distinct, divide, offsets_of
+from fastaspect.analysis.groups import By, names_of
+from fastaspect.analysis.partitions import Part, outline, themes_of
+from fastaspect.analysis.summary import Tally
+from fastaspect.analysis.table import Columns, Table
 from fastaspect.corpus.access import assemble, content_of, ratings_table
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.dates import PERIODS
 from fastaspect.errors import InputError, import_extra
 from fastaspect.models.base.rater import Rater, Totals
 from fastaspect.models.base.results import Ratings
@@ -17,7 +22,7 @@ from fastaspect.models.base.training import Aggregates
 from fastaspect.models.phrase.rabi import RA, RABI
 from fastaspect.text.flat import Phrases
 
-__all__ = ["fit", "rate_entities", "rate_reviews"]
+__all__ = ["fit", "opinions", "rate_entities", "rate_reviews", "summary"]
 
 _dask = import_extra("dask", "dask")
 _Model = TypeVar("_Model", RABI, RA)
@@ -36,9 +41,13 @@ class _Columns:
     language: str
     scale: tuple[float, float]
     aspect_scale: tuple[float, float] | None = None
+    date: str | None = None
+    further: tuple[str, ...] = ()
+    keep_text: bool = False
 
     def of(self, frame: Any) -> Any:
-        named = [self.text, self.overall, self.entity, *self.aspects.values()]
+        named = [self.text, self.overall, self.entity, self.date, *self.further]
+        named += self.aspects.values()
         names = list(dict.fromkeys(name for name in named if name is not None))
         if missing := [name for name in names if name not in frame.columns]:
             raise InputError(f"no column {missing[0]!r}; the table has {list(frame.columns)}")
@@ -53,8 +62,13 @@ class _Columns:
             self.language,
             self.scale,
             self.aspect_scale,
-            keep_text=False,
+            keep_text=self.keep_text,
+            dates=None if self.date is None else partition[self.date],
+            columns={name: partition[name] for name in self.further},
         )
+
+    def corpora(self, frame: Any) -> list[Any]:
+        return list(map(_dask.delayed(self.corpus), self.of(frame).to_delayed()))
 
     def reduce(
         self,
@@ -63,13 +77,15 @@ class _Columns:
         merge: Callable[[list[_Part]], _Part],
     ) -> _Part:
         """Summarise each partition, and merge the summaries in a tree that keeps their order."""
-        corpora = map(_dask.delayed(self.corpus), self.of(frame).to_delayed())
-        parts = list(map(_dask.delayed(summarise), corpora))
-        while len(parts) > 1:
-            starts = range(0, len(parts), _MERGED_AT_ONCE)
-            parts = [_dask.delayed(merge)(parts[at : at + _MERGED_AT_ONCE]) for at in starts]
-        merged: _Part = parts[0].compute()
-        return merged
+        return _merged(list(map(_dask.delayed(summarise), self.corpora(frame))), merge)
+
+
+def _merged(parts: list[Any], merge: Callable[[list[_Part]], _Part]) -> _Part:
+    while len(parts) > 1:
+        starts = range(0, len(parts), _MERGED_AT_ONCE)
+        parts = [_dask.delayed(merge)(parts[at : at + _MERGED_AT_ONCE]) for at in starts]
+    merged: _Part = parts[0].compute()
+    return merged
 
 
 def rate_reviews(
@@ -99,6 +115,68 @@ def rate_entities(
     """What `model.rate_entities` gives on the whole table. An entity may span partitions."""
     columns = _Columns(text, overall, entity, {}, model.language_, model.scale_)
     return model._entity_ratings(columns.reduce(frame, model._totals, Totals.merged))
+
+
+def opinions(
+    model: Rater[Any],
+    frame: Any,
+    *,
+    text: str = "text",
+    overall: str | None = None,
+    entity: str | None = None,
+    scale: tuple[float, float] | None = None,
+) -> Any:
+    """A Dask DataFrame of what `analyse(corpus, model=model).opinions()` gives on the whole table.
+
+    Repeats and themes are found at once, and the rest is lazy. `review` counts the table's rows.
+    """
+    scale = scale or model.scale_
+    columns = _Columns(text, overall, entity, {}, model.language_, scale, keep_text=True)
+    parts, shared = _parts(columns, frame), _dask.delayed(model, traverse=False)
+    samples = [part.sample(corpus) for part, corpus in parts]
+    themes = _dask.delayed(themes_of)(shared, samples).compute()
+    empty = columns.corpus(frame._meta)
+    meta = _frame(Part.all_of([outline(empty)])[0].opinions(model, empty, themes))
+    themes = _dask.delayed(themes, traverse=False)
+    frames = [_dask.delayed(_frame)(part.opinions(shared, corpus, themes)) for part, corpus in parts]
+    return import_extra("dask.dataframe", "dask").from_delayed(frames, meta)
+
+
+def _frame(columns: Columns) -> Any:
+    texts = [name for name, column in columns.items() if column.dtype == object]
+    return Table(columns).to_pandas().astype(dict.fromkeys(texts, "string"))
+
+
+def summary(
+    model: Rater[Any],
+    frame: Any,
+    *,
+    by: By = None,
+    text: str = "text",
+    overall: str | None = None,
+    entity: str | None = None,
+    date: str | None = None,
+    scale: tuple[float, float] | None = None,
+) -> Table:
+    """What `analyse(corpus, model=model).summary(by)` gives on the whole table."""
+    names, scale = names_of(by), scale or model.scale_
+    periods = [name in PERIODS and name not in frame.columns for name in names]
+    further = [name for name, is_period in zip(names, periods, strict=True) if not is_period]
+    if any(periods) and date is None:
+        raise InputError("a summary by period needs date=, the name of the column of dates")
+    if entity is not None and "entity" in further:
+        further.remove("entity")
+    columns = _Columns(text, overall, entity, {}, model.language_, scale, None, date, (*further,), True)
+    shared = _dask.delayed(model, traverse=False)
+    tallies = [part.tally(shared, corpus, names) for part, corpus in _parts(columns, frame)]
+    return _merged(tallies, Tally.merged).table(model, names, periods)
+
+
+def _parts(columns: _Columns, frame: Any) -> list[tuple[Any, Any]]:
+    """Each partition's delayed `Part` and corpus. Finding the repeats takes a pass of its own."""
+    corpora = columns.corpora(frame)
+    parts = Part.all_of(list(_dask.compute(*map(_dask.delayed(outline), corpora))))
+    return [(_dask.delayed(p, traverse=False), c) for p, c in zip(parts, corpora, strict=True)]
 
 
 def fit(

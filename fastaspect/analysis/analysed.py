@@ -77,9 +77,11 @@ class Analysed:
 
     @cached_property
     def themes(self) -> Themes:
-        if self.known_themes:
-            return self.known_themes
-        tokens, rows = self.tokens, sample_rows(np.diff(self.tokens.offsets), self.repeated)
+        lengths = np.diff(self.tokens.offsets)
+        return self.known_themes or self.themes_in(sample_rows(lengths, self.repeated))
+
+    def themes_in(self, rows: Ints) -> Themes:
+        tokens = self.tokens
         sample, places = tokens.take(rows), np.full(len(self.corpus), -1)
         places[rows] = np.arange(len(rows))
         own = self.opinions.take(places[self.opinions.reviews] >= 0)

@@ -24,6 +24,10 @@ _VERSION = re.compile(r"\D{0,12}\d")
 _ALL = -1
 
 
+class NoTimelineError(InputError):
+    """There is nothing to look for changes along."""
+
+
 class _Axis(NamedTuple):
     """What changes are looked for along. A review with no label has the step -1."""
 
@@ -55,7 +59,10 @@ def changes_table(analysed: Analysed, names: list[str]) -> Table:
     parts = {_ALL: 1.0}
     if asked:
         parts = dict.fromkeys(np.flatnonzero(sizes).tolist(), float(np.count_nonzero(sizes)))
-    elif len(groups) > 1 and 0 < len(large := np.flatnonzero(sizes >= _FEWEST_REVIEWS)) <= _FEW_ENTITIES:
+    elif (
+        len(groups) > 1
+        and 0 < len(large := np.flatnonzero(sizes >= _FEWEST_REVIEWS)) <= _FEW_ENTITIES
+    ):
         parts = {_ALL: 2.0} | dict.fromkeys(large.tolist(), 2.0 * len(large))
     found: list[_Found] = []
     for group, part in parts.items():
@@ -147,7 +154,9 @@ def _name_of_axis(corpus: Corpus, names: list[str]) -> str | None:
         return None
     if versions := list(filter(is_version, details_of(corpus).columns)):
         return versions[0]
-    raise InputError(f"changes need dates, or a column such as a version: {advice(corpus, ['entity'])}")
+    raise NoTimelineError(
+        f"changes need dates, or a column such as a version: {advice(corpus, ['entity'])}"
+    )
 
 
 def _axis(corpus: Corpus, name: str | None) -> _Axis:

@@ -4,7 +4,7 @@ import numpy as np
 
 from fastaspect._utils.arrays import Ints
 from fastaspect.analysis.analysed import Analysed
-from fastaspect.analysis.groups import Groups, advice, is_period, listing_order
+from fastaspect.analysis.groups import Groups, advice, choices, is_period, listing_order
 from fastaspect.analysis.opinions import SENTIMENTS
 from fastaspect.analysis.shares import FALSE_ALARMS, Contrast, holm, interval
 from fastaspect.analysis.table import Table, objects, with_labels
@@ -23,7 +23,8 @@ class OneGroupError(InputError):
 
 def comparison_table(analysed: Analysed, names: list[str]) -> Table:
     corpus, counted, topics = analysed.corpus, analysed.counted, analysed.topics
-    groups = Groups.of(corpus, names)
+    is_one = names == ["entity"] and "entity" not in choices(corpus)
+    groups = Groups.of(corpus, [] if is_one else names)
     if len(np.unique(groups.of_review[counted])) < 2:
         raise OneGroupError(
             f"a comparison needs two groups, and by={', '.join(map(repr, names)) or None} gives "

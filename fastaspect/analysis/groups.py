@@ -50,7 +50,9 @@ def listing_order(keys: list[Key], is_period: Sequence[bool]) -> Ints:
     ranks = [np.zeros(len(keys), np.int64)]
     for place, by_time in enumerate(is_period):
         labels = [label for label in dict.fromkeys(key[place] for key in keys) if label is not None]
-        rank = {x: i for i, x in enumerate([*(sorted(labels, key=str) if by_time else labels), None])}
+        rank = {
+            x: i for i, x in enumerate([*(sorted(labels, key=str) if by_time else labels), None])
+        }
         ranks.append(np.array([rank[key[place]] for key in keys], np.int64))
     return np.asarray(np.lexsort(ranks[::-1]))
 

@@ -12,7 +12,9 @@ from fastaspect.analysis.table import Table, objects
 def opinions_table(analysed: Analysed) -> Table:
     opinions, texts = analysed.opinions, analysed.texts
     starts, ends = analysed.spans(np.arange(len(opinions.reviews))).T.astype(np.int64)
-    places = zip(*map(memoryview, map(np.ascontiguousarray, (opinions.reviews, starts, ends))), strict=True)
+    places = zip(
+        *map(memoryview, map(np.ascontiguousarray, (opinions.reviews, starts, ends))), strict=True
+    )
     columns = {
         "review": opinions.reviews,
         "aspect": objects([*analysed.model.aspects_, None])[opinions.aspects],

@@ -95,7 +95,9 @@ def choose(
     reviews = set()
     for _, row, distinct in sorted(scored):
         if len(chosen) < n and opinions.reviews[row] not in reviews:
-            shared = (len(distinct & other) / max(len(distinct | other), 1) for other in chosen.values())
+            shared = (
+                len(distinct & other) / max(len(distinct | other), 1) for other in chosen.values()
+            )
             if max(shared, default=0) <= _SAME_WORDS:
                 chosen[row] = distinct
                 reviews.add(opinions.reviews[row])

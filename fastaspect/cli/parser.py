@@ -9,6 +9,8 @@ from typing import NoReturn
 
 from fastaspect._version import __version__
 from fastaspect.cli import (
+    changes,
+    compare,
     demo,
     evaluate,
     explain,
@@ -16,14 +18,20 @@ from fastaspect.cli import (
     impute,
     label,
     mismatches,
+    opinions,
     phrases,
     rate,
     report,
     seeds,
+    summary,
+    themes,
 )
 from fastaspect.errors import InputError
 
-_COMMANDS = (demo, rate, report, fit, label, evaluate, explain, impute, mismatches, phrases, seeds)
+_COMMANDS = (
+    demo, summary, themes, changes, compare, opinions, report, rate, fit, label, evaluate, explain,
+    impute, mismatches, phrases, seeds,
+)  # fmt: skip
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,8 +42,8 @@ class _Parser(argparse.ArgumentParser):
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         "fastaspect",
-        description="Turn reviews into ratings per aspect.",
-        epilog="Start with: fastaspect demo. Each command has its own --help.",
+        description="Turn reviews into findings and ratings per aspect.",
+        epilog="Start with: fastaspect demo, or fastaspect summary FILE. Each command has --help.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"fastaspect {__version__}")

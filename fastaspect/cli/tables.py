@@ -109,6 +109,22 @@ def phrases(batches: Iterable[Batch], keep: Sequence[str]) -> Iterator[Table]:
         yield _joined(list(identity.items()), columns)
 
 
+def about_reviews(batch: Batch, keep: Sequence[str]) -> Table:
+    return _joined(_identity(batch, keep), {})
+
+
+def opinions(reviews: list[Table], found: Table) -> Iterator[Table]:
+    """`reviews` are from `about_reviews`. A part of the opinions comes for each."""
+    rows, first = np.asarray(found["review"]), 0
+    for about in reviews:
+        numbers = np.asarray(about["review_number"])
+        part = slice(*np.searchsorted(rows, [first, first + len(numbers)]))
+        own = {name: cells[part] for name, cells in found.items()}
+        own["review"] = numbers[rows[part] - first] - 1
+        yield _joined(list(_take(about, rows[part] - first).items()), own)
+        first += len(numbers)
+
+
 def _check_mentions(model: Rater[Any], ratings: Ratings) -> None:
     is_silent = ratings.reviews.sum() > _MOST_REVIEWS_A_MENTION * (ratings.mentions.sum() + 1)
     # A baseline has no words, and never finds a mention.

@@ -7,7 +7,14 @@ import numpy as np
 
 from fastaspect._utils import storage
 from fastaspect._utils.arrays import Floats, Ids, Ints, read_only
-from fastaspect._utils.columns import Column, Entity, as_entities, as_numbers, as_texts, column_names
+from fastaspect._utils.columns import (
+    Column,
+    Entity,
+    as_entities,
+    as_numbers,
+    as_texts,
+    column_names,
+)
 from fastaspect._utils.limits import MAX_ASPECTS, check_limit
 from fastaspect._utils.threads import thread_count
 from fastaspect.corpus.content import Content

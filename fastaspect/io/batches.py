@@ -26,7 +26,7 @@ from fastaspect.io.texts import review_texts
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Reviews of one file. `places` counts the reviews before each, selected or not, in all files."""
+    """Reviews of one file. `places` counts all files' reviews before each, selected or not."""
 
     chunk: Chunk
     layout: Layout
@@ -110,7 +110,9 @@ class BatchReader:
                 "a file needs a header and at least one row"
             )
         if not selected:
-            raise InputError(f"none of the {count:,} reviews has {describe_selection(self.options)}")
+            raise InputError(
+                f"none of the {count:,} reviews has {describe_selection(self.options)}"
+            )
         if empty:
             warn(f"these files have no reviews: {names.listed(empty, 5)}")
         self._report(count, selected)

@@ -40,7 +40,8 @@ def date_column(chunk: Chunk, options: Options) -> int:
 def is_period(name: str, chunk: Chunk, options: Options) -> bool:
     """Whether a name to group by means a period of the dates, and not a column.
 
-    A column named day or week always wins, and one named like a longer period if there are no dates.
+    A column named day or week always wins. One named like a longer period wins if there are no
+    dates.
     """
     if name not in PERIODS or chunk.find(name) is None:
         return name in PERIODS
@@ -96,7 +97,7 @@ class DateReader:
 
 
 class DateColumn:
-    """The dates of a reader's chunks, if any are wanted. A column that was only found cannot fail."""
+    """The dates of a reader's chunks, if wanted. A column that was only found cannot fail."""
 
     def __init__(self, options: Options) -> None:
         self._options = options

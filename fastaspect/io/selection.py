@@ -50,9 +50,7 @@ def _key(label: str | None) -> str:
 
 def describe_selection(options: Options) -> str:
     """What the selected reviews have, or nothing if all are read."""
-    parts = [
-        f"{name} = {' or '.join(map(repr, values))}" for name, values in options.where.items()
-    ]
+    parts = [f"{name} = {' or '.join(map(repr, values))}" for name, values in options.where.items()]
     bounds = {"from": options.since, "up to": options.until}
     if span := " ".join(f"{word} {day}" for word, day in bounds.items() if day):
         parts.append(f"a date {span}")

@@ -15,7 +15,9 @@ from fastaspect.text.word_table import unit
 
 _SAMPLE_TOKENS = 1_500_000
 _MOST_THEMES, _MOST_CANDIDATES = 60, 400
-P = dict(hub=0.1, hubn=60, dom=0.3, same=0.75, ctx=0.5, thing=0.9, other=1.2, key=1.5, lift=1.5, over=0.4)
+P = dict(
+    hub=0.1, hubn=60, dom=0.3, same=0.75, ctx=0.5, thing=0.9, other=1.2, key=1.5, lift=1.5, over=0.4
+)
 
 
 def sample_rows(lengths: Ints, repeated: Mask) -> Ints:
@@ -57,7 +59,9 @@ def find_themes(
             is_inside[inside] = True
             votes = np.bincount(own.aspects[is_inside[clause_of]] - NO_ASPECT)
             aspect = int(votes.argmax()) + NO_ASPECT
-            themes.append(Theme(options[0], sign, aspect, search.distinct[group], search.priorities[group]))
+            themes.append(
+                Theme(options[0], sign, aspect, search.distinct[group], search.priorities[group])
+            )
     return Themes(terms, themes)
 
 
@@ -95,7 +99,11 @@ class _Search:
         np.maximum.at(top, a[real], counts[real])
         np.maximum.at(top, b[real], counts[real])
         is_thing = kinds == Kind.THING
-        hub = is_thing & (reviews > max(P["hub"] * self.n_reviews, P["hubn"])) & (top < P["dom"] * reviews)
+        hub = (
+            is_thing
+            & (reviews > max(P["hub"] * self.n_reviews, P["hubn"]))
+            & (top < P["dom"] * reviews)
+        )
         narrow = (kinds > Kind.VAGUE) & ~hub
         narrow &= self.odds > np.where(is_thing, P["thing"], P["other"])
         narrow &= (self.terms.keyness > P["key"]) | (self.odds > 3)
@@ -106,9 +114,16 @@ class _Search:
         is_pair = ~single & ~narrow[a] & ~narrow[b]
         is_pair &= np.where(a == VERDICT, hub[b], lift > P["lift"] * (1 + both_vague))
         is_pair &= (self.odds[a] * self.odds[b] > 1.5) | (a == VERDICT)
-        is_pair &= ((kinds[a] != Kind.FAILURE) & (kinds[b] != Kind.FAILURE)) | (self.sign == COMPLAINT)
+        is_pair &= ((kinds[a] != Kind.FAILURE) & (kinds[b] != Kind.FAILURE)) | (
+            self.sign == COMPLAINT
+        )
         chosen = np.flatnonzero((single & narrow[a] | is_pair) & (counts >= min(self.least, 2)))
-        self.priorities = np.log(np.maximum(self.odds[a], self.odds[b])) + 0.5 * np.log(counts) + 1.0 * ~single - 3 * (a == VERDICT)
+        self.priorities = (
+            np.log(np.maximum(self.odds[a], self.odds[b]))
+            + 0.5 * np.log(counts)
+            + 1.0 * ~single
+            - 3 * (a == VERDICT)
+        )
         return chosen[np.argsort(-counts[chosen], kind="stable")[:_MOST_CANDIDATES]]
 
     def groups(self) -> list[Ints]:
@@ -116,16 +131,24 @@ class _Search:
         if not len(chosen):
             return []
         vectors, n = self.terms.vectors, len(self.reviews)
-        weights = np.log((n + 1) / (self.own_uses + 1)).clip(0.5) * np.where(self.terms.kinds > Kind.VAGUE, 1, 0.5)
+        weights = np.log((n + 1) / (self.own_uses + 1)).clip(0.5) * np.where(
+            self.terms.kinds > Kind.VAGUE, 1, 0.5
+        )
         starts = offsets_of(np.bincount(self.uses.clauses, minlength=n))
         members = [np.unique(self.keys.clauses[slice(*self.offsets[k : k + 2])]) for k in chosen]
         company = np.zeros((len(chosen), len(vectors)), np.float32)
         for place, clauses in enumerate(members):
             lengths = starts[clauses + 1] - starts[clauses]
-            at = np.arange(lengths.sum()) + np.repeat(starts[clauses] - offsets_of(lengths)[:-1], lengths)
-            company[place] = np.bincount(self.uses.terms[at], np.repeat(1 / lengths, lengths), len(vectors)) / len(clauses)
+            at = np.arange(lengths.sum()) + np.repeat(
+                starts[clauses] - offsets_of(lengths)[:-1], lengths
+            )
+            company[place] = np.bincount(
+                self.uses.terms[at], np.repeat(1 / lengths, lengths), len(vectors)
+            ) / len(clauses)
         weighted = (vectors * weights[:, None]).astype(np.float32)
-        contexts = unit(company @ weighted - 0.7 * self.own_uses @ weighted / max(len(self.uses.terms), 1))
+        contexts = unit(
+            company @ weighted - 0.7 * self.own_uses @ weighted / max(len(self.uses.terms), 1)
+        )
         own = unit(weighted[self.a[chosen]] + weighted[self.b[chosen]])
         alike = P["ctx"] * contexts @ contexts.T + (1 - P["ctx"]) * own @ own.T
         groups: dict[int, list[int]] = {}
@@ -139,6 +162,9 @@ class _Search:
             else:
                 groups[place] = [place]
                 inside[place, clauses] = True
-        sized = [(len(np.unique(self.reviews[np.concatenate([members[p] for p in g])])), chosen[g]) for g in groups.values()]
+        sized = [
+            (len(np.unique(self.reviews[np.concatenate([members[p] for p in g])])), chosen[g])
+            for g in groups.values()
+        ]
         sized.sort(key=lambda pair: -pair[0])
         return [group for size, group in sized[:_MOST_THEMES] if size >= self.least]

@@ -48,7 +48,9 @@ class Namer:
     def _worth(self, ids: tuple[int, ...]) -> float:
         terms = [self._of_words[index] for index in ids]
         words = [self._tokens.words[index] for index in ids]
-        ends_in_particle = len(ids) > 1 and words[-1] in self._lists.particles and terms[-2] > VERDICT
+        ends_in_particle = (
+            len(ids) > 1 and words[-1] in self._lists.particles and terms[-2] > VERDICT
+        )
         if terms[0] == SKIPPED or (terms[-1] in (SKIPPED, NEGATION) and not ends_in_particle):
             return 0
         if not all(w[:1].isalpha() and w not in self._terms.subjects for w in words):

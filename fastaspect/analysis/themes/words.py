@@ -116,7 +116,9 @@ def find_terms(tokens: Tokens, language: str, names: frozenset[str]) -> Terms:
         of_word |= dict.fromkeys(words, term)
     negated = np.arange(size, dtype=np.int32)
     negated[fixed + failures] = fixed + len(own) + np.arange(len(failures))
-    kinds = np.r_[Kind.NONE, Kind.NONE, Kind.VAGUE, stems.kinds[own], [Kind.FAILURE] * len(failures)]
+    kinds = np.r_[
+        Kind.NONE, Kind.NONE, Kind.VAGUE, stems.kinds[own], [Kind.FAILURE] * len(failures)
+    ]
     vectors = np.zeros((size, stems.vectors.shape[1]), np.float32)
     np.add.at(vectors, term_of, stems.vectors * np.sqrt(stems.uses)[:, None])
     vectors[SKIPPED], vectors[fixed + len(own) :] = 0, vectors[fixed + failures]
@@ -189,7 +191,9 @@ def _stems(
 
     def among(listed: frozenset[str]) -> Mask:
         commonest = (tokens.words[members[stem][0]] for stem in order)
-        return np.array([s in listed or w in listed for s, w in zip(order, commonest, strict=True)], np.bool_)
+        return np.array(
+            [s in listed or w in listed for s, w in zip(order, commonest, strict=True)], np.bool_
+        )
 
     uses = count(stems < size)
     kinds = np.full(size, Kind.THING, np.int8)

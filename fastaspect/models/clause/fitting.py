@@ -8,6 +8,7 @@ from fastaspect._kernels.layout import padded
 from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, present_mean
 from fastaspect._utils.threads import Workers
 from fastaspect.corpus.access import content_of
+from fastaspect.corpus.repeats import fingerprints, first_copies
 from fastaspect.models.base.training import Training
 from fastaspect.models.clause.folds import make_folds
 from fastaspect.models.clause.lexicon import english_lexicon, related_words, starting_topics
@@ -46,7 +47,7 @@ class Stopping(NamedTuple):
         if small:
             return cls(0.001, 2, max_iter)
         # On a large corpus each epoch gains about a quarter of what the one before did. Where
-        # reviews repeat, held-out ones seem to gain for ever, as their copies are memorised.
+        # reviews nearly repeat, held-out ones seem to gain for ever, as their likes are memorised.
         return cls(0.006, 1, min(max_iter, max(_MOST_TRAINING_TOKENS // n_tokens, _FEWEST_EPOCHS)))
 
 
@@ -92,7 +93,8 @@ def train(
     inputs = Inputs.of(tokens, vocabulary, Constants())
     targets = Targets(training.overall, truth, seeding.mark(tokens.words, inputs.words))
     small = len(tokens.codes) * width // 8 <= _SMALL
-    folds = make_folds(training.truth, groups, training.generator(), several=small)
+    originals = first_copies(fingerprints(tokens))
+    folds = make_folds(training.truth, groups, originals, training.generator(), several=small)
     schedule = RowSchedule.of(vocabulary, counts)
     trainers = [
         Trainer(inputs, targets, start, schedule, fold, training.generator()) for fold in folds

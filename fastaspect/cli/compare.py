@@ -1,0 +1,30 @@
+"""Show where each product or other group really differs from the rest."""
+
+from argparse import ArgumentParser, Namespace
+
+from fastaspect.analysis.comparison import OneGroupError
+from fastaspect.cli import digest, findings, output
+from fastaspect.cli.console import note
+from fastaspect.errors import InputError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    findings.add_arguments(parser, by=f"{findings.GROUPS} (repeatable; entity)")
+
+
+def run(arguments: Namespace) -> None:
+    found, source = findings.read(arguments, dates=True)
+    try:
+        comparison = found.compare(source.by or "entity")
+    except OneGroupError:
+        raise InputError(
+            f"a comparison needs two groups, and these reviews form one: {source.advice()}"
+        ) from None
+    differs = comparison.to_dict()["differs"]
+    if not output.on_terminal(arguments.output):
+        output.emit([source.table(comparison)], arguments.output)
+    elif differs.any():
+        digest.show_differences(source.table(comparison))
+        note("Only differences beyond chance are shown. -o FILE writes every row and column.")
+    if not differs.any():
+        note("No group differs from the rest by more than chance.")

@@ -1,0 +1,122 @@
+"""What the five commands of findings share: one reading of the files, and their tables."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from fastaspect.analysis import table as analysis
+from fastaspect.analysis.analysed import Analysed
+from fastaspect.analysis.changes import is_version
+from fastaspect.analysis.findings import Findings
+from fastaspect.cli import inputs, models, output
+from fastaspect.cli.console import note
+from fastaspect.corpus.dates import PERIODS
+from fastaspect.errors import InputError
+from fastaspect.io.batches import Batch
+from fastaspect.io.cells import as_labels
+from fastaspect.io.dates import date_column, is_period
+from fastaspect.io.groups import entities_of
+from fastaspect.io.reviews import gather
+from fastaspect.io.tables import Table
+
+GROUPS = "entity, day, week, month, quarter, year or any column"
+# A column is offered for --by if it has at most this many values, each in about this many rows.
+_MOST_VALUES, _ROWS_A_VALUE = 200, 3
+
+
+@dataclass
+class Source:
+    """What the files held besides the corpus.
+
+    `by` has the names to group by as the corpus knows them, and `entity` is the header of the
+    entities. `groupings` are the other columns that could serve as groups.
+    """
+
+    by: list[str] = field(default_factory=list)
+    entity: str | None = None
+    groupings: list[str] = field(default_factory=list)
+
+    def table(self, found: analysis.Table) -> Table:
+        """Labels and texts become lists, which the writers keep from being taken for formulas."""
+        table: Table = {}
+        for name, cells in (columns := found.to_dict()).items():
+            is_entity = name == "entity" and self.entity not in (None, *columns)
+            header = str(self.entity) if is_entity else name
+            table[header] = cells.tolist() if cells.dtype == object else cells
+        return table
+
+    def advice(self) -> str:
+        names = ", ".join(map(repr, self.groupings[:12]))
+        return f"--by can be {names}" if names else "no other column has values that repeat"
+
+
+def add_arguments(parser: ArgumentParser, by: str | None = None) -> None:
+    """`by` is the help of that flag, if the command has it."""
+    models.add_model(parser)
+    if by:
+        parser.add_argument("--by", metavar="GROUP", action="append", default=[], help=by)
+    output.add_table_output(parser)
+    inputs.add_files(parser)
+
+
+def read(
+    arguments: Namespace,
+    *,
+    dates: bool = False,
+    versions: bool = False,
+    visit: Callable[[Batch], None] = lambda _: None,
+) -> tuple[Findings, Source]:
+    """Read the files, with the dates and the columns of versions if they are wanted."""
+    source, by = Source(), list(dict.fromkeys(getattr(arguments, "by", ())))
+    periods: set[str] = set()
+
+    def with_columns(batches: Iterator[Batch]) -> Iterator[Batch]:
+        # Files may spell a header differently, and the first one's spelling stands.
+        names: dict[str, str] = {}
+        for number, batch in enumerate(batches):
+            chunk, entity = batch.chunk, batch.layout.entity
+            if not number:
+                periods.update(name for name in by if is_period(name, chunk, batch.options))
+                source.groupings = _groupings(batch)
+            if entity is not None and batch.entities is not None:
+                source.entity = source.entity or chunk.header[entity]
+            if "entity" in by:
+                entities_of(batch)
+            if periods:
+                date_column(chunk, batch.options)
+            wanted = [name for name in by if name != "entity" and name not in periods]
+            if versions and not by:
+                wanted = list(filter(is_version, chunk.header))
+            columns = {}
+            for name in wanted:
+                index = chunk.require(name)
+                header = names.setdefault(name, chunk.header[index])
+                columns[header] = as_labels(chunk.column(index))
+            source.by = [names.get(name, name) for name in by]
+            visit(batch)
+            yield replace(batch, details=replace(batch.details, columns=columns))
+
+    needs_dates = dates or not set(by).isdisjoint(PERIODS)
+    with models.reading(arguments, read_dates=needs_dates) as (model, reader, batches):
+        corpus = gather(reader, with_columns(batches), keep_text=True)
+    if periods and corpus.dates is None:
+        raise InputError(f"--by {min(periods)} needs dates, and none could be read")
+    found = Findings(Analysed.of(model, corpus))
+    if not found.reviews:
+        raise InputError("no review has text that the model can read: is this the text column?")
+    if found.repeated or found.unreadable:
+        counts = {"repeated": found.repeated, "empty or unreadable": found.unreadable}
+        left_out = " and ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
+        note(f"Findings rest on {found.reviews:,} reviews, without {left_out}")
+    return found, source
+
+
+def _groupings(batch: Batch) -> list[str]:
+    chunk, layout = batch.chunk, batch.layout
+    most = min(_MOST_VALUES, max(len(chunk) // _ROWS_A_VALUE, 2))
+    taken = {*layout.text, layout.pros, layout.cons, layout.overall, layout.entity}
+    return [
+        name
+        for index, name in enumerate(chunk.header)
+        if name and index not in taken and 1 < len(set(as_labels(chunk.column(index)))) <= most
+    ]

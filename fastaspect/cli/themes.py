@@ -1,0 +1,22 @@
+"""Find the complaints and praise that recur, named in the reviewers' own words."""
+
+from argparse import ArgumentParser, Namespace
+
+from fastaspect.cli import digest, findings, output
+from fastaspect.cli.console import note
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    findings.add_arguments(parser)
+
+
+def run(arguments: Namespace) -> None:
+    found, source = findings.read(arguments)
+    themes = found.themes()
+    if not output.on_terminal(arguments.output):
+        output.emit([source.table(themes)], arguments.output)
+    elif len(themes):
+        digest.show_themes(themes)
+        note("Write the table with -o FILE to get every theme and column.")
+    if not len(themes):
+        note(f"No complaint or praise recurs in these {found.reviews:,} reviews.")
