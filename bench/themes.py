@@ -42,8 +42,13 @@ def scores(domain: str, *, peers: bool = False) -> dict[str, tuple[float, float]
     rows["One theme for all"] = purity_and_coverage(reviews, [0] * len(reviews), negative)
     if peers:
         # The peers find no complaints, so they get ours.
-        reviews, clauses = zip(*sorted({*zip(reviews, found["text"][complains], strict=True)}), strict=True)
-        for name, peer in ("TF-IDF and NMF", theme_peers.nmf), ("MiniLM and k-means", theme_peers.k_means):
+        reviews, clauses = zip(
+            *sorted({*zip(reviews, found["text"][complains], strict=True)}), strict=True
+        )
+        for name, peer in (
+            ("TF-IDF and NMF", theme_peers.nmf),
+            ("MiniLM and k-means", theme_peers.k_means),
+        ):
             for count in LARGEST, 3 * LARGEST:
                 groups = [None if group < 0 else group for group in peer(clauses, count).tolist()]
                 rows[f"{name}, {count} groups"] = purity_and_coverage(reviews, groups, negative)

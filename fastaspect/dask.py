@@ -138,7 +138,9 @@ def opinions(
     empty = columns.corpus(frame._meta)
     meta = _frame(Part.all_of([outline(empty)])[0].opinions(model, empty, themes))
     themes = _dask.delayed(themes, traverse=False)
-    frames = [_dask.delayed(_frame)(part.opinions(shared, corpus, themes)) for part, corpus in parts]
+    frames = [
+        _dask.delayed(_frame)(part.opinions(shared, corpus, themes)) for part, corpus in parts
+    ]
     return import_extra("dask.dataframe", "dask").from_delayed(frames, meta)
 
 
@@ -166,7 +168,9 @@ def summary(
         raise InputError("a summary by period needs date=, the name of the column of dates")
     if entity is not None and "entity" in further:
         further.remove("entity")
-    columns = _Columns(text, overall, entity, {}, model.language_, scale, None, date, (*further,), True)
+    columns = _Columns(
+        text, overall, entity, {}, model.language_, scale, None, date, (*further,), True
+    )
     shared = _dask.delayed(model, traverse=False)
     tallies = [part.tally(shared, corpus, names) for part, corpus in _parts(columns, frame)]
     return _merged(tallies, Tally.merged).table(model, names, periods)

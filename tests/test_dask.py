@@ -35,6 +35,29 @@ def test_any_model_rates_partitions_as_it_rates_the_whole(method):
     )
 
 
+@pytest.mark.parametrize("method", ["general", "clause"])
+def test_findings_on_partitions_are_those_of_one_machine(method):
+    # The copies lie in another partition than their originals.
+    corpus = fa.Corpus.concat([sample(), sample()[:30]])
+    columns = {"text": corpus.texts, "stars": corpus.overall, "hotel": corpus.entities}
+    columns |= {"at": corpus.dates, "floor": np.arange(len(corpus)) % 2}
+    table = dataframe.from_pandas(pandas.DataFrame(columns), npartitions=4)
+    whole = fa.Corpus.from_texts(
+        *list(columns.values())[:3], dates=corpus.dates, columns={"floor": columns["floor"]}
+    )
+    model, names = fitted(method), {"overall": "stars", "entity": "hotel"}
+    found = fa.analyse(whole, model=model)
+    expected = found.opinions().to_pandas()
+    assert expected["theme"].notna().any() and expected["repeated"].any()
+    opinions = partitioned.opinions(model, table, **names).compute().reset_index(drop=True)
+    pandas.testing.assert_frame_equal(opinions, expected.astype(opinions.dtypes))
+    for by in None, ["entity", "quarter", "floor"]:
+        summary = partitioned.summary(model, table, by=by, date="at", **names)
+        pandas.testing.assert_frame_equal(summary.to_pandas(), found.summary(by).to_pandas())
+    with pytest.raises(fa.InputError, match="needs date="):
+        partitioned.summary(model, table, by="month")
+
+
 @pytest.mark.parametrize("model", [fa.RABI, fa.RA])
 def test_summed_counts_give_the_model_of_one_machine(model):
     planted = fa.sample_corpus(2000, rated=0.4, as_text=True)

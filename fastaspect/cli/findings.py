@@ -107,7 +107,8 @@ def read(
     if found.repeated or found.unreadable:
         counts = {"repeated": found.repeated, "empty or unreadable": found.unreadable}
         left_out = " and ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
-        note(f"Findings rest on {found.reviews:,} reviews, without {left_out}")
+        plural = "s" * (found.reviews > 1)
+        note(f"Findings rest on {found.reviews:,} review{plural}, without {left_out}")
     return found, source
 
 

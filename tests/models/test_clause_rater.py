@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
-from fastaspect.corpus.access import entity_groups
+from fastaspect.corpus.access import content_of, entity_groups
+from fastaspect.corpus.repeats import fingerprints, first_copies
 from fastaspect.metrics import entity_means, rmse
 from fastaspect.models.clause import evidence, fitting, network, vocabulary
 from fastaspect.models.clause.folds import make_folds
@@ -179,13 +180,24 @@ def test_max_features_bounds_the_model():
 @pytest.mark.parametrize("several", [True, False])
 def test_held_out_reviews_are_not_trained_on_and_entities_stay_together(several):
     groups = np.arange(6000, dtype=np.int32) % 300
-    folds = make_folds(np.ones((6000, 2)), groups, np.random.default_rng(0), several=several)
+    random = np.random.default_rng(0)
+    folds = make_folds(np.ones((6000, 2)), groups, np.arange(6000), random, several=several)
     for train, held_out in folds:
         assert sorted([*train, *held_out]) == list(range(6000))
         assert len(set(groups[train]) & set(groups[held_out])) <= 2
     held_out = np.concatenate([fold.held_out for fold in folds])
     assert len(set(held_out)) == len(held_out)
     assert len(held_out) == 6000 if several else 0 < len(held_out) < 1500
+
+
+@pytest.mark.parametrize("several", [True, False])
+def test_no_copy_of_a_held_out_text_is_trained_on(several):
+    corpus = fa.Corpus.concat([sample()] * 3)
+    originals = first_copies(fingerprints(content_of(corpus).tokens()))
+    truth, texts = np.ones((len(corpus), 2)), np.array(corpus.texts)
+    for fold in make_folds(truth, None, originals, np.random.default_rng(0), several=several):
+        assert 0 < len(fold.held_out) < len(fold.train)
+        assert not set(texts[fold.train]) & set(texts[fold.held_out])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,117 @@
+"""Changes and comparisons: planted ones are found, and chance ones are not."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import fastaspect as fa
+from fastaspect.analysis.change_search import Timeline, find_changes
+from fastaspect.analysis.shares import Contrast, holm
+from fastaspect.analysis.table import behind
+from tests.findings.planted import FIRST_DAY, analysed, rows_of
+
+DAY = np.repeat(np.arange(20), 150)
+
+
+def outline(table, *names):
+    return [tuple(row[name] for name in names) for row in rows_of(table, kind="aspect")]
+
+
+@pytest.mark.parametrize(
+    ("chances", "expected"),
+    [
+        (np.where(DAY == 7, 0.3, 0.05), ("2024-03-08", "2024-03-08", "spike", "up")),
+        (np.where(DAY // 3 == 2, 0.3, 0.05), ("2024-03-07", "2024-03-09", "spike", "up")),
+        (np.where(DAY >= 12, 0.25, 0.05), ("2024-03-13", "2024-03-20", "step", "up")),
+        (np.where(DAY >= 12, 0.05, 0.25), ("2024-03-13", "2024-03-20", "step", "down")),
+    ],
+)
+def test_a_planted_change_is_found_and_dated(chances, expected):
+    found = analysed(len(DAY), {"battery": chances, "screen": 0.1}, dates=FIRST_DAY + DAY)
+    changes = found.changes()
+    assert outline(changes, "name", "period", "until", "shape", "direction") == [
+        ("battery", *expected)
+    ]
+    row = rows_of(changes)[0]
+    assert "battery" in row["quotation"]
+    assert (row["share"] > row["usual_share"]) == (row["direction"] == "up")
+    if row["direction"] == "up":
+        assert len(found._analysed.reviews_of(behind(changes, 0))) == row["complaints"]
+
+
+def test_a_week_starts_on_monday():
+    chances = {"battery": np.where((DAY >= 3) & (DAY < 10), 0.3, 0.05)}
+    changes = analysed(len(DAY), chances, dates=FIRST_DAY + DAY).changes("week")
+    assert outline(changes, "period", "direction") == [("2024-03-04", "up")]
+
+
+def test_a_bad_version_is_found_and_versions_sort_as_numbers():
+    versions = np.array(["2.10", "2.9", "2.8", "2.11"])[np.arange(1200) % 4]
+    columns = {"columns": {"app_version": versions}}
+    one = analysed(1200, {"screen": np.where(versions == "2.9", 0.3, 0.05)}, **columns)
+    assert outline(one.changes(), "name", "period", "shape") == [("screen", "2.9", "spike")]
+    since = np.where(np.isin(versions, ["2.10", "2.11"]), 0.3, 0.05)
+    changes = analysed(1200, {"screen": since}, **columns).changes("app_version")
+    assert outline(changes, "period", "until", "direction") == [("2.10", "2.11", "up")]
+
+
+def test_a_change_in_the_mix_of_entities_is_none_in_opinion():
+    is_bad = np.random.default_rng(1).random(len(DAY)) < np.where(DAY < 10, 0.1, 0.9)
+    chances, dates = {"battery": np.where(is_bad, 0.4, 0.05)}, FIRST_DAY + DAY
+    assert len(analysed(len(DAY), chances, dates=dates).changes()) > 0
+    assert len(analysed(len(DAY), chances, dates=dates, entities=is_bad * 1).changes()) == 0
+
+
+def test_a_change_in_one_entity_names_it():
+    entities = np.array(["a", "b", "c"])[np.arange(len(DAY)) % 3]
+    chances = {"battery": np.where((entities == "b") & (DAY >= 10), 0.4, 0.05)}
+    found = analysed(len(DAY), chances, dates=FIRST_DAY + DAY, entities=entities)
+    for by in None, ["entity", "day"]:
+        assert outline(found.changes(by), "entity", "period") == [("b", "2024-03-11")]
+
+
+@pytest.mark.parametrize("share", [0.01, 0.2])
+def test_the_search_keeps_its_false_alarms(share):
+    random = np.random.default_rng(0)
+    sizes = random.integers(1, 60, 80)
+    timeline = Timeline(np.arange(80), np.zeros(80, np.int64), sizes, True)
+    alarms = [bool(find_changes(timeline, random.binomial(sizes, share), 1)) for _ in range(200)]
+    assert np.mean(alarms) <= 0.07
+
+
+def test_only_the_planted_difference_differs():
+    entities = np.array(["a", "b"])[np.arange(800) % 2]
+    chances = {"battery": np.where(entities == "a", 0.3, 0.1), "screen": 0.2}
+    rows = rows_of(analysed(800, chances, entities=entities).compare(), kind="aspect", differs=True)
+    assert [(row["entity"], row["name"]) for row in rows] == [("a", "battery"), ("b", "battery")]
+    assert rows[0]["lower"] < 0.3 < rows[0]["upper"]
+    assert rows[0]["others_share"] == pytest.approx(rows[1]["share"])
+
+
+def test_groups_are_compared_over_the_dates_that_they_share():
+    entities = np.where((DAY >= 10) & (np.arange(len(DAY)) % 2 == 0), "new", "old")
+    chances = {"battery": np.where(DAY >= 10, 0.3, 0.05)}
+    assert rows_of(analysed(len(DAY), chances, entities=entities).compare(), differs=True)
+    found = analysed(len(DAY), chances, entities=entities, dates=FIRST_DAY + DAY).compare()
+    assert not rows_of(found, differs=True)
+    assert set(found.to_dict()["reviews"]) == {750}
+
+
+@pytest.mark.parametrize(("hits", "others"), [(12, 20), (3, 0), (0, 40), (5, 25)])
+def test_a_contrast_is_close_to_fishers_test(hits, others):
+    found = Contrast.of(*np.array([[hits], [100], [hits + others], [600]]))
+    tails = stats.hypergeom(600, hits + others, 100)
+    expected = min(2 * min(tails.cdf(hits), tails.sf(hits - 1)), 1)
+    assert found.p_value == pytest.approx(expected, rel=0.25)
+
+
+def test_holm():
+    assert holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])
+
+
+def test_refusals_list_what_by_can_be():
+    found = analysed(4, {}, columns={"colour": list("abab")})
+    with pytest.raises(fa.InputError, match=r"needs two groups.*by can be 'colour'"):
+        found.compare()
+    with pytest.raises(fa.InputError, match=r"need dates.*by can be 'colour'"):
+        found.changes()
