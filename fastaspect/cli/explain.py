@@ -9,6 +9,7 @@ from fastaspect.cli.console import note
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
 from fastaspect.io.writers import Table
+from fastaspect.text.languages import AUTO
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     texts, stars = [" ".join(arguments.text)], arguments.stars
     model = models.open_model(arguments) or models.proposed_model(
-        Corpus.from_texts(texts), arguments
+        Corpus.from_texts(texts, language=AUTO), arguments
     )
     if stars is not None and not model.scale_.low <= stars <= model.scale_.high:
         raise InputError(f"--stars {stars:g} is off the model's scale of {model.scale_}")

@@ -22,6 +22,7 @@ from fastaspect.models.general.rater import GeneralRater
 from fastaspect.seeds.propose import propose_aspects
 from fastaspect.seeds.sets import Seeds, bundled_seeds, check_seeds, format_seeds, read_seeds
 from fastaspect.text import check_language
+from fastaspect.text.languages import AUTO
 
 # Aspects are proposed from this many batches, of which this many reviews are read.
 _BATCHES_TO_PROPOSE_FROM, _REVIEWS_TO_PROPOSE_FROM = 5, 10_000
@@ -117,23 +118,31 @@ def options_for(model: Rater[Any] | None, arguments: Namespace, *, read_aspects:
     """What the flags say and, where they are silent, what a saved model does."""
     options = inputs.options_of(arguments, model.aspects_ if model else ())
     options = replace(options, read_aspects=read_aspects)
+    if model is None or isinstance(model, GeneralRater):
+        options = replace(options, language=check_language(arguments.language or AUTO))
     if model is None or arguments.model is None:
         return options
+    language = options.language if isinstance(model, GeneralRater) else model.language_
     return replace(
         options,
         scale=arguments.scale or model.scale_,
         aspect_scale=arguments.aspect_scale or model.aspect_scale_,
-        language=check_language(arguments.language or model.language_),
+        language=check_language(arguments.language or language),
     )
 
 
 @contextmanager
 def reading(
-    arguments: Namespace, *, read_aspects: bool = False, need_ratings: bool = False
+    arguments: Namespace,
+    *,
+    read_aspects: bool = False,
+    need_ratings: bool = False,
+    read_dates: bool = False,
 ) -> Iterator[Reading]:
     """The files with their model. With `need_ratings`, rated columns are the default aspects."""
     model = open_model(arguments)
     options = options_for(model, arguments, read_aspects=read_aspects or need_ratings)
+    options = replace(options, read_dates=read_dates)
     if model is None and need_ratings:
         options = replace(options, guess_aspects=not options.aspects)
     with inputs.reading(arguments.files, options) as reader:

@@ -5,16 +5,24 @@ Only this module touches a Corpus's private parts, so they can change without th
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from fastaspect._utils.arrays import Floats, Ids
 from fastaspect._utils.columns import Column, Entity
 from fastaspect._utils.storage import Record
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.details import Details
 
 
 def content_of(corpus: Corpus) -> Content:
     """The reviews' texts, tokens and phrases."""
     return corpus._content
+
+
+def details_of(corpus: Corpus) -> Details:
+    """The reviews' dates, further columns and rows in their files. It copies nothing."""
+    return corpus._details
 
 
 def ratings_table(corpus: Corpus, aspects: Sequence[str]) -> Floats:
@@ -32,10 +40,18 @@ def entity_groups(corpus: Corpus) -> tuple[list[Entity], Ids]:
     return corpus._groups()
 
 
+def entities_or_whole(corpus: Corpus) -> tuple[list[Entity], Ids]:
+    """As `entity_groups`, but a corpus without entities is a single one, named None."""
+    if has_entities(corpus):
+        return entity_groups(corpus)
+    return [None] if len(corpus) else [], np.zeros(len(corpus), np.int32)
+
+
 def with_entities(corpus: Corpus, entities: Column | None) -> Corpus:
     """The same reviews under other entities."""
     scales = corpus.scale, corpus.aspect_scale
-    return assemble(corpus._content, corpus._overall, entities, corpus._aspect_ratings, *scales)
+    parts = corpus._content, corpus._overall, entities, corpus._aspect_ratings
+    return assemble(*parts, *scales, corpus._details)
 
 
 def with_further_texts(corpus: Corpus, texts: Sequence[str]) -> Corpus:
@@ -55,9 +71,11 @@ def assemble(
     aspect_ratings: Mapping[str, Column] | None,
     scale: tuple[float, float],
     aspect_scale: tuple[float, float] | None,
+    details: Details | None = None,
 ) -> Corpus:
     """A corpus around content that is already read. The rest is checked as by `from_texts`."""
-    return Corpus._checked(content, overall, entities, aspect_ratings, scale, aspect_scale)
+    parts = content, overall, entities, aspect_ratings
+    return Corpus._checked(*parts, scale, aspect_scale, details or Details())
 
 
 def unpack_corpus(record: Record) -> Corpus:

@@ -13,6 +13,7 @@ from fastaspect._utils.storage import Record, pack_strings
 from fastaspect.errors import InputError, warn
 from fastaspect.text import Phrase, find_phrases, normalise_head, normalise_modifier, tokenize
 from fastaspect.text.flat import NEGATION, Phrases, Tokens
+from fastaspect.text.languages import AUTO
 
 # Reviews in a language that the rules know give a phrase every 10 to 25 tokens.
 _TOKENS_A_PHRASE_AT_MOST = 100
@@ -45,6 +46,8 @@ class Content:
 
     @classmethod
     def of_phrases(cls, reviews: Column, language: str) -> "Content":
+        if language == AUTO:
+            raise InputError("phrases do not show their language: give its code, not 'auto'")
         pairs = [_pairs(review, row) for row, review in enumerate(as_list(reviews, "phrases"))]
         flat = list(chain.from_iterable(pairs))
         numbered = []
@@ -65,6 +68,11 @@ class Content:
     def __len__(self) -> int:
         return len((self._tokens or self.phrases()).offsets) - 1
 
+    @property
+    def main_language(self) -> str:
+        """For models that know one language."""
+        return self.tokens().main_language() if self.language == AUTO else self.language
+
     def tokens(self, n_jobs: int | None = None) -> Tokens:
         if self._tokens is None:
             texts, _ = _spelled_out(self.phrases())
@@ -74,13 +82,13 @@ class Content:
     def phrases(self, n_jobs: int | None = None) -> Phrases:
         if self._phrases is None:
             tokens = self.tokens()
-            phrases = find_phrases(tokens, self.language, n_jobs or self.n_jobs)
+            phrases = find_phrases(tokens, self.main_language, n_jobs or self.n_jobs)
             enough = max(_TOKENS_TO_JUDGE_BY, _TOKENS_A_PHRASE_AT_MOST * len(phrases.heads))
             if len(tokens.codes) > enough:
                 warn(
                     f"only {len(phrases.heads):,} phrases were found in {len(tokens.codes):,} "
-                    f"words: is the language really {self.language!r}, and is this the text "
-                    "column? ClauseRater needs no phrases"
+                    f"words: is the language really {self.main_language!r}, and is this the "
+                    "text column? ClauseRater needs no phrases"
                 )
             self._phrases = phrases
         return self._phrases

@@ -13,7 +13,15 @@ from fastaspect._kernels.common.constants import CLAUSE_START as CLAUSE_START
 from fastaspect._kernels.common.constants import FLAG_BITS as FLAG_BITS
 from fastaspect._kernels.common.constants import SENTENCE_START as SENTENCE_START
 from fastaspect._kernels.text.scanner import renumber
-from fastaspect._utils.arrays import Ids, Ints, offsets_of, read_only, take_rows
+from fastaspect._utils.arrays import (
+    Floats32,
+    Ids,
+    Ints,
+    offsets_of,
+    read_only,
+    shard_rows,
+    take_rows,
+)
 from fastaspect._utils.limits import check_limit
 from fastaspect._utils.storage import Record, pack_strings
 from fastaspect.errors import InputError
@@ -64,6 +72,16 @@ class Tokens:
         sizes = {language: lengths[rows].sum() for language, rows in self.foreign_rows()}
         sizes = {"en": len(self.codes) - sum(sizes.values())} | sizes
         return max(sizes, key=sizes.__getitem__)
+
+    def sums(self, values: Floats32) -> Floats32:
+        """Each word's value, summed over each review."""
+        sums = np.zeros(len(self.offsets) - 1, np.float32)
+        for first, after in shard_rows(self.offsets, _BLOCK):
+            offsets = self.offsets[first : after + 1]
+            own = values.take(self.codes[offsets[0] : offsets[-1]] >> FLAG_BITS)
+            filled = np.flatnonzero(np.diff(offsets))
+            sums[first + filled] = np.add.reduceat(own, offsets[filled] - offsets[0])
+        return sums
 
     def take(self, rows: Ints) -> "Tokens":
         words, codes = self.words, take_rows(self.codes, self.offsets, rows)

@@ -96,9 +96,8 @@ def identify(tokens: Tokens) -> Codes:
     """Each review's language, from that review alone. One with no words counts as English."""
     table, languages = english_table(), np.full(len(tokens.offsets) - 1, "en", "U3")
     odds = table.language_odds(tokens.words, table.vocabulary.find(tokens.words))
-    filled = np.flatnonzero(np.diff(tokens.offsets))
-    sums = np.add.reduceat(odds.take(tokens.codes >> FLAG_BITS), tokens.offsets[filled])
-    if len(rows := filled[sums < _SURELY_ENGLISH]):
+    is_doubtful = (tokens.sums(odds) < _SURELY_ENGLISH) & (np.diff(tokens.offsets) > 0)
+    if len(rows := np.flatnonzero(is_doubtful)):
         identifier = bundled_identifier()
         best = np.argmax(identifier.log_likelihoods(tokens, rows) + identifier.priors(), axis=1)
         languages[rows] = np.array(identifier.languages)[best]

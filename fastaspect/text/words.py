@@ -19,6 +19,7 @@ class _Found(NamedTuple):
     found: Ids
     embedding_rows: Ids
     roles: NDArray[np.uint8]
+    # The log of how much commoner a word is in its language than in others.
     odds: Floats32
 
 
@@ -27,8 +28,7 @@ class Words(NamedTuple):
 
     For each id, `found` has two rows of the English table whose mean is its meaning, and 1 if it
     is listed as spelled. `embedding_rows` index `embeddings`, which starts with the English ones.
-    `odds` is the log of how much commoner it is in its language than in others.
-    `has_table` is for each review.
+    A review is `readable` if it has text, in a language that there is a table for.
     """
 
     tokens: Tokens
@@ -36,9 +36,8 @@ class Words(NamedTuple):
     found: Ids
     embedding_rows: Ids
     roles: NDArray[np.uint8]
-    odds: Floats32
     embeddings: NDArray[np.int8]
-    has_table: Mask
+    readable: Mask
 
     @classmethod
     def of(cls, tokens: Tokens, table: WordTable) -> "Words":
@@ -46,10 +45,10 @@ class Words(NamedTuple):
         found = table.vocabulary.find(words)
         roles, odds = table.vocabulary.roles_of(words), table.language_odds(words, found)
         parts = [english := _Found(found, found[:, :2], roles, odds)]
-        has_table = np.ones(len(tokens.offsets) - 1, np.bool_)
+        readable = np.diff(tokens.offsets) > 0
         for language, rows in tokens.foreign_rows():
             if not table.reads(language):
-                has_table[rows] = False
+                readable[rows] = False
                 continue
             dictionary = table.dictionaries[language]
             places = runs(tokens.offsets[rows], tokens.offsets[rows + 1])[0]
@@ -63,22 +62,17 @@ class Words(NamedTuple):
             parts.append(_in_language(own, dictionary, as_english, sum(map(len, embeddings))))
             words += own
             embeddings.append(dictionary.embeddings)
-        return cls(
-            replace(tokens, words=words, codes=codes),
-            len(tokens.words),
-            *map(np.concatenate, zip(*parts, strict=True)),
-            np.concatenate(embeddings) if len(parts) > 1 else table.embeddings,
-            has_table,
-        )
+        split = replace(tokens, words=words, codes=codes)
+        found, embedding_rows, roles, odds = map(np.concatenate, zip(*parts, strict=True))
+        readable &= split.sums(odds) + _PRIOR_ODDS > 0
+        stacked = np.concatenate(embeddings) if len(parts) > 1 else table.embeddings
+        return cls(split, len(tokens.words), found, embedding_rows, roles, stacked, readable)
 
-    def readable(self, rows: tuple[int, int]) -> Mask:
-        """Whether each of these reviews has text, in a language that there is a table for."""
-        offsets = self.tokens.offsets[rows[0] : rows[1] + 1]
-        ids = self.tokens.codes[offsets[0] : offsets[-1]] >> FLAG_BITS
-        readable = np.diff(offsets) > 0
-        odds = np.add.reduceat(self.odds.take(ids), offsets[:-1][readable] - offsets[0])
-        readable[readable] = odds + _PRIOR_ODDS > 0
-        return readable & self.has_table[slice(*rows)]
+    def main_rows(self) -> Ids:
+        """Each word's likeliest row in the English table; 0 for an English word that it lacks."""
+        first, second, is_listed = self.found.T
+        # The last part of a compound says what it is.
+        return np.where(is_listed, first, second * (np.arange(len(first)) >= self.n_english))
 
     def in_english(self, table: WordTable) -> Tokens:
         """The tokens with each word of another language spelled as its English meaning.
@@ -90,9 +84,7 @@ class Words(NamedTuple):
             return self.tokens
         vocabulary, words = table.vocabulary, self.tokens.words
         last = np.r_[np.arange(vocabulary.first_pair), vocabulary.pairs[:, 1]]
-        found = self.found[self.n_english :]
-        # The last part of a compound says what it is.
-        rows = last[np.where(found[:, 2] > 0, found[:, 0], found[:, 1])].tolist()
+        rows = last[self.main_rows()[self.n_english :]].tolist()
         pairs = zip(rows, words[self.n_english :], strict=True)
         meanings = [vocabulary.words[row] or word for row, word in pairs]
         return replace(self.tokens, words=(*words[: self.n_english], *meanings), languages=None)

@@ -96,7 +96,7 @@ def word_tables(weights: Weights, aspects: Aspects, tokens: Tokens, workers: Wor
 
 
 def _logits(weights: Weights, n_aspects: int, tables: Tables, rows: tuple[int, int]) -> Logits:
-    tokens, readable = tables.words.tokens, tables.words.readable(rows)
+    tokens, readable = tables.words.tokens, tables.words.readable[slice(*rows)]
     first, width = int(tokens.offsets[rows[0]]), tables.matches.shape[2]
     ids = tokens.codes[first : tokens.offsets[rows[1]]] >> FLAG_BITS
     clauses = Clauses.of(tokens, tables.words.roles, rows)

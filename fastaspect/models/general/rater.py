@@ -1,37 +1,40 @@
 """GeneralRater: any domain and any named aspect, with no fitting."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ints
+from fastaspect._utils.arrays import Floats, Floats32, Ints
 from fastaspect._utils.storage import Record
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.labels import Labels, Opinions
 from fastaspect.corpus.scale import Scale
-from fastaspect.errors import InputError, NotFittedError
+from fastaspect.errors import NotFittedError
 from fastaspect.models.base.calibration import Signals
 from fastaspect.models.base.estimator import Estimator
 from fastaspect.models.base.rater import Fitted
 from fastaspect.models.base.results import EntityStars, EvidenceArrays, RatedPhrase
 from fastaspect.models.base.setting import Setting
 from fastaspect.models.base.training import Training, given_bias
+from fastaspect.models.base.unread import Unread
 from fastaspect.models.general.fitting import TYPICAL_WORDS, adapted, starting_state
 from fastaspect.models.general.learning import learn, most_informative, uncertainty
 from fastaspect.models.general.logits import map_logits
 from fastaspect.models.general.network import Weights, bundled_weights
-from fastaspect.models.general.reading import NEUTRAL_SCORE, Reading, warn_of_unreadable
+from fastaspect.models.general.reading import NEUTRAL_SCORE, Reading
 from fastaspect.models.general.signals import overall_from_text, signals_of
 from fastaspect.models.general.state import GeneralState
 from fastaspect.models.general.typical import Typical
+from fastaspect.models.general.unread import nothing_to_read, unread_of
 from fastaspect.seeds.propose import propose_aspects
 from fastaspect.seeds.sets import SeedsLike, check_seeds
 from fastaspect.text import tokenize
+from fastaspect.text.languages import AUTO
 
 _STARS = Scale(1, 5)
 
@@ -40,8 +43,9 @@ _STARS = Scale(1, 5)
 class GeneralRater(Estimator[GeneralState]):
     """Finds praise and complaints on any aspect that you name, and needs no fitting or stars.
 
-    It reads English, with word vectors and a small network that come with the library. `fit` is
-    optional: it adapts the model to a corpus, and learns from corrections.
+    It reads English, Chinese, French, German, Portuguese, Russian and Spanish, with word vectors
+    and a small network that come with the library. Seeds may be in any of them. `fit` is optional:
+    it adapts the model to a corpus, and learns from corrections.
 
     Parameters
     ----------
@@ -50,7 +54,8 @@ class GeneralRater(Estimator[GeneralState]):
         Given a number or nothing, the model must be fitted: it then takes the aspects that the
         corpus has labels or ratings for, or else proposes some.
     bias : mapping of str to float, optional
-        The mean overall rating minus the mean rating of an aspect, if it is known.
+        The mean overall rating minus the mean rating of an aspect, if it is known. By default
+        `fit` estimates it from the text.
     max_iter : int
         The most iterations in learning from corrections.
     random_state : int or None
@@ -67,6 +72,7 @@ class GeneralRater(Estimator[GeneralState]):
     aspects_ : list of str
         The aspects, in the order of the columns of every result.
     language_ : str
+        "auto", or after `fit` the corpus's. It reads any corpus in that corpus's own language.
     scale_, aspect_scale_ : (lowest, highest)
         1 to 5, or after `fit` the corpus's scales.
     n_iter_ : int
@@ -102,7 +108,7 @@ class GeneralRater(Estimator[GeneralState]):
         # Kept until the parameters change, as a seeds file is read here.
         key, start = vars(self).get("_start", (None, None))
         if key != (parameters := repr((self.seeds, self.bias))):
-            setting = Setting(check_seeds(self.seeds), "en", _STARS, _STARS)
+            setting = Setting(check_seeds(self.seeds), AUTO, _STARS, _STARS)
             bias = given_bias(self.bias, setting)
             start = Fitted(setting, [], starting_state(self._weights(), setting.seeds, bias))
             self._start = parameters, start
@@ -135,7 +141,7 @@ class GeneralRater(Estimator[GeneralState]):
             seeds = propose_aspects(corpus, int(seeds))
         elif seeds is None:
             seeds = list(corpus.aspect_ratings) or propose_aspects(corpus)
-        return Setting.of(seeds, corpus)
+        return replace(Setting.of(seeds, corpus), language=corpus.language)
 
     def _fit(self, training: Training) -> GeneralState:
         bias = given_bias(self.bias, training.setting)
@@ -166,9 +172,11 @@ class GeneralRater(Estimator[GeneralState]):
         >>> (fa.GeneralRater(["price"]).predict_overall(corpus) > 3).tolist()
         [True, False]
         """
-        fitted, overall = self._prepare(corpus)
-        signals, _ = self._signals(fitted.state, corpus, overall)
-        return fitted.setting.scale.from_stars(np.asarray(signals.overall_from_text, np.float64))
+        fitted, _ = self._prepare(corpus)
+        state = fitted.state
+        reading = self._read(state, content_of(corpus))
+        stars = overall_from_text(reading, state.to_stars, state.calibrator.centre)
+        return fitted.setting.scale.from_stars(stars)
 
     def _most_informative(self, corpus: Corpus, n: int) -> Ints:
         """The rows of the reviews whose labels would teach the most."""
@@ -182,33 +190,47 @@ class GeneralRater(Estimator[GeneralState]):
         )
         rows = most_informative(np.concatenate(parts), corpus.texts or (), n)
         if not len(rows):
-            raise InputError("the general model reads English, and no review here is in English")
+            raise nothing_to_read(tokens, corpus.language, state.weights.table)
         return rows
 
     def _check_language(self, setting: Setting, corpus: Corpus) -> None:
         """The texts themselves show whether they can be read."""
 
+    def _unread(self, state: GeneralState, content: Content) -> Unread:
+        tokens = content.tokens(self.n_jobs)
+        return unread_of(tokens, content.language, state.weights.table)
+
     def _read(self, state: GeneralState, content: Content) -> Reading:
-        reading = state.read(content.tokens(self.n_jobs), self.n_jobs)
-        warn_of_unreadable(reading, content.tokens())
-        return reading
+        return state.read(content.tokens(self.n_jobs), self.n_jobs)
 
     def _signals(
-        self, state: GeneralState, corpus: Corpus, overall: Floats
+        self, state: GeneralState, reading: Reading, overall: Floats
     ) -> tuple[Signals, Ints]:
-        reading = self._read(state, content_of(corpus))
         from_text = overall_from_text(reading, state.to_stars, state.calibrator.centre)
         return signals_of(reading, from_text, overall, len(state.aspects))
 
     def _rate(self, state: GeneralState, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
-        signals, mentions = self._signals(state, corpus, overall)
+        signals, mentions = self._signals(state, self._read(state, content_of(corpus)), overall)
         return state.calibrator.review_stars(signals, overall), mentions
 
     def _entity_terms(
         self, state: GeneralState, corpus: Corpus, overall: Floats
     ) -> tuple[Floats, Ints]:
-        signals, mentions = self._signals(state, corpus, overall)
-        return state.calibrator.entity_terms(signals, overall).astype(np.float64), mentions
+        reading = self._read(state, content_of(corpus))
+        signals, mentions = self._signals(state, reading, overall)
+        terms = state.calibrator.entity_terms(signals, overall, ~reading.readable)
+        return terms.astype(np.float64), mentions
+
+    def _entity_terms_of(self, state: GeneralState, reading: Reading, overall: Floats) -> Floats32:
+        """The terms of `_entity_terms`, from reviews that are already read."""
+        signals, _ = self._signals(state, reading, overall)
+        return state.calibrator.entity_terms(signals, overall, ~reading.readable)
+
+    def _entity_terms_of(self, state: GeneralState, reading: Reading, overall: Floats) -> Floats32:
+        """The terms of `_entity_terms`, from reviews that are already read."""
+        from_text = overall_from_text(reading, state.to_stars, state.calibrator.centre)
+        signals, _ = signals_of(reading, from_text, overall, len(state.aspects))
+        return state.calibrator.entity_terms(signals, overall)
 
     def _entity_stars(self, state: GeneralState, sums: Floats, reviews: Floats) -> EntityStars:
         return state.calibrator.entity_stars(sums, reviews)
