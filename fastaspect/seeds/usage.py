@@ -1,4 +1,7 @@
-"""How an English corpus uses the words and word pairs that have a bundled vector."""
+"""How a corpus uses the words and word pairs that have a bundled vector.
+
+A word of another language counts as its English meaning.
+"""
 
 from typing import NamedTuple
 
@@ -7,11 +10,12 @@ import numpy as np
 from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, divide, row_of_each
 from fastaspect.corpus.content import Content
 from fastaspect.seeds.meanings import Meanings
-from fastaspect.text import normalise_head
-from fastaspect.text.flat import CAPITALISED, CLAUSE_START, FLAG_BITS
+from fastaspect.text import find_phrases, normalise_head
+from fastaspect.text.flat import CAPITALISED, CLAUSE_START, FLAG_BITS, Tokens
 from fastaspect.text.word_table import WordTable, english_table
+from fastaspect.text.words import Words
 
-_MOST_TOKENS = 400_000
+_MOST_TOKENS, _LEAST_READ = 400_000, 0.25
 # By Zipf's law, the word of rank r makes up about this much of all text, over r.
 _ZIPF = 0.09
 # A pair is about as common as a word of this rank.
@@ -23,9 +27,9 @@ _POINTERS, _OWNERS = ("this", "these"), ("my", "our")
 class Usage(NamedTuple):
     """For each term that occurs, the commonest first. Singular and plural are one term.
 
-    `reviews` hold it, where `expected` would in ordinary text. In `judged` it is what an opinion is
-    about. The last four are the shares of its uses after "this", after "my", within a pair, and as
-    a name.
+    `terms` are in English, and `spellings` in the reviewers' words. `reviews` hold it, where `expected` would in ordinary text. In `judged` it is what an opinion is
+    about. The four after it are the shares of its uses after "this", after "my", within a pair, and as
+    a name. `is_translated` says that most of the text is not English.
     """
 
     terms: list[str]
@@ -39,26 +43,23 @@ class Usage(NamedTuple):
     owned: Floats
     paired: Floats
     capitalised: Floats
+    is_translated: bool
 
     @classmethod
     def of(cls, content: Content) -> "Usage | None":
-        """None if the text is not English."""
-        if content.language != "en":
-            return None
+        """None if little of the text is in a language that has a table."""
         table, content = english_table(), sample(content, _MOST_TOKENS)
-        tokens = content.tokens()
-        found, ids = table.vocabulary.find(tokens.words), tokens.codes >> FLAG_BITS
-        odds = table.language_odds(tokens.words, found)[ids]
-        if odds.sum() <= 0:
+        words = Words.of(content.tokens(), table)
+        tokens, reviews = words.in_english(table), row_of_each(words.tokens.offsets)
+        ids, is_read = tokens.codes >> FLAG_BITS, words.readable[reviews]
+        if is_read.sum() <= _LEAST_READ * len(is_read):
             return None
-        reviews = row_of_each(tokens.offsets)
-        is_english = np.bincount(reviews, odds)[reviews] > 0
-        rows = ((found[:, 0] * found[:, 2])[ids] * is_english).astype(np.int64)
+        rows = (words.main_rows()[ids] * is_read).astype(np.int64)
         goes_on = tokens.codes & CLAUSE_START == 0
         places, rows = _with_pairs(rows, goes_on, table)
 
         distinct, which, counts = np.unique(rows, return_inverse=True, return_counts=True)
-        spelled = [_spelling(table, row) for row in distinct.tolist()]
+        spelled = list(map(table.vocabulary.spelling, distinct.tolist()))
         numbers: dict[str, int] = {}
         firsts, term_of = [], np.zeros(len(distinct), np.int64)
         for index in np.argsort(-counts, kind="stable").tolist():
@@ -67,25 +68,29 @@ class Usage(NamedTuple):
         terms, size = term_of[which], len(numbers)
 
         ranks = np.where(distinct < table.vocabulary.first_pair, distinct, _PAIR_RANK)
-        expected = np.bincount(term_of, _ZIPF / ranks, size) * is_english.sum()
+        expected = np.bincount(term_of, _ZIPF / ranks, size) * is_read.sum()
         uses, inner = np.bincount(terms, None, size), goes_on[places]
         in_reviews = np.bincount(np.unique(reviews[places] * size + terms) % size, None, size)
         before = np.array(tokens.words, object)[ids[places - 1]]
         pairs = places[rows >= table.vocabulary.first_pair]
         is_paired = np.isin(places, np.r_[pairs, pairs + 1]) & (rows < table.vocabulary.first_pair)
         is_name = tokens.codes[places] & CAPITALISED > 0
+        # Every German noun has a capital.
+        is_name &= (words.tokens.codes_of_languages() != "de")[reviews[places]]
+        native = _native_spellings(words, places, terms, rows)
         return cls(
             list(numbers),
-            [spelled[index] for index in firsts],
+            [native.get(term, spelled[index]) for term, index in enumerate(firsts)],
             ranks[firsts],
             table.vectors(distinct[firsts, None].astype(np.int32)),
             in_reviews.astype(np.float64),
             expected * in_reviews / uses,
-            _judged(content, numbers),
+            _judged(content, tokens, numbers),
             np.bincount(terms, inner & np.isin(before, _POINTERS), size) / uses,
             np.bincount(terms, inner & np.isin(before, _OWNERS), size) / uses,
             np.bincount(terms, is_paired, size) / uses,
             divide(np.bincount(terms, inner & is_name, size), np.bincount(terms, inner, size), 0),
+            words.tokens.main_language() != "en",
         )
 
     def meanings(self) -> Meanings:
@@ -103,9 +108,9 @@ def sample(content: Content, most_tokens: int) -> Content:
 def _with_pairs(rows: Ints, goes_on: Mask, table: WordTable) -> tuple[Ints, Ints]:
     """The token and the row of each use of a word or a pair."""
     vocabulary = table.vocabulary
-    is_word = np.zeros(vocabulary.first_pair, np.bool_)
+    is_word = np.zeros(len(vocabulary), np.bool_)
     for row in np.unique(rows).tolist():
-        is_word[row] = vocabulary.words[row][:1].isalpha()
+        is_word[row] = vocabulary.spelling(row)[:1].isalpha()
     listed = vocabulary.pairs.astype(np.int64) @ [1 << 32, 1]
     order, keys = np.argsort(listed), rows[:-1] << 32 | rows[1:]
     pairs = order[np.searchsorted(listed[order], keys) % len(order)]
@@ -116,14 +121,28 @@ def _with_pairs(rows: Ints, goes_on: Mask, table: WordTable) -> tuple[Ints, Ints
     return np.r_[words, starts], np.r_[rows[words], vocabulary.first_pair + pairs[starts]]
 
 
-def _spelling(table: WordTable, row: int) -> str:
-    vocabulary = table.vocabulary
-    rows = [row] if row < vocabulary.first_pair else vocabulary.pairs[row - vocabulary.first_pair]
-    return " ".join(vocabulary.words[each] for each in rows)
+def _native_spellings(words: Words, places: Ints, terms: Ints, rows: Ints) -> dict[int, str]:
+    """The commonest word for each term in the main language, unless that is English.
+
+    Only a term that is not used in that language is spelled in another.
+    """
+    tokens = words.tokens
+    if (main := tokens.main_language()) == "en" and words.n_english == len(tokens.words):
+        return {}
+    ids = (tokens.codes[places] >> FLAG_BITS).astype(np.int64)
+    is_main = (tokens.codes_of_languages() == main)[row_of_each(tokens.offsets)[places]]
+    # A pair of English words keeps its spelling.
+    is_word = words.main_rows()[ids] == rows
+    keys, which = np.unique((terms << 32 | ids)[is_word], return_inverse=True)
+    counts = np.bincount(which, np.where(is_main, 1, 1e-6)[is_word])
+    ranked = keys[np.argsort(counts, kind="stable")].tolist()
+    return {key >> 32: tokens.words[key & 0xFFFFFFFF] for key in ranked}
 
 
-def _judged(content: Content, numbers: dict[str, int]) -> Floats:
-    phrases, judged = content.phrases(), np.zeros(len(numbers) + 1)
+def _judged(content: Content, english: Tokens, numbers: dict[str, int]) -> Floats:
+    is_given = content.source == "phrases" and content.language == "en"
+    phrases = content.phrases() if is_given else find_phrases(english, "en")
+    judged = np.zeros(len(numbers) + 1)
     heads = [numbers.get(h, numbers.get(h.rpartition(" ")[2], -1)) for h in phrases.head_words]
     np.add.at(judged, np.array(heads, np.int64)[phrases.heads], 1)
     return judged[:-1]
