@@ -22,6 +22,7 @@ from fastaspect._kernels.common.simd cimport (
 
 cdef enum:
     BATCH = 8  # reviews between two steps of the dense weights
+    DRAW_WORDS = WINDOW >> 2
 
 cdef struct Loss:
     float dropout, seeded, unseeded, text_only, overall
@@ -30,7 +31,7 @@ cdef struct Seed:
     int32_t word, word_before, lane  # -1 is any word before
 
 cdef union Draws:
-    uint64_t words[WINDOW // 4]
+    uint64_t words[DRAW_WORDS]
     uint16_t quarters[WINDOW]
 
 cdef struct Learner:
