@@ -41,6 +41,7 @@ def run(arguments: Namespace) -> None:
 
 def _on_labels(arguments: Namespace) -> None:
     model = models.open_model(arguments)
+    arguments.language = models.language_for(model, arguments.language)
     corpus, opinions = labels.read_labels(arguments, model.aspects_ if model else ())
     model = model or models.general_model(check_seeds(list(opinions)), arguments)
     scores = evaluate_opinions(model, corpus, opinions)

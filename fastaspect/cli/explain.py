@@ -26,7 +26,8 @@ def run(arguments: Namespace) -> None:
     )
     if stars is not None and not model.scale_.low <= stars <= model.scale_.high:
         raise InputError(f"--stars {stars:g} is off the model's scale of {model.scale_}")
-    corpus = Corpus.from_texts(texts, [stars], language=model.language_, scale=model.scale_)
+    language = models.language_for(model)
+    corpus = Corpus.from_texts(texts, [stars], language=language, scale=model.scale_)
     ratings = dict(zip(model.aspects_, model.predict(corpus)[0], strict=True))
     evidence = sorted(model.explain(corpus)[0], key=lambda item: model.aspects_.index(item.aspect))
     table: Table = {

@@ -114,20 +114,23 @@ def _save_seeds(seeds: Seeds, arguments: Namespace) -> None:
         note(f"Wrote {arguments.save_seeds}; edit it, and give it to --seeds")
 
 
+def language_for(model: Rater[Any] | None, given: str | None = None) -> str:
+    """The general model takes each review in its own language, and another knows only one."""
+    own = AUTO if model is None or isinstance(model, GeneralRater) else model.language_
+    return check_language(given or own)
+
+
 def options_for(model: Rater[Any] | None, arguments: Namespace, *, read_aspects: bool) -> Options:
     """What the flags say and, where they are silent, what a saved model does."""
     options = inputs.options_of(arguments, model.aspects_ if model else ())
-    options = replace(options, read_aspects=read_aspects)
-    if model is None or isinstance(model, GeneralRater):
-        options = replace(options, language=check_language(arguments.language or AUTO))
+    language = language_for(model, arguments.language)
+    options = replace(options, read_aspects=read_aspects, language=language)
     if model is None or arguments.model is None:
         return options
-    language = options.language if isinstance(model, GeneralRater) else model.language_
     return replace(
         options,
         scale=arguments.scale or model.scale_,
         aspect_scale=arguments.aspect_scale or model.aspect_scale_,
-        language=check_language(arguments.language or language),
     )
 
 

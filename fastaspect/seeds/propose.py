@@ -82,7 +82,9 @@ def _from_concepts(usage: Usage, count: int) -> list[list[str]]:
     excess[usage.reviews < min(2, usage.reviews.max() / _FEW_REVIEWS)] = 0
     evidence = excess * (0.5 + np.minimum(usage.judged / usage.reviews, 0.5))
     candidates = _listed(usage, evidence, usable)
-    candidates += _unlisted(usage, evidence, candidates)
+    # Word by word, a translation does not show what is judged, so one word is too little.
+    fewest = 2 if usage.is_translated else 1
+    candidates += [c for c in _unlisted(usage, evidence, candidates) if len(c.members) >= fewest]
 
     groups: list[list[str]] = []
     least = 0.0
@@ -158,10 +160,12 @@ def _seeds(candidate: _Candidate, usage: Usage, evidence: Floats) -> list[str]:
     usual = max(votes[0], 1, *(uses.get(word, 0) for word in candidate.names[0].split()))
     name = candidate.names[int(np.argmax([_FAVOURITE * usual, *votes[1:]]))]
     if usage.is_translated:
-        # No list gives its name in that language, so the reviewers' commonest word for it does.
-        listed = [i for i in members if usage.terms[i] in map(_head, candidate.names)]
-        best = max(listed or members, key=lambda index: usage.reviews[index])
-        name = usage.terms[best]
+        # No list gives its name in that language, so a word that the reviewers use for it does.
+        place = {usage.terms[index]: index for index in members}
+        used = [_head(n) for n, v in zip(candidate.names, votes, strict=True) if v]
+        used = [term for term in used if _FAVOURITE * uses[term] >= max(votes)]
+        name = used[0] if used else max(uses, key=uses.__getitem__)
+        best = place[name]
     scores = evidence[members] ** 0.5 * (usage.vectors[members] @ candidate.centre) ** 2
     order = members[np.argsort(-scores, kind="stable")].tolist()
     # "Well worth" adds nothing to "worth".

@@ -27,9 +27,10 @@ _POINTERS, _OWNERS = ("this", "these"), ("my", "our")
 class Usage(NamedTuple):
     """For each term that occurs, the commonest first. Singular and plural are one term.
 
-    `terms` are in English, and `spellings` in the reviewers' words. `reviews` hold it, where `expected` would in ordinary text. In `judged` it is what an opinion is
-    about. The four after it are the shares of its uses after "this", after "my", within a pair, and as
-    a name. `is_translated` says that most of the text is not English.
+    `terms` are in English, and `spellings` in the reviewers' words. `reviews` hold it, where
+    `expected` would in ordinary text. In `judged` it is what an opinion is about. The four after it
+    are the shares of its uses after "this", after "my", within a pair, and as a name.
+    `is_translated` says that most of the text is not English.
     """
 
     terms: list[str]
@@ -54,9 +55,10 @@ class Usage(NamedTuple):
         ids, is_read = tokens.codes >> FLAG_BITS, words.readable[reviews]
         if is_read.sum() <= _LEAST_READ * len(is_read):
             return None
-        rows = (words.main_rows()[ids] * is_read).astype(np.int64)
+        # A guessed word would make a seed that the model does not know.
+        rows = ((words.main_rows() * words.found[:, 2])[ids] * is_read).astype(np.int64)
         goes_on = tokens.codes & CLAUSE_START == 0
-        places, rows = _with_pairs(rows, goes_on, table)
+        places, rows = _with_pairs(rows, goes_on & (ids < words.n_english), table)
 
         distinct, which, counts = np.unique(rows, return_inverse=True, return_counts=True)
         spelled = list(map(table.vocabulary.spelling, distinct.tolist()))

@@ -14,9 +14,11 @@ from scripts.general import examples
 from scripts.general.examples import Examples
 from scripts.general.network import Batch, Network
 
-_TEXTS_A_BATCH, _STEPS, _RATE = 96, 500, 0.08
-# The reviews are of one or two kinds of product, so a word is drawn back to its English start.
-_DECAY = 0.3
+# Chosen on held-out reviews. A higher rate fits the reviews' own kind of product and no other.
+_TEXTS_A_BATCH, _STEPS, _RATE = 96, 500, 0.15
+# The share of a word's move that is kept. Most languages' reviews are of games, and keeping more
+# costs accuracy on hotels. The Chinese ones are of ten kinds of product.
+_KEPT, _KEPT_BY_LANGUAGE = 0.35, {"zh": 0.7}
 
 
 class _Frozen(Network):
@@ -46,13 +48,7 @@ class _Frozen(Network):
 
 
 def adapted_embeddings(
-    weights: Weights,
-    dictionary: Dictionary,
-    language: str,
-    reviews: list[tuple[str, float]],
-    steps: int = _STEPS,
-    rate: float = _RATE,
-    decay: float = _DECAY,
+    weights: Weights, dictionary: Dictionary, language: str, reviews: list[tuple[str, float]]
 ) -> Floats32:
     table, first = replace(weights.table, dictionaries={language: dictionary}), len(weights.table.odds)
     found = Examples.of(examples.rated_reviews(reviews), table, language)
@@ -62,14 +58,15 @@ def adapted_embeddings(
     # Praise is far the more common, and would rub off on every word.
     is_praise, random = found.stars > 3, np.random.default_rng(0)
     chances = np.where(is_praise, is_praise.mean(), 1 - is_praise.mean()) ** -0.7
-    for step in range(steps):
+    for step in range(_STEPS):
         drawn = random.choice(len(found), _TEXTS_A_BATCH, False, chances / chances.sum())
         network.loss(Batch.of(found, drawn)).backward()
         with torch.no_grad():
             gradient, own.grad = own.grad.coalesce(), None
             is_own = gradient.indices()[0] > first
             rows = gradient.indices()[0][is_own]
-            values = gradient.values()[is_own] + decay * own[rows]
+            values = gradient.values()[is_own]
             squares[rows] += values.square().mean(1, keepdim=True)
-            own[rows] -= rate * (1 - step / steps) * values / squares[rows].sqrt()
-    return EMBEDDING_SPREAD * (network.start + own).detach().numpy()[first:]
+            own[rows] -= _RATE * (1 - step / _STEPS) * values / squares[rows].sqrt()
+    kept = _KEPT_BY_LANGUAGE.get(language, _KEPT)
+    return EMBEDDING_SPREAD * (network.start + kept * own).detach().numpy()[first:]

@@ -131,7 +131,7 @@ def untrained_dictionary(language: str) -> Dictionary:
 
 
 def build_dictionary(language: str) -> Dictionary:
-    dictionary = untrained_dictionary(language)
+    dictionary = stage(f"untrained-{language}", lambda: untrained_dictionary(language))
     if reviews := sources.native_reviews(language):
         embeddings = adapted_embeddings(bundled_weights(), dictionary, language, reviews)
         dictionary = replace(dictionary, embeddings=export.whole(embeddings))
