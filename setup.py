@@ -26,6 +26,7 @@ X86 = PLATFORM.endswith(("x86_64", "amd64"))
 # No contraction: a compiler must not fuse a loop's tail differently from its body.
 FLAGS = ["/O2"] if MSVC else ["-O3", "-g0", "-fno-math-errno", "-ffp-contract=off"]
 AVX2_FLAGS = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma"]
+AVX512_FLAGS = [*AVX2_FLAGS, "-mavx512f", "-mavx512vnni"]
 STABLE_ABI = ("Py_LIMITED_API", "0x030B0000")
 DIRECTIVES = {
     "language_level": 3,
@@ -50,9 +51,9 @@ def extension(name: str, source: Path, flags: list[str]) -> Extension:
     )
 
 
-def avx2_twin(source: Path) -> Path:
+def twin_of(source: Path, suffix: str) -> Path:
     """A source that compiles the same kernel again under another module name."""
-    twin = GENERATED / f"{source.stem}_avx2.pyx"
+    twin = GENERATED / f"{source.stem}_{suffix}.pyx"
     if not twin.exists():
         twin.parent.mkdir(parents=True, exist_ok=True)
         twin.write_text(f'include "{source.name}"\n', encoding="utf-8")
@@ -64,8 +65,12 @@ def extensions() -> list[Extension]:
     for source in sorted(KERNELS.glob("*/*.pyx")):
         name = ".".join(source.with_suffix("").parts)
         found.append(extension(name, source, FLAGS))
-        if X86 and "simd cimport" in source.read_text(encoding="utf-8"):
-            found.append(extension(f"{name}_avx2", avx2_twin(source), FLAGS + AVX2_FLAGS))
+        text = source.read_text(encoding="utf-8")
+        if X86 and "simd cimport" in text:
+            found.append(extension(f"{name}_avx2", twin_of(source, "avx2"), FLAGS + AVX2_FLAGS))
+        if X86 and not MSVC and "wide cimport" in text:
+            twin = twin_of(source, "avx512")
+            found.append(extension(f"{name}_avx512", twin, FLAGS + AVX512_FLAGS))
     return found
 
 

@@ -12,14 +12,15 @@ _Kernel = TypeVar("_Kernel", bound=ModuleType)
 
 
 def fastest(kernel: _Kernel) -> _Kernel:
-    """The AVX2 build of a kernel that uses simd.h where the CPU runs it, else the portable one."""
-    if os.environ.get("FASTASPECT_SIMD") == "baseline" or not cpu.has_avx2():
-        return kernel
-    return cast(_Kernel, _avx2_build(kernel))
+    """The build of a kernel with the widest vectors that the CPU runs."""
+    return cast(_Kernel, _widest_build(kernel, os.environ.get("FASTASPECT_SIMD")))
 
 
 @cache
-def _avx2_build(kernel: ModuleType) -> ModuleType:
-    # A macOS universal2 wheel runs on Intel, and has no such builds.
-    name = f"{kernel.__name__}_avx2"
-    return importlib.import_module(name) if importlib.util.find_spec(name) else kernel
+def _widest_build(kernel: ModuleType, limit: str | None) -> ModuleType:
+    suffixes = ["avx512"] * (limit != "avx2" and cpu.has_avx512()) + ["avx2"]
+    for suffix in suffixes if limit != "baseline" and cpu.has_avx2() else ():
+        # Few kernels have every build, and a macOS universal2 wheel has only the portable one.
+        if importlib.util.find_spec(name := f"{kernel.__name__}_{suffix}"):
+            return importlib.import_module(name)
+    return kernel

@@ -93,13 +93,14 @@ class Content:
             self._phrases = phrases
         return self._phrases
 
-    def located(self, n_jobs: int | None) -> "Content":
-        """The same content with texts, and with spans on its tokens and phrases."""
+    def located(self, n_jobs: int | None, rows: slice = slice(None)) -> "Content":
+        """Some of the content with texts, and with spans on its tokens and phrases."""
         if self.source == "tokens":
             raise InputError("evidence needs the texts: build the corpus with keep_text=True")
-        texts, phrases = self.texts, None
-        if texts is None:
-            texts, phrases = _spelled_out(self.phrases())
+        if self.texts is None:
+            texts, phrases = _spelled_out(self.phrases().take(np.arange(len(self))[rows]))
+        else:
+            texts, phrases = self.texts[rows], None
         tokens = tokenize(texts, self.language, n_jobs or self.n_jobs, spans=True)
         return Content(self.language, self.source, texts, tokens, phrases, self.n_jobs)
 

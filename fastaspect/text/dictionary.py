@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastaspect._kernels.general.lstm import Size
 from fastaspect._utils import storage
 from fastaspect._utils.arrays import Ids
 from fastaspect.text.languages import FOLDER
 from fastaspect.text.vocabulary import Vocabulary
 
-EMBEDDING = 48
+EMBEDDING = int(Size.EMBEDDING)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -64,9 +64,7 @@ class Vocabulary:
 
         With `compounds`, a word that is like no other is taken as its longest known start and end.
         """
-        found = np.empty((len(words), 3), np.int32)
-        spellings.find(Lines.of(words).text, *self._table, compounds, found)
-        return found
+        return _find(self, tuple(words), compounds)
 
     def listed(self, words: Sequence[str]) -> Ids:
         """Each word's row, if it is listed as spelled, or else 0."""
@@ -88,3 +86,12 @@ class Vocabulary:
         if not n_words or any(role not in range(8) for role in roles.values()):
             raise InputError("word_lines or word_roles is out of range")
         return cls(Lines(text, n_words), record.ids("word_pairs", n_words + 1, None, 2), roles)
+
+
+# One reading asks for a corpus's words several times, and an unlisted word takes long to guess.
+@lru_cache(maxsize=1)
+def _find(vocabulary: Vocabulary, words: tuple[str, ...], compounds: bool) -> Ids:
+    found = np.empty((len(words), 3), np.int32)
+    spellings.find(Lines.of(words).text, *vocabulary._table, compounds, found)
+    found.flags.writeable = False
+    return found

@@ -11,7 +11,7 @@ from fastaspect.models.general import learning
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.clauses import ENGLISH_ROLES, Clauses
 from fastaspect.models.general.logits import map_logits
-from fastaspect.models.general.network import bundled_weights
+from fastaspect.models.general.network import Matrix, bundled_weights
 from fastaspect.text import tokenize
 from tests.reference import general as twin
 from tests.support import sample
@@ -37,6 +37,9 @@ def misspellings(draw):
 @example(["recieve", "greatt", "ccllean", "bedsheet", "x" * 41, "1" * 41, "9zz", "-a", "a-"])
 def test_words_are_looked_up_as_by_the_twin(words):
     assert VOCABULARY.find(words).tolist() == [list(twin.look_up(w, ROW_OF)) for w in words]
+    for word, found in zip(words, VOCABULARY.find(words, compounds=True).tolist(), strict=True):
+        plain = twin.look_up(word, ROW_OF)
+        assert tuple(found) == (plain if any(plain) or len(word) > 40 else twin.by_ends(word, ROW_OF))
 
 
 @given(TEXTS)
@@ -60,6 +63,21 @@ def test_reading_is_that_of_the_twin(texts, seeds):
     three = np.stack([got.about, got.opinion, got.polarity], axis=1)
     np.testing.assert_allclose(three, logits.reshape(three.shape), atol=3e-3)
     np.testing.assert_allclose(got.pooled, pooled.reshape(got.pooled.shape), atol=3e-3)
+
+
+def test_avx2_and_avx512_read_alike(monkeypatch):
+    model = fa.GeneralRater("hotels")
+    widest = model.predict(sample())
+    monkeypatch.setenv("FASTASPECT_SIMD", "avx2")
+    np.testing.assert_array_equal(model.predict(sample()), widest)
+
+
+@pytest.mark.parametrize("size", [0, 1e-3, 1e3])
+def test_no_weights_overflow_the_sums(size):
+    pairs, step = Matrix.of(np.full((64, 32), size, np.float32), 8192, 8192)
+    largest = 8192 * np.abs(pairs.reshape(-1, 32, 2), dtype=np.int64).sum(axis=(0, 2)).max()
+    assert largest < 2**31
+    assert largest * step == pytest.approx(64 * size, rel=1e-3)
 
 
 def test_the_gradient_of_the_corrections_is_that_of_their_loss(monkeypatch):

@@ -10,6 +10,14 @@ from fastaspect.text.flat import CLAUSE_START, FLAG_BITS, SENTENCE_START
 ATTENTION, POLARITY, OPINION, IMPORTANCE, TARGET, PEAK_GATE, MEAN_GATE = range(7)
 
 
+def by_ends(word, row_of):
+    """The rows of a compound's longest listed start and end, each of four letters or more."""
+    stop = max((at for at in range(4, len(word)) if word[:at] in row_of), default=0)
+    ends = (word[at:] for at in range(max(stop - 1, 1), len(word) - 3))
+    first, last = row_of.get(word[:stop], 0), next((row_of[e] for e in ends if e in row_of), 0)
+    return first or last, last or first, 0
+
+
 def look_up(word, row_of):
     """A word's two rows, and 1 if it is listed. The word is in ASCII."""
 

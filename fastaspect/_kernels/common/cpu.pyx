@@ -6,17 +6,28 @@ cdef extern from *:
     static int cpu_has_avx2(void) {
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     }
+    static int cpu_has_avx512(void) {
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vnni");
+    }
     #elif defined(_M_X64)
     #include <windows.h>
     static int cpu_has_avx2(void) {
         return IsProcessorFeaturePresent(40); /* PF_AVX2_INSTRUCTIONS_AVAILABLE */
     }
+    static int cpu_has_avx512(void) { return 0; }
     #else
+    static int cpu_has_avx512(void) { return 0; }
     static int cpu_has_avx2(void) { return 0; }
     #endif
     """
     bint cpu_has_avx2()
+    bint cpu_has_avx512()
 
 
 def has_avx2():
     return cpu_has_avx2()
+
+
+def has_avx512():
+    """With VNNI."""
+    return cpu_has_avx512()

@@ -4,15 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 class Size(IntEnum):
+    EMBEDDING = 48
     STATE = 32
     HIDDEN = 32
     GATES = 128
-    BLOCK = 16
+    STATE_OF_ONE = 8192
 
 def input_gates(
     embeddings: NDArray[np.int8],
     rows: NDArray[np.int32],
-    weights: NDArray[np.float32],
+    matrix: NDArray[np.int16],
+    step: float,
     gates: NDArray[np.float32],
 ) -> None: ...
 def read_sentences(
@@ -20,9 +22,12 @@ def read_sentences(
     clauses: NDArray[np.int64],
     gates: NDArray[np.float32],
     sections: NDArray[np.float32],
-    recurrent: NDArray[np.float32],
-    hidden: NDArray[np.float32],
+    recurrent: NDArray[np.int16],
+    recurrent_step: float,
+    hidden: NDArray[np.int16],
+    hidden_step: float,
+    hidden_bias: NDArray[np.float32],
     output: NDArray[np.float32],
-    states: NDArray[np.float32],
+    states: NDArray[np.int16],
     outputs: NDArray[np.float32],
 ) -> None: ...

@@ -1,149 +1,194 @@
-"""A bidirectional LSTM over each sentence, and the two layers that give each token's outputs."""
+"""A bidirectional LSTM over each sentence, and the two layers that give each token's outputs.
 
-from libc.stdint cimport int8_t, int32_t, int64_t
+States and weights are 16-bit integers, which are multiplied two at a time. A matrix comes as
+(inputs / 2, outputs, 2), with the step by which its products become floats again.
+"""
+
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
 
 from fastaspect._kernels.common.simd cimport (
-    LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_max, f8_min, f8_mul, f8_splat, f8_store, f8_zero,
-    prefetch,
+    LANES, f8, f8_add, f8_fma, f8_load, f8_splat, f8_store, f8_zero, prefetch,
+)
+from fastaspect._kernels.common.wide cimport (
+    WIDTH, fw, fw_add, fw_div, fw_fma, fw_load, fw_max, fw_min, fw_mul, fw_splat, fw_store,
+    fw_store_rounded, iw, iw_add, iw_add_products, iw_to_floats, iw_zero,
 )
 
 cpdef enum Size:
+    EMBEDDING = 48
     STATE = 32
     HIDDEN = 32
-    GATES = 4 * STATE
-    # The gates of this many units fill eight registers: input, forget, candidate, output.
-    BLOCK = 16
+    GATES = 4 * STATE  # input, forget, candidate, output
+    STATE_OF_ONE = 8192  # the integer that stands for a state of 1
+
+cdef enum:
+    SUMS = 8  # the registers of sums that keep the multipliers busy
 
 
 cdef struct Lstm:
-    const float *inputs     # (words, 2, GATES): what a word adds to each direction's gates
-    const float *sections   # (3, 2, GATES): the same for a section, with the biases
-    const float *recurrent  # (2, STATE / BLOCK, STATE, 4 * BLOCK)
-    const float *hidden     # (2 * STATE + 1, HIDDEN): the last row is the bias
-    const float *output     # (HIDDEN + 1, LANES)
+    const float *inputs       # (words, 2, GATES): what a word adds to each direction's gates
+    const float *sections     # (3, 2, GATES): the same for a section, with the biases
+    const int16_t *recurrent  # a matrix for each direction, from STATE to GATES
+    float recurrent_step
+    const int16_t *hidden     # a matrix from 2 * STATE to HIDDEN
+    float hidden_step
+    const float *hidden_bias
+    const float *output       # (HIDDEN + 1, LANES): the last row is the bias
 
 
-cdef inline f8 squash(f8 x) noexcept nogil:
-    """tanh by its Padé approximant, which is within 0.0014 of it and a third of the work."""
-    x = f8_min(f8_max(x, f8_splat(-3.646)), f8_splat(3.646))
-    cdef f8 square = f8_mul(x, x)
-    cdef f8 above = f8_fma(f8_add(square, f8_splat(105)), square, f8_splat(945))
-    cdef f8 below = f8_fma(f8_fma(square, f8_splat(15), f8_splat(420)), square, f8_splat(945))
-    return f8_div(f8_mul(x, above), below)
+cdef struct Ratio:
+    fw above
+    fw below
 
 
-cdef inline f8 gate(f8 half) noexcept nogil:
-    """The logistic function of twice the argument. The gates' weights come halved."""
-    return f8_fma(squash(half), f8_splat(0.5), f8_splat(0.5))
-
-
-cdef inline void step(
-    const float *word, const float *section, const float *recurrent, const float *before,
-    float *cells, float *after,
+cdef inline void multiply(
+    const int16_t *inputs, int n_inputs, const int16_t *matrix, int n_outputs, float step,
+    float *outputs,
 ) noexcept nogil:
-    cdef f8 sums[8]
-    cdef f8 value
-    cdef int block, unit, part, at
-    for block in range(STATE // BLOCK):
-        for part in range(8):
-            at = (8 * block + part) * LANES
-            sums[part] = f8_add(f8_load(word + at), f8_load(section + at))
-        for unit in range(<int>STATE):
-            value = f8_splat(before[unit])
-            for part in range(8):
-                sums[part] = f8_fma(value, f8_load(recurrent + part * LANES), sums[part])
-            recurrent += 4 * BLOCK
-        for part in range(2):
-            at = block * BLOCK + part * LANES
-            value = f8_mul(gate(sums[part]), squash(sums[4 + part]))
-            value = f8_fma(gate(sums[2 + part]), f8_load(cells + at), value)
-            f8_store(cells + at, value)
-            f8_store(after + at, f8_mul(gate(sums[6 + part]), squash(value)))
+    """Where the outputs fill fewer than SUMS registers, the others take the next pairs."""
+    cdef iw sums[SUMS]
+    cdef int block, turn, part, filled = min(<int>SUMS, n_outputs // WIDTH), pairs = SUMS // filled
+    cdef const int16_t *row
+    for block in range(n_outputs // (filled * WIDTH)):
+        for part in range(<int>SUMS):
+            sums[part] = iw_zero()
+        for turn in range(n_inputs // (2 * pairs)):
+            row = matrix + 2 * (turn * pairs * n_outputs + block * filled * WIDTH)
+            for part in range(<int>SUMS):
+                sums[part] = iw_add_products(
+                    sums[part], inputs + 2 * (turn * pairs + part // filled), row + 2 * part * WIDTH
+                )
+        for part in range(filled, <int>SUMS):
+            sums[part % filled] = iw_add(sums[part % filled], sums[part])
+        for part in range(filled):
+            fw_store(outputs, fw_mul(iw_to_floats(sums[part]), fw_splat(step)))
+            outputs += WIDTH
+
+
+cdef inline Ratio squash(fw x) noexcept nogil:
+    """tanh by its Padé approximant, which is within 0.0014 of it and a third of the work."""
+    x = fw_min(fw_max(x, fw_splat(-3.646)), fw_splat(3.646))
+    cdef fw square = fw_mul(x, x)
+    cdef Ratio tanh
+    tanh.above = fw_mul(x, fw_fma(fw_add(square, fw_splat(105)), square, fw_splat(945)))
+    tanh.below = fw_fma(fw_fma(square, fw_splat(15), fw_splat(420)), square, fw_splat(945))
+    return tanh
+
+
+cdef inline Ratio twice_gate(fw half) noexcept nogil:
+    """Twice the logistic function of twice the argument. The gates' weights come halved."""
+    cdef Ratio ratio = squash(half)
+    ratio.above = fw_add(ratio.above, ratio.below)
+    return ratio
+
+
+cdef inline void update(
+    const float *word, const float *section, const float *recurrent, float *cells, int16_t *state
+) noexcept nogil:
+    """Dividing is slow, so the gates stay fractions until they are combined."""
+    cdef fw sums[4]
+    cdef fw cell, below
+    cdef Ratio enter, forget, candidate, leave, squashed
+    cdef int block, gate, at
+    for block in range(STATE // WIDTH):
+        for gate in range(4):
+            at = gate * STATE + block * WIDTH
+            sums[gate] = fw_add(fw_load(word + at), fw_load(section + at))
+            sums[gate] = fw_add(sums[gate], fw_load(recurrent + at))
+        enter, forget = twice_gate(sums[0]), twice_gate(sums[1])
+        candidate, leave = squash(sums[2]), twice_gate(sums[3])
+        at = block * WIDTH
+        below = fw_mul(enter.below, candidate.below)
+        cell = fw_mul(fw_mul(enter.above, candidate.above), forget.below)
+        cell = fw_fma(fw_mul(forget.above, fw_load(cells + at)), below, cell)
+        cell = fw_div(cell, fw_mul(below, fw_add(forget.below, forget.below)))
+        fw_store(cells + at, cell)
+        squashed = squash(cell)
+        cell = fw_mul(fw_mul(leave.above, fw_splat(STATE_OF_ONE // 2)), squashed.above)
+        fw_store_rounded(state + at, fw_div(cell, fw_mul(leave.below, squashed.below)))
 
 
 cdef inline void read_sentence(
-    const Lstm *lstm, const int32_t *words, int size, int section, float *states, float *outputs
+    const Lstm *lstm, const int32_t *words, int size, int section, int16_t *states, float *outputs
 ) noexcept nogil:
-    """`states` is scratch for (size + 2, 2, STATE), and `outputs` gets (size + 1, LANES)."""
-    cdef float cells[STATE]
+    """`states` is scratch for (size + 2, 2, STATE), and `outputs` gets (size, LANES).
+
+    The two directions take turns, so that one can work while the other waits for a result.
+    """
+    cdef float cells[2 * STATE]
+    cdef float recurrent[2 * GATES]
     cdef int direction, index, token, at
-    cdef const float *ahead
+    cdef const float *word
     states += 2 * STATE
-    for direction in range(2):
-        for at in range(<int>STATE):
-            cells[at] = states[(2 * size + 1 if direction else -2) * STATE + at] = 0
-        for index in range(size):
+    for at in range(<int>STATE):
+        cells[at] = cells[STATE + at] = 0
+        states[at - 2 * STATE] = states[(2 * size + 1) * STATE + at] = 0
+    for index in range(size):
+        for direction in range(2):
             token = size - 1 - index if direction else index
-            if not direction:
-                ahead = lstm.inputs + <size_t>words[min(token + 1, size - 1)] * 2 * GATES
-                for at in range(0, 2 * GATES, 16):
-                    prefetch(ahead + at)
-            step(
+            multiply(
+                states + (2 * token + (3 if direction else -2)) * STATE, STATE,
+                lstm.recurrent + direction * STATE * GATES, GATES, lstm.recurrent_step,
+                recurrent + direction * GATES,
+            )
+            token = max(token - 1, 0) if direction else min(token + 1, size - 1)
+            word = lstm.inputs + (2 * <size_t>words[token] + direction) * GATES
+            for at in range(0, <int>GATES, 16):
+                prefetch(word + at)
+        for direction in range(2):
+            token = size - 1 - index if direction else index
+            update(
                 lstm.inputs + (2 * <size_t>words[token] + direction) * GATES,
                 lstm.sections + (2 * section + direction) * GATES,
-                lstm.recurrent + direction * STATE * GATES,
-                states + (2 * token + (3 if direction else -2)) * STATE,
-                cells,
+                recurrent + direction * GATES,
+                cells + direction * STATE,
                 states + (2 * token + direction) * STATE,
             )
-    for token in range(0, size, 2):
-        two_outputs(lstm, states + 2 * token * STATE, outputs + token * LANES)
+    for token in range(size):
+        token_outputs(lstm, states + 2 * token * STATE, outputs + token * LANES)
 
 
-cdef inline void two_outputs(const Lstm *lstm, const float *states, float *outputs) noexcept nogil:
-    """Two tokens at once keep enough sums in flight. The second may lie past the sentence."""
-    cdef f8 sums[8]
-    cdef f8 first, second, weights
-    cdef float units[2 * HIDDEN]
+cdef inline void token_outputs(
+    const Lstm *lstm, const int16_t *states, float *outputs
+) noexcept nogil:
+    cdef f8 sums[4]
+    cdef fw value
+    cdef float units[HIDDEN]
     cdef int unit, part
-    for part in range(4):
-        sums[part] = sums[4 + part] = f8_load(lstm.hidden + 2 * STATE * HIDDEN + part * LANES)
-    for unit in range(2 * STATE):
-        first, second = f8_splat(states[unit]), f8_splat(states[2 * STATE + unit])
-        for part in range(4):
-            weights = f8_load(lstm.hidden + unit * HIDDEN + part * LANES)
-            sums[part] = f8_fma(first, weights, sums[part])
-            sums[4 + part] = f8_fma(second, weights, sums[4 + part])
-    for part in range(8):
-        f8_store(units + part * LANES, f8_max(sums[part], f8_zero()))
-        sums[part] = f8_zero()
+    multiply(states, 2 * STATE, lstm.hidden, HIDDEN, lstm.hidden_step, units)
+    for part in range(HIDDEN // WIDTH):
+        value = fw_add(fw_load(units + part * WIDTH), fw_load(lstm.hidden_bias + part * WIDTH))
+        fw_store(units + part * WIDTH, fw_max(value, fw_splat(0)))
+    sums[0] = f8_load(lstm.output + HIDDEN * LANES)
+    sums[1] = sums[2] = sums[3] = f8_zero()
     for unit in range(0, <int>HIDDEN, 4):
         for part in range(4):
-            weights = f8_load(lstm.output + (unit + part) * LANES)
-            sums[part] = f8_fma(f8_splat(units[unit + part]), weights, sums[part])
-            sums[4 + part] = f8_fma(f8_splat(units[HIDDEN + unit + part]), weights, sums[4 + part])
-    weights = f8_load(lstm.output + HIDDEN * LANES)
-    for part in range(0, 8, 4):
-        first = f8_add(f8_add(sums[part], sums[part + 1]), f8_add(sums[part + 2], sums[part + 3]))
-        f8_store(outputs + part // 4 * LANES, f8_add(first, weights))
+            sums[part] = f8_fma(
+                f8_splat(units[unit + part]), f8_load(lstm.output + (unit + part) * LANES),
+                sums[part],
+            )
+    f8_store(outputs, f8_add(f8_add(sums[0], sums[1]), f8_add(sums[2], sums[3])))
 
 
 def input_gates(
     const int8_t[:, ::1] embeddings,
     const int32_t[:, ::1] rows,         # two for each word
-    const float[:, ::1] weights,        # (embedding, 2 * GATES)
+    const int16_t[::1] matrix,          # from EMBEDDING to 2 * GATES
+    float step,
     float[:, ::1] gates,                # OUT (words, 2 * GATES)
 ):
     """What each word adds to the gates. It depends on the word alone, so it is computed once."""
-    cdef f8 sums[8]
-    cdef f8 value
+    cdef int16_t sums[EMBEDDING]
+    cdef const int8_t *first
+    cdef const int8_t *second
     cdef int64_t word
-    cdef int start, unit, part
+    cdef int unit
     with nogil:
         for word in range(rows.shape[0]):
-            for start in range(2 * GATES // (8 * LANES)):
-                for part in range(8):
-                    sums[part] = f8_zero()
-                for unit in range(embeddings.shape[1]):
-                    value = f8_splat(
-                        embeddings[rows[word, 0], unit] + embeddings[rows[word, 1], unit]
-                    )
-                    for part in range(8):
-                        sums[part] = f8_fma(
-                            value, f8_load(&weights[unit, (8 * start + part) * LANES]), sums[part]
-                        )
-                for part in range(8):
-                    f8_store(&gates[word, (8 * start + part) * LANES], sums[part])
+            first, second = &embeddings[rows[word, 0], 0], &embeddings[rows[word, 1], 0]
+            for unit in range(<int>EMBEDDING):
+                sums[unit] = first[unit] + second[unit]
+            multiply(sums, EMBEDDING, &matrix[0], 2 * GATES, step, &gates[word, 0])
 
 
 def read_sentences(
@@ -151,13 +196,19 @@ def read_sentences(
     const int64_t[:, ::1] clauses,      # as cut_clauses gives them
     const float[:, ::1] gates,
     const float[::1] sections,
-    const float[::1] recurrent,
-    const float[::1] hidden,
+    const int16_t[::1] recurrent,
+    float recurrent_step,
+    const int16_t[::1] hidden,
+    float hidden_step,
+    const float[::1] hidden_bias,
     const float[::1] output,
-    float[::1] states,                  # scratch: (the longest sentence + 2, 2, STATE)
-    float[:, ::1] outputs,              # OUT (tokens + 1, LANES)
+    int16_t[::1] states,                # scratch: (the longest sentence + 2, 2, STATE)
+    float[:, ::1] outputs,              # OUT (tokens, LANES)
 ):
-    cdef Lstm lstm = Lstm(&gates[0, 0], &sections[0], &recurrent[0], &hidden[0], &output[0])
+    cdef Lstm lstm = Lstm(
+        &gates[0, 0], &sections[0], &recurrent[0], recurrent_step, &hidden[0], hidden_step,
+        &hidden_bias[0], &output[0],
+    )
     cdef int64_t first = 0, last, start
     with nogil:
         while first < clauses.shape[0]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ints, best_of_each
+from fastaspect._utils.arrays import Floats, Ints, best_of_each, shard_rows
 from fastaspect._utils.columns import Entity
 from fastaspect.corpus.access import content_of, entities_or_whole
 from fastaspect.corpus.content import Content
@@ -13,7 +13,7 @@ from fastaspect.models.base.results import Evidence, EvidenceArrays, Highlights
 from fastaspect.models.base.setting import Setting
 
 # Spans double the size of the tokens, so they exist for one block of reviews at a time.
-_BLOCK = 10_000
+_BLOCK_TOKENS = 1 << 21
 # Some of the best items repeat a review or a wording, so more than asked for are kept.
 _SPARE = 4
 
@@ -60,10 +60,12 @@ class Explainer:
     def blocks(self) -> Iterator[tuple[int, Content, EvidenceArrays]]:
         """Each block's first review, its content with spans, and the evidence in it."""
         overall = self._corpus.scale.to_stars(self._corpus.overall)
-        for first in range(0, len(overall), _BLOCK):
-            rows = np.arange(first, min(first + _BLOCK, len(overall)), dtype=np.int64)
-            content = content_of(self._corpus).take(rows).located(self._n_jobs)
-            yield first, content, self._find_evidence(content, overall[rows])
+        whole = content_of(self._corpus)
+        # An empty review counts too, and a phrase is spelled out as about three tokens.
+        offsets = 3 * whole.phrases().offsets if whole.source == "phrases" else whole.tokens().offsets
+        for first, stop in shard_rows(offsets + np.arange(len(offsets)), _BLOCK_TOKENS):
+            content = whole.located(self._n_jobs, slice(first, stop))
+            yield first, content, self._find_evidence(content, overall[first:stop])
 
     def _items(
         self, first: int, content: Content, found: EvidenceArrays, chosen: Ints

@@ -85,7 +85,8 @@ def word_tables(weights: Weights, aspects: Aspects, tokens: Tokens, workers: Wor
 
     def fill(start: int) -> None:
         part = slice(start, start + _SHARD_TERMS)
-        fastest(lstm).input_gates(words.embeddings, terms.embedding_rows[part], inputs, gates[part])
+        rows = terms.embedding_rows[part]
+        fastest(lstm).input_gates(words.embeddings, rows, inputs.pairs, inputs.step, gates[part])
         fastest(matching).match_terms(
             aspects.topics, terms.topic_rows[part], rarities[part], seeds, network.term_layers,
             network.focus[0], matches[part],
@@ -103,19 +104,22 @@ def _logits(weights: Weights, n_aspects: int, tables: Tables, rows: tuple[int, i
     table = clauses.table - np.array([first, first, 0, 0])
     words = tables.terms.of_word.take(ids)
     terms = tables.terms.with_pairs(words, table)
-    outputs = np.zeros((len(ids) + 1, LANES), np.float32)
+    outputs = np.zeros((len(ids), LANES), np.float32)
     pooled = np.empty((len(table), LANES), np.float32)
     said = np.empty((len(table), 3, width), np.float32)
     if len(table):
-        states = aligned_zeros((Limit.LONGEST_SENTENCE + 2) * 2 * lstm.Size.STATE)
-        layers = weights.network.laid_out[1:]
-        fastest(lstm).read_sentences(words, table, tables.gates, *layers, states, outputs)
+        states = aligned_zeros((Limit.LONGEST_SENTENCE + 2) * lstm.Size.STATE).view(np.int16)
+        laid = weights.network.laid_out
+        fastest(lstm).read_sentences(
+            words, table, tables.gates, laid.sections, *laid.recurrent, *laid.hidden,
+            laid.hidden_bias, laid.output, states, outputs,
+        )  # fmt: skip
         fastest(matching).match_clauses(
             terms, table, outputs, tables.matches, weights.network.clause_layers,
             aligned_zeros(Limit.LONGEST_CLAUSE + 2, width), pooled, said,
         )  # fmt: skip
     about, opinion, polarity = said[:, :, :n_aspects].transpose(1, 0, 2)
     return Logits(
-        tables, rows, first, readable, Clauses(table, clauses.offsets), terms, outputs[:-1],
+        tables, rows, first, readable, Clauses(table, clauses.offsets), terms, outputs,
         pooled, about, opinion, polarity,
     )  # fmt: skip

@@ -5,15 +5,16 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastaspect._kernels.common.constants import LANES
 from fastaspect._kernels.general import lstm, matching
-from fastaspect._kernels.layout import vector_rows
+from fastaspect._kernels.layout import aligned_zeros, vector_rows
 from fastaspect._utils import storage
 from fastaspect._utils.arrays import Floats32
 from fastaspect.text.word_table import EMBEDDING, FOLDER, WordTable, english_table
 
-_STATE, _HIDDEN, _BLOCK = int(lstm.Size.STATE), int(lstm.Size.HIDDEN), int(lstm.Size.BLOCK)
+_STATE, _HIDDEN = int(lstm.Size.STATE), int(lstm.Size.HIDDEN)
 _UNITS = int(matching.Size.UNITS)
 # The LSTM's arrays end in (direction, gate, unit); the gates are input, forget, candidate, output.
 _SHAPES = {
@@ -29,13 +30,31 @@ _SHAPES = {
 }
 
 
-class LaidOut(NamedTuple):
-    """The LSTM's weights in the order that lstm.pyx reads them."""
+class Matrix(NamedTuple):
+    """Weights as the 16-bit integers that lstm.pyx multiplies, and the worth of 1 in a product."""
 
-    inputs: Floats32
+    pairs: NDArray[np.int16]
+    step: float
+
+    @classmethod
+    def of(cls, weights: Floats32, largest_input: int, input_of_one: int) -> "Matrix":
+        """`weights` end in (inputs, outputs). No sum of products can overflow 32 bits."""
+        sizes = np.abs(weights, dtype=np.float64)
+        step = max(sizes.max() / 32_767, sizes.sum(axis=-2).max() * largest_input / 2**30, 1e-12)
+        whole = np.rint(weights / step).reshape(-1, 2, weights.shape[-1]).transpose(0, 2, 1)
+        pairs = aligned_zeros(whole.size // 2).view(np.int16)
+        pairs[:] = whole.ravel()
+        return cls(pairs, step / input_of_one)
+
+
+class LaidOut(NamedTuple):
+    """The LSTM's weights as lstm.pyx reads them."""
+
+    inputs: Matrix
     sections: Floats32
-    recurrent: Floats32
-    hidden: Floats32
+    recurrent: Matrix
+    hidden: Matrix
+    hidden_bias: Floats32
     output: Floats32
 
 
@@ -59,16 +78,21 @@ class Network:
 
     @cached_property
     def laid_out(self) -> LaidOut:
-        def in_blocks(weights: Floats32) -> Floats32:
+        def halved(weights: Floats32) -> Floats32:
             # The kernel has only tanh, and the logistic function of x is (1 + tanh(x / 2)) / 2.
-            halved = weights * np.array([0.5, 0.5, 1, 0.5], np.float32)[:, None]
-            return halved.reshape(len(weights), 2, 4, -1, _BLOCK).transpose(0, 1, 3, 2, 4)
+            factors = np.array([0.5, 0.5, 1, 0.5], np.float32)[:, None]
+            return (weights * factors).reshape(len(weights), 2, -1)
 
-        # A word is the mean of two embeddings, which the kernel sums.
-        inputs = in_blocks(self.inputs / 2).reshape(EMBEDDING, -1)
-        recurrent = in_blocks(self.recurrent).transpose(1, 2, 0, 3, 4)
-        flat = in_blocks(self.sections), recurrent, self.hidden, self.output
-        return LaidOut(vector_rows(inputs), *(vector_rows(part.ravel()) for part in flat))
+        one = int(lstm.Size.STATE_OF_ONE)
+        return LaidOut(
+            # A word is the mean of two embeddings of 8 bits, which the kernel sums.
+            Matrix.of(halved(self.inputs).reshape(EMBEDDING, -1), 256, 2),
+            vector_rows(halved(self.sections).ravel()),
+            Matrix.of(halved(self.recurrent).transpose(1, 0, 2), one, one),
+            Matrix.of(self.hidden[:-1], one, one),
+            vector_rows(self.hidden[-1]),
+            vector_rows(self.output.ravel()),
+        )
 
     def pack(self) -> dict[str, Any]:
         return {f"network_{field.name}": getattr(self, field.name) for field in fields(self)}
