@@ -57,7 +57,8 @@ def topical():
         " ".join([*random.choice(words, 2, replace=False), *random.choice(fillers, 3)])
         for words in TOPICS * 500
     ]
-    return fa.Corpus.from_texts(texts, language="de")
+    # As a language that has no bundled vectors.
+    return fa.Corpus.from_texts(texts, language="xx")
 
 
 def test_suggestions_come_from_the_seeds_company(topical):

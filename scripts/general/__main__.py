@@ -3,7 +3,7 @@
     pip install --group train
     python -m scripts.general
 
-It takes about 45 minutes on two cores. Each stage is kept in FASTASPECT_CACHE (by default
+It takes one to two hours on two cores. Each stage is kept in FASTASPECT_CACHE (by default
 ~/.cache/fastaspect), so a build that was stopped goes on where it was.
 """
 

@@ -3,7 +3,7 @@
     pip install --group train
     python -m scripts.general.language de it
 
-Each takes about five minutes. docs/languages.md says what a language needs.
+Each takes 5 to 15 minutes. docs/languages.md says what a language needs.
 """
 
 import argparse

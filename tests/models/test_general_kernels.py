@@ -39,7 +39,9 @@ def test_words_are_looked_up_as_by_the_twin(words):
     assert VOCABULARY.find(words).tolist() == [list(twin.look_up(w, ROW_OF)) for w in words]
     for word, found in zip(words, VOCABULARY.find(words, compounds=True).tolist(), strict=True):
         plain = twin.look_up(word, ROW_OF)
-        assert tuple(found) == (plain if any(plain) or len(word) > 40 else twin.by_ends(word, ROW_OF))
+        assert tuple(found) == (
+            plain if any(plain) or len(word) > 40 else twin.by_ends(word, ROW_OF)
+        )
 
 
 @given(TEXTS)
