@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from fastaspect.seeds.sets import Seeds
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 _CLAUSE_END = re.compile(r"(?<=[.!?;])\s+|\n+|\s(?=but\b)")
-_BATCH = 32
+_BATCH = 8
 
 
 def clauses_of(texts: Sequence[str]) -> tuple[list[str], list[int]]:
@@ -58,39 +58,43 @@ def _loaded(name: str) -> tuple[Any, Any]:
     return AutoTokenizer.from_pretrained(name), kind.from_pretrained(name).eval()
 
 
-def _forward(name: str, model: Any, texts: Sequence[str]) -> Any:
+def _forward(model: Any, inputs: Any) -> Any:
     """MiniLM's mean state, or DistilBERT's logits."""
-    inputs = _loaded(name)[0](list(texts), padding=True, truncation=True, return_tensors="pt")
-    if name == DISTILBERT:
-        return model(**inputs).logits
-    mask = inputs["attention_mask"][..., None]
-    return (model(**inputs).last_hidden_state * mask).sum(1) / mask.sum(1)
+    outputs, mask = model(**inputs), inputs["attention_mask"][..., None]
+    if "logits" in outputs:
+        return outputs.logits
+    return (outputs.last_hidden_state * mask).sum(1) / mask.sum(1)
 
 
-def _in_batches(name: str, texts: Sequence[str], model: Any = None) -> Floats:
+def _inputs(name: str, texts: Sequence[str]) -> Any:
+    return _loaded(name)[0](list(texts), padding=True, truncation=True, return_tensors="pt")
+
+
+def in_batches(name: str, texts: Sequence[str], model: Any = None, *, onnx: bool = False) -> Floats:
     """Texts of like length share a batch, so that little is padding."""
     import torch
 
+    from bench.onnx_peers import runner
+
     order, model = np.argsort([len(text) for text in texts]), model or _loaded(name)[1]
+    run = runner(name, _forward, model) if onnx else partial(_forward, model)
     with torch.inference_mode():
         parts = [
-            _forward(name, model, [texts[row] for row in order[start : start + _BATCH]])
+            run(_inputs(name, [texts[row] for row in order[start : start + _BATCH]]))
             for start in range(0, len(texts), _BATCH)
         ]
-    return torch.cat(parts).numpy()[np.argsort(order)]
+    return np.concatenate(parts)[np.argsort(order)]
 
 
 class TwoTransformers:
     """MiniLM's cosine of each clause to the seeds, and DistilBERT's sentiment of the clause."""
 
-    def __init__(self, texts: Sequence[str], seeds: Seeds) -> None:
-        clauses, self._rows = clauses_of(texts)
-        centres = np.array([_in_batches(MINILM, words).mean(axis=0) for words in seeds.values()])
-        units = [
-            v / np.linalg.norm(v, axis=1)[:, None] for v in (_in_batches(MINILM, clauses), centres)
-        ]
+    def __init__(self, texts: Sequence[str], seeds: Seeds, *, onnx: bool = False) -> None:
+        (clauses, self._rows), read = clauses_of(texts), partial(in_batches, onnx=onnx)
+        centres = np.array([read(MINILM, words).mean(axis=0) for words in seeds.values()])
+        units = [v / np.linalg.norm(v, axis=1)[:, None] for v in (read(MINILM, clauses), centres)]
         self._cosines, self._count = units[0] @ units[1].T, len(texts)
-        self._scores = np.tanh(_in_batches(DISTILBERT, clauses) @ [-0.5, 0.5])
+        self._scores = np.tanh(read(DISTILBERT, clauses) @ [-0.5, 0.5])
 
     def signs(self, least: float = 0.25, margin: float = 0.05) -> Floats:
         best = self._cosines.max(axis=1, keepdims=True)
@@ -122,13 +126,14 @@ def fine_tuned(train: Labelled, texts: Sequence[str], epochs: int = 6) -> Floats
             np.argsort(lengths * random.lognormal(0, 0.15, len(lengths))), n_batches
         )
         for index in random.permutation(n_batches):
-            logits = head(_forward(MINILM, model, [train.texts[row] for row in batches[index]]))
+            inputs = _inputs(MINILM, [train.texts[row] for row in batches[index]])
+            logits = head(_forward(model, inputs))
             targets = classes[batches[index]].flatten()
             torch.nn.functional.cross_entropy(logits.view(-1, 4), targets).backward()
             optimiser.step()
             schedule.step()
             optimiser.zero_grad()
     with torch.inference_mode():
-        states = torch.from_numpy(_in_batches(MINILM, texts, model.eval()))
+        states = torch.from_numpy(in_batches(MINILM, texts, model.eval()))
         chances = head(states).view(len(texts), -1, 4).softmax(-1).numpy()
     return np.where(chances[..., 3] < 0.5, np.sign(chances[..., 2] - chances[..., 0]), np.nan)

@@ -1,10 +1,10 @@
 """Protocol D: opinions on named aspects in seven domains, beside the peers, and their speed.
 
-    pip install --group train
-    python -m bench.protocol_d [--no-speed]
+    pip install --group peers
+    python -m bench.protocol_d [--only accuracy|speed]
 
-The first run trains the folds that leave a domain out and fine-tunes MiniLM, which takes about
-an hour; FASTASPECT_CACHE keeps both. Run it with nothing else on the machine.
+The first run trains the folds that leave a domain out and fine-tunes MiniLM, which takes one to
+two hours; FASTASPECT_CACHE keeps both. Run it with nothing else on the machine.
 """
 
 import argparse
@@ -21,12 +21,12 @@ import torch
 import fastaspect as fa
 from bench import opinion_peers
 from bench.common import print_table
+from bench.opinion_speed import CLAUSE, FINE_TUNED, GENERAL, LEFT_OUT, TWO, VADER, speed
 from bench.opinions import DOMAINS, Labelled, general_rater, labelled
-from bench.timing import seconds
 from fastaspect._utils.arrays import Floats
 from fastaspect.analysis.opinion_scores import found_signs, measures
 from scripts.general import build
-from scripts.general.stages import stage
+from scripts.general.stages import keep, stage
 
 CASES = Path(__file__).parents[1] / "tests" / "fixtures" / "sentences.csv"
 N_CORRECTED = 100
@@ -83,24 +83,26 @@ def _scores(signs: Callable[[str], Floats]) -> Floats:
     return np.array([[*measures(signs(d), labelled(d, "dev").signs).values()] for d in DOMAINS])
 
 
-def accuracy() -> None:
+def accuracy() -> dict[str, float]:
+    """Prints every measure, and returns each method's opinion F1."""
     methods: dict[str, Callable[[str], Floats]] = {
-        "General model": general,
+        GENERAL: general,
         "  names alone": partial(general, names=True),
-        "  domain left out": partial(general, left_out=True),
+        LEFT_OUT: partial(general, left_out=True),
         "  domain left out, names alone": partial(general, left_out=True, names=True),
         "  domain left out, no concepts": without_concepts,
         f"  domain left out, {N_CORRECTED} corrected": corrected,
         "  domain left out, all corrected": partial(corrected, count=10_000),
-        "ClauseRater, fitted on the texts": clause_rater,
-        "VADER, seeds matched": lambda domain: opinion_peers.vader(*labelled(domain, "dev")[:2]),
-        "MiniLM and DistilBERT": stage("two-transformers", two_transformers).__getitem__,
-        "MiniLM, fine-tuned on each domain": fine_tuned,
+        CLAUSE: clause_rater,
+        VADER: lambda domain: opinion_peers.vader(*labelled(domain, "dev")[:2]),
+        TWO: stage("two-transformers", two_transformers).__getitem__,
+        FINE_TUNED: fine_tuned,
     }
     scores = {name: _scores(signs) for name, signs in methods.items()}
     header = ["", "Aspect F1", "Polarity", "Opinion F1", "Complaint F1"]
     print_table("Protocol D", header, ([name, *s.mean(axis=0)] for name, s in scores.items()))
     print_table("Opinion F1", ["", *DOMAINS], ([name, *s[:, 2]] for name, s in scores.items()))
+    return {name: float(s[:, 2].mean()) for name, s in scores.items()}
 
 
 def cases() -> None:
@@ -114,38 +116,18 @@ def cases() -> None:
     print_table(f"Right, of {len(rows)} hard sentences", ["General model", "Hotel model"], [right])
 
 
-def speed() -> None:
-    """From raw text to each text's signs, on one thread. The slow peer reads a share of it."""
-    texts = [text for domain in DOMAINS for text in labelled(domain, "train").texts]
-    seeds, model = fa.read_seeds("hotels"), fa.GeneralRater("hotels")
-    works = {
-        "General model": (texts, lambda part: found_signs(model, fa.Corpus.from_texts(part))),
-        "VADER, seeds matched": (texts, lambda part: opinion_peers.vader(part, seeds)),
-        "MiniLM and DistilBERT": (
-            texts[::16],
-            lambda part: opinion_peers.TwoTransformers(part, seeds).signs(),
-        ),
-    }
-    rates = {}
-    for name, (part, work) in works.items():
-        taken = np.median([seconds(partial(work, part)) for _ in range(5)])
-        rates[name] = sum(len(text.split()) for text in part) / taken
-    ours = rates["General model"]
-    rows = ([name, f"{rate:,.0f}", f"{ours / rate:,.1f}×"] for name, rate in rates.items())
-    print_table("Raw text to opinions", ["", "Words a second", "Ours is"], rows)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--no-speed", action="store_true")
+    parser.add_argument("--only", choices=["accuracy", "speed"])
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", fa.FastaspectWarning)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    accuracy()
-    cases()
-    if not arguments.no_speed:
-        speed()
+    if arguments.only != "speed":
+        keep("opinion-f1", accuracy())
+        cases()
+    if arguments.only != "accuracy":
+        speed(stage("opinion-f1", accuracy))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import warnings
 import fastaspect as fa
 from fastaspect._utils.storage import FORMAT_VERSION
 from tests import surface
-from tests.compatibility import FIXTURES, TEXTS, behaviour, probe
+from tests.compatibility import FIXTURES, TEXTS, behaviour, detailed, probe
 from tests.support import ALL_METHODS, fitted
 
 
@@ -24,6 +24,7 @@ def main() -> None:
     saved["corpus-texts"] = fa.Corpus.from_texts(TEXTS, *ratings)
     saved["corpus-tokens"] = fa.Corpus.from_texts(TEXTS, *ratings, keep_text=False)
     saved["corpus-phrases"] = probe("phrases")
+    saved["corpus-details"] = detailed()
     for name, item in saved.items():
         if not (folder / f"{name}.npz").exists():
             item.save(folder / f"{name}.npz")

@@ -19,6 +19,17 @@ def probe(source):
     return fa.Corpus.from_texts(TEXTS, *ratings)
 
 
+def detailed():
+    """With dates, a further column and two languages, and without its texts."""
+    return fa.Corpus.from_texts(
+        [*TEXTS, "Das Zimmer ist nicht gut, aber die Leute sind sehr gut."],
+        language="auto",
+        keep_text=False,
+        dates=["2024-02-29", None, "2025-01-01", "2025-01-02"],
+        columns={"version": ["1.10", None, "2", "2"]},
+    )
+
+
 def behaviour(saved):
     """Values that must stay equal under "exact", and numbers that must stay close under "close"."""
     if isinstance(saved, fa.Corpus):
@@ -30,8 +41,12 @@ def behaviour(saved):
             saved.aspect_scale,
             [tokens.words[code >> 4] for code in tokens.codes],
         ]
+        if saved.dates is not None:
+            exact += [saved.dates.astype(str).tolist(), saved.columns, tokens.languages.tolist()]
         return {"exact": exact, "close": np.nan_to_num(ratings, nan=-1).ravel().tolist()}
     tables = [saved.predict(probe(source)) for source in ("texts", "phrases")]
+    if isinstance(saved, fa.GeneralRater):
+        tables.append(saved.predict(detailed()))
     tables += saved.rate_entities(probe("texts")).to_dict().values()
     exact = [type(saved).__name__, saved.aspects_, saved.n_iter_, saved.top_words("room", 3)]
     exact.append([phrase[:2] for phrase in saved.top_phrases("service", 2)])

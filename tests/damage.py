@@ -3,6 +3,7 @@
 import numpy as np
 
 import fastaspect as fa
+from tests.compatibility import detailed
 from tests.support import fitted, sample
 
 ODD_VALUES = [
@@ -78,6 +79,8 @@ def exercise(path):
             model.top_phrases(model.aspects_[-1])
             model.top_words(model.aspects_[-1])
             model.explain_entities(corpus)
+            if isinstance(model, fa.GeneralRater):
+                model.predict(detailed())
     except fa.InputError:
         return "refused"
     return "usable"

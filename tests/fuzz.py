@@ -106,6 +106,26 @@ def phrases(random, folder):
             assert all(0 <= a < b <= len(text) for a, b in (phrase.head_span, phrase.modifier_span))
 
 
+def general(random, folder):
+    words = [
+        *" ".join(pick(random, sample().texts, 2)).split(),
+        *pick(random, [*PIECES, *GRAMMAR, "Pros:", "Cons:", "nicht", "Akku", "très", "номер"], 30),
+    ]
+    words = [
+        a + b for a, b in zip(words, pick(random, ["", "", "", *words[:2]], 999), strict=False)
+    ]
+    words = pick(random, words, random.integers(1, 60))
+    texts = [" ".join(pick(random, words, random.geometric(0.01) - 1)) for _ in range(4)]
+    names = {f"a{index}": pick(random, words, 2) for index in range(random.integers(1, 20))}
+    corpus = fa.Corpus.from_texts(texts, language=random.choice(["en", "de", "ru", "xx", "auto"]))
+    model = fa.GeneralRater({name: [*filter(str.strip, own), "x"] for name, own in names.items()})
+    ratings = model.predict(corpus)
+    assert ((ratings >= 1) & (ratings <= 5)).all()
+    np.testing.assert_allclose(model.predict(corpus[-1:]), ratings[-1:], atol=1e-4)
+    for text, listed in zip(texts, model.explain(corpus), strict=True):
+        assert all(0 <= clause.span[0] < clause.span[1] <= len(text) for clause in listed)
+
+
 def tripadvisor(random, folder):
     path = folder / "hotel_1_parsed.txt"
     path.write_bytes(spliced(random, RECORD.encode() * 3, [p.encode() for p in RECORD_PIECES]))
@@ -130,7 +150,7 @@ def loader(random, folder):
     exercise(path)
 
 
-TARGETS = {target.__name__: target for target in (tokenizer, phrases, tripadvisor, loader)}
+TARGETS = {target.__name__: target for target in (tokenizer, phrases, general, tripadvisor, loader)}
 
 
 def run(name, seeds, folder):

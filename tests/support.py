@@ -17,6 +17,7 @@ import fastaspect as fa
 from fastaspect.corpus.access import assemble, content_of
 from fastaspect.models.catalogue import METHODS, model_class
 from fastaspect.models.general.network import Weights, bundled_weights
+from fastaspect.text.dictionary import Dictionary
 from fastaspect.text.vocabulary import Vocabulary
 from fastaspect.text.word_index import Lines
 from fastaspect.text.word_table import WordTable
@@ -54,7 +55,17 @@ def small_weights(n_words=2500):
     words = Vocabulary(Lines.of(known.words[1 : 1 + n_words]), known.pairs[pairs], known.roles)
     topics = table.topics[np.r_[: 1 + n_words, known.first_pair + pairs]]
     arrays = topics, table.embeddings[: 1 + n_words], table.odds[: 1 + n_words]
-    return Weights(WordTable(words, *arrays), network)
+    return Weights(WordTable(words, *arrays, {"de": small_german(table, n_words)}), network)
+
+
+def small_german(table, n_words, n_forms=400):
+    whole = table.dictionaries["de"]
+    known, entries = whole.vocabulary, whole.entries[: 1 + n_forms]
+    words = Vocabulary(Lines.of(known.words[1 : 1 + n_forms]), known.pairs, known.roles)
+    used, entries = np.unique(entries, return_inverse=True)
+    meanings = whole.meanings[used] * (whole.meanings[used] <= n_words)
+    odds = whole.odds[: 1 + n_forms]
+    return Dictionary(words, entries.astype(np.uint16), odds, meanings, whole.embeddings[used])
 
 
 @cache

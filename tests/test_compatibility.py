@@ -25,7 +25,8 @@ def test_a_saved_file_opens_and_behaves_as_it_did(path):
 
 def test_every_kind_has_a_fixture_in_the_current_format():
     kinds = {path.stem for path in SAVED if path.parent.name == f"format-{FORMAT_VERSION}"}
-    assert kinds == {*ALL_METHODS, "corpus-texts", "corpus-tokens", "corpus-phrases"}
+    corpora = (f"corpus-{kind}" for kind in ("texts", "tokens", "phrases", "details"))
+    assert kinds == {*ALL_METHODS, *corpora}
 
 
 def test_the_public_names_signatures_and_flags_are_pinned():

@@ -23,7 +23,7 @@ PRELUDE = """
 import hashlib, os, sys
 import fastaspect as fa
 from tests.support import make, sample
-METHODS = ["clause", "rabi", "arid", "arim", "laram", "graos"]
+METHODS = ["general", "clause", "rabi", "arid", "arim", "laram", "graos"]
 def digest(n_jobs):
     corpus = fa.Corpus.from_texts(
         sample().texts * 8, list(sample().overall) * 8, n_jobs=n_jobs,
@@ -118,7 +118,7 @@ def test_a_model_and_a_corpus_cross_to_a_spawned_process():
 def test_ctrl_c_ends_a_fit_that_would_never_end():
     program = """
 import signal, threading
-for method in METHODS[1:]:
+for method in METHODS[2:]:
     model = make(method, n_jobs=2).fit(sample())
     before = model.predict(sample())
     timer = threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT])
