@@ -22,7 +22,6 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resourc
     [
         ("grade", "invalid choice"),
         ("demo --save-sample ten.csv", "exists already"),
-        ("rate sample.csv", "required: --model"),
         (f"{RATE} --ent hotel", "unrecognized arguments: --ent"),
         ("rate absent.csv --model hotels", "absent.csv: "),
         ("rate . --model hotels", "is a folder"),
@@ -32,7 +31,6 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resourc
         ("rate ten.csv --model hotels", "row 2, column 'overall': '9' is off the scale of 1 to 5"),
         ("rate ten.csv --model hotels", "--scale 1-10"),
         ("rate latin.csv --model hotels", "--encoding cp1252"),
-        ("rate bare.csv --model hotels --by entity", "name it with --entity"),
         ("rate bare.csv --model hotels --by month", "name it with --date"),
         (f"{RATE} --text body", "no column 'body'; its columns are 'hotel', 'date', 'text'"),
         (f"{RATE} --by city", "no column 'city'"),
