@@ -57,11 +57,15 @@ def protocol_d(language: str, given: str) -> Floats:
 
 
 def translations() -> None:
-    scores = np.array([[*protocol_d(code, code), protocol_d(code, "auto")[2]] for code in LANGUAGES])
+    scores = np.array(
+        [[*protocol_d(code, code), protocol_d(code, "auto")[2]] for code in LANGUAGES]
+    )
     scores = np.column_stack([scores, scores[0, 2] - scores[:, 2]])
     rows = [[NAMES[code], *own] for code, own in zip(LANGUAGES, scores, strict=True)]
     header = ["", *MEASURES, "Opinion F1, auto", "Behind English"]
-    print_table("Hotels and laptops", header, [*rows, ["Mean of the six", *scores[1:].mean(axis=0)]])
+    print_table(
+        "Hotels and laptops", header, [*rows, ["Mean of the six", *scores[1:].mean(axis=0)]]
+    )
 
 
 def _asap() -> tuple[fa.Corpus, Floats]:
@@ -97,7 +101,10 @@ def broker() -> None:
     meant, found = np.array([row["language"] for row in rows]), tokenize(texts, "auto").languages
     model, corpus = fa.GeneralRater("banks"), fa.Corpus.from_texts(texts, language="auto")
     is_read = model._fitted.state.read(tokenize(texts, "auto"), None).readable
-    stars, predicted = np.array([float(row["rating"]) for row in rows]), model.predict_overall(corpus)
+    stars, predicted = (
+        np.array([float(row["rating"]) for row in rows]),
+        model.predict_overall(corpus),
+    )
     table = []
     for code in "fr", "en", "nl":
         own = meant == code

@@ -63,7 +63,8 @@ class Usage(NamedTuple):
         distinct, which, counts = np.unique(rows, return_inverse=True, return_counts=True)
         spelled = list(map(table.vocabulary.spelling, distinct.tolist()))
         numbers: dict[str, int] = {}
-        firsts, term_of = [], np.zeros(len(distinct), np.int64)
+        firsts: list[int] = []
+        term_of = np.zeros(len(distinct), np.int64)
         for index in np.argsort(-counts, kind="stable").tolist():
             term_of[index] = numbers.setdefault(normalise_head(spelled[index], "en"), len(numbers))
             firsts += [index] * (len(numbers) > len(firsts))

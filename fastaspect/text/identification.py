@@ -65,7 +65,7 @@ class Identifier:
     def priors(self) -> Floats32:
         read = english_table().dictionaries
         others = [_READ_PRIOR if code in read else _UNREAD_PRIOR for code in self.languages]
-        return np.array(others, np.float32) * (np.array(self.languages) != "en")
+        return np.where(np.array(self.languages) == "en", 0, others).astype(np.float32)
 
     def pack(self) -> dict[str, Any]:
         own = {"scores": self.scores, **storage.pack_strings("languages", self.languages)}

@@ -85,7 +85,9 @@ def check_language(language: str) -> str:
 
 def has_words(language: str) -> bool:
     """Whether its text can be cut into words here."""
-    return language not in _WITHOUT_SPACES.split() and (language != "zh" or bool(find_spec("jieba")))
+    return language not in _WITHOUT_SPACES.split() and (
+        language != "zh" or bool(find_spec("jieba"))
+    )
 
 
 @cache

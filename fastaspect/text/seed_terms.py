@@ -90,4 +90,4 @@ def _languages(table: WordTable, seeds: Tokens) -> Codes:
     votes = scores.sum(axis=0) + _ENGLISH_PRIOR * (np.array(columns) == 0)
     scores[:, votes.argmax()] += _SAME_LANGUAGE
     best = scores.argmax(axis=1) * ((doubts > 0) | (votes.argmax() > 0))
-    return np.array(identifier.languages, "U3")[columns][best]
+    return np.array([identifier.languages[columns[place]] for place in best], "U3")

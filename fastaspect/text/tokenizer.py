@@ -51,7 +51,9 @@ def tokenize(
         for row, text in enumerate(texts):
             remove_cuts(text, run.spans[offsets[row] : offsets[row + 1]])
     languages = None if language == "en" else np.full(len(texts), language, "U3")
-    return Tokens(run.numbering.words(), run.codes, offsets, run.spans if spans else None, languages)
+    return Tokens(
+        run.numbering.words(), run.codes, offsets, run.spans if spans else None, languages
+    )
 
 
 def tokenize_each(
@@ -83,7 +85,9 @@ def _with_rows(tokens: Tokens, parts: list[tuple[Ints, Tokens]]) -> Tokens:
     codes = np.empty(offsets[-1], np.uint32)
     spans = None if tokens.spans is None else np.empty((len(codes), 2), np.int32)
 
-    def put(places: Mask | Ints, own: Tokens, chosen: Mask | slice, new: NDArray[np.uint32]) -> None:
+    def put(
+        places: Mask | Ints, own: Tokens, chosen: Mask | slice, new: NDArray[np.uint32]
+    ) -> None:
         codes[places] = new[chosen]
         if spans is not None and own.spans is not None:
             spans[places] = own.spans[chosen]

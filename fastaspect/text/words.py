@@ -72,7 +72,8 @@ class Words(NamedTuple):
         """Each word's likeliest row in the English table; 0 for an English word that it lacks."""
         first, second, is_listed = self.found.T
         # The last part of a compound says what it is.
-        return np.where(is_listed, first, second * (np.arange(len(first)) >= self.n_english))
+        guessed = second * (np.arange(len(first)) >= self.n_english)
+        return np.asarray(np.where(is_listed, first, guessed))
 
     def in_english(self, table: WordTable) -> Tokens:
         """The tokens with each word of another language spelled as its English meaning.

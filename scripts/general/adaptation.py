@@ -32,7 +32,9 @@ class _Frozen(Network):
         for direction, end in enumerate(("l0", "l0_reverse")):
             inputs = EMBEDDING_SPREAD * given["inputs"][:, direction].flatten(1)
             getattr(self.lstm, f"weight_ih_{end}")[:, :EMBEDDING] = inputs.T
-            getattr(self.lstm, f"weight_hh_{end}")[:] = given["recurrent"][:, direction].flatten(1).T
+            getattr(self.lstm, f"weight_hh_{end}")[:] = (
+                given["recurrent"][:, direction].flatten(1).T
+            )
             getattr(self.lstm, f"bias_ih_{end}")[:] = given["sections"][0, direction].flatten()
             getattr(self.lstm, f"bias_hh_{end}").zero_()
         for name in "hidden", "output":
@@ -50,10 +52,15 @@ class _Frozen(Network):
 def adapted_embeddings(
     weights: Weights, dictionary: Dictionary, language: str, reviews: list[tuple[str, float]]
 ) -> Floats32:
-    table, first = replace(weights.table, dictionaries={language: dictionary}), len(weights.table.odds)
+    table, first = (
+        replace(weights.table, dictionaries={language: dictionary}),
+        len(weights.table.odds),
+    )
     found = Examples.of(examples.rated_reviews(reviews), table, language)
     torch.manual_seed(0)
-    network = _Frozen(weights, np.vstack([table.embeddings, dictionary.embeddings], dtype=np.float32))
+    network = _Frozen(
+        weights, np.vstack([table.embeddings, dictionary.embeddings], dtype=np.float32)
+    )
     own, squares = network.own.weight, torch.full((len(network.start), 1), 1e-2)
     # Praise is far the more common, and would rub off on every word.
     is_praise, random = found.stars > 3, np.random.default_rng(0)

@@ -1,6 +1,5 @@
 """Chooses a language's words, and which of them the teacher must read."""
 
-import os.path
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
@@ -58,7 +57,9 @@ def choose_forms(language: str) -> Forms:
         (word, share)
         for word, share in shares.most_common(2 * _MOST_FORMS)
         # Names and loans are as common in English, whose table has them.
-        if share > 0 and _script(word) == script and (share > 3e-5 or share > 2 * english.get(word, 0))
+        if share > 0
+        and _script(word) == script
+        and (share > 3e-5 or share > 2 * english.get(word, 0))
     ][:_MOST_FORMS]
 
     stems = stems_of([word for word, _ in ranked], language)
@@ -69,7 +70,7 @@ def choose_forms(language: str) -> Forms:
             read_of_stem.setdefault(stem, []).append(word)
             n_read += 1
         if others := read_of_stem.get(stem):
-            like[word] = max(others, key=lambda o: len(os.path.commonprefix([o + " ", word + " "])))
+            like[word] = max(others, key=lambda other: _shared_start(other, word))
             kept[word] = share
     for stem, (first, *_) in read_of_stem.items():
         if stem not in kept and len(stem) > 4 and stem not in english:
@@ -77,12 +78,18 @@ def choose_forms(language: str) -> Forms:
     return Forms(kept, like)
 
 
+def _shared_start(first: str, second: str) -> int:
+    """The number of letters that two words start with; one more if they are the same."""
+    pairs = zip(f"{first} ", f"{second} ", strict=False)
+    return next((at for at, (a, b) in enumerate(pairs) if a != b), len(first) + 1)
+
+
 def plain_spellings(word: str, language: str) -> set[str]:
     """How a word is typed by those who leave out its accents."""
     marks = unicodedata.normalize("NFD", word)
     plain = {"".join(mark for mark in marks if not unicodedata.combining(mark))}
     if language == "ru":
-        plain = {word.replace("ё", "е")}  # noqa: RUF001
+        plain = {word.replace("ё", "е")}
     elif language == "de":
         plain.add(marks.replace("\u0308", "e"))
     return plain - {word}

@@ -63,7 +63,9 @@ def build_identifier() -> Identifier:
     is_latin = np.array([own[script_of("a")] > 0.5 for own in scripts])
     loans = np.where(is_latin, _LOANS, _LOANS_ACROSS_SCRIPTS)
 
-    def scores(keys: list[str], tables: list[Counter[str]], rarest: float, most: float) -> np.ndarray:
+    def scores(
+        keys: list[str], tables: list[Counter[str]], rarest: float, most: float
+    ) -> np.ndarray:
         found = np.array([[table[key] for table in tables] for key in keys])
         logs = np.log(np.maximum(found, loans * found[:, :1]) + rarest)
         return np.maximum(logs - logs.max(axis=1, keepdims=True), -most)

@@ -92,7 +92,9 @@ def _embeddings(meanings: Meanings, table: WordTable) -> Floats32:
     """The expected English embedding. A pair has that of its two words."""
     of_pairs = table.embeddings[table.vocabulary.pairs].mean(axis=1, dtype=np.float32)
     english = np.vstack([table.embeddings, of_pairs])
-    return np.vstack([english[0], np.einsum("wk,wke->we", meanings.weights, english[meanings.rows])])
+    return np.vstack(
+        [english[0], np.einsum("wk,wke->we", meanings.weights, english[meanings.rows])]
+    )
 
 
 def _two_rows(meanings: Meanings) -> Ids:
@@ -106,7 +108,9 @@ def untrained_dictionary(language: str) -> Dictionary:
     table, path = bundled_weights().table, LISTS / f"{language}.toml"
     lists = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
     chosen = stage(f"forms-{language}", lambda: forms.choose_forms(language))
-    listed = [word for part in lists.values() for text in part.values() for word in fold(text).split()]
+    listed = [
+        word for part in lists.values() for text in part.values() for word in fold(text).split()
+    ]
     words = list(dict.fromkeys(chosen.read + listed))
     vectors = teacher_vectors(words, language)
     meanings = _corrected(find_meanings(vectors, table), words, vectors, lists, language, table)

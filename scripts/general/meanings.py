@@ -34,7 +34,10 @@ class Meanings(NamedTuple):
 def _english_rows(table: WordTable) -> Ints:
     """Words and pairs that English reviews use in lower case. A name is a poor meaning, and the
     teacher takes it for any word that looks like it."""
-    tokens, vocabulary = tokenize([text for text, _, _ in sources.reviews()], "en"), table.vocabulary
+    tokens, vocabulary = (
+        tokenize([text for text, _, _ in sources.reviews()], "en"),
+        table.vocabulary,
+    )
     rows = vocabulary.listed(tokens.words)[tokens.codes >> FLAG_BITS]
     inner = tokens.codes & CLAUSE_START == 0
     is_lower = tokens.codes & (CAPITALISED | ALL_CAPITALS) == 0

@@ -62,7 +62,9 @@ class Explainer:
         overall = self._corpus.scale.to_stars(self._corpus.overall)
         whole = content_of(self._corpus)
         # An empty review counts too, and a phrase is spelled out as about three tokens.
-        offsets = 3 * whole.phrases().offsets if whole.source == "phrases" else whole.tokens().offsets
+        offsets = (
+            3 * whole.phrases().offsets if whole.source == "phrases" else whole.tokens().offsets
+        )
         for first, stop in shard_rows(offsets + np.arange(len(offsets)), _BLOCK_TOKENS):
             content = whole.located(self._n_jobs, slice(first, stop))
             yield first, content, self._find_evidence(content, overall[first:stop])

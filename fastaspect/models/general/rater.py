@@ -118,7 +118,7 @@ class GeneralRater(Estimator[GeneralState]):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_start"}
 
-    def fit(self, corpus: Corpus, opinions: Opinions | None = None) -> Self:  # type: ignore[override]
+    def fit(self, corpus: Corpus, opinions: Opinions | None = None) -> Self:
         """Adapt to a corpus's words, stars and aspect ratings, and return the model.
 
         Parameters

@@ -14,8 +14,8 @@ from fastaspect.text.words import Words
 class Terms(NamedTuple):
     """Words that are read alike share a term. The pairs' terms follow those of the words.
 
-    `embedding_rows` has two rows of `Words.embeddings` for each word's term, and `topic_rows` two of
-    `Aspects.topics` for every term. The last two fields are as `join_pairs` takes them.
+    `embedding_rows` has two rows of `Words.embeddings` for each word's term, and `topic_rows` two
+    of `Aspects.topics` for every term. The last two fields are as `join_pairs` takes them.
     """
 
     of_word: Ids

@@ -29,6 +29,9 @@ def nothing_to_read(tokens: Tokens, language: str, table: WordTable) -> InputErr
     rows = np.flatnonzero(np.diff(tokens.offsets))
     if not len(rows):
         return InputError("no review has any text")
-    cause, likely = unread_of(tokens, language, table).cause, likely_languages(tokens, rows, language)
+    cause, likely = (
+        unread_of(tokens, language, table).cause,
+        likely_languages(tokens, rows, language),
+    )
     read = ", ".join(NAMES[code] for code in ("en", *table.dictionaries))
     return InputError(f"all reviews {cause}{named(likely)}; with language 'auto' it reads {read}")
