@@ -1,40 +1,37 @@
 """Finds copies of a long text, which exports and spammers both make."""
 
-from hashlib import blake2b
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastaspect._kernels.text.review_sums import hash_reviews, hash_words
 from fastaspect._utils.arrays import Ints, shard_rows
-from fastaspect.text.flat import FLAG_BITS, Tokens
+from fastaspect._utils.threads import map_shards
+from fastaspect.text.flat import Tokens
+from fastaspect.text.word_index import Lines
 
 Fingerprints: TypeAlias = NDArray[np.uint64]
 
 # Different people write the same shorter text: "Very good app, easy to use."
 LONG_TOKENS = 10
-_SHARD_TOKENS = 1 << 16
+_SHARD_TOKENS = 1 << 21
 
 
-def fingerprints(tokens: Tokens) -> Fingerprints:
+def fingerprints(tokens: Tokens, n_jobs: int | None = None) -> Fingerprints:
     """A hash of each long review's words, the same in any corpus, and 0 for a short one.
 
     Letter case and spacing make no difference.
     """
-    digests = (blake2b(w.encode("utf-8", "surrogatepass"), digest_size=8) for w in tokens.words)
-    of_word = np.frombuffer(b"".join(digest.digest() for digest in digests), "<u8")
-    lengths = np.diff(tokens.offsets)
-    prints = np.zeros(len(lengths), np.uint64)
-    for first, after in shard_rows(tokens.offsets, _SHARD_TOKENS):
-        offsets = tokens.offsets[first : after + 1]
-        hashes = of_word.take(tokens.codes[offsets[0] : offsets[-1]] >> FLAG_BITS)
-        starts, filled = offsets[:-1] - offsets[0], lengths[first:after] > 0
-        # Mixing each word with its place makes the order count.
-        places = np.arange(len(hashes)) - np.repeat(starts, lengths[first:after])
-        hashes *= (2 * places + 1).view(np.uint64)
-        hashes ^= hashes >> np.uint64(32)
-        prints[first:after][filled] = np.add.reduceat(hashes, starts[filled])
-    prints[lengths < LONG_TOKENS] = 0
+    of_words = np.empty(len(tokens.words), np.uint64)
+    hash_words(Lines.of(tokens.words).text, of_words)
+    prints = np.empty(len(tokens.offsets) - 1, np.uint64)
+
+    def fill(rows: tuple[int, int]) -> None:
+        hash_reviews(tokens.codes, tokens.offsets[rows[0] :], of_words, prints[slice(*rows)])
+
+    map_shards(fill, shard_rows(tokens.offsets, _SHARD_TOKENS), n_jobs)
+    prints[np.diff(tokens.offsets) < LONG_TOKENS] = 0
     return prints
 
 

@@ -1,5 +1,6 @@
 """Tokens and phrases of many reviews as flat arrays, with one offset a review."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -12,6 +13,7 @@ from fastaspect._kernels.common.constants import CAPITALISED as CAPITALISED
 from fastaspect._kernels.common.constants import CLAUSE_START as CLAUSE_START
 from fastaspect._kernels.common.constants import FLAG_BITS as FLAG_BITS
 from fastaspect._kernels.common.constants import SENTENCE_START as SENTENCE_START
+from fastaspect._kernels.text.review_sums import sum_values
 from fastaspect._kernels.text.scanner import renumber
 from fastaspect._utils.arrays import (
     Floats32,
@@ -73,14 +75,12 @@ class Tokens:
         sizes = {"en": len(self.codes) - sum(sizes.values())} | sizes
         return max(sizes, key=sizes.__getitem__)
 
-    def sums(self, values: Floats32) -> Floats32:
-        """Each word's value, summed over each review."""
-        sums = np.zeros(len(self.offsets) - 1, np.float32)
-        for first, after in shard_rows(self.offsets, _BLOCK):
-            offsets = self.offsets[first : after + 1]
-            own = values.take(self.codes[offsets[0] : offsets[-1]] >> FLAG_BITS)
-            filled = np.flatnonzero(np.diff(offsets))
-            sums[first + filled] = np.add.reduceat(own, offsets[filled] - offsets[0])
+    def sums(self, values: Floats32, most: int = sys.maxsize) -> Floats32:
+        """Each word's value, summed over each review, or over `most` evenly spaced tokens of it."""
+        sums = np.empty(len(self.offsets) - 1, np.float32)
+        values = np.ascontiguousarray(values, np.float32)
+        for first, after in shard_rows(self.offsets, 16 * _BLOCK):
+            sum_values(self.codes, self.offsets[first:], values, most, sums[first:after])
         return sums
 
     def take(self, rows: Ints) -> "Tokens":

@@ -59,6 +59,13 @@ def singular(noun: str) -> str:
     return noun[:-2] if noun.endswith(_TAKES_ES) else _IRREGULAR.get(stem, stem)
 
 
+def plurals(noun: str) -> list[str]:
+    """Every other spelling that `singular` turns into this noun."""
+    irregular = [many + s for many, one in _IRREGULAR.items() if one == noun for s in ("", "s")]
+    candidates = [noun + "s", noun + "es", noun[:-1] + "ies", *irregular]
+    return [word for word in dict.fromkeys(candidates) if singular(word) == noun]
+
+
 def normalise_head(term: str, language: str) -> str:
     """Spell a head as extracted phrases do: "Front Desks" is "front desk"."""
     words = fold(term).split()

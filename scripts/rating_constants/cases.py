@@ -180,7 +180,7 @@ def _general_case(name: str, corpus: fa.Corpus, test: fa.Corpus, conditions: Any
 
 def _clause_signals(network: Network, n_aspects: int, corpus: fa.Corpus, overalls: Any) -> Any:
     inputs, rows = network.inputs(content_of(corpus).tokens()), np.arange(len(corpus))
-    outputs = (run_in_steps(inputs, network.weights, rows, o, 1 + n_aspects) for o in overalls)
+    outputs = (run_in_steps(inputs, network.summed, rows, o, 1 + n_aspects) for o in overalls)
     return [Outputs(*output).signals() for output in outputs]
 
 

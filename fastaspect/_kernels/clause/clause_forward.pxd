@@ -1,12 +1,14 @@
 # ClauseRater's network from tokens to stars, which the kernels that rate and learn both run.
 # docs/clause-rater.md has the equations. Lane 0 is "general", then come the aspects, and the
-# lanes that fill the last register are unnamed topics.
+# lanes that fill the last register are unnamed topics. Row 0 holds zeros, and stands for no feature.
+#
+# A branch on the text could not be predicted. So a list is made by writing every candidate to its
+# end, and moving the end past only those that belong.
 from libc.math cimport isnan, sqrtf
 from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc
 from libc.string cimport memset
 
-from fastaspect._kernels.clause.clause_table cimport find_row, home_slot, pair_key
 from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_exp, f8_first, f8_fma, f8_load, f8_max, f8_mul, f8_splat,
@@ -44,11 +46,7 @@ cdef struct Constants:
     float mention, negation_scope, shortest_clause
 
 cdef struct Word:
-    int32_t row, stem_row, negated_row, flags
-
-# A token's rows. Row 0 holds zeros, and stands for a feature that is unknown or dropped.
-cdef struct Features:
-    int32_t word, stem, pair
+    uint32_t row, stem_row, negated_row, flags
 
 # What a negation adds to a clause: a row, with a factor on each of its halves.
 cdef struct Negation:
@@ -75,8 +73,8 @@ cdef struct Network:
     const int8_t *sides  # of each token, from models/clause/headings.py; NULL if all are 0
     int n_clauses, n_marked, n_negations
     uint64_t keys[WINDOW]  # of the pair that each token ends
-    Features features[WINDOW]
-    int32_t marked[WINDOW + 1]  # the tokens that start a clause, or whose word has a flag
+    uint32_t listed[3 * WINDOW]  # the rows that the tokens add, in their order
+    int32_t marked[WINDOW + 1]  # the tokens that start a clause, or whose word needs a second look
     int32_t marked_clauses[WINDOW]
     Negation negations[3 * WINDOW]
     int32_t first_token[WINDOW + 2]
@@ -153,38 +151,12 @@ cdef inline void start_review(Network *net) noexcept nogil:
     net.all_clauses = net.all_tokens = net.n_clauses = net.n_marked = net.n_negations = 0
 
 
-cdef inline void find_features(
-    Network *net, const uint32_t *codes, int n_tokens, const unsigned char *kept
+cdef inline void ask_for_words(
+    const Network *net, const uint32_t *codes, int64_t n_tokens
 ) noexcept nogil:
-    """The rows of the tokens that are kept (NULL is all), and the list of marked tokens.
-
-    A branch on the text could not be predicted. So every token is written to the list, whose length
-    then moves past only the marked ones.
-    """
-    cdef int64_t token, n_marked = 0, stride = 2 * net.width
-    cdef uint64_t previous = 0, row, stem_row, key, starts, mask = net.slot_mask
-    cdef const uint64_t *slots = net.slots
-    cdef const Word *words = net.words
-    cdef const float *rows = net.rows
-    cdef const Word *word
+    cdef int64_t token
     for token in range(n_tokens):
-        word, starts = &words[codes[token] >> FLAG_BITS], codes[token] & CLAUSE_START
-        row, stem_row = word.row, word.stem_row
-        # No pair spans two clauses or holds a dropped token. Their key is 0, which has no row.
-        key = pair_key(previous, row) & (starts - 1)
-        if kept != NULL:
-            row, stem_row = row * kept[token], stem_row * kept[token]
-            key *= previous * row != 0
-        net.features[token].word, net.features[token].stem = row, stem_row
-        net.keys[token], net.marked[n_marked], previous = key, token, row
-        n_marked += (word.flags | starts) != 0
-        prefetch(slots + home_slot(key, mask))
-        prefetch(rows + row * stride)
-    net.n_marked = n_marked
-    for token in range(n_tokens):
-        row = find_row(slots, mask, net.keys[token])
-        net.features[token].pair = row
-        prefetch(rows + row * stride)
+        prefetch(net.words + (codes[token] >> FLAG_BITS))
 
 
 cdef inline void cut_clauses(Network *net, const uint32_t *codes, int n_tokens) noexcept nogil:
@@ -203,7 +175,9 @@ cdef inline void cut_clauses(Network *net, const uint32_t *codes, int n_tokens) 
     net.first_token[count], net.n_clauses = n_tokens, count
 
 
-cdef inline void list_negations(Network *net, const uint32_t *codes) noexcept nogil:
+cdef inline void list_negations(
+    Network *net, const uint32_t *codes, const unsigned char *kept
+) noexcept nogil:
     """A negated word gains a row, and its own and its stem's sentiments are flipped."""
     cdef int index, token, clause, stop, count = 0, scope = <int>net.constants.negation_scope
     cdef float change = net.constants.flip - 1
@@ -217,7 +191,7 @@ cdef inline void list_negations(Network *net, const uint32_t *codes) noexcept no
             word = net.words[codes[token] >> FLAG_BITS]
             if word.flags & ENDS_NEGATION:
                 break
-            if net.features[token].word | net.features[token].stem:
+            if kept == NULL or kept[token]:
                 net.negations[count] = Negation(word.negated_row, clause, 1, 1)
                 net.negations[count + 1] = Negation(word.row, clause, 0, change)
                 net.negations[count + 2] = Negation(word.stem_row, clause, 0, change)
@@ -239,31 +213,23 @@ cdef inline void add_headings(Network *net) noexcept nogil:
             net.sums[SENTIMENT_BAG * net.width] += shift / net.scales[clause]
 
 
-cdef inline f8 sum_of_three(const float *a, const float *b, const float *c) noexcept nogil:
-    return f8_add(f8_add(f8_load(a), f8_load(b)), f8_load(c))
-
-
-cdef inline void sum_features(Shape shape, Network *net) noexcept nogil:
-    """The sum of each clause's rows."""
-    cdef int64_t width = width_of(shape, net), clause, token, lane, index
+cdef inline void sum_rows(Shape shape, Network *net, const int32_t *first_listed) noexcept nogil:
+    """The sum of each clause's rows, which start at `first_listed[clause]` in the list."""
+    cdef int64_t width = width_of(shape, net), clause, lane, index
     cdef const float *rows
     cdef const float *row
     cdef float *topics
     cdef float *sentiments
-    cdef const float *stem
-    cdef const float *pair
     cdef Negation negation
     cdef f8 topic, sentiment
     for lane in range(0, width, 8):
         rows, topics, sentiments = net.rows + lane, net.topics + lane, net.sentiments + lane
         for clause in range(net.n_clauses):
             topic = sentiment = f8_zero()
-            for token in range(net.first_token[clause], net.first_token[clause + 1]):
-                row = rows + net.features[token].word * 2 * width
-                stem = rows + net.features[token].stem * 2 * width
-                pair = rows + net.features[token].pair * 2 * width
-                topic = f8_add(topic, sum_of_three(row, stem, pair))
-                sentiment = f8_add(sentiment, sum_of_three(row + width, stem + width, pair + width))
+            for index in range(first_listed[clause], first_listed[clause + 1]):
+                row = rows + net.listed[index] * (2 * width)
+                topic = f8_add(topic, f8_load(row))
+                sentiment = f8_add(sentiment, f8_load(row + width))
             f8_store(topics + clause * width, topic)
             f8_store(sentiments + clause * width, sentiment)
         for index in range(net.n_negations):
@@ -331,25 +297,13 @@ cdef inline void activate(Shape shape, Network *net) noexcept nogil:
             f8_store(values + lane, f8_tanh(f8_add(f8_load(values + lane), shared)))
 
 
-cdef inline void read_window(
-    Network *net, const uint32_t *codes, int n_tokens, const unsigned char *kept, float gain
+cdef inline void read_clauses(
+    Shape shape, Network *net, const int32_t *first_listed, float gain
 ) noexcept nogil:
     """Find the topics and sentiments of a window's clauses, and add them to the review's sums."""
-    find_features(net, codes, n_tokens, kept)
-    cut_clauses(net, codes, n_tokens)
-    list_negations(net, codes)
-    if net.width == LANES:
-        read_clauses(<OneRegister>NULL, net, gain)
-    else:
-        read_clauses(<AnyWidth>NULL, net, gain)
-    net.all_clauses += net.n_clauses
-    net.all_tokens += n_tokens
-
-
-cdef inline void read_clauses(Shape shape, Network *net, float gain) noexcept nogil:
     cdef int64_t width = width_of(shape, net), clause, lane
     cdef f8 topic, sentiment, weighted, opinion, strength, attention, tone
-    sum_features(shape, net)
+    sum_rows(shape, net, first_listed)
     scale_clauses(shape, net, gain)
     if net.sides != NULL:
         add_headings(net)
@@ -368,6 +322,8 @@ cdef inline void read_clauses(Shape shape, Network *net, float gain) noexcept no
         add_to(net.sums + TONE * width + lane, tone)
         if net.all_clauses == 0:
             add_to(net.sums + OPENING * width + lane, f8_load(net.sentiments + lane))
+    net.all_clauses += net.n_clauses
+    net.all_tokens += net.first_token[net.n_clauses]
 
 
 cdef inline float brevity(Network *net) noexcept nogil:

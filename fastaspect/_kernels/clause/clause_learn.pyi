@@ -12,3 +12,9 @@ def learn(
     reviews: NDArray[np.int64],
     random: int,
 ) -> None: ...
+def merge(
+    rows: NDArray[np.float32],
+    first: NDArray[np.float32],
+    second: NDArray[np.float32],
+    shares: NDArray[np.float32],
+) -> None: ...

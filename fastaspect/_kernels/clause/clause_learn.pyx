@@ -6,13 +6,14 @@ from libc.stdlib cimport free
 from libc.string cimport memset
 
 from fastaspect._kernels.clause.clause_forward cimport (
-    ATTENTION, DIRECT, HIDDEN, HIDDEN_REGISTERS, OPENING, OPINION, POOLS, SENTIMENT_BAG, STRENGTH,
-    SEED_SHIFT, TONE, TOPIC_BAG,
-    WINDOW, AnyWidth, Dense, Negation, Network, OneRegister, Shape, add_scaled, add_to,
-    at_level, dense_parts, direct_terms, except_first_lane, new_network, normalise, pool_review,
-    rate_review, read_window, start_review, width_of
+    ATTENTION, COMMA, DIRECT, HIDDEN, HIDDEN_REGISTERS, NEGATOR, OPENING, OPINION, POOLS,
+    SEED_SHIFT, SENTIMENT_BAG, STRENGTH, TONE, TOPIC_BAG, WINDOW, AnyWidth, Dense, Negation,
+    Network, OneRegister, Shape, Word, add_scaled, add_to, ask_for_words, at_level, cut_clauses,
+    dense_parts, direct_terms, except_first_lane, list_negations, new_network, normalise,
+    pool_review, rate_review, read_clauses, start_review, width_of
 )
-from fastaspect._kernels.common.codes cimport FLAG_BITS
+from fastaspect._kernels.clause.clause_table cimport find_row, home_slot, pair_key
+from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
 from fastaspect._kernels.common.rng cimport random_bits
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_mul, f8_splat, f8_splat_sum, f8_sqrt, f8_store,
@@ -40,6 +41,8 @@ cdef struct Learner:
     const Seed *seeds
     const float *row_rates
     const float *lane_rates
+    unsigned char kept[WINDOW]  # 0 for a token that is dropped
+    int32_t first_listed[WINDOW + 1]  # of each clause
     Dense dense  # gradients, like everything below
     float hidden[HIDDEN]
     float *pooled  # [POOLS, width]
@@ -47,6 +50,62 @@ cdef struct Learner:
     float *topics  # [clauses + 1, width]
     float *sentiments  # [clauses, width]
     float *background  # [width]: 1 in the lanes that are no aspect
+
+
+cdef void drop_tokens(Learner *learner, int n_tokens, uint64_t *random) noexcept nogil:
+    cdef uint16_t dropped_below = <uint16_t>(learner.loss.dropout * 65536)
+    cdef Draws draws
+    cdef int index
+    for index in range((n_tokens + 3) // 4):
+        draws.words[index] = random_bits(random)
+    for index in range(n_tokens):
+        learner.kept[index] = draws.quarters[index] >= dropped_below
+
+
+cdef void read_window(
+    Shape shape, Network *net, Learner *learner, const uint32_t *codes, int64_t n_tokens
+) noexcept nogil:
+    """Read the words, stems and pairs that are kept."""
+    cdef int64_t token, clause, count = 0, stride = 2 * width_of(shape, net)
+    cdef uint64_t previous = 0, starts, kept, key, row, mask = net.slot_mask
+    cdef uint32_t word_rows[WINDOW]
+    cdef uint32_t stem_rows[WINDOW]
+    cdef int32_t listed_before[WINDOW + 1]
+    cdef const uint64_t *slots = net.slots
+    cdef const float *rows = net.rows
+    cdef const Word *words = net.words
+    cdef const Word *word
+    ask_for_words(net, codes, n_tokens)
+    for token in range(n_tokens):
+        word, starts = words + (codes[token] >> FLAG_BITS), codes[token] & CLAUSE_START
+        kept = -<uint64_t>learner.kept[token]
+        # No pair spans the tokenizer's clauses or holds a dropped token. Key 0 has no row.
+        key = pair_key(previous, word.row) & (starts - 1) & kept & -<uint64_t>(previous != 0)
+        previous, row = word.row & kept, word.stem_row & kept
+        prefetch(slots + home_slot(key, mask))
+        prefetch(rows + previous * stride)
+        prefetch(rows + row * stride)
+        net.marked[count] = token
+        count += (word.flags & (NEGATOR | COMMA | ~0U << SEED_SHIFT) | starts) != 0
+        net.keys[token], word_rows[token], stem_rows[token] = key, previous, row
+    net.n_marked, count = count, 0
+    for token in range(n_tokens):
+        row = find_row(slots, mask, net.keys[token])
+        prefetch(rows + row * stride)
+        listed_before[token], net.listed[count] = count, word_rows[token]
+        count += word_rows[token] != 0
+        net.listed[count] = stem_rows[token]
+        count += stem_rows[token] != 0
+        net.listed[count] = row
+        count += row != 0
+    listed_before[n_tokens] = count
+    cut_clauses(net, codes, n_tokens)
+    list_negations(net, codes, learner.kept)
+    for clause in range(net.n_clauses + 1):
+        learner.first_listed[clause] = listed_before[net.first_token[clause]]
+    for token in range(count):
+        prefetch(learner.row_rates + net.listed[token])
+    read_clauses(shape, net, learner.first_listed, 1 / (1 - learner.loss.dropout))
 
 
 cdef inline void add_at_level(Network *net, float *table, int stride, f8 amount) noexcept nogil:
@@ -199,31 +258,14 @@ cdef void back_to_clauses(Shape shape, Network *net, Learner *learner) noexcept 
             add_to(learner.dense.topic_bias + lane, by_topic)
 
 
-cdef void list_rows(const Network *net, int32_t *rows, int32_t *rows_before) noexcept nogil:
-    """The tokens' rows but for row 0, and how many come before each token. It has no branches."""
-    cdef int64_t token, count = 0
-    rows_before[0] = 0
-    for token in range(net.first_token[net.n_clauses] if net.n_clauses else 0):
-        rows[count] = net.features[token].word
-        count += net.features[token].word != 0
-        rows[count] = net.features[token].stem
-        count += net.features[token].stem != 0
-        rows[count] = net.features[token].pair
-        count += net.features[token].pair != 0
-        rows_before[token + 1] = count
-
-
 cdef void step_rows(Shape shape, Network *net, Learner *learner) noexcept nogil:
-    cdef int64_t width = width_of(shape, net), clause, lane, cell, first, index
-    cdef int32_t listed[3 * WINDOW]
-    cdef int32_t before[WINDOW + 1]
+    cdef int64_t width = width_of(shape, net), clause, lane, cell, index
     cdef Negation negation
     cdef const float *row_rates = learner.row_rates
     cdef float *rows
     cdef float *row
     cdef float rate
     cdef f8 topic, sentiment, scale, carry = f8_splat(net.constants.carry)
-    list_rows(net, listed, before)
     for lane in range(0, width, 8):
         rows = net.rows + lane
         for clause in range(net.n_clauses):
@@ -237,9 +279,8 @@ cdef void step_rows(Shape shape, Network *net, Learner *learner) noexcept nogil:
             sentiment = f8_mul(sentiment, f8_load(learner.lane_rates + width + lane))
             f8_store(learner.topics + cell, topic)
             f8_store(learner.sentiments + cell, sentiment)
-            first = before[net.first_token[clause]]
-            for index in range(first, before[net.first_token[clause + 1]]):
-                row, rate = rows + listed[index] * 2 * width, -row_rates[listed[index]]
+            for index in range(learner.first_listed[clause], learner.first_listed[clause + 1]):
+                row, rate = rows + net.listed[index] * (2 * width), -row_rates[net.listed[index]]
                 add_scaled(row + width, f8_splat(rate), sentiment)
                 add_scaled(row, f8_splat(rate), topic)
         for index in range(net.n_negations):
@@ -286,14 +327,12 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
     cdef float[::1] gradients = rates.dense_gradients, squares = rates.dense_squares
     cdef int width = rows.shape[1] // 2, lane, token, n_tokens
     cdef int64_t index, review, coming
-    cdef unsigned char kept[WINDOW]
-    cdef Draws draws
+    cdef const uint32_t *window
     cdef Learner learner
     learner.loss, learner.n_aspects = targets.loss._asdict(), truth.shape[1] - 1
     learner.seeds = <const Seed *>&seeds[0, 0]
     learner.row_rates, learner.lane_rates = &row_rates[0], &lane_rates[0]
     learner.dense = dense_parts(&gradients[0], width)
-    cdef uint16_t dropped_below = <uint16_t>(learner.loss.dropout * 65536)
     cdef Network *net = new_network(
         inputs.constants._asdict(), &words[0, 0], &slots[0], slots.shape[0], &rows[0, 0],
         &dense[0], width, 2 * WINDOW + POOLS + 3
@@ -315,19 +354,20 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
                 prefetch(&overall[coming])
                 for token in range(0, min(offsets[coming + 1] - offsets[coming], 256), 16):
                     prefetch(&codes[offsets[coming] + token])
+                    if sides.shape[0]:
+                        prefetch(&sides[offsets[coming] + token])
             review = reviews[index]
             n_tokens = min(offsets[review + 1] - offsets[review], <int64_t>WINDOW)
             start_review(net)
             if n_tokens:
-                for token in range((n_tokens + 3) // 4):
-                    draws.words[token] = random_bits(&random)
-                for token in range(n_tokens):
-                    kept[token] = draws.quarters[token] >= dropped_below
+                window = &codes[offsets[review]]
                 net.sides = &sides[offsets[review]] if sides.shape[0] else NULL
-                read_window(
-                    net, &codes[offsets[review]], n_tokens, kept, 1 / (1 - learner.loss.dropout)
-                )
-                find_seeds(net, &learner, &codes[offsets[review]])
+                drop_tokens(&learner, n_tokens, &random)
+                if width == LANES:
+                    read_window(<OneRegister>NULL, net, &learner, window, n_tokens)
+                else:
+                    read_window(<AnyWidth>NULL, net, &learner, window, n_tokens)
+                find_seeds(net, &learner, window)
             pool_review(net)
             memset(learner.pooled, 0, POOLS * width * sizeof(float))
             memset(learner.hidden, 0, sizeof(learner.hidden))
@@ -349,3 +389,21 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
             if (index + 1) % BATCH == 0 or index + 1 == reviews.shape[0]:
                 step_dense(&dense[0], &gradients[0], &squares[0], &dense_rates[0], dense.shape[0])
     free(net)
+
+
+def merge(float[:, ::1] rows, float[:, ::1] first, float[:, ::1] second, const float[::1] shares):
+    """Move each row by its share of both replicas' changes, and start them again from there."""
+    cdef int64_t row, lane
+    cdef f8 before, change
+    with nogil:
+        for row in range(rows.shape[0]):
+            for lane in range(0, rows.shape[1], 8):
+                before = f8_load(&rows[row, lane])
+                change = f8_add(
+                    f8_sub(f8_load(&first[row, lane]), before),
+                    f8_sub(f8_load(&second[row, lane]), before),
+                )
+                before = f8_fma(f8_splat(shares[row]), change, before)
+                f8_store(&rows[row, lane], before)
+                f8_store(&first[row, lane], before)
+                f8_store(&second[row, lane], before)

@@ -22,6 +22,16 @@ static inline uint64_t eight_bytes(const uint8_t *at) {
         | (uint64_t)at[6] << 48 | (uint64_t)at[7] << 56;
 }
 
+/* The top bit of each byte that lies from `first` to `last`, into which the sums carry. */
+static inline uint64_t top_bits_between(uint64_t bytes, int first, int last) {
+    const uint64_t each = 0x0101010101010101ULL, low = bytes & 127 * each;
+    return (low + (128 - first) * each) & ~(low + (127 - last) * each) & ~bytes & 128 * each;
+}
+
+static inline uint64_t lower_case(uint64_t bytes) {
+    return bytes | top_bits_between(bytes, 'A', 'Z') >> 2;
+}
+
 typedef struct { uint64_t letters, capitals, spaces, punctuation; } ByteMasks;
 
 #if defined(__SSE2__) || defined(_M_X64)
@@ -41,11 +51,9 @@ static inline uint64_t bytes_between(const uint8_t *at, int first, int last) {
 #else
 #define MASK_STEP 8
 
-/* The sums carry into each byte's top bit, and the product gathers those bits. */
+/* The product gathers the top bits. */
 static inline uint64_t bytes_between(const uint8_t *at, int first, int last) {
-    const uint64_t each = 0x0101010101010101ULL, bytes = eight_bytes(at), low = bytes & 127 * each;
-    uint64_t found = (low + (128 - first) * each) & ~(low + (127 - last) * each) & ~bytes;
-    return (found & 128 * each) * 0x0002040810204081ULL >> 56;
+    return top_bits_between(eight_bytes(at), first, last) * 0x0002040810204081ULL >> 56;
 }
 #endif
 

@@ -22,6 +22,7 @@ cdef extern from "byte_masks.h" nogil:
     ByteMasks byte_masks(const uint8_t* text)
     int lowest_bit(uint64_t bits)
     uint64_t eight_bytes(const uint8_t* at)
+    uint64_t lower_case(uint64_t bytes)
 
 cdef extern from *:
     """
@@ -61,6 +62,9 @@ cpdef enum Kind:
 cdef enum:
     MAX_WORD_BYTES = 128
     SHORT_WORD_BYTES = 12
+    QUEUE = 192  # tokens whose slots are asked for before any is read
+    MOST_PLAIN = 64  # tokens that `plain_tokens` finds at once
+    QUEUE_ROOM = QUEUE + MOST_PLAIN
     TEXTS_AHEAD = 16
     PREFETCHED_BYTES = 512
     READ_AHEAD = 80  # `byte_masks` reads 64 bytes, and a word that starts in them 16.
@@ -80,6 +84,18 @@ cdef struct Slot:
     uint64_t low
     uint32_t high
     uint32_t word
+
+
+cdef struct Table:
+    Slot* slots
+    int bits
+    uint64_t low_factor, high_factor
+
+
+cdef struct Queued:
+    uint64_t low
+    uint32_t high
+    uint32_t home
 
 
 cdef struct Character:
@@ -129,6 +145,17 @@ cdef inline void ask_for(Text text) noexcept nogil:
     cdef Py_ssize_t at
     for at in range(0, min(text.size, <Py_ssize_t>PREFETCHED_BYTES), 64):
         prefetch(text.start + at)
+
+
+cdef inline uint64_t home_slot(Table table, uint64_t low, uint32_t high) noexcept nogil:
+    cdef uint64_t mixed = low * table.low_factor + high * table.high_factor
+    return (mixed ^ mixed >> 32) * table.low_factor >> (64 - table.bits)
+
+
+cdef inline Queued ask_for_slot(Table table, uint64_t low, uint32_t high) noexcept nogil:
+    cdef uint64_t home = home_slot(table, low, high)
+    prefetch(table.slots + home)
+    return Queued(low, high, home)
 
 
 cdef inline PlainTokens plain_tokens(const uint8_t* text) noexcept nogil:
@@ -210,14 +237,15 @@ cdef class Scanner:
     cdef list blocks_held
     cdef const uint8_t* blocks[N_BLOCKS]
     cdef bint english, with_spans
-    cdef uint64_t low_factor, high_factor
 
-    cdef Slot* slots
-    cdef int slot_bits
+    cdef Table table
     cdef uint8_t* spellings
     cdef int64_t* spelling_starts
     cdef size_t spellings_size, spellings_capacity, starts_capacity
     cdef uint32_t n_words, n_reported
+    # The last tokens, whose codes hold only their flags so far.
+    cdef Queued queue[QUEUE_ROOM]
+    cdef int64_t n_queued
 
     cdef Text* texts
     cdef uint8_t* text
@@ -232,13 +260,13 @@ cdef class Scanner:
         self.blocks_held = []
         self.english = english
         self.with_spans = with_spans
-        self.low_factor = seed | 1
-        self.high_factor = seed * 0x9E3779B97F4A7C15ULL | 1
+        self.table.low_factor = seed | 1
+        self.table.high_factor = seed * 0x9E3779B97F4A7C15ULL | 1
         self.resize_table(8)
         self.load_block(0)
 
     def __dealloc__(self):
-        free(self.slots)
+        free(self.table.slots)
         free(self.spellings)
         free(self.spelling_starts)
         free(self.texts)
@@ -254,7 +282,7 @@ cdef class Scanner:
         cdef list _held = self.locate_texts(texts, n_texts)
         cdef size_t size, most_tokens
         with nogil:
-            self.n_tokens = 0
+            self.n_tokens = self.n_queued = 0
             for row in range(n_texts):
                 size, before = self.texts[row].size, self.n_tokens
                 most_tokens = before + size + 1
@@ -269,6 +297,7 @@ cdef class Scanner:
                     ask_for(self.texts[row + 1])
                 self.scan_text(clean(self.text, size, self.origins, self.english))
                 lengths[row] = self.n_tokens - before
+            self.number_queue()
         if self.failure is not None:
             raise self.failure
 
@@ -338,24 +367,26 @@ cdef class Scanner:
         cdef Cut cut
         cdef Emoticon emoticon
         while at < end:
+            if self.n_queued >= QUEUE:
+                self.number_queue()
             if is_letter(at[0]) and (plain := plain_tokens(at)).lasts:
                 if self.with_spans:
                     self.write_plain_spans(&cleaned, &counted, at, plain)
-                at = self.write_plain_codes(at, plain, opening)
+                at = self.queue_plain(at, plain, opening)
                 opening = 0
                 at += at[0] == c' '
                 if plain.more or at >= end:
                     continue
-            eight = eight_bytes(at)
+            eight, word = eight_bytes(at), 0
             if at[0] in b":;<" and (emoticon := self.cut_emoticon(at)).end != NULL:
                 cut = Cut(emoticon.end, 0)
-                word = self.number(emoticon.spelling, 0, NULL, 0)
+                self.queue_one(emoticon.spelling, 0)
             elif at[0] < 0x80 and ascii_kinds[at[0]] == SYMBOL:
                 cut.end = at + 1
                 cut.flags = 0
                 while cut.end[0] == at[0]:
                     cut.end += 1
-                word = self.number(eight & (0xFFFF if cut.end - at > 1 else 0xFF), 0, NULL, 0)
+                self.queue_one(eight & (0xFFFF if cut.end - at > 1 else 0xFF), 0)
             else:
                 first = self.character(at)
                 # A wide gap parts a title from its text, as a line break does.
@@ -367,7 +398,15 @@ cdef class Scanner:
                 cut = self.cut_word(at) if first.kind >= DIGIT else self.cut_symbol(at, first)
                 if cut.end[0] == c'/':
                     cut.end = self.score_end(at, cut.end)
-                word = self.number_spelling(at, cut.end - at)
+                if cut.end - at <= SHORT_WORD_BYTES:
+                    self.queue_one(
+                        lower_case(eight) & LOW_BYTES[cut.end - at],
+                        lower_case(eight_bytes(at + 8)) & HIGH_BYTES[cut.end - at],
+                    )
+                else:
+                    # Words are numbered in the order of their first use.
+                    self.number_queue()
+                    word = self.number_long_word(at, cut.end - at)
             self.codes[self.n_tokens] = word << FLAG_BITS | cut.flags | opening
             if self.with_spans:
                 write_span(&cleaned, &counted, at, cut.end, self.spans + 2 * self.n_tokens)
@@ -376,28 +415,54 @@ cdef class Scanner:
             at = cut.end + (cut.end[0] == c' ')
         return 0
 
-    cdef inline const uint8_t* write_plain_codes(
+    cdef inline void queue_one(self, uint64_t low, uint32_t high) noexcept nogil:
+        self.queue[self.n_queued] = ask_for_slot(self.table, low, high)
+        self.n_queued += 1
+
+    cdef inline const uint8_t* queue_plain(
         self, const uint8_t* text, PlainTokens plain, uint32_t opening
-    ) except NULL nogil:
+    ) noexcept nogil:
         """Add the tokens, and return the end of the last."""
-        cdef uint32_t* code = self.codes + self.n_tokens
-        cdef int64_t first = 0, size = 0
+        cdef uint32_t* codes = self.codes + self.n_tokens
+        cdef Queued* queued = self.queue + self.n_queued
+        cdef Table table = self.table
+        cdef int64_t first = 0, size = 0, count = 0
         cdef uint64_t low
-        cdef uint32_t high, word
         while plain.lasts:
             first = lowest_bit(plain.firsts)
             size = lowest_bit(plain.lasts) + 1 - first
             plain.firsts &= plain.firsts - 1
             plain.lasts &= plain.lasts - 1
             low = eight_bytes(text + first) & LOW_BYTES[size]
-            high = <uint32_t>eight_bytes(text + first + 8) & HIGH_BYTES[size]
             # Of the bytes in plain tokens, only capitals lack the bit 0x20.
-            word = self.number(low | 0x20, high, NULL, 0)
-            code[0] = word << FLAG_BITS | (0 if low & 0x20 else CAPITALISED)
-            code += 1
-        self.codes[self.n_tokens] |= opening
-        self.n_tokens = code - self.codes
+            queued[count] = ask_for_slot(
+                table, low | 0x20, <uint32_t>eight_bytes(text + first + 8) & HIGH_BYTES[size]
+            )
+            codes[count] = 0 if low & 0x20 else CAPITALISED
+            count += 1
+        codes[0] |= opening
+        self.n_tokens += count
+        self.n_queued += count
         return text + first + size
+
+    cdef int number_queue(self) except -1 nogil:
+        """Complete the queued tokens' codes. Nearly every word lies in its home slot."""
+        cdef uint32_t* codes = self.codes + self.n_tokens - self.n_queued
+        cdef const Slot* slots = self.table.slots
+        cdef const Slot* slot
+        cdef const Queued* queued
+        cdef int64_t index, count = self.n_queued
+        for index in range(count):
+            queued = self.queue + index
+            # If the table has grown meanwhile, this slot is the wrong one, but it exists.
+            slot = slots + queued.home
+            if slot.low == queued.low and slot.high == queued.high:
+                codes[index] |= slot.word << FLAG_BITS
+            else:
+                codes[index] |= self.number(queued.low, queued.high, NULL, 0) << FLAG_BITS
+                slots = self.table.slots
+        self.n_queued = 0
+        return 0
 
     cdef void write_plain_spans(
         self, const Cleaned* cleaned, Counted* counted, const uint8_t* text, PlainTokens plain
@@ -536,7 +601,7 @@ cdef class Scanner:
             self.failure = failure
             self.blocks[block] = ALL_SPACES
 
-    cdef int64_t number_spelling(self, const uint8_t* start, int64_t size) except -1 nogil:
+    cdef int64_t number_long_word(self, const uint8_t* start, int64_t size) except -1 nogil:
         cdef uint8_t spelling[MAX_WORD_BYTES + PADDING]
         cdef uint64_t mixed = 0
         cdef int index
@@ -547,30 +612,24 @@ cdef class Scanner:
         for index in range(size):
             spelling[index] = start[index] | (c'A' <= start[index] <= c'Z') << 5
         memset(spelling + size, 0, PADDING)
-        if size <= SHORT_WORD_BYTES:
-            return self.number(eight_bytes(spelling), <uint32_t>eight_bytes(spelling + 8), NULL, 0)
         for index in range(0, size, 8):
-            mixed = (mixed ^ eight_bytes(spelling + index)) * self.low_factor
+            mixed = (mixed ^ eight_bytes(spelling + index)) * self.table.low_factor
             mixed ^= mixed >> 32
         return self.number(mixed | 1, LONG_WORD, spelling, size)
 
-    cdef inline uint64_t home(self, uint64_t low, uint32_t high) noexcept nogil:
-        cdef uint64_t mixed = low * self.low_factor + high * self.high_factor
-        return (mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15ULL >> (64 - self.slot_bits)
-
-    cdef inline int64_t number(
+    cdef int64_t number(
         self, uint64_t low, uint32_t high, const uint8_t* long_word, int size
     ) except -1 nogil:
-        cdef uint64_t index = self.home(low, high)
+        cdef uint64_t index = home_slot(self.table, low, high)
         cdef Slot* slot
         while True:
-            slot = self.slots + index
+            slot = self.table.slots + index
             if slot.low == low and slot.high == high:
                 if long_word == NULL or self.is_spelled(slot.word, long_word, size):
                     return slot.word
             elif slot.low == 0:
                 return self.add(slot, low, high, long_word, size)
-            index = (index + 1) & ((1ULL << self.slot_bits) - 1)
+            index = (index + 1) & ((1ULL << self.table.bits) - 1)
 
     cdef bint is_spelled(self, uint32_t word, const uint8_t* spelling, int size) noexcept nogil:
         cdef int64_t start = self.spelling_starts[word]
@@ -600,21 +659,21 @@ cdef class Scanner:
         self.spellings_size += size + 1
         self.spelling_starts[word + 1] = self.spellings_size
         self.n_words += 1
-        if 2ULL * self.n_words > 1ULL << self.slot_bits:
-            self.resize_table(self.slot_bits + 2)
+        if 2ULL * self.n_words > 1ULL << self.table.bits:
+            self.resize_table(self.table.bits + 2)
         return word
 
     cdef int resize_table(self, int bits) except -1 nogil:
-        cdef Slot* old = self.slots
-        cdef uint64_t old_size = 1ULL << self.slot_bits if old != NULL else 0
+        cdef Slot* old = self.table.slots
+        cdef uint64_t old_size = 1ULL << self.table.bits if old != NULL else 0
         cdef uint64_t moved, index
         cdef Slot* slots = <Slot*>zeroed_table(sizeof(Slot) << bits)
         if slots == NULL:
             raise MemoryError
-        self.slots, self.slot_bits = slots, bits
+        self.table.slots, self.table.bits = slots, bits
         for moved in range(old_size):
             if old[moved].low:
-                index = self.home(old[moved].low, old[moved].high)
+                index = home_slot(self.table, old[moved].low, old[moved].high)
                 while slots[index].low:
                     # A word that was met earlier is likely to be more frequent, so it goes first.
                     if slots[index].word > old[moved].word:

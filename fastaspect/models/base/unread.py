@@ -13,7 +13,7 @@ import numpy as np
 from fastaspect._utils.arrays import Floats32, Ints, Mask
 from fastaspect.corpus.content import Content
 from fastaspect.errors import warn
-from fastaspect.text.flat import FLAG_BITS, Tokens
+from fastaspect.text.flat import Tokens
 from fastaspect.text.identification import identify
 from fastaspect.text.languages import AUTO, NAMES
 
@@ -23,7 +23,7 @@ NO_PHRASES = "have no phrase that the model knows"
 
 # Reviews with no text are common and mislead nobody, so it takes this share of them to warn.
 _MOST_WITHOUT_TEXT = 0.5
-_SAMPLED_TOKENS, _BLOCK = 24, 1 << 12
+_SAMPLED_TOKENS = 24
 # A language is named if it has this share of the unread reviews, of which some are looked at.
 _LEAST_NAMED, _IDENTIFIED = 0.15, 300
 
@@ -132,10 +132,4 @@ def is_warning_due() -> bool:
 
 def sampled_sums(tokens: Tokens, values: Floats32) -> Floats32:
     """Each word's value, summed over enough evenly spaced tokens to show a review's language."""
-    sums, steps = np.zeros(len(tokens.offsets) - 1, np.float32), np.arange(_SAMPLED_TOKENS)
-    for first in range(0, len(sums) if len(tokens.codes) else 0, _BLOCK):
-        offsets = tokens.offsets[first : first + _BLOCK + 1, None]
-        places = offsets[:-1] + steps * np.maximum(np.diff(offsets, axis=0) // len(steps), 1)
-        ids = tokens.codes.take(places, mode="clip") >> FLAG_BITS
-        sums[first : first + _BLOCK] = (values.take(ids) * (places < offsets[1:])).sum(axis=1)
-    return sums
+    return tokens.sums(values, _SAMPLED_TOKENS)

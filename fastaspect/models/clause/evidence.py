@@ -24,7 +24,7 @@ def clause_stars(sentiment: Floats32, centre: float) -> Floats:
 def find_evidence(
     network: Network, tokens: Tokens, n_aspects: int, centre: float, n_jobs: int | None
 ) -> EvidenceArrays:
-    inputs = network.inputs(tokens)
+    inputs, summed = network.inputs(tokens), network.summed
 
     def find(rows: tuple[int, int]) -> tuple[Ints, Floats32]:
         # Start with a capacity that suits prose. If that is too small, retry with the count found.
@@ -33,7 +33,7 @@ def find_evidence(
             capacity = found
             places, values = np.empty((capacity, 4), np.int64), np.empty((capacity, 2), np.float32)
             found = fastest(clause_rate).find_mentions(
-                inputs, network.weights, *rows, n_aspects, places, values
+                inputs, summed, *rows, n_aspects, places, values
             )
         return places[:found], values[:found]
 

@@ -83,21 +83,23 @@ def train(
     required = [words for words, _ in seeding.runs]
     required += lexicon.strongest(min(max_features // 30, 3000)) if lexicon else []
     required += related_words(training.setting.seeds, max_features // 100) if lexicon else []
-    vocabulary, counts = choose_vocabulary(tokens, Spelling.of(language), required, max_features)
+    spelling = Spelling.of(language)
+    vocabulary, counts = choose_vocabulary(tokens, spelling, required, max_features, n_jobs)
     start = starting_weights(vocabulary, seeding, n_aspects, training.generator())
     if lexicon:
         start.rows[:, width] = lexicon.weights_for(vocabulary)
         topics = start.rows[1 : 1 + len(vocabulary.words), 1 : 1 + n_aspects]
         np.maximum(topics, starting_topics(training.setting.seeds, vocabulary.words), out=topics)
 
-    inputs = Inputs.of(tokens, vocabulary, Constants())
+    inputs = Inputs.of(tokens, vocabulary, Constants(), n_jobs)
     targets = Targets(training.overall, truth, seeding.mark(tokens.words, inputs.words))
     small = len(tokens.codes) * width // 8 <= _SMALL
-    originals = first_copies(fingerprints(tokens))
+    originals = first_copies(fingerprints(tokens, n_jobs))
     folds = make_folds(training.truth, groups, originals, training.generator(), several=small)
     schedule = RowSchedule.of(vocabulary, counts)
     trainers = [
-        Trainer(inputs, targets, start, schedule, fold, training.generator()) for fold in folds
+        Trainer(inputs, targets, start, schedule, fold, training.generator(), replicated=not small)
+        for fold in folds
     ]
     held_out = np.concatenate([fold.held_out for fold in folds])
     stopping = Stopping.of(len(tokens.codes), training.max_iter, small=small)
@@ -107,7 +109,8 @@ def train(
     if len(folds) > 1:
         # The mean of the copies rates a little higher or lower than they do. The calibration,
         # which sees only their outputs, must see that too.
-        merged = run_in_steps(inputs, weights, held_out, training.overall, truth.shape[1])
+        summed, lanes = network.summed, truth.shape[1]
+        merged = run_in_steps(inputs, summed, held_out, training.overall, lanes, n_jobs)
         outputs = Outputs(*(outputs + (merged - outputs).mean(axis=1, keepdims=True)))
     return Trained(network, held_out, outputs, labels)
 
@@ -121,10 +124,16 @@ def _run_epochs(
 ) -> tuple[Weights, Outputs]:
     """Run epochs while the held-out error falls. Return the best epoch's mean of the copies."""
     least, idle = np.inf, 0
+    # Several copies take a thread each, and a single one takes them all.
+    own_jobs = n_jobs if len(trainers) == 1 else None
+
+    def run_epoch(trainer: Trainer) -> Floats32:
+        trainer.run_epoch(own_jobs)
+        return trainer.validate(own_jobs)
+
     with Workers(n_jobs) as workers:
         for _ in range(stopping.most_epochs):
-            workers.map(Trainer.run_epoch, trainers)
-            outputs = Outputs(*np.concatenate(workers.map(Trainer.validate, trainers), axis=1))
+            outputs = Outputs(*np.concatenate(workers.map(run_epoch, trainers), axis=1))
             error = _validation_error(outputs, truth)
             training.step(-error)
             idle = 0 if error < least * (1 - stopping.gain) else idle + 1

@@ -1,6 +1,7 @@
 """The weights of ClauseRater's network, and running it over a corpus."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from fastaspect._kernels.clause.clause_constants import DIRECT, HIDDEN, LEVELS, 
 from fastaspect._kernels.layout import aligned_zeros, padded
 from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints
 from fastaspect._utils.storage import Record
+from fastaspect._utils.threads import map_shards
 from fastaspect.errors import InputError
 from fastaspect.models.base.calibration import Signals
 from fastaspect.models.clause.headings import HEADING_SHIFT, SIDE_PARTS, find_sides
@@ -73,7 +75,9 @@ class Weights(NamedTuple):
         return int(self.rows.shape[1]) // 2
 
     def copy(self) -> "Weights":
-        return Weights.mean([self])
+        copy = Weights(*(aligned_zeros(*part.shape) for part in self))
+        copy.rows[:], copy.dense[:] = self
+        return copy
 
     @staticmethod
     def mean(copies: list["Weights"]) -> "Weights":
@@ -83,6 +87,35 @@ class Weights(NamedTuple):
                 total += part
             total /= len(parts)
         return totals
+
+
+class Summed(NamedTuple):
+    """Weights for rating, in which one row holds all that a token adds.
+
+    A pair's row includes its second word's and that word's stem's. A word's own row is as it was,
+    for negations, and its sum with its stem's lies `first_sum` rows further on.
+    """
+
+    rows: Floats32
+    dense: Floats32
+    first_sum: int
+
+    @classmethod
+    def of(cls, weights: Weights, vocabulary: Vocabulary) -> "Summed":
+        own, first_pair, stems = weights.rows, vocabulary.first_pair, vocabulary.stem_rows
+        rows = aligned_zeros(len(own) + len(stems), own.shape[1])
+        words, pairs = rows[len(own) :], rows[first_pair : len(own)]
+        rows[:first_pair] = own[:first_pair]
+        # The rows are known to exist, and in its default mode `take` fills a copy first.
+        own.take(stems, axis=0, out=words, mode="clip")
+        words += own[: len(stems)]
+        words.take(vocabulary.pairs[:, 1], axis=0, out=pairs, mode="clip")
+        pairs += own[first_pair:]
+        return cls(rows, weights.dense, len(own))
+
+    @property
+    def width(self) -> int:
+        return int(self.rows.shape[1]) // 2
 
 
 def dense_parts(dense: Floats32, width: int) -> list[Floats32]:
@@ -137,7 +170,7 @@ class Outputs(NamedTuple):
         return Signals(self.stars_from_text[:, 0], *(table[:, 1:] for table in aspects))
 
 
-def run(inputs: Inputs, weights: Weights, reviews: Ints, overall: Floats, lanes: int) -> Floats32:
+def run(inputs: Inputs, weights: Summed, reviews: Ints, overall: Floats, lanes: int) -> Floats32:
     """The fields of `Outputs` as one array. `overall` has a value for each review of the corpus."""
     out = np.empty((len(Outputs._fields), len(reviews), lanes), np.float32)
     fastest(clause_rate).rate(inputs, weights, reviews, overall, out)
@@ -145,11 +178,17 @@ def run(inputs: Inputs, weights: Weights, reviews: Ints, overall: Floats, lanes:
 
 
 def run_in_steps(
-    inputs: Inputs, weights: Weights, reviews: Ints, overall: Floats, lanes: int
+    inputs: Inputs,
+    weights: Summed,
+    reviews: Ints,
+    overall: Floats,
+    lanes: int,
+    n_jobs: int | None = None,
 ) -> Floats32:
     """As `run`, in calls that are short enough for Ctrl-C to get through."""
     parts = steps(reviews, inputs.offsets, weights.width)
-    return np.concatenate([run(inputs, weights, part, overall, lanes) for part in parts], axis=1)
+    outputs = map_shards(lambda part: run(inputs, weights, part, overall, lanes), parts, n_jobs)
+    return np.concatenate(outputs, axis=1)
 
 
 def step_size(width: int) -> int:
@@ -184,6 +223,10 @@ class Network:
         np.rint(rows, out=rows)
         rows *= step
         return cls(vocabulary, constants, weights, float(step))
+
+    @cached_property
+    def summed(self) -> Summed:
+        return Summed.of(self.weights, self.vocabulary)
 
     def inputs(self, tokens: Tokens, n_jobs: int | None = None) -> Inputs:
         return Inputs.of(tokens, self.vocabulary, self.constants, n_jobs)

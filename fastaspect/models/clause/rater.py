@@ -170,15 +170,13 @@ class ClauseRater(Estimator[ClauseState]):
         """What `use` makes of each shard's signals and rows, and the mentions."""
         network = state.network
         inputs = network.inputs(content_of(corpus).tokens(self.n_jobs), self.n_jobs)
-        lanes = 1 + state.calibrator.n_aspects
+        summed, lanes = network.summed, 1 + state.calibrator.n_aspects
 
         def read(reviews: Ints) -> tuple[NDArray[Any], NDArray[Any]]:
-            outputs = Outputs(*run(inputs, network.weights, reviews, overall, lanes))
+            outputs = Outputs(*run(inputs, summed, reviews, overall, lanes))
             return use(outputs.signals(), reviews), outputs.mentions[:, 1:].astype(np.int64)
 
-        shards = steps(
-            np.arange(len(corpus), dtype=np.int64), inputs.offsets, network.weights.width
-        )
+        shards = steps(np.arange(len(corpus), dtype=np.int64), inputs.offsets, summed.width)
         values, mentions = zip(*map_shards(read, shards, self.n_jobs), strict=True)
         return np.concatenate(values), np.concatenate(mentions)
 

@@ -1,6 +1,6 @@
 """Seed words as ClauseRater meets them: the runs of one or two tokens that name an aspect."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
 
@@ -11,6 +11,7 @@ from fastaspect._utils.arrays import Ids
 from fastaspect.models.base.setting import Setting
 from fastaspect.text import normalise_head, tokenize
 from fastaspect.text.flat import FLAG_BITS, Tokens
+from fastaspect.text.spelling import plurals
 
 _BLOCK = 1 << 18
 
@@ -28,8 +29,8 @@ class Seeding:
             (seed, lane) for lane, words in enumerate(setting.seeds.values(), 1) for seed in words
         ]
         cut = tokenize([seed for seed, _ in seeds], setting.language)
-        forms = _forms(cut.words, tokens.words, setting.language)
         id_of = {word: index for index, word in enumerate(tokens.words)}
+        forms = {word: _forms(word, id_of, setting.language) for word in cut.words}
         runs, found = set(), set()
         for (seed, lane), (start, stop) in zip(seeds, pairwise(cut.offsets.tolist()), strict=True):
             words = [cut.words[code >> FLAG_BITS] for code in cut.codes[start:stop].tolist()]
@@ -61,17 +62,11 @@ class Seeding:
         return table
 
 
-def _forms(seeds: Sequence[str], words: Sequence[str], language: str) -> dict[str, list[str]]:
-    """For each seed word, itself and the words that differ from it only in number."""
-    heads = {seed: normalise_head(seed, language) for seed in seeds}
-    # Spelling every word as a head is slow, and only a short plural ("feet") departs early on.
-    starts = {head[:3] for head in heads.values()}
-    initials = {start[:1] for start in starts}
-    by_head: dict[str, list[str]] = {}
-    for word in words:
-        if word[:3] in starts or (len(word) <= 5 and word[:1] in initials):
-            by_head.setdefault(normalise_head(word, language), []).append(word)
-    return {seed: sorted({seed, *by_head.get(head, [])}) for seed, head in heads.items()}
+def _forms(seed: str, words: Container[str], language: str) -> set[str]:
+    """A seed word, and those of the words that differ from it only in number."""
+    head = normalise_head(seed, language)
+    forms = (form for form in (head, *plurals(head)) if form in words)
+    return {seed, *(form for form in forms if normalise_head(form, language) == head)}
 
 
 def _any_occurs(runs: list[list[int]], tokens: Tokens) -> bool:

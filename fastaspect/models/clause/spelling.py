@@ -47,7 +47,7 @@ class Spelling:
     def stems(self, words: Iterable[str]) -> list[str]:
         """Each word's first letters, less a plural's s. Its relatives share what that learns."""
         starts = map(itemgetter(slice(self.stem_length)), words)
-        return [start.removesuffix("s") if start[3:] else start for start in starts]
+        return [start.removesuffix("s") if len(start) > 3 else start for start in starts]
 
     def pack(self) -> dict[str, Any]:
         return {"stem_length": self.stem_length, "word_flags": self.flags}

@@ -1,5 +1,6 @@
 """Gradient descent on one copy of ClauseRater's network: its start, its rates and its averaging."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -7,11 +8,19 @@ import numpy as np
 from fastaspect._kernels import fastest
 from fastaspect._kernels.clause import clause_learn
 from fastaspect._kernels.clause.clause_constants import DIRECT, LEVELS
-from fastaspect._utils.arrays import Floats, Floats32, Ids
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints
+from fastaspect._utils.threads import Workers
 from fastaspect.corpus.scale import Levels
 from fastaspect.models.base.priors import mean_given_overall
 from fastaspect.models.clause.folds import Fold
-from fastaspect.models.clause.network import Inputs, Weights, dense_parts, run_in_steps, steps
+from fastaspect.models.clause.network import (
+    Inputs,
+    Summed,
+    Weights,
+    dense_parts,
+    run_in_steps,
+    steps,
+)
 from fastaspect.models.clause.seeding import Seeding
 from fastaspect.models.clause.vocabulary import Vocabulary
 
@@ -30,6 +39,11 @@ _DIRECT_RATE, _HIDDEN_RATE = 0.03, 0.06
 _PARTS_PER_EPOCH = 4
 # The higher, the more the average leans toward the latest weights.
 _RECENCY = 2.5
+# Two replicas are merged after about this many tokens between them.
+_ROUND_TOKENS = 1 << 21
+# The steps, times their rate, after which a row has gone most of its way.
+_SETTLING = 30.0
+_SHARD_ROWS = 1 << 14
 
 
 class Loss(NamedTuple):
@@ -64,6 +78,7 @@ class Rates(NamedTuple):
 class RowSchedule(NamedTuple):
     """Rates that fall as a row is seen, like AdaGrad's, but with no squared gradients to store."""
 
+    vocabulary: Vocabulary
     first_rates: Floats32
     decay: Floats32
 
@@ -71,10 +86,19 @@ class RowSchedule(NamedTuple):
     def of(cls, vocabulary: Vocabulary, counts: Floats) -> "RowSchedule":
         rates = np.full(len(vocabulary), _WORD_RATE, np.float32)
         rates[vocabulary.first_pair :] = _PAIR_RATE
-        return cls(rates, (counts / _DECAY_COUNT).astype(np.float32))
+        return cls(vocabulary, rates, (counts / _DECAY_COUNT).astype(np.float32))
 
     def after(self, epochs: float) -> Floats32:
         return np.asarray(self.first_rates / np.sqrt(1 + self.decay * np.float32(epochs)))
+
+    def merging_shares(self, rates: Floats32, share_of_corpus: float) -> Floats32:
+        """How much of two replicas' summed changes a row takes, when each has read this share.
+
+        They move a rare row for different reviews, so it takes the sum. They both bring a frequent
+        row to the same place, so it takes the mean.
+        """
+        way = rates * self.decay * np.float32(_DECAY_COUNT * share_of_corpus / _SETTLING)
+        return np.asarray((1 + np.exp(-way)) / 2)
 
 
 def starting_weights(
@@ -97,8 +121,17 @@ def starting_weights(
     return weights
 
 
+class Replica(NamedTuple):
+    weights: Weights
+    rates: Rates
+
+
 class Trainer:
-    """One copy of the network, trained on one fold's reviews and validated on the rest."""
+    """One copy of the network, trained on one fold's reviews and validated on the rest.
+
+    If `replicated`, two replicas share the reviews and are merged often, so that two threads can
+    work at once. There are two on any number of threads, so the result is the same.
+    """
 
     def __init__(
         self,
@@ -108,40 +141,82 @@ class Trainer:
         schedule: RowSchedule,
         fold: Fold,
         random: np.random.Generator,
+        *,
+        replicated: bool,
     ) -> None:
         self._inputs, self._targets, self._schedule = inputs, targets, schedule
         self._fold, self._random = fold, random
         self._parts_done = 0
         overall, truth = targets.overall[fold.train], targets.ratings[fold.train]
-        self._rates = _rates(start, truth)
         # Before it has read anything, the network gives the lookup table.
         self._weights = start.copy()
         lookup = mean_given_overall(overall, truth.astype(np.float64), Levels(LEVELS - 1))
         direct, reach = dense_parts(self._weights.dense, start.width)[1], inputs.constants.reach
         direct[::DIRECT, : truth.shape[1]] = reach * np.arctanh((lookup - 3) / reach)
         self.average = self._weights.copy()
+        copies = [self._weights.copy(), self._weights.copy()] if replicated else [self._weights]
+        self._replicas = [Replica(weights, _rates(start, truth)) for weights in copies]
 
-    def run_epoch(self) -> None:
+    def run_epoch(self, n_jobs: int | None = None) -> None:
         """One epoch. Recent weights are averaged, which takes most of the noise out of them."""
-        learn = fastest(clause_learn).learn
-        for part in np.array_split(self._random.permutation(self._fold.train), _PARTS_PER_EPOCH):
-            self._parts_done += 1
-            rates = self._rates._replace(
-                rows=self._schedule.after(self._parts_done / _PARTS_PER_EPOCH)
-            )
-            for reviews in steps(part, self._inputs.offsets, self._weights.width):
-                seed = int(self._random.integers(1 << 63))
-                learn(self._inputs, self._weights, self._targets, rates, reviews, seed)
-            kept = np.float32(1 - _RECENCY / (self._parts_done + _RECENCY - 1))
-            for average, latest in zip(self.average, self._weights, strict=True):
-                average -= latest
-                average *= kept
-                average += latest
+        order = self._random.permutation(self._fold.train)
+        with Workers(n_jobs) as workers:
+            for part in np.array_split(order, _PARTS_PER_EPOCH):
+                self._parts_done += 1
+                row_rates = self._schedule.after(self._parts_done / _PARTS_PER_EPOCH)
+                if len(self._replicas) == 1:
+                    for reviews in steps(part, self._inputs.offsets, self._weights.width):
+                        self._learn(row_rates, (self._replicas[0], reviews, self._seed()))
+                else:
+                    self._learn_in_rounds(row_rates, part, workers)
+                workers.map(self._update_average, self._row_shards())
+                _move_toward(self.average.dense, self._weights.dense, self._parts_done)
 
-    def validate(self) -> Floats32:
+    def validate(self, n_jobs: int | None = None) -> Floats32:
         """The averaged network's outputs for the held-out reviews."""
         overall, lanes = self._targets.overall, self._targets.ratings.shape[1]
-        return run_in_steps(self._inputs, self.average, self._fold.held_out, overall, lanes)
+        summed = Summed.of(self.average, self._schedule.vocabulary)
+        return run_in_steps(self._inputs, summed, self._fold.held_out, overall, lanes, n_jobs)
+
+    def _seed(self) -> int:
+        return int(self._random.integers(1 << 63))
+
+    def _row_shards(self) -> list[slice]:
+        starts = range(0, len(self._weights.rows), _SHARD_ROWS)
+        return [slice(start, start + _SHARD_ROWS) for start in starts]
+
+    def _learn(self, row_rates: Floats32, task: tuple[Replica, Ints, int]) -> None:
+        (weights, rates), reviews, seed = task
+        rates = rates._replace(rows=row_rates)
+        fastest(clause_learn).learn(self._inputs, weights, self._targets, rates, reviews, seed)
+
+    def _learn_in_rounds(self, row_rates: Floats32, part: Ints, workers: Workers) -> None:
+        offsets = self._inputs.offsets
+        n_rounds = 1 + int(np.sum(offsets[part + 1] - offsets[part])) // _ROUND_TOKENS
+        share_of_corpus = len(part) / n_rounds / 2 / (len(offsets) - 1)
+        shares = self._schedule.merging_shares(row_rates, share_of_corpus)
+        for reviews in np.array_split(part, n_rounds):
+            n_steps = -(-len(steps(reviews, offsets, self._weights.width)) // 2)
+            for step in np.array_split(reviews, n_steps):
+                halves = zip(self._replicas, np.array_split(step, 2), strict=True)
+                tasks = [(replica, half, self._seed()) for replica, half in halves]
+                workers.map(partial(self._learn, row_rates), tasks)
+            workers.map(partial(self._merge_rows, shares), self._row_shards())
+            first, second = (replica.weights.dense for replica in self._replicas)
+            self._weights.dense[:] = first[:] = second[:] = (first + second) / 2
+
+    def _merge_rows(self, shares: Floats32, rows: slice) -> None:
+        first, second = (replica.weights.rows[rows] for replica in self._replicas)
+        fastest(clause_learn).merge(self._weights.rows[rows], first, second, shares[rows])
+
+    def _update_average(self, rows: slice) -> None:
+        _move_toward(self.average.rows[rows], self._weights.rows[rows], self._parts_done)
+
+
+def _move_toward(average: Floats32, latest: Floats32, parts_done: int) -> None:
+    average -= latest
+    average *= np.float32(1 - _RECENCY / (parts_done + _RECENCY - 1))
+    average += latest
 
 
 def _rates(start: Weights, truth: Floats32) -> Rates:

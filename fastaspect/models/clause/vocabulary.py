@@ -14,21 +14,22 @@ from fastaspect._kernels.clause.clause_constants import SYMBOL_BITS, VALUE_BITS
 from fastaspect._kernels.layout import aligned_zeros
 from fastaspect._utils.arrays import Floats, Ids, Ints
 from fastaspect._utils.storage import Record, pack_strings
-from fastaspect._utils.threads import map_shards
+from fastaspect._utils.threads import Workers, map_shards
 from fastaspect.errors import InputError
 from fastaspect.models.clause.headings import ROLE_FLAGS
 from fastaspect.models.clause.spelling import Spelling
 from fastaspect.text.flat import Tokens
-from fastaspect.text.word_index import Lines, WordIndex
+from fastaspect.text.word_index import Lines, Numbering, WordIndex
 
 Slots: TypeAlias = NDArray[np.uint64]
 
 MAX_FEATURES = (1 << SYMBOL_BITS) - 1
 
-_BLOCK = 1 << 18
+_BLOCK = 1 << 14
 _SHARD_WORDS = 1 << 14
-# Pairs are counted in an even sample of this many tokens, which bounds the table's memory.
-_TOKENS_FOR_PAIRS = 1 << 25
+# Pairs are counted in an even sample of the tokens. It grows with the number of features, so that
+# the last pair to be chosen is still seen several times, up to a size that bounds the table's memory.
+_FEWEST_FOR_PAIRS, _TOKENS_A_FEATURE, _TOKENS_FOR_PAIRS = 1 << 22, 32, 1 << 25
 _LEAST_WORD_COUNT = 2
 _LEAST_PAIR_COUNT = 4
 _NEGATED_WORDS = 3000
@@ -69,6 +70,11 @@ class Vocabulary:
         own = self.spelling.flags
         flags = own | {word: role | own.get(word, 0) for word, role in ROLE_FLAGS.items()}
         return WordIndex(self.row_of), WordIndex(stem_rows), WordIndex(flags)
+
+    @cached_property
+    def stem_rows(self) -> Ids:
+        """For row 0 and each word's row, the row of its stem if that is another word."""
+        return np.roll(self.describe(self.words)[:, 1], 1)
 
     @cached_property
     def slots(self) -> Slots:
@@ -128,27 +134,31 @@ class Vocabulary:
 
 
 def choose_vocabulary(
-    tokens: Tokens, spelling: Spelling, required: list[tuple[str, ...]], max_features: int
+    tokens: Tokens,
+    spelling: Spelling,
+    required: list[tuple[str, ...]],
+    max_features: int,
+    n_jobs: int | None = None,
 ) -> tuple[Vocabulary, Floats]:
     """The most frequent features and the required words and pairs, with how often each row occurs.
 
     Ties go by spelling, so the order of the corpus's words does not matter.
     """
-    own = np.zeros(len(tokens.words), np.int64)
-    for start in range(0, len(tokens.codes), 16 * _BLOCK):
-        clause_counts.count_words(tokens.codes[start : start + 16 * _BLOCK], own)
-    alone = dict(zip(tokens.words, own.tolist(), strict=True))
-    totals = alone.copy()
-    for (word, count), stem in zip(alone.items(), spelling.stems(tokens.words), strict=True):
-        if stem != word:
-            totals[stem] = totals.get(stem, 0) + count
-    frequent = sorted(word for word, count in totals.items() if count >= _LEAST_WORD_COUNT)
-    frequent.sort(key=totals.__getitem__, reverse=True)
+    numbering = Numbering()
+    own = numbering.add(Lines.of(tokens.words))
+    stems = numbering.add(Lines.of(spelling.stems(tokens.words)))
+    # Both are by number, where 0 is a word that the corpus lacks.
+    alone = np.bincount(own, occurring := _count_words(tokens, n_jobs), 1 + numbering.n_words)
+    totals = alone + np.bincount(stems, occurring * (stems != own), len(alone))
     required_words = sorted({word for run in required for word in run})
-    words = tuple(dict.fromkeys(frequent[: max_features // 4] + required_words))
+    frequent = _most_frequent(numbering.words(), totals[1:], max_features // 4)
+    words = tuple(dict.fromkeys(frequent + required_words))
     row_of = dict(zip(words, range(1, len(words) + 1), strict=True))
+    numbers, symbols = numbering.find(Lines.of(words)), np.zeros(len(alone), np.int32)
+    symbols[numbers] = np.arange(1, len(words) + 1)
 
-    keys, pair_counts = _count_pairs(tokens, WordIndex(row_of).find(Lines.of(tokens.words)))
+    sample = min(_TOKENS_A_FEATURE * max_features + _FEWEST_FOR_PAIRS, _TOKENS_FOR_PAIRS)
+    keys, pair_counts = _count_pairs(tokens, symbols[own], sample)
     n_negated = min(_NEGATED_WORDS, len(words), max_features // 8)
     chosen = np.lexsort((keys, -pair_counts))[: max(max_features - len(words) - n_negated, 0)]
     wanted = {row_of[run[0]] << SYMBOL_BITS | row_of[run[1]] for run in required if len(run) > 1}
@@ -156,13 +166,33 @@ def choose_vocabulary(
     keys = np.concatenate([keys[chosen], added])
     pairs = np.column_stack([keys >> SYMBOL_BITS, keys & MAX_FEATURES]).astype(np.int32)
 
-    counts = np.array([alone.get(word, 0) for word in words], np.float64)
-    word_rows = np.array([totals.get(word, 0) for word in words], np.float64)
+    counts, word_rows = alone[numbers], totals[numbers]
     # Negated words are not counted; one in eight is about right for those with an opinion.
     occurrences = np.concatenate([[0], word_rows, word_rows[:n_negated] / 8, pair_counts[chosen]])
     return Vocabulary(spelling, words, counts, n_negated, pairs), np.pad(
         occurrences, (0, len(added))
     )
+
+
+def _count_words(tokens: Tokens, n_jobs: int | None) -> Ints:
+    total, size = np.zeros(len(tokens.words), np.int64), 256 * _BLOCK
+
+    def count(start: int) -> Ints:
+        counts = np.zeros_like(total)
+        clause_counts.count_words(tokens.codes[start : start + size], counts)
+        return counts
+
+    with Workers(n_jobs) as workers:
+        workers.add_up(count, range(0, len(tokens.codes), size), total.__iadd__)
+    return total
+
+
+def _most_frequent(words: Sequence[str], counts: Floats, n: int) -> list[str]:
+    least = np.sort(counts)[-n:].min(initial=np.inf)
+    candidates = np.flatnonzero(counts >= max(least, _LEAST_WORD_COUNT)).tolist()
+    by_spelling = np.array(sorted(candidates, key=words.__getitem__), np.int64)
+    chosen = by_spelling[np.argsort(-counts[by_spelling], kind="stable")[:n]]
+    return [words[index] for index in chosen.tolist()]
 
 
 def _keys(pairs: Ids) -> Slots:
@@ -176,18 +206,18 @@ def _table(entries: Slots, capacity: int) -> Slots:
     return slots
 
 
-def _sampled_blocks(tokens: Tokens) -> Iterator[NDArray[np.uint32]]:
+def _sampled_blocks(tokens: Tokens, sample: int) -> Iterator[NDArray[np.uint32]]:
     """Evenly spread blocks. Each has a token more, for the pair that crosses its end."""
     codes = tokens.codes
-    stride = max(-(-len(codes) // _TOKENS_FOR_PAIRS), 1) * _BLOCK
+    stride = max(_BLOCK * len(codes) // sample, _BLOCK)
     return (codes[start : start + _BLOCK + 1] for start in range(0, len(codes), stride))
 
 
-def _count_pairs(tokens: Tokens, symbols: Ids) -> tuple[Ints, Floats]:
+def _count_pairs(tokens: Tokens, symbols: Ids, sample: int) -> tuple[Ints, Floats]:
     """The keys of the frequent pairs, and their counts in the whole corpus."""
-    slots = _table(np.zeros(0, np.uint64), min(len(tokens.codes), _TOKENS_FOR_PAIRS) // 8)
+    slots = _table(np.zeros(0, np.uint64), min(len(tokens.codes), sample) // 6)
     filled = seen = 0
-    for block in _sampled_blocks(tokens):
+    for block in _sampled_blocks(tokens, sample):
         if filled + len(block) > 0.7 * len(slots):
             slots = _table(slots, 3 * (filled + len(block)) // 2)
         filled += clause_counts.count_pairs(block, symbols, slots)
