@@ -28,6 +28,8 @@ from fastaspect.models.general.teaching import general_stars
 
 # Up to this many tokens, a corpus gains from the lexicon and can afford several folds.
 _SMALL = 2_000_000
+# From this many, two replicas learn as well as one network does.
+_LARGE = 16_000_000
 # Fewer ratings of an aspect would only add noise to the network; the calibration still uses them.
 _FEWEST_LABELS = 150
 _MOST_WEIGHTS = 1 << 24
@@ -48,7 +50,8 @@ class Stopping(NamedTuple):
             return cls(0.001, 2, max_iter)
         # On a large corpus each epoch gains about a quarter of what the one before did. Where
         # reviews nearly repeat, held-out ones seem to gain for ever, as their likes are memorised.
-        return cls(0.006, 1, min(max_iter, max(_MOST_TRAINING_TOKENS // n_tokens, _FEWEST_EPOCHS)))
+        most_epochs = min(max_iter, max(_MOST_TRAINING_TOKENS // n_tokens, _FEWEST_EPOCHS))
+        return cls(0.01 if n_tokens >= _LARGE else 0.006, 1, most_epochs)
 
 
 class Trained(NamedTuple):
@@ -96,9 +99,9 @@ def train(
     small = len(tokens.codes) * width // 8 <= _SMALL
     originals = first_copies(fingerprints(tokens, n_jobs))
     folds = make_folds(training.truth, groups, originals, training.generator(), several=small)
-    schedule = RowSchedule.of(vocabulary, counts)
+    schedule, large = RowSchedule.of(vocabulary, counts), len(tokens.codes) >= _LARGE
     trainers = [
-        Trainer(inputs, targets, start, schedule, fold, training.generator(), replicated=not small)
+        Trainer(inputs, targets, start, schedule, fold, training.generator(), replicated=large)
         for fold in folds
     ]
     held_out = np.concatenate([fold.held_out for fold in folds])

@@ -196,11 +196,15 @@ def step_size(width: int) -> int:
     return (1 << 22) // width
 
 
+def work_until(reviews: Ints, offsets: Ints) -> Ints:
+    """The running total of the reviews' cost, in tokens."""
+    # The dense layers cost about as much as 50 tokens.
+    return np.cumsum(offsets[reviews + 1] - offsets[reviews] + 50)
+
+
 def steps(reviews: Ints, offsets: Ints, width: int) -> list[Ints]:
     """The reviews in runs of about `step_size` tokens."""
-    # The dense layers cost about as much as 50 tokens.
-    work = np.cumsum(offsets[reviews + 1] - offsets[reviews] + 50)
-    cuts = np.flatnonzero(np.diff(work // step_size(width))) + 1
+    cuts = np.flatnonzero(np.diff(work_until(reviews, offsets) // step_size(width))) + 1
     return np.split(reviews, cuts)
 
 

@@ -19,7 +19,9 @@ from fastaspect.models.clause.network import (
     Weights,
     dense_parts,
     run_in_steps,
+    step_size,
     steps,
+    work_until,
 )
 from fastaspect.models.clause.seeding import Seeding
 from fastaspect.models.clause.vocabulary import Vocabulary
@@ -39,9 +41,11 @@ _DIRECT_RATE, _HIDDEN_RATE = 0.03, 0.06
 _PARTS_PER_EPOCH = 4
 # The higher, the more the average leans toward the latest weights.
 _RECENCY = 2.5
-# Two replicas are merged after about this many tokens between them.
-_ROUND_TOKENS = 1 << 21
-# The steps, times their rate, after which a row has gone most of its way.
+# Two replicas merge their rows, and more often their dense weights, after so much work between them.
+_ROUND_WORK, _STEP_WORK = 3 << 20, 1 << 18
+# The dense weights take this share of the replicas' summed changes.
+_DENSE_SHARE = 0.7
+# A row has gone most of its way when its steps, times their rate, add up to this.
 _SETTLING = 30.0
 _SHARD_ROWS = 1 << 14
 
@@ -191,19 +195,23 @@ class Trainer:
         fastest(clause_learn).learn(self._inputs, weights, self._targets, rates, reviews, seed)
 
     def _learn_in_rounds(self, row_rates: Floats32, part: Ints, workers: Workers) -> None:
-        offsets = self._inputs.offsets
-        n_rounds = 1 + int(np.sum(offsets[part + 1] - offsets[part])) // _ROUND_TOKENS
-        share_of_corpus = len(part) / n_rounds / 2 / (len(offsets) - 1)
-        shares = self._schedule.merging_shares(row_rates, share_of_corpus)
-        for reviews in np.array_split(part, n_rounds):
-            n_steps = -(-len(steps(reviews, offsets, self._weights.width)) // 2)
-            for step in np.array_split(reviews, n_steps):
-                halves = zip(self._replicas, np.array_split(step, 2), strict=True)
-                tasks = [(replica, half, self._seed()) for replica, half in halves]
+        offsets, dense = self._inputs.offsets, self._weights.dense
+        first, second = (replica.weights.dense for replica in self._replicas)
+        work = work_until(part, offsets)
+        total = work.max(initial=0)
+        n_rounds = 1 + total // _ROUND_WORK
+        n_steps = 1 + total // n_rounds // min(_STEP_WORK, 2 * step_size(self._weights.width))
+        # Equal work keeps one thread from waiting for the other.
+        cuts = np.searchsorted(work, np.linspace(0, total, 2 * n_steps * n_rounds + 1)[1:-1])
+        pieces = iter(np.split(part, cuts))
+        shares = self._schedule.merging_shares(row_rates, len(part) / len(offsets) / n_rounds / 2)
+        for _ in range(n_rounds):
+            for _ in range(n_steps):
+                tasks = [(replica, next(pieces), self._seed()) for replica in self._replicas]
                 workers.map(partial(self._learn, row_rates), tasks)
+                dense += _DENSE_SHARE * (first - dense + (second - dense))
+                first[:] = second[:] = dense
             workers.map(partial(self._merge_rows, shares), self._row_shards())
-            first, second = (replica.weights.dense for replica in self._replicas)
-            self._weights.dense[:] = first[:] = second[:] = (first + second) / 2
 
     def _merge_rows(self, shares: Floats32, rows: slice) -> None:
         first, second = (replica.weights.rows[rows] for replica in self._replicas)
