@@ -13,15 +13,16 @@ _BLUE, _GREY = "#1f5fa8", "#8a8f98"
 
 def speed(ratios: Sequence[tuple[str, str, float]], path: Path) -> None:
     """A bar for each (work, peer, times as fast)."""
-    figure = Figure(figsize=(7.5, 3.4), layout="constrained")
+    figure = Figure(figsize=(7.5, 0.6 + 0.4 * len(ratios)), layout="constrained")
     axes = figure.subplots()
     labels = [f"{work}\nbeside {peer}" for work, peer, _ in ratios]
     bars = axes.barh(labels, [ratio for *_, ratio in ratios], 0.6, color=_BLUE)
     axes.bar_label(bars, fmt="%.1f×", padding=4)
     axes.axvline(1, color=_GREY, linewidth=1)
     axes.invert_yaxis()
+    axes.margins(x=0.08)
     axes.tick_params(axis="y", length=0, labelsize=8.5)
-    axes.set_xlabel("Times as fast as the peer")
+    axes.set_xlabel("Times as fast as the fastest peer, on one thread")
     axes.spines[["top", "right", "left"]].set_visible(False)
     figure.savefig(path, dpi=110)
 

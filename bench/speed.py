@@ -1,9 +1,10 @@
 """Every stage beside its peers, each in turn, on the same input and threads.
 
-    python -m bench.speed [--repeats N] [--only WORD] [--json FILE] [--chart FILE]
+    python -m bench.speed [--stages STAGE ...] [--brief] [--repeats N] [--seconds S]
 
 It reads the TripAdvisor corpus if FASTASPECT_DATA is set, and a generated one if not.
-Run it with nothing else on the machine.
+Run it with nothing else on the machine. New rows replace their like in the JSON file, and the
+table and the chart show all of that file. `--stages` with no stage only shows them again.
 """
 
 import argparse
@@ -16,17 +17,18 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
 import fastaspect as fa
-from bench import charts, speed_em, speed_gibbs
+from bench import charts, speed_clause, speed_em, speed_gibbs
 from bench.common import hotels, print_table
-from bench.ridge import TextRidge
 from bench.timing import Timing, Work, machine, measure, seconds
+
+STAGES = "phrases", "em", "gibbs", "fit", "rate", "start"
 
 _SPACY_SHARE = 500
 _COLD_START = (
@@ -44,12 +46,22 @@ class Data(NamedTuple):
 
 
 class Race(NamedTuple):
-    """`ours` and `peer` name a contestant, and after a slash one of its stages."""
+    """`ours` and `peer` name a contestant, and after a slash one of the times that it returns.
 
+    `floor` is the least ratio that a release may have. A `charted` race is in the README's chart,
+    and its peer is the fastest at that work.
+    """
+
+    stage: str
     work: str
     ours: str
     peer: str
-    headline: bool = False
+    floor: float | None = None
+    charted: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"{self.work}, beside {self.peer}"
 
 
 def load_data() -> Data:
@@ -76,37 +88,7 @@ def spacy_parse(data: Data) -> float:
     return seconds(lambda: list(parser.pipe(texts))) / share
 
 
-def rating(model: fa.ClauseRater, data: Data) -> float:
-    texts, overall = data.test.texts, data.test.overall
-    return seconds(lambda: model.predict(fa.Corpus.from_texts(texts, overall, n_jobs=model.n_jobs)))
-
-
-def clause_rater(data: Data) -> dict[str, float]:
-    model, train = fa.ClauseRater(data.seeds), data.train
-    labels = train.overall, train.entities, train.aspect_ratings
-    fit = seconds(lambda: model.fit(fa.Corpus.from_texts(train.texts, *labels)))
-    return {"fit": fit, "rate": rating(model, data)}
-
-
-def threaded(data: Data, threads: int) -> Work:
-    """The stages that threads share out, with the bundled model."""
-    model = fa.load_pretrained("hotels").set_params(n_jobs=threads)
-    return lambda: {
-        "phrases": to_phrases(data, threads),
-        "rate": rating(model, data),
-        "predict": seconds(lambda: model.predict(data.both)),
-    }
-
-
-def ridge(data: Data) -> dict[str, float]:
-    model = TextRidge()
-    return {
-        "fit": seconds(lambda: model.fit(data.train)),
-        "rate": seconds(lambda: model.predict(data.test)),
-    }
-
-
-def contestants(data: Data) -> dict[str, Work]:
+def contestants(data: Data, clause: speed_clause.Contest) -> dict[str, Work]:
     corpus = data.both
     corpus.phrase_counts  # noqa: B018 - found once here, not in each child
 
@@ -115,13 +97,21 @@ def contestants(data: Data) -> dict[str, Work]:
 
     simple: dict[str, Callable[[], float]] = {
         "phrases": partial(to_phrases, data),
+        "phrases, 2 threads": partial(to_phrases, data, 2),
         "CountVectorizer": lambda: seconds(lambda: CountVectorizer().fit_transform(corpus.texts)),
         "spaCy": partial(spacy_parse, data),
         "SciPy E-step": partial(nmf, 7, speed_em.scipy_e_step),
         "ARIM, 2 threads": partial(speed_gibbs.arim_sweep, corpus, 8, 2),
         "ARIM, serial": partial(speed_gibbs.our_sweep, fa.ARIM, corpus, 8, sweep="serial"),
+        "ARID, serial": partial(speed_gibbs.our_sweep, fa.ARID, corpus, 8, sweep="serial"),
         "tomotopy, 2 threads": partial(speed_gibbs.tomotopy_sweep, corpus, 7, 2),
         "lda": partial(speed_gibbs.lda_sweep, corpus, 7),
+        "fit": clause.fit,
+        "fit, 2 threads": partial(clause.fit, 2),
+        "fastText, fit": clause.fit_fasttext,
+        "rate": clause.rate,
+        "rate, 2 threads": partial(clause.rate, 2),
+        "fastText, rate": clause.rate_fasttext,
         "cold start": lambda: seconds(
             partial(subprocess.run, [sys.executable, "-c", _COLD_START], check=True)
         ),
@@ -138,40 +128,45 @@ def contestants(data: Data) -> dict[str, Work]:
         simple[f"ARID, K={k}"] = partial(speed_gibbs.arid_sweep, corpus, k + 1)
         simple[f"tomotopy, K={k}"] = partial(speed_gibbs.tomotopy_sweep, corpus, k)
     works: dict[str, Work] = {name: lambda run=run: {"": run()} for name, run in simple.items()}
-    works["ClauseRater"] = partial(clause_rater, data)
-    works["one thread"], works["two threads"] = threaded(data, 1), threaded(data, 2)
-    works["TF-IDF and ridge"] = partial(ridge, data)
-    for name in "phrases", "RABI, K=7", "ARIM, K=7", "ARID, K=7", "ClauseRater":
+    works["TF-IDF and ridge"] = clause.fit_and_rate_ridge
+    for name in "phrases", "RABI, K=7", "ARIM, K=7", "ARID, K=7", "fit", "rate":
         works[f"{name}, portable"] = patch.dict(os.environ, FASTASPECT_SIMD="baseline")(works[name])
     return works
 
 
 def races() -> Iterator[Race]:
-    yield Race("Raw text to phrases", "phrases", "CountVectorizer", True)
-    yield Race("A RABI iteration", "RABI, K=7", "KL-NMF, K=7", True)
-    yield Race("An ARIM sweep", "ARIM, K=7", "tomotopy, K=7", True)
-    yield Race("An ARIM sweep, two threads", "ARIM, 2 threads", "tomotopy, 2 threads", True)
-    yield Race("An ARID sweep", "ARID, K=7", "tomotopy, K=7", True)
-    yield Race("Raw text to a ClauseRater", "ClauseRater/fit", "TF-IDF and ridge/fit", True)
-    yield Race("Raw text to ratings", "ClauseRater/rate", "TF-IDF and ridge/rate", True)
+    phrases = partial(Race, "phrases", "Raw text to phrases", "phrases")
+    yield phrases("CountVectorizer", charted=True)
     if find_spec("en_core_web_sm"):
-        yield Race("Raw text to phrases", "phrases", "spaCy")
-    yield Race("A RABI iteration", "RABI, K=7", "SciPy E-step")
-    yield Race("An ARIM sweep", "ARIM, K=7", "lda")
-    yield Race("An exact serial ARIM sweep", "ARIM, serial", "tomotopy, K=7")
-    for k in 3, 16, 50:
-        yield Race(f"A RABI iteration, K={k}", f"RABI, K={k}", f"KL-NMF, K={k}")
-        yield Race(f"An ARIM sweep, K={k}", f"ARIM, K={k}", f"tomotopy, K={k}")
-        yield Race(f"An ARID sweep, K={k}", f"ARID, K={k}", f"tomotopy, K={k}")
-    yield Race("Two threads: text to phrases", "two threads/phrases", "one thread/phrases")
-    yield Race("Two threads: text to ratings", "two threads/rate", "one thread/rate")
-    yield Race("Two threads: predict", "two threads/predict", "one thread/predict")
-    for name in "phrases", "RABI, K=7", "ARIM, K=7", "ARID, K=7":
-        yield Race(f"Vector build: {name}", name, f"{name}, portable")
-    for stage in "fit", "rate":
-        ours, portable = f"ClauseRater/{stage}", f"ClauseRater, portable/{stage}"
-        yield Race(f"Vector build: ClauseRater, {stage}", ours, portable)
-    yield Race("Starting Python to one rating", "cold start", "import numpy")
+        yield phrases("spaCy")
+    yield Race("phrases", "Two threads: text to phrases", "phrases, 2 threads", "phrases")
+    yield Race("phrases", "Vector build: text to phrases", "phrases", "phrases, portable")
+
+    em = partial(Race, "em")
+    yield em("A RABI iteration", "RABI, K=7", "SciPy E-step", charted=True)
+    yield em("A RABI iteration", "RABI, K=7", "KL-NMF, K=7", 30)
+    for k, floor in (3, None), (16, None), (50, 15):
+        yield em(f"A RABI iteration, K={k}", f"RABI, K={k}", f"KL-NMF, K={k}", floor)
+    yield em("Vector build: a RABI iteration", "RABI, K=7", "RABI, K=7, portable")
+
+    gibbs = partial(Race, "gibbs")
+    for name, exact_floor, floors in ("ARIM", 1.6, {16: 2.5, 50: 2}), ("ARID", None, {}):
+        sweep, ours = f"An approximate {name} sweep", f"{name}, K=7"
+        yield gibbs(f"An exact {name} sweep", f"{name}, serial", "tomotopy, K=7", exact_floor, True)
+        yield gibbs(sweep, ours, "tomotopy, K=7", charted=True)
+        for k in 3, 16, 50:
+            yield gibbs(f"{sweep}, K={k}", f"{name}, K={k}", f"tomotopy, K={k}", floors.get(k))
+        yield gibbs(f"Vector build: an {name} sweep", ours, f"{ours}, portable")
+    yield gibbs("An exact ARIM sweep", "ARIM, serial", "lda")
+    yield gibbs("An approximate ARIM sweep, two threads", "ARIM, 2 threads", "tomotopy, 2 threads")
+    yield gibbs("Two threads: an ARIM sweep", "ARIM, 2 threads", "ARIM, K=7")
+
+    for stage, result, gain in ("fit", "a fitted ClauseRater", 1.5), ("rate", "ratings", None):
+        yield Race(stage, f"Raw text to {result}", stage, f"fastText, {stage}", 5, True)
+        yield Race(stage, f"Raw text to {result}", stage, f"TF-IDF and ridge/{stage}")
+        yield Race(stage, f"Two threads: text to {result}", f"{stage}, 2 threads", stage, gain)
+        yield Race(stage, f"Vector build: text to {result}", stage, f"{stage}, portable", 1)
+    yield Race("start", "Starting Python to one rating", "cold start", "import numpy")
 
 
 def heats(chosen: list[Race]) -> list[set[str]]:
@@ -191,59 +186,83 @@ def shown(timing: Timing) -> str:
     return f"{value} {unit} ±{spread:.0%}"
 
 
+def run(chosen: list[Race], repeats: int, least_seconds: float) -> dict[str, Any]:
+    """What was measured on what, and each race's timings."""
+    data = load_data()
+    # As pip does on installing, or the cold start would compile every module.
+    compileall.compile_dir(Path(fa.__file__).parent, quiet=1)
+    clause = speed_clause.Contest(data.train, data.test, data.seeds)
+    # This also fits the models that rate, which the children then inherit.
+    errors = clause.errors() if any(race.stage == "rate" for race in chosen) else {}
+    works, measured = contestants(data, clause), {}
+    for heat in map(sorted, heats(chosen)):
+        measured |= measure({name: works[name] for name in heat}, repeats, least_seconds)
+        for name in heat:
+            print(name, *map(shown, measured[name].values()), file=sys.stderr)
+
+    def timing(name: str) -> dict[str, float]:
+        contestant, _, stage = name.partition("/")
+        return measured[contestant][stage]._asdict()
+
+    words = sum(len(text.split()) for text in data.both.texts)
+    return {
+        "facts": {"data": f"{data.name}, {len(data.both):,} reviews, {words:,} words", **machine()},
+        "errors": errors,
+        "seconds": {race.key: [timing(race.ours), timing(race.peer)] for race in chosen},
+    }
+
+
+def merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    """Earlier rows stay, unless they come from other data or another processor."""
+    if any(old.get("facts", {}).get(fact) != new["facts"][fact] for fact in ("data", "cpu")):
+        return new
+    return {part: old[part] | new[part] for part in new}
+
+
+def show(results: dict[str, Any], chart: Path) -> None:
+    rows, bars = [], []
+    for race in races():
+        if race.key not in results["seconds"]:
+            continue
+        ours, peer = (Timing(**timing) for timing in results["seconds"][race.key])
+        ratio, name = peer.median / ours.median, race.peer.partition("/")[0]
+        floor = race.floor and f"{race.floor:g}×" + ", missed" * (ratio < race.floor)
+        peaks = f"{ours.peak_megabytes:,.0f} / {peer.peak_megabytes:,.0f}"
+        rows.append((race.work, shown(ours), name, shown(peer), f"{ratio:,.2f}×", floor, peaks))
+        if race.charted:
+            bars.append((race.work, name.partition(",")[0], ratio))
+    header = ["Work", "fastaspect", "Beside", "Its time", "Ratio", "Floor", "Peak MB, ours / its"]
+    print_table("Median times", header, rows)
+    if results["errors"]:
+        print_table(
+            "The overall rating from the text", ["Model", "RMSE"], results["errors"].items()
+        )
+    print("\n" + "; ".join(f"{name} {value}" for name, value in results["facts"].items()))
+    charts.speed(bars, chart)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
+    parser.add_argument("--stages", nargs="*", choices=STAGES, default=STAGES)
+    parser.add_argument("--brief", action="store_true", help="only the floors and the chart")
     parser.add_argument("--repeats", type=int, default=3, help="the fewest runs of each")
-    parser.add_argument("--only", default="", help="only the work whose name has this word")
+    parser.add_argument("--seconds", type=float, default=90, help="repeat quick races this long")
     parser.add_argument("--json", type=Path, default=Path("build/speed.json"))
     parser.add_argument("--chart", type=Path, default=Path("build/speed.png"))
     arguments = parser.parse_args()
-    data = load_data()
-    # As pip does on installing, or the cold start would compile every module.
-    compileall.compile_dir(Path(fa.__file__).parent, quiet=1)
-    chosen = [race for race in races() if arguments.only in race.work]
-    works, measured = contestants(data), {}
-    for heat in heats(chosen):
-        measured |= measure({name: works[name] for name in sorted(heat)}, arguments.repeats)
-        for name in sorted(heat):
-            print(name, *map(shown, measured[name].values()), file=sys.stderr)
-
-    def timing(name: str) -> Timing:
-        contestant, _, stage = name.partition("/")
-        return measured[contestant][stage]
-
-    results = [(race, timing(race.ours), timing(race.peer)) for race in chosen]
-    rows = [
-        (
-            race.work,
-            shown(ours),
-            race.peer.partition("/")[0],
-            shown(peer),
-            f"{peer.median / ours.median:,.1f}×",
-            f"{ours.peak_megabytes:,.0f} / {peer.peak_megabytes:,.0f}",
-        )
-        for race, ours, peer in results
-    ]
-    words = sum(len(text.split()) for text in data.both.texts)
-    facts = {"data": f"{data.name}, {len(data.both):,} reviews, {words:,} words", **machine()}
-    header = ["Work", "fastaspect", "Beside", "Its time", "Ratio", "Peak MB, ours / its"]
-    print_table(f"Medians of at least {arguments.repeats} runs", header, rows)
-    print("\n" + "; ".join(f"{name} {value}" for name, value in facts.items()))
-    records = [
-        {"work": race.work, "peer": race.peer, "ours": ours._asdict(), "theirs": peer._asdict()}
-        for race, ours, peer in results
-    ]
     for path in arguments.json, arguments.chart:
         path.parent.mkdir(parents=True, exist_ok=True)
-    arguments.json.write_text(json.dumps({**facts, "seconds": records}, indent=1))
-    ratios = [
-        (race.work, race.peer.partition("/")[0].partition(",")[0], peer.median / ours.median)
-        for race, ours, peer in results
-        if race.headline
-    ]
-    charts.speed(ratios, arguments.chart)
+    results = json.loads(arguments.json.read_text()) if arguments.json.exists() else {}
+    chosen = [race for race in races() if race.stage in arguments.stages]
+    chosen = [race for race in chosen if race.floor or race.charted or not arguments.brief]
+    if chosen:
+        results = merged(results, run(chosen, arguments.repeats, arguments.seconds))
+        arguments.json.write_text(json.dumps(results, indent=1))
+    elif "facts" not in results:
+        parser.error(f"there is nothing to measure, and {arguments.json} has nothing to show")
+    show(results, arguments.chart)
 
 
 if __name__ == "__main__":

@@ -20,8 +20,6 @@ from threadpoolctl import threadpool_limits
 # One run of some work, which returns the seconds that each of its stages took.
 Work = Callable[[], dict[str, float]]
 
-# A quick heat goes on for this long, since a few short runs may all fall in one slow spell.
-_LEAST_SECONDS = 90
 _MOST_ROUNDS = 15
 
 _pending: dict[str, Work] = {}
@@ -50,10 +48,13 @@ def seconds_a_step(model: Any, corpus: Any) -> float:
     return statistics.fmean(after - before for before, after in pairwise(ticks))
 
 
-def measure(works: dict[str, Work], repeats: int) -> dict[str, dict[str, Timing]]:
+def measure(
+    works: dict[str, Work], repeats: int, least_seconds: float
+) -> dict[str, dict[str, Timing]]:
     """Each work's stages, over at least `repeats` runs.
 
-    The works take turns, so a slow spell of the machine hits them all.
+    The works take turns, so a slow spell of the machine hits them all. Quick ones go on for
+    `least_seconds`, since a few short runs may all fall in one such spell.
     """
     # A forked child inherits the work and its data, which need not be picklable.
     _pending.update(works)
@@ -62,7 +63,7 @@ def measure(works: dict[str, Work], repeats: int) -> dict[str, dict[str, Timing]
         children = {name: stack.enter_context(ProcessPoolExecutor(1, fork)) for name in works}
         at_rest = {name: child.submit(_peak_megabytes).result() for name, child in children.items()}
         rounds: list[dict[str, dict[str, float]]] = []
-        end = time.monotonic() + _LEAST_SECONDS
+        end = time.monotonic() + least_seconds
         while len(rounds) < repeats or (len(rounds) < _MOST_ROUNDS and time.monotonic() < end):
             turns = children.items()
             rounds.append({name: one.submit(_run_pending, name).result() for name, one in turns})
@@ -96,5 +97,5 @@ def machine() -> dict[str, str]:
         "python": platform.python_version(),
     }
     installed = {package.name.lower(): package.version for package in metadata.distributions()}
-    measured = "numpy", "scipy", "scikit-learn", "tomotopy", "lda", "spacy"
+    measured = "numpy", "scipy", "scikit-learn", "fasttext", "tomotopy", "lda", "spacy"
     return described | {name: installed[name] for name in measured if name in installed}
