@@ -113,7 +113,7 @@ class _ThreadScanner:
 
     def new_words(self) -> Lines:
         text, n_words = self.scanner.new_words(
-            lambda word: fold(word).replace(" ", ""), lambda word: unstretch(word, self._language)
+            lambda text: fold(text).replace(" ", ""), lambda word: unstretch(word, self._language)
         )
         return Lines(text.replace(b"`", b"'"), n_words)
 

@@ -6,13 +6,19 @@
 
 #ifdef _MSC_VER
 #include <intrin.h>
-static inline int lowest_bit(uint64_t bits) {
+static inline uint64_t lowest_bit(uint64_t bits) {
     unsigned long index;
     _BitScanForward64(&index, bits);
-    return (int)index;
+    return index;
+}
+static inline uint64_t highest_bit(uint64_t bits) {
+    unsigned long index;
+    _BitScanReverse64(&index, bits);
+    return index;
 }
 #else
-#define lowest_bit __builtin_ctzll
+static inline uint64_t lowest_bit(uint64_t bits) { return (unsigned)__builtin_ctzll(bits); }
+static inline uint64_t highest_bit(uint64_t bits) { return 63 ^ __builtin_clzll(bits); }
 #endif
 
 /* Little-endian on every machine; compilers make it one load. */
@@ -37,24 +43,29 @@ typedef struct { uint64_t letters, capitals, spaces, punctuation; } ByteMasks;
 #if defined(__SSE2__) || defined(_M_X64)
 #include <emmintrin.h>
 #define MASK_STEP 16
+typedef __m128i Found;
 
 /* The bytes from `first` to `last`, which the sum moves to the lowest signed values. */
-static inline uint64_t bytes_between(const uint8_t *at, int first, int last) {
+static inline Found bytes_between(const uint8_t *at, int first, int last) {
     __m128i bytes = _mm_loadu_si128((const __m128i *)at);
     __m128i moved = _mm_add_epi8(bytes, _mm_set1_epi8((char)(128 - first)));
-    __m128i found = first == last
+    return first == last
         ? _mm_cmpeq_epi8(bytes, _mm_set1_epi8((char)first))
         : _mm_cmpgt_epi8(_mm_set1_epi8((char)(last - first - 127)), moved);
-    return (uint32_t)_mm_movemask_epi8(found);
 }
+static inline Found either(Found a, Found b) { return _mm_or_si128(a, b); }
+static inline uint64_t bits_of(Found found) { return (uint32_t)_mm_movemask_epi8(found); }
 
 #else
 #define MASK_STEP 8
+typedef uint64_t Found;
 
-/* The product gathers the top bits. */
-static inline uint64_t bytes_between(const uint8_t *at, int first, int last) {
-    return top_bits_between(eight_bytes(at), first, last) * 0x0002040810204081ULL >> 56;
+static inline Found bytes_between(const uint8_t *at, int first, int last) {
+    return top_bits_between(eight_bytes(at), first, last);
 }
+static inline Found either(Found a, Found b) { return a | b; }
+/* The product gathers the top bits. */
+static inline uint64_t bits_of(Found found) { return found * 0x0002040810204081ULL >> 56; }
 #endif
 
 static inline ByteMasks byte_masks(const uint8_t *text) {
@@ -62,12 +73,11 @@ static inline ByteMasks byte_masks(const uint8_t *text) {
     int place;
     for (place = 0; place < 64; place += MASK_STEP) {
         const uint8_t *at = text + place;
-        masks.letters |= bytes_between(at, 'a', 'z') << place;
-        masks.capitals |= bytes_between(at, 'A', 'Z') << place;
-        masks.spaces |= bytes_between(at, ' ', ' ') << place;
-        masks.punctuation |= (
-            bytes_between(at, '.', '.') | bytes_between(at, ',', ',') | bytes_between(at, '!', '!')
-        ) << place;
+        Found stops = either(bytes_between(at, '.', '.'), bytes_between(at, '!', '!'));
+        masks.letters |= bits_of(bytes_between(at, 'a', 'z')) << place;
+        masks.capitals |= bits_of(bytes_between(at, 'A', 'Z')) << place;
+        masks.spaces |= bits_of(bytes_between(at, ' ', ' ')) << place;
+        masks.punctuation |= bits_of(either(stops, bytes_between(at, ',', ','))) << place;
     }
     masks.letters |= masks.capitals;
     return masks;

@@ -20,7 +20,8 @@ cdef extern from "byte_masks.h" nogil:
     ctypedef struct ByteMasks:
         uint64_t letters, capitals, spaces, punctuation  # the last is ".", "," and "!"
     ByteMasks byte_masks(const uint8_t* text)
-    int lowest_bit(uint64_t bits)
+    uint64_t lowest_bit(uint64_t bits)
+    uint64_t highest_bit(uint64_t bits)
     uint64_t eight_bytes(const uint8_t* at)
     uint64_t lower_case(uint64_t bytes)
 
@@ -66,7 +67,7 @@ cdef enum:
     MOST_PLAIN = 64  # tokens that `plain_tokens` finds at once
     QUEUE_ROOM = QUEUE + MOST_PLAIN
     TEXTS_AHEAD = 16
-    PREFETCHED_BYTES = 512
+    PREFETCHED_BYTES = 1024
     READ_AHEAD = 80  # `byte_masks` reads 64 bytes, and a word that starts in them 16.
     BLOCK = 256
     N_BLOCKS = 0x110000 // BLOCK
@@ -148,8 +149,7 @@ cdef inline void ask_for(Text text) noexcept nogil:
 
 
 cdef inline uint64_t home_slot(Table table, uint64_t low, uint32_t high) noexcept nogil:
-    cdef uint64_t mixed = low * table.low_factor + high * table.high_factor
-    return (mixed ^ mixed >> 32) * table.low_factor >> (64 - table.bits)
+    return low * table.low_factor + high * table.high_factor >> 64 - table.bits
 
 
 cdef inline Queued ask_for_slot(Table table, uint64_t low, uint32_t high) noexcept nogil:
@@ -182,6 +182,30 @@ cdef inline PlainTokens plain_tokens(const uint8_t* text) noexcept nogil:
         (letters & ~(letters >> 1) | marks) & judged >> 1,
         judged >> 61,
     )
+
+
+cdef int64_t queue_plain(
+    const uint8_t* text, uint64_t firsts, uint64_t lasts, const Table* shared, Queued* queue,
+    uint32_t* codes
+) noexcept nogil:
+    """Queue the tokens and write their flags, and return how many there are."""
+    cdef Table table = shared[0]
+    cdef const uint32_t* start = codes
+    cdef uint64_t first, size, low
+    cdef uint32_t high
+    while lasts:
+        first = lowest_bit(firsts)
+        size = lowest_bit(lasts) + 1 - first
+        firsts &= firsts - 1
+        lasts &= lasts - 1
+        low = eight_bytes(text + first) & LOW_BYTES[size]
+        high = <uint32_t>eight_bytes(text + first + 8) & HIGH_BYTES[size]
+        # Of the bytes in plain tokens, only capitals lack the bit 0x20.
+        queue[0] = ask_for_slot(table, low | 0x20, high)
+        codes[0] = (~low & 0x20) // (0x20 // CAPITALISED)
+        queue += 1
+        codes += 1
+    return codes - start
 
 
 cdef inline int clitic_size(const uint8_t* at) noexcept nogil:
@@ -304,8 +328,8 @@ cdef class Scanner:
     def new_words(self, fold, unstretch):
         """The spellings met since the last call, as lines of UTF-8, and their number.
 
-        Each that is not ASCII goes through `fold`, and then each that has a character three
-        times in a row through `unstretch`.
+        Those that are not ASCII go through `fold`, as the lines of one text. Then each that has a
+        character three times in a row goes through `unstretch`.
         """
         cdef const char* spellings = <char*>self.spellings
         cdef uint32_t word, first = self.n_reported
@@ -324,11 +348,13 @@ cdef class Scanner:
             for at in range(start + 2, end):
                 stretched |= spellings[at] == spellings[at - 1] == spellings[at - 2]
             if bits & 0x80 or stretched:
-                folded = fold(spellings[start:end].decode("utf-8"))
-                if is_stretched(folded):
-                    folded = unstretch(folded)
-                pieces += spellings[copied:start], folded.encode("utf-8")
+                pieces += spellings[copied:start], spellings[start:end]
                 copied = end
+        if pieces:
+            pieces[1::2] = [
+                (unstretch(folded) if is_stretched(folded) else folded).encode("utf-8")
+                for folded in fold(b"\n".join(pieces[1::2]).decode("utf-8")).split("\n")
+            ]
         pieces.append(spellings[copied:self.spellings_size])
         return b"".join(pieces), self.n_words - first
 
@@ -362,6 +388,7 @@ cdef class Scanner:
         cdef Counted counted = Counted(at, 0)
         cdef uint32_t opening = 0, word
         cdef uint64_t eight
+        cdef int64_t count
         cdef PlainTokens plain
         cdef Character first
         cdef Cut cut
@@ -372,8 +399,14 @@ cdef class Scanner:
             if is_letter(at[0]) and (plain := plain_tokens(at)).lasts:
                 if self.with_spans:
                     self.write_plain_spans(&cleaned, &counted, at, plain)
-                at = self.queue_plain(at, plain, opening)
+                count = queue_plain(
+                    at, plain.firsts, plain.lasts, &self.table, self.queue + self.n_queued,
+                    self.codes + self.n_tokens
+                )
+                self.codes[self.n_tokens] |= opening
+                self.n_tokens, self.n_queued = self.n_tokens + count, self.n_queued + count
                 opening = 0
+                at += highest_bit(plain.lasts) + 1
                 at += at[0] == c' '
                 if plain.more or at >= end:
                     continue
@@ -418,32 +451,6 @@ cdef class Scanner:
     cdef inline void queue_one(self, uint64_t low, uint32_t high) noexcept nogil:
         self.queue[self.n_queued] = ask_for_slot(self.table, low, high)
         self.n_queued += 1
-
-    cdef inline const uint8_t* queue_plain(
-        self, const uint8_t* text, PlainTokens plain, uint32_t opening
-    ) noexcept nogil:
-        """Add the tokens, and return the end of the last."""
-        cdef uint32_t* codes = self.codes + self.n_tokens
-        cdef Queued* queued = self.queue + self.n_queued
-        cdef Table table = self.table
-        cdef int64_t first = 0, size = 0, count = 0
-        cdef uint64_t low
-        while plain.lasts:
-            first = lowest_bit(plain.firsts)
-            size = lowest_bit(plain.lasts) + 1 - first
-            plain.firsts &= plain.firsts - 1
-            plain.lasts &= plain.lasts - 1
-            low = eight_bytes(text + first) & LOW_BYTES[size]
-            # Of the bytes in plain tokens, only capitals lack the bit 0x20.
-            queued[count] = ask_for_slot(
-                table, low | 0x20, <uint32_t>eight_bytes(text + first + 8) & HIGH_BYTES[size]
-            )
-            codes[count] = 0 if low & 0x20 else CAPITALISED
-            count += 1
-        codes[0] |= opening
-        self.n_tokens += count
-        self.n_queued += count
-        return text + first + size
 
     cdef int number_queue(self) except -1 nogil:
         """Complete the queued tokens' codes. Nearly every word lies in its home slot."""
