@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastaspect._kernels import fastest
+from fastaspect._kernels.text import scanner
 from fastaspect._kernels.text.clauses import mark_clauses
-from fastaspect._kernels.text.scanner import Scanner, measure, renumber
+from fastaspect._kernels.text.scanner import measure, renumber
 from fastaspect._utils.arrays import Ids, Ints, Mask, offsets_of, runs, shard_rows
 from fastaspect._utils.limits import MAX_TEXT_CHARACTERS, check_limit
 from fastaspect._utils.threads import Workers
@@ -19,7 +21,7 @@ from fastaspect.text.flat import MAX_WORDS, Codes, Tokens
 from fastaspect.text.identification import identify
 from fastaspect.text.languages import AUTO, check_language, clause_roles, has_words
 from fastaspect.text.segmenter import remove_cuts, with_cuts
-from fastaspect.text.word_index import Lines, Numbering
+from fastaspect.text.word_index import Lines, Numbering, WordIndex
 
 _BATCH_CHARACTERS = 1 << 20
 
@@ -42,11 +44,8 @@ def tokenize(
     run = _Run(texts, language, spans, int(characters[-1]))
     with Workers(n_jobs) as workers:
         workers.add_up(run.scan, batches, run.add)
-        run.resize(run.n_tokens)
-        offsets, roles = offsets_of(run.lengths), run.roles()
-        workers.map(
-            lambda rows: mark_clauses(run.codes, offsets[rows[0] : rows[1] + 1], roles), batches
-        )
+    run.resize(run.n_tokens)
+    offsets = offsets_of(run.lengths)
     if language == "zh" and spans:
         for row, text in enumerate(texts):
             remove_cuts(text, run.spans[offsets[row] : offsets[row + 1]])
@@ -102,12 +101,14 @@ def _with_rows(tokens: Tokens, parts: list[tuple[Ints, Tokens]]) -> Tokens:
 
 
 class _ThreadScanner:
-    """One thread's scanner, and the word id of each spelling that it has met."""
+    """One thread's scanner, and the word id and the role of each spelling that it has met."""
 
     def __init__(self, language: str, spans: bool) -> None:
         seed = int.from_bytes(os.urandom(8))
-        self.scanner = Scanner(kinds_of_block, language == "en", spans, seed)
+        self.scanner = fastest(scanner).Scanner(kinds_of_block, language == "en", spans, seed)
         self.word_ids = np.empty(0, np.uint32)
+        self.roles = np.empty(0, np.uint8)
+        self._role_index = WordIndex(clause_roles(language))
         self._filled = 0
         self._language = language
 
@@ -115,7 +116,9 @@ class _ThreadScanner:
         text, n_words = self.scanner.new_words(
             lambda text: fold(text).replace(" ", ""), lambda word: unstretch(word, self._language)
         )
-        return Lines(text.replace(b"`", b"'"), n_words)
+        words = Lines(text.replace(b"`", b"'"), n_words)
+        self.roles = np.append(self.roles, self._role_index.find(words).astype(np.uint8))
+        return words
 
     def extend(self, word_ids: Ids) -> None:
         start, self._filled = self._filled, self._filled + len(word_ids)
@@ -157,7 +160,9 @@ class _Run:
         codes = np.empty(source.scanner.n_tokens, np.uint32)
         spans = np.empty((len(codes) if self._with_spans else 0, 2), np.int32)
         source.scanner.read(codes, spans)
-        return _Batch(source, source.new_words(), codes, spans)
+        new_words = source.new_words()
+        mark_clauses(codes, offsets_of(self.lengths[slice(*rows)]), source.roles)
+        return _Batch(source, new_words, codes, spans)
 
     def add(self, batch: _Batch) -> None:
         batch.source.extend(self.numbering.add(batch.new_words) - 1)
@@ -167,11 +172,6 @@ class _Run:
             self.resize(self.n_tokens + self.n_tokens // 8)
         renumber(batch.codes, batch.source.word_ids, self.codes[start:])
         self.spans[start : start + len(batch.spans)] = batch.spans
-
-    def roles(self) -> NDArray[np.uint8]:
-        roles, listed = np.zeros(1 + self.numbering.n_words, np.uint8), clause_roles(self._language)
-        roles[self.numbering.find(Lines.of(listed))] = list(listed.values())
-        return roles[1:]
 
     def resize(self, n_tokens: int) -> None:
         self.codes.resize(n_tokens, refcheck=False)

@@ -1,6 +1,7 @@
 # ClauseRater's network from tokens to stars, which the kernels that rate and learn both run.
 # docs/clause-rater.md has the equations. Lane 0 is "general", then come the aspects, and the
-# lanes that fill the last register are unnamed topics. Row 0 holds zeros, and stands for no feature.
+# lanes that fill the last register are unnamed topics. A feature's row has its topic logits and
+# then its sentiments. Row 0 holds zeros, and stands for no feature.
 #
 # A branch on the text could not be predicted. So a list is made by writing every candidate to its
 # end, and moving the end past only those that belong.
@@ -67,7 +68,6 @@ cdef struct Network:
     const Word *words
     const uint64_t *slots
     uint64_t slot_mask
-    float *rows  # [features, 2, width]: topic logits, then sentiment
     Dense dense
     # One window of one review.
     const int8_t *sides  # of each token, from models/clause/headings.py; NULL if all are 0
@@ -119,7 +119,7 @@ cdef inline Dense dense_parts(float *flat, int width) noexcept nogil:
 
 cdef inline Network *new_network(
     Constants constants, const int32_t *words, const uint64_t *slots, int64_t n_slots,
-    const float *rows, const float *dense, int width, int spare_rows
+    const float *dense, int width, int spare_rows
 ) except NULL:
     """A network and its working memory in one block, which the caller frees."""
     cdef size_t floats = (2 * WINDOW + 2 * POOLS + 2 + spare_rows) * <size_t>width
@@ -128,7 +128,7 @@ cdef inline Network *new_network(
         raise MemoryError
     net.constants, net.width, net.words = constants, width, <const Word *>words
     net.slots, net.slot_mask = slots, n_slots - 1
-    net.rows, net.dense = <float *>rows, dense_parts(<float *>dense, width)
+    net.dense = dense_parts(<float *>dense, width)
     net.topics = <float *>((<size_t>(net + 1) + 63) & ~<size_t>63)
     net.sentiments = net.topics + WINDOW * width
     net.sums = net.sentiments + WINDOW * width
@@ -213,33 +213,6 @@ cdef inline void add_headings(Network *net) noexcept nogil:
             net.sums[SENTIMENT_BAG * net.width] += shift / net.scales[clause]
 
 
-cdef inline void sum_rows(Shape shape, Network *net, const int32_t *first_listed) noexcept nogil:
-    """The sum of each clause's rows, which start at `first_listed[clause]` in the list."""
-    cdef int64_t width = width_of(shape, net), clause, lane, index
-    cdef const float *rows
-    cdef const float *row
-    cdef float *topics
-    cdef float *sentiments
-    cdef Negation negation
-    cdef f8 topic, sentiment
-    for lane in range(0, width, 8):
-        rows, topics, sentiments = net.rows + lane, net.topics + lane, net.sentiments + lane
-        for clause in range(net.n_clauses):
-            topic = sentiment = f8_zero()
-            for index in range(first_listed[clause], first_listed[clause + 1]):
-                row = rows + net.listed[index] * (2 * width)
-                topic = f8_add(topic, f8_load(row))
-                sentiment = f8_add(sentiment, f8_load(row + width))
-            f8_store(topics + clause * width, topic)
-            f8_store(sentiments + clause * width, sentiment)
-        for index in range(net.n_negations):
-            negation = net.negations[index]
-            row, clause = rows + negation.row * 2 * width, negation.clause
-            topic, sentiment = f8_load(row), f8_load(row + width)
-            add_scaled(topics + clause * width, f8_splat(negation.topic), topic)
-            add_scaled(sentiments + clause * width, f8_splat(negation.sentiment), sentiment)
-
-
 cdef inline void scale_clauses(Shape shape, Network *net, float gain) noexcept nogil:
     """Each clause's topic logits and raw sentiments. `gain` makes up for dropped tokens."""
     cdef int64_t width = width_of(shape, net), clause, lane, length
@@ -297,13 +270,10 @@ cdef inline void activate(Shape shape, Network *net) noexcept nogil:
             f8_store(values + lane, f8_tanh(f8_add(f8_load(values + lane), shared)))
 
 
-cdef inline void read_clauses(
-    Shape shape, Network *net, const int32_t *first_listed, float gain
-) noexcept nogil:
-    """Find the topics and sentiments of a window's clauses, and add them to the review's sums."""
+cdef inline void read_clauses(Shape shape, Network *net, float gain) noexcept nogil:
+    """Turn each clause's summed rows into topics and sentiments, and add those to the review's."""
     cdef int64_t width = width_of(shape, net), clause, lane
     cdef f8 topic, sentiment, weighted, opinion, strength, attention, tone
-    sum_rows(shape, net, first_listed)
     scale_clauses(shape, net, gain)
     if net.sides != NULL:
         add_headings(net)
@@ -388,9 +358,10 @@ cdef inline void direct_terms(Network *net, int lane, f8 *terms) noexcept nogil:
 
 cdef inline void rate_review(Network *net, float overall) noexcept nogil:
     """The stars of every lane, given the overall rating in stars, or NaN."""
-    cdef int width = net.width, lane, unit, term
+    cdef int width = net.width, lane, unit, term, part
     cdef f8 total, weight, reach = f8_splat(net.constants.reach)
     cdef f8 terms[DIRECT]
+    cdef f8 parts[4]
     if isnan(overall):
         net.level, net.upper_share = LEVELS - 1, 0
     else:
@@ -406,7 +377,11 @@ cdef inline void rate_review(Network *net, float overall) noexcept nogil:
         for term in range(DIRECT):
             weight = at_level(net, net.dense.direct + term * width + lane, DIRECT * width)
             total = f8_fma(weight, terms[term], total)
-        for unit in range(HIDDEN):
-            weight = f8_load(net.dense.second + unit * width + lane)
-            total = f8_fma(weight, f8_splat(net.hidden[unit]), total)
+        # Four sums do not wait for each other.
+        parts[0], parts[1], parts[2], parts[3] = total, f8_zero(), f8_zero(), f8_zero()
+        for unit in range(0, HIDDEN, 4):
+            for part in range(4):
+                weight = f8_load(net.dense.second + (unit + part) * width + lane)
+                parts[part] = f8_fma(weight, f8_splat(net.hidden[unit + part]), parts[part])
+        total = f8_add(f8_add(parts[0], parts[1]), f8_add(parts[2], parts[3]))
         f8_store(net.stars + lane, f8_fma(f8_tanh(f8_div(total, reach)), reach, f8_splat(3)))

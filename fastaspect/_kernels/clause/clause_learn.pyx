@@ -39,6 +39,7 @@ cdef struct Learner:
     Loss loss
     int n_aspects
     const Seed *seeds
+    float *rows  # [features, 2, width]
     const float *row_rates
     const float *lane_rates
     unsigned char kept[WINDOW]  # 0 for a token that is dropped
@@ -62,6 +63,33 @@ cdef void drop_tokens(Learner *learner, int n_tokens, uint64_t *random) noexcept
         learner.kept[index] = draws.quarters[index] >= dropped_below
 
 
+cdef void sum_rows(Shape shape, Network *net, const Learner *learner) noexcept nogil:
+    """The sum of each clause's rows."""
+    cdef int64_t width = width_of(shape, net), clause, lane, index
+    cdef const float *rows
+    cdef const float *row
+    cdef float *topics
+    cdef float *sentiments
+    cdef Negation negation
+    cdef f8 topic, sentiment
+    for lane in range(0, width, 8):
+        rows, topics, sentiments = learner.rows + lane, net.topics + lane, net.sentiments + lane
+        for clause in range(net.n_clauses):
+            topic = sentiment = f8_zero()
+            for index in range(learner.first_listed[clause], learner.first_listed[clause + 1]):
+                row = rows + net.listed[index] * (2 * width)
+                topic = f8_add(topic, f8_load(row))
+                sentiment = f8_add(sentiment, f8_load(row + width))
+            f8_store(topics + clause * width, topic)
+            f8_store(sentiments + clause * width, sentiment)
+        for index in range(net.n_negations):
+            negation = net.negations[index]
+            row, clause = rows + negation.row * 2 * width, negation.clause
+            topic, sentiment = f8_load(row), f8_load(row + width)
+            add_scaled(topics + clause * width, f8_splat(negation.topic), topic)
+            add_scaled(sentiments + clause * width, f8_splat(negation.sentiment), sentiment)
+
+
 cdef void read_window(
     Shape shape, Network *net, Learner *learner, const uint32_t *codes, int64_t n_tokens
 ) noexcept nogil:
@@ -72,7 +100,7 @@ cdef void read_window(
     cdef uint32_t stem_rows[WINDOW]
     cdef int32_t listed_before[WINDOW + 1]
     cdef const uint64_t *slots = net.slots
-    cdef const float *rows = net.rows
+    cdef const float *rows = learner.rows
     cdef const Word *words = net.words
     cdef const Word *word
     ask_for_words(net, codes, n_tokens)
@@ -105,7 +133,8 @@ cdef void read_window(
         learner.first_listed[clause] = listed_before[net.first_token[clause]]
     for token in range(count):
         prefetch(learner.row_rates + net.listed[token])
-    read_clauses(shape, net, learner.first_listed, 1 / (1 - learner.loss.dropout))
+    sum_rows(shape, net, learner)
+    read_clauses(shape, net, 1 / (1 - learner.loss.dropout))
 
 
 cdef inline void add_at_level(Network *net, float *table, int stride, f8 amount) noexcept nogil:
@@ -267,7 +296,7 @@ cdef void step_rows(Shape shape, Network *net, Learner *learner) noexcept nogil:
     cdef float rate
     cdef f8 topic, sentiment, scale, carry = f8_splat(net.constants.carry)
     for lane in range(0, width, 8):
-        rows = net.rows + lane
+        rows = learner.rows + lane
         for clause in range(net.n_clauses):
             cell, scale = clause * width + lane, f8_splat(net.scales[clause])
             topic = f8_load(learner.topics + cell)
@@ -330,12 +359,12 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
     cdef const uint32_t *window
     cdef Learner learner
     learner.loss, learner.n_aspects = targets.loss._asdict(), truth.shape[1] - 1
-    learner.seeds = <const Seed *>&seeds[0, 0]
+    learner.rows, learner.seeds = &rows[0, 0], <const Seed *>&seeds[0, 0]
     learner.row_rates, learner.lane_rates = &row_rates[0], &lane_rates[0]
     learner.dense = dense_parts(&gradients[0], width)
     cdef Network *net = new_network(
-        inputs.constants._asdict(), &words[0, 0], &slots[0], slots.shape[0], &rows[0, 0],
-        &dense[0], width, 2 * WINDOW + POOLS + 3
+        inputs.constants._asdict(), &words[0, 0], &slots[0], slots.shape[0], &dense[0], width,
+        2 * WINDOW + POOLS + 3
     )
     learner.pooled = net.spare
     learner.stars = learner.pooled + POOLS * width

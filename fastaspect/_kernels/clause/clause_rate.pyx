@@ -1,42 +1,60 @@
 """Runs ClauseRater's network over reviews, for their ratings or for their clauses."""
 
 from libc.math cimport NAN
-from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
 from fastaspect._kernels.clause.clause_forward cimport (
-    ATTENTION, COMMA, NEGATOR, OPINION, TONE, WINDOW, AnyWidth, Network, OneRegister, Shape, Word,
-    add_to, ask_for_words, cut_clauses, list_negations, new_network, pool_review, rate_review,
-    read_clauses, start_review, width_of
+    ATTENTION, COMMA, NEGATOR, OPINION, TONE, WINDOW, AnyWidth, Negation, Network, OneRegister,
+    Shape, Word, add_scaled, add_to, ask_for_words, cut_clauses, list_negations, new_network,
+    pool_review, rate_review, read_clauses, start_review, width_of
 )
 from fastaspect._kernels.clause.clause_table cimport find_row, home_slot, pair_key
 from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
 from fastaspect._kernels.common.simd cimport (
-    LANES, f8_load, f8_splat, f8_where_less, prefetch
+    LANES, f8, f8_load, f8_mul, f8_splat, f8_store, f8_where_less, prefetch
 )
 
 
-cdef Network *open_network(inputs, weights) except NULL:
+cdef extern from "whole_lanes.h" nogil:
+    ctypedef struct i8:
+        pass
+
+    i8 i8_zero()
+    i8 i8_add_shorts(i8 sums, const int16_t *source)
+    void i8_store(int32_t *target, i8 sums)
+    f8 f8_from_difference(const int32_t *later, const int32_t *earlier)
+    f8 f8_from_shorts(const int16_t *source)
+
+# Described in models/clause/network.py.
+cdef struct Summed:
+    const int16_t *rows
+    float step
+    uint32_t first_sum
+
+
+cdef Network *open_network(inputs, weights, Summed *summed) except NULL:
+    """Its spare memory has room for `sum_rows`, and after that for one row."""
     cdef const int32_t[:, ::1] words = inputs.words
     cdef const uint64_t[::1] slots = inputs.slots
-    cdef const float[:, ::1] rows = weights.rows
+    cdef const int16_t[:, ::1] rows = weights.rows
     cdef const float[::1] dense = weights.dense
+    summed[0] = Summed(&rows[0, 0], weights.step, weights.first_sum)
     return new_network(
-        inputs.constants._asdict(), &words[0, 0], &slots[0], slots.shape[0], &rows[0, 0],
-        &dense[0], rows.shape[1] // 2, 1
+        inputs.constants._asdict(), &words[0, 0], &slots[0], slots.shape[0], &dense[0],
+        rows.shape[1] // 2, 2 * (WINDOW + 1) + 1
     )
 
 
 cdef void list_rows(
-    Shape shape, Network *net, const uint32_t *codes, int64_t n_tokens, uint32_t first_sum
+    Shape shape, Network *net, Summed summed, const uint32_t *codes, int64_t n_tokens
 ) noexcept nogil:
-    """One row of `network.Summed` for each token: its pair's, or else its word's or its stem's."""
+    """One summed row for each token: its pair's, or else its word's or its stem's."""
     cdef int64_t token, n_marked = 0, stride = 2 * width_of(shape, net)
     cdef uint64_t previous = 0, starts, key, mask = net.slot_mask
     cdef uint32_t row
     cdef const uint64_t *slots = net.slots
-    cdef const float *rows = net.rows
     cdef const Word *words = net.words
     cdef const Word *word
     ask_for_words(net, codes, n_tokens)
@@ -48,28 +66,71 @@ cdef void list_rows(
         prefetch(slots + home_slot(key, mask))
         net.marked[n_marked] = token
         n_marked += (word.flags & (NEGATOR | COMMA) | starts) != 0
-        net.keys[token], net.listed[token] = key, previous + first_sum if previous else row
+        net.keys[token] = key
+        net.listed[token] = previous + summed.first_sum if previous else row
     net.n_marked = n_marked
     for token in range(n_tokens):
         row = find_row(slots, mask, net.keys[token])
         row |= net.listed[token] & -<uint32_t>(row == 0)
         net.listed[token] = row
-        prefetch(rows + row * stride)
+        prefetch(summed.rows + row * stride)
+
+
+cdef void sum_rows(Shape shape, Network *net, Summed summed, int64_t n_tokens) noexcept nogil:
+    """The sum of each clause's rows: a difference of running totals, which are exact."""
+    cdef int64_t width = width_of(shape, net), clause, token, lane, index, cell
+    cdef int32_t *totals = <int32_t *>net.spare  # before each token; the first stay 0
+    cdef const int32_t *start
+    cdef const int32_t *end
+    cdef const int16_t *row
+    cdef Negation negation
+    cdef i8 topic, sentiment
+    cdef f8 step = f8_splat(summed.step)
+    for lane in range(0, width, 8):
+        topic = sentiment = i8_zero()
+        for token in range(n_tokens):
+            row = summed.rows + net.listed[token] * (2 * width) + lane
+            topic, sentiment = i8_add_shorts(topic, row), i8_add_shorts(sentiment, row + width)
+            i8_store(totals + (2 * token + 2) * LANES, topic)
+            i8_store(totals + (2 * token + 3) * LANES, sentiment)
+        for clause in range(net.n_clauses):
+            start = totals + 2 * LANES * net.first_token[clause]
+            end, cell = totals + 2 * LANES * net.first_token[clause + 1], clause * width + lane
+            f8_store(net.topics + cell, f8_mul(f8_from_difference(end, start), step))
+            f8_store(
+                net.sentiments + cell, f8_mul(f8_from_difference(end + LANES, start + LANES), step)
+            )
+        for index in range(net.n_negations):
+            negation = net.negations[index]
+            row = summed.rows + negation.row * (2 * width) + lane
+            cell = negation.clause * width + lane
+            add_scaled(
+                net.topics + cell, f8_splat(negation.topic * summed.step), f8_from_shorts(row)
+            )
+            add_scaled(
+                net.sentiments + cell,
+                f8_splat(negation.sentiment * summed.step),
+                f8_from_shorts(row + width),
+            )
+
+
+cdef void read_shaped(
+    Shape shape, Network *net, Summed summed, const uint32_t *codes, int n_tokens
+) noexcept nogil:
+    list_rows(shape, net, summed, codes, n_tokens)
+    cut_clauses(net, codes, n_tokens)
+    list_negations(net, codes, NULL)
+    sum_rows(shape, net, summed, n_tokens)
+    read_clauses(shape, net, 1)
 
 
 cdef void read_window(
-    Network *net, const uint32_t *codes, int n_tokens, uint32_t first_sum
+    Network *net, Summed summed, const uint32_t *codes, int n_tokens
 ) noexcept nogil:
     if net.width == LANES:
-        list_rows(<OneRegister>NULL, net, codes, n_tokens, first_sum)
+        read_shaped(<OneRegister>NULL, net, summed, codes, n_tokens)
     else:
-        list_rows(<AnyWidth>NULL, net, codes, n_tokens, first_sum)
-    cut_clauses(net, codes, n_tokens)
-    list_negations(net, codes, NULL)
-    if net.width == LANES:
-        read_clauses(<OneRegister>NULL, net, net.first_token, 1)
-    else:
-        read_clauses(<AnyWidth>NULL, net, net.first_token, 1)
+        read_shaped(<AnyWidth>NULL, net, summed, codes, n_tokens)
 
 
 def rate(
@@ -80,9 +141,9 @@ def rate(
     cdef const int64_t[::1] offsets = inputs.offsets
     cdef const int8_t[::1] sides = inputs.sides
     cdef float heading_shift = inputs.heading_shift
-    cdef uint32_t first_sum = weights.first_sum
-    cdef Network *net = open_network(inputs, weights)
-    cdef float *mentions = net.spare
+    cdef Summed summed
+    cdef Network *net = open_network(inputs, weights, &summed)
+    cdef float *mentions = net.spare + 2 * (WINDOW + 1) * net.width
     cdef int64_t index, start, stop
     cdef int width = net.width, lane, clause
     net.heading_shift = heading_shift
@@ -93,7 +154,7 @@ def rate(
             memset(mentions, 0, width * sizeof(float))
             while start < stop:
                 net.sides = &sides[start] if sides.shape[0] else NULL
-                read_window(net, &codes[start], min(stop - start, <int64_t>WINDOW), first_sum)
+                read_window(net, summed, &codes[start], min(stop - start, <int64_t>WINDOW))
                 for clause in range(net.n_clauses):
                     for lane in range(0, width, 8):
                         add_to(mentions + lane, f8_where_less(
@@ -131,8 +192,8 @@ def find_mentions(
     cdef const int64_t[::1] offsets = inputs.offsets
     cdef const int8_t[::1] sides = inputs.sides
     cdef float heading_shift = inputs.heading_shift
-    cdef uint32_t first_sum = weights.first_sum
-    cdef Network *net = open_network(inputs, weights)
+    cdef Summed summed
+    cdef Network *net = open_network(inputs, weights, &summed)
     cdef int64_t review, start, stop, count = 0
     cdef int clause, aspect, cell
     net.heading_shift = heading_shift
@@ -142,7 +203,7 @@ def find_mentions(
             start_review(net)
             while start < stop:
                 net.sides = &sides[start] if sides.shape[0] else NULL
-                read_window(net, &codes[start], min(stop - start, <int64_t>WINDOW), first_sum)
+                read_window(net, summed, &codes[start], min(stop - start, <int64_t>WINDOW))
                 for clause in range(net.n_clauses):
                     for aspect in range(n_aspects):
                         cell = clause * net.width + 1 + aspect

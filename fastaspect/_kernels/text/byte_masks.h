@@ -40,12 +40,27 @@ static inline uint64_t lower_case(uint64_t bytes) {
 
 typedef struct { uint64_t letters, capitals, spaces, punctuation; } ByteMasks;
 
-#if defined(__SSE2__) || defined(_M_X64)
+#if defined(__AVX2__)
+#include <immintrin.h>
+#define MASK_STEP 32
+typedef __m256i Found;
+
+/* The bytes from `first` to `last`, which the sum moves to the lowest signed values. */
+static inline Found bytes_between(const uint8_t *at, int first, int last) {
+    __m256i bytes = _mm256_loadu_si256((const __m256i *)at);
+    __m256i moved = _mm256_add_epi8(bytes, _mm256_set1_epi8((char)(128 - first)));
+    return first == last
+        ? _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8((char)first))
+        : _mm256_cmpgt_epi8(_mm256_set1_epi8((char)(last - first - 127)), moved);
+}
+static inline Found either(Found a, Found b) { return _mm256_or_si256(a, b); }
+static inline uint64_t bits_of(Found found) { return (uint32_t)_mm256_movemask_epi8(found); }
+
+#elif defined(__SSE2__) || defined(_M_X64)
 #include <emmintrin.h>
 #define MASK_STEP 16
 typedef __m128i Found;
 
-/* The bytes from `first` to `last`, which the sum moves to the lowest signed values. */
 static inline Found bytes_between(const uint8_t *at, int first, int last) {
     __m128i bytes = _mm_loadu_si128((const __m128i *)at);
     __m128i moved = _mm_add_epi8(bytes, _mm_set1_epi8((char)(128 - first)));

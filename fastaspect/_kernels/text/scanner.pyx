@@ -14,6 +14,7 @@ from libc.string cimport memcmp, memcpy, memset
 from fastaspect._kernels.common.codes cimport (
     ALL_CAPITALS, CAPITALISED, FLAG_BITS, FLAG_MASK, SENTENCE_START
 )
+from fastaspect._kernels.common.simd cimport prefetch
 from fastaspect._kernels.text.cleaning cimport PADDING, Cleaned, clean, is_digit, is_letter
 
 cdef extern from "byte_masks.h" nogil:
@@ -45,9 +46,6 @@ cdef extern from *:
     }
     """
     void* zeroed_table(size_t size) nogil
-
-cdef extern from "simd.h" nogil:
-    void prefetch(const void* address)
 
 cpdef enum Kind:
     SPACE = 1

@@ -74,6 +74,15 @@ class Weights(NamedTuple):
     def width(self) -> int:
         return int(self.rows.shape[1]) // 2
 
+    def finest_step(self) -> float:
+        """The step to round the rows to. The sum of three then fits into 16 bits."""
+        largest = max(-float(self.rows.min()), float(self.rows.max()))
+        return float(np.float32(max(largest / _LARGEST_STEP_COUNT, _FINEST_STEP)))
+
+    def in_steps(self, step: float) -> NDArray[np.int16]:
+        steps = self.rows / np.float32(step)
+        return np.rint(steps, out=steps).astype(np.int16)
+
     def copy(self) -> "Weights":
         copy = Weights(*(aligned_zeros(*part.shape) for part in self))
         copy.rows[:], copy.dense[:] = self
@@ -93,25 +102,23 @@ class Summed(NamedTuple):
     """Weights for rating, in which one row holds all that a token adds.
 
     A pair's row includes its second word's and that word's stem's. A word's own row is as it was,
-    for negations, and its sum with its stem's lies `first_sum` rows further on.
+    for negations, and its sum with its stem's lies `first_sum` rows further on. Rows are counted
+    in steps, so that twice as many fit into a cache.
     """
 
-    rows: Floats32
-    dense: Floats32
+    rows: NDArray[np.int16]
+    step: float
     first_sum: int
+    dense: Floats32
 
     @classmethod
-    def of(cls, weights: Weights, vocabulary: Vocabulary) -> "Summed":
-        own, first_pair, stems = weights.rows, vocabulary.first_pair, vocabulary.stem_rows
-        rows = aligned_zeros(len(own) + len(stems), own.shape[1])
-        words, pairs = rows[len(own) :], rows[first_pair : len(own)]
-        rows[:first_pair] = own[:first_pair]
-        # The rows are known to exist, and in its default mode `take` fills a copy first.
-        own.take(stems, axis=0, out=words, mode="clip")
-        words += own[: len(stems)]
-        words.take(vocabulary.pairs[:, 1], axis=0, out=pairs, mode="clip")
-        pairs += own[first_pair:]
-        return cls(rows, weights.dense, len(own))
+    def of(cls, weights: Weights, vocabulary: Vocabulary, step: float) -> "Summed":
+        size, first_pair, stems = len(vocabulary), vocabulary.first_pair, vocabulary.stem_rows
+        rows = aligned_zeros(size + len(stems), weights.width).view(np.int16)
+        rows[:size] = weights.in_steps(step)
+        rows[size:] = rows[: len(stems)] + rows.take(stems, axis=0)
+        rows[first_pair:size] += rows[size:].take(vocabulary.pairs[:, 1], axis=0)
+        return cls(rows, step, size, weights.dense)
 
     @property
     def width(self) -> int:
@@ -220,17 +227,13 @@ class Network:
     @classmethod
     def rounded(cls, vocabulary: Vocabulary, constants: Constants, weights: Weights) -> "Network":
         """Round the rows in place, so that saving them loses nothing."""
-        rows = weights.rows
-        largest = max(-float(rows.min()), float(rows.max()))
-        step = np.float32(max(largest / _LARGEST_STEP_COUNT, _FINEST_STEP))
-        rows /= step
-        np.rint(rows, out=rows)
-        rows *= step
-        return cls(vocabulary, constants, weights, float(step))
+        step = weights.finest_step()
+        np.multiply(weights.in_steps(step), np.float32(step), out=weights.rows)
+        return cls(vocabulary, constants, weights, step)
 
     @cached_property
     def summed(self) -> Summed:
-        return Summed.of(self.weights, self.vocabulary)
+        return Summed.of(self.weights, self.vocabulary, self.step)
 
     def inputs(self, tokens: Tokens, n_jobs: int | None = None) -> Inputs:
         return Inputs.of(tokens, self.vocabulary, self.constants, n_jobs)
@@ -239,7 +242,7 @@ class Network:
         return {
             **self.vocabulary.pack(),
             "constants": np.array(self.constants, np.float64),
-            "rows": np.rint(self.weights.rows / np.float32(self.step)).astype(np.int16),
+            "rows": self.weights.in_steps(self.step),
             "row_step": self.step,
             "dense": self.weights.dense,
         }

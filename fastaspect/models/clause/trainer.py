@@ -179,7 +179,7 @@ class Trainer:
     def validate(self, n_jobs: int | None = None) -> Floats32:
         """The averaged network's outputs for the held-out reviews."""
         overall, lanes = self._targets.overall, self._targets.ratings.shape[1]
-        summed = Summed.of(self.average, self._schedule.vocabulary)
+        summed = Summed.of(self.average, self._schedule.vocabulary, self.average.finest_step())
         return run_in_steps(self._inputs, summed, self._fold.held_out, overall, lanes, n_jobs)
 
     def _seed(self) -> int:
