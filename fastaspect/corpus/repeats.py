@@ -9,7 +9,6 @@ from fastaspect._kernels.text.review_sums import hash_reviews, hash_words
 from fastaspect._utils.arrays import Ints, shard_rows
 from fastaspect._utils.threads import map_shards
 from fastaspect.text.flat import Tokens
-from fastaspect.text.word_index import Lines
 
 Fingerprints: TypeAlias = NDArray[np.uint64]
 
@@ -24,7 +23,7 @@ def fingerprints(tokens: Tokens, n_jobs: int | None = None) -> Fingerprints:
     Letter case and spacing make no difference.
     """
     of_words = np.empty(len(tokens.words), np.uint64)
-    hash_words(Lines.of(tokens.words).text, of_words)
+    hash_words(tokens.lines.text, of_words)
     prints = np.empty(len(tokens.offsets) - 1, np.uint64)
 
     def fill(rows: tuple[int, int]) -> None:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,6 +29,7 @@ from fastaspect._utils.limits import check_limit
 from fastaspect._utils.storage import Record, pack_strings
 from fastaspect.errors import InputError
 from fastaspect.text.languages import AUTO
+from fastaspect.text.word_index import Lines
 
 # A token's code is its word's id above FLAG_BITS flags, which _kernels/common/codes.pxd defines.
 MAX_WORDS = 1 << (32 - FLAG_BITS)
@@ -56,6 +58,11 @@ class Tokens:
         check_limit("the number of distinct words", len(self.words), MAX_WORDS)
         read_only(self.codes)
         read_only(self.offsets)
+
+    @cached_property
+    def lines(self) -> Lines:
+        """The words as kernels read them."""
+        return Lines.of(self.words)
 
     def codes_of_languages(self) -> Codes:
         size = len(self.offsets) - 1

@@ -23,7 +23,7 @@ from fastaspect.text.languages import AUTO, check_language, clause_roles, has_wo
 from fastaspect.text.segmenter import remove_cuts, with_cuts
 from fastaspect.text.word_index import Lines, Numbering, WordIndex
 
-_BATCH_CHARACTERS = 1 << 20
+_BATCH_CHARACTERS = 1 << 22
 
 
 def tokenize(

@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from fastaspect._kernels.clause.clause_table cimport (
     DISPLACED, VALUE_BITS, VALUE_MASK, find_row, find_slot, home_slot, pair_key
 )
-from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
+from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS, SENTENCE_START
 
 
 cdef extern from "simd.h" nogil:
@@ -23,20 +23,21 @@ def count_words(const uint32_t[::1] codes, int64_t[::1] counts):
             counts[codes[token] >> FLAG_BITS] += 1
 
 
-def find_reviews(
+def find_headed(
     const uint32_t[::1] codes,
     const int64_t[::1] offsets,     # of the reviews to search
-    const uint8_t[::1] wanted,      # 1 for each word to look for
-    uint8_t[::1] found,             # OUT 1 for each review that holds one
+    const uint8_t[::1] is_heading,  # 1 for each word that can be a heading
+    const uint8_t[::1] is_colon,
+    uint8_t[::1] found,             # INOUT 1 for each review that may have a heading
 ):
+    """A heading comes before a colon or a new sentence."""
     cdef int64_t review, token
-    cdef uint8_t any_wanted
     with nogil:
         for review in range(found.shape[0]):
-            any_wanted = 0
-            for token in range(offsets[review], offsets[review + 1]):
-                any_wanted |= wanted[codes[token] >> FLAG_BITS]
-            found[review] = any_wanted
+            for token in range(offsets[review] + 1, offsets[review + 1]):
+                if is_heading[codes[token - 1] >> FLAG_BITS]:
+                    if is_colon[codes[token] >> FLAG_BITS] or codes[token] & SENTENCE_START:
+                        found[review] = 1
 
 
 def count_pairs(const uint32_t[::1] codes, const int32_t[::1] symbols, uint64_t[::1] slots):

@@ -151,6 +151,16 @@ cdef inline void start_review(Network *net) noexcept nogil:
     net.all_clauses = net.all_tokens = net.n_clauses = net.n_marked = net.n_negations = 0
 
 
+cdef inline void ask_for_review(
+    const uint32_t[::1] codes, const int8_t[::1] sides, const int64_t[::1] offsets, int64_t review
+) noexcept nogil:
+    cdef int64_t token, start = offsets[review], stop = min(offsets[review + 1], start + 512)
+    for token in range(start, stop, 16):
+        prefetch(&codes[token])
+    for token in range(start, stop if sides.shape[0] else start, 64):
+        prefetch(&sides[token])
+
+
 cdef inline void ask_for_words(
     const Network *net, const uint32_t *codes, int64_t n_tokens
 ) noexcept nogil:

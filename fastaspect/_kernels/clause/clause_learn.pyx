@@ -8,9 +8,9 @@ from libc.string cimport memset
 from fastaspect._kernels.clause.clause_forward cimport (
     ATTENTION, COMMA, DIRECT, HIDDEN, HIDDEN_REGISTERS, NEGATOR, OPENING, OPINION, POOLS,
     SEED_SHIFT, SENTIMENT_BAG, STRENGTH, TONE, TOPIC_BAG, WINDOW, AnyWidth, Dense, Negation,
-    Network, OneRegister, Shape, Word, add_scaled, add_to, ask_for_words, at_level, cut_clauses,
-    dense_parts, direct_terms, except_first_lane, list_negations, new_network, normalise,
-    pool_review, rate_review, read_clauses, start_review, width_of
+    Network, OneRegister, Shape, Word, add_scaled, add_to, ask_for_review, ask_for_words, at_level,
+    cut_clauses, dense_parts, direct_terms, except_first_lane, list_negations, new_network,
+    normalise, pool_review, rate_review, read_clauses, start_review, width_of
 )
 from fastaspect._kernels.clause.clause_table cimport find_row, home_slot, pair_key
 from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
@@ -354,7 +354,7 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
     cdef const float[::1] row_rates = rates.rows, lane_rates = rates.lanes
     cdef const float[::1] dense_rates = rates.dense
     cdef float[::1] gradients = rates.dense_gradients, squares = rates.dense_squares
-    cdef int width = rows.shape[1] // 2, lane, token, n_tokens
+    cdef int width = rows.shape[1] // 2, lane, n_tokens
     cdef int64_t index, review, coming
     cdef const uint32_t *window
     cdef Learner learner
@@ -381,10 +381,7 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
                 coming = reviews[index + 1]
                 prefetch(&truth[coming, 0])
                 prefetch(&overall[coming])
-                for token in range(0, min(offsets[coming + 1] - offsets[coming], 256), 16):
-                    prefetch(&codes[offsets[coming] + token])
-                    if sides.shape[0]:
-                        prefetch(&sides[offsets[coming] + token])
+                ask_for_review(codes, sides, offsets, coming)
             review = reviews[index]
             n_tokens = min(offsets[review + 1] - offsets[review], <int64_t>WINDOW)
             start_review(net)

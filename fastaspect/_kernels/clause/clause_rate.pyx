@@ -7,10 +7,10 @@ from libc.string cimport memset
 
 from fastaspect._kernels.clause.clause_forward cimport (
     ATTENTION, COMMA, NEGATOR, OPINION, TONE, WINDOW, AnyWidth, Negation, Network, OneRegister,
-    Shape, Word, add_scaled, add_to, ask_for_words, cut_clauses, list_negations, new_network,
-    pool_review, rate_review, read_clauses, start_review, width_of
+    Shape, Word, add_scaled, add_to, ask_for_review, ask_for_words, cut_clauses, list_negations,
+    new_network, pool_review, rate_review, read_clauses, start_review, width_of
 )
-from fastaspect._kernels.clause.clause_table cimport find_row, home_slot, pair_key
+from fastaspect._kernels.clause.clause_table cimport find_row_from, home_slot, pair_key
 from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_load, f8_mul, f8_splat, f8_store, f8_where_less, prefetch
@@ -52,8 +52,8 @@ cdef void list_rows(
 ) noexcept nogil:
     """One summed row for each token: its pair's, or else its word's or its stem's."""
     cdef int64_t token, n_marked = 0, stride = 2 * width_of(shape, net)
-    cdef uint64_t previous = 0, starts, key, mask = net.slot_mask
-    cdef uint32_t row
+    cdef uint64_t previous = 0, starts, key, home, row, mask = net.slot_mask
+    cdef uint32_t homes[WINDOW]
     cdef const uint64_t *slots = net.slots
     cdef const Word *words = net.words
     cdef const Word *word
@@ -62,16 +62,14 @@ cdef void list_rows(
         word, starts = words + (codes[token] >> FLAG_BITS), codes[token] & CLAUSE_START
         # No pair spans the tokenizer's clauses. Key 0 has no row.
         key = pair_key(previous, word.row) & (starts - 1)
-        previous, row = word.row, word.stem_row
-        prefetch(slots + home_slot(key, mask))
-        net.marked[n_marked] = token
+        home, previous = home_slot(key, mask), word.row
+        prefetch(slots + home)
+        net.listed[token] = max(word.stem_row, word.row + summed.first_sum & -(word.row != 0))
+        net.keys[token], homes[token], net.marked[n_marked] = key, home, token
         n_marked += (word.flags & (NEGATOR | COMMA) | starts) != 0
-        net.keys[token] = key
-        net.listed[token] = previous + summed.first_sum if previous else row
     net.n_marked = n_marked
     for token in range(n_tokens):
-        row = find_row(slots, mask, net.keys[token])
-        row |= net.listed[token] & -<uint32_t>(row == 0)
+        row = find_row_from(slots, mask, net.keys[token], homes[token], net.listed[token])
         net.listed[token] = row
         prefetch(summed.rows + row * stride)
 
@@ -149,6 +147,8 @@ def rate(
     net.heading_shift = heading_shift
     with nogil:
         for index in range(reviews.shape[0]):
+            if index + 1 < reviews.shape[0]:
+                ask_for_review(codes, sides, offsets, reviews[index + 1])
             start, stop = offsets[reviews[index]], offsets[reviews[index] + 1]
             start_review(net)
             memset(mentions, 0, width * sizeof(float))

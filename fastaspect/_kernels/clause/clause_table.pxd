@@ -27,10 +27,16 @@ cdef inline uint64_t find_slot(const uint64_t *slots, uint64_t mask, uint64_t ke
     return slot
 
 
+cdef inline uint64_t find_row_from(
+    const uint64_t *slots, uint64_t mask, uint64_t key, uint64_t home, uint64_t otherwise
+) noexcept nogil:
+    """The key's row, if it has one. Its home nearly always settles that, with no branch."""
+    cdef uint64_t rest = slots[home] ^ key << VALUE_BITS
+    cdef uint64_t matches = -<uint64_t>(rest - 1 < VALUE_MASK)
+    if rest & ~matches & DISPLACED:
+        return slots[find_slot(slots, mask, key)] & ROW_MASK or otherwise
+    return otherwise ^ (otherwise ^ rest & ROW_MASK) & matches
+
+
 cdef inline uint64_t find_row(const uint64_t *slots, uint64_t mask, uint64_t key) noexcept nogil:
-    """The key's row, or 0. The home slot nearly always settles it, so the branch is predictable."""
-    cdef uint64_t entry = slots[home_slot(key, mask)]
-    cdef uint64_t matches = -<uint64_t>(entry >> VALUE_BITS == key)
-    if entry & ~matches & DISPLACED:
-        return slots[find_slot(slots, mask, key)] & ROW_MASK
-    return entry & matches & ROW_MASK
+    return find_row_from(slots, mask, key, home_slot(key, mask), 0)

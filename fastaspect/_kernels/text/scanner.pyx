@@ -24,6 +24,7 @@ cdef extern from "byte_masks.h" nogil:
     uint64_t lowest_bit(uint64_t bits)
     uint64_t highest_bit(uint64_t bits)
     uint64_t eight_bytes(const uint8_t* at)
+    uint64_t top_bits_between(uint64_t bytes, int first, int last)
     uint64_t lower_case(uint64_t bytes)
 
 cdef extern from *:
@@ -71,6 +72,7 @@ cdef enum:
     N_BLOCKS = 0x110000 // BLOCK
     END = 0  # Follows each text, and is a space like any other NUL.
 
+cdef uint64_t TOP_BITS = 0x8080808080808080ULL
 cdef uint32_t LONG_WORD = 0xFFFFFFFFU  # Four bytes that UTF-8 never holds.
 cdef bytes ALL_SPACES = bytes([SPACE]) * BLOCK
 # For each size, the bits of a word's first and second eight bytes.
@@ -487,6 +489,12 @@ cdef class Scanner:
         cdef int previous = SPACE
         cdef Character here
         cdef uint32_t flags = 0
+        # Most such words start with a few plain letters, which are skipped at once.
+        cdef uint64_t others = ~top_bits_between(eight_bytes(start + 1), c'a', c'z') & TOP_BITS
+        if is_letter(start[0]):
+            capitals, letters = start[0] <= c'Z', 1 + (lowest_bit(others | 1ULL << 63) >> 3)
+            flags, lower_run = CAPITALISED * capitals, letters - capitals
+            at, previous = start + letters, LOWER
         while True:
             here = self.character(at)
             if here.kind == LOWER:

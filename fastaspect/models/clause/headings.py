@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect._kernels.clause.clause_constants import ROLE_SHIFT
-from fastaspect._kernels.clause.clause_counts import find_reviews
+from fastaspect._kernels.clause.clause_counts import find_headed
 from fastaspect._kernels.general.segments import Role, Section
 from fastaspect._utils.arrays import Ids, offsets_of, row_of_each, shard_rows, take_rows
 from fastaspect._utils.threads import map_shards
@@ -19,7 +19,7 @@ HEADING_REACH = 10
 SIDE_PARTS = 100
 ROLE_FLAGS = {word: role << ROLE_SHIFT for word, role in ENGLISH_ROLES.items()}
 _ROLE_MASK = 7
-_SHARD_TOKENS = 1 << 20
+_SHARD_TOKENS = 1 << 21
 
 
 def find_sides(tokens: Tokens, flags: Ids, n_jobs: int | None) -> NDArray[np.int8]:
@@ -32,11 +32,12 @@ def find_sides(tokens: Tokens, flags: Ids, n_jobs: int | None) -> NDArray[np.int
     if not is_heading.any():
         return np.zeros(0, np.int8)
     sides = np.zeros(len(tokens.codes), np.int8)
+    is_colon = (roles == int(Role.COLON)).view(np.uint8)
 
     def mark(rows: tuple[int, int]) -> None:
-        # Few reviews have such a word, and only those are cut into clauses.
-        found = np.empty(rows[1] - rows[0], np.uint8)
-        find_reviews(tokens.codes, tokens.offsets[rows[0] : rows[1] + 1], is_heading, found)
+        # Few reviews may have a heading, and only those are cut into clauses.
+        found = np.zeros(rows[1] - rows[0], np.uint8)
+        find_headed(tokens.codes, tokens.offsets[rows[0] :], is_heading, is_colon, found)
         reviews = rows[0] + np.flatnonzero(found)
         starts = tokens.offsets[reviews]
         offsets = offsets_of(tokens.offsets[reviews + 1] - starts)

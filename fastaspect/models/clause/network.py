@@ -158,7 +158,7 @@ class Inputs(NamedTuple):
     def of(
         cls, tokens: Tokens, vocabulary: Vocabulary, constants: Constants, n_jobs: int | None = None
     ) -> "Inputs":
-        words = vocabulary.describe(tokens.words, n_jobs)
+        words = vocabulary.describe(tokens.lines, n_jobs)
         sides = find_sides(tokens, words[:, 3], n_jobs)
         return cls(tokens.codes, tokens.offsets, words, vocabulary.slots, constants, sides)
 
@@ -200,7 +200,7 @@ def run_in_steps(
 
 def step_size(width: int) -> int:
     """The number of tokens that one call of a kernel gets through quickly."""
-    return (1 << 22) // width
+    return (1 << 23) // width
 
 
 def work_until(reviews: Ints, offsets: Ints) -> Ints:

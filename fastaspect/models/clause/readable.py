@@ -8,7 +8,6 @@ from fastaspect._utils.arrays import Floats32
 from fastaspect.models.base.unread import UNKNOWN_WORDS, Unread, sampled_sums
 from fastaspect.models.clause.vocabulary import Vocabulary
 from fastaspect.text.flat import Tokens
-from fastaspect.text.word_index import Lines
 
 # About this share of another language's text is words that the model has never seen.
 _FOREIGN_UNKNOWN = 0.8
@@ -39,6 +38,6 @@ class LanguageTest:
         return cls(vocabulary, odds.astype(np.float32))
 
     def unread(self, tokens: Tokens) -> Unread:
-        odds = sampled_sums(tokens, self.odds.take(self.vocabulary.rows(Lines.of(tokens.words))))
+        odds = sampled_sums(tokens, self.odds.take(self.vocabulary.rows(tokens.lines)))
         unread = (odds + _PRIOR_ODDS <= 0) | (np.diff(tokens.offsets) == 0)
         return Unread.of(unread, tokens, UNKNOWN_WORDS)

@@ -6,6 +6,7 @@ from fastaspect._utils.arrays import Floats, Floats32
 from fastaspect.models.base.results import RatedPhrase
 from fastaspect.models.clause.evidence import clause_stars
 from fastaspect.models.clause.network import Network
+from fastaspect.text.word_index import Lines
 
 _MOST_WORDS = 5000
 # Past this lead in logits, a clause is surely about the aspect, and frequency decides the order.
@@ -19,7 +20,7 @@ class Typical:
         self._network, self._lane = network, aspect + 1
         vocabulary = network.vocabulary
         self._words = vocabulary.words[:_MOST_WORDS]
-        own, stem = network.weights.rows[vocabulary.describe(self._words)[:-1, :2].T]
+        own, stem = network.weights.rows[vocabulary.describe(Lines.of(self._words))[:-1, :2].T]
         is_word = np.array([any(map(str.isalpha, word)) for word in self._words], np.bool_)
         self._frequency = np.log1p(vocabulary.counts[:_MOST_WORDS]) * is_word
         # A stem alone is not enough: "interesting" is not about the internet.

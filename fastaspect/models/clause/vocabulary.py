@@ -26,7 +26,6 @@ Slots: TypeAlias = NDArray[np.uint64]
 MAX_FEATURES = (1 << SYMBOL_BITS) - 1
 
 _BLOCK = 1 << 14
-_SHARD_WORDS = 1 << 14
 # Pairs are counted in an even sample of the tokens. It grows with the number of features, so that
 # the last pair to be chosen is still seen several times, up to a size that bounds the table's memory.
 _FEWEST_FOR_PAIRS, _TOKENS_A_FEATURE, _TOKENS_FOR_PAIRS = 1 << 22, 32, 1 << 25
@@ -74,7 +73,7 @@ class Vocabulary:
     @cached_property
     def stem_rows(self) -> Ids:
         """For row 0 and each word's row, the row of its stem if that is another word."""
-        return np.roll(self.describe(self.words)[:, 1], 1)
+        return np.roll(self.describe(Lines.of(self.words))[:, 1], 1)
 
     @cached_property
     def slots(self) -> Slots:
@@ -98,19 +97,13 @@ class Vocabulary:
         """The row that each word's row has under a negation, or 0."""
         return np.where((rows > 0) & (rows <= self.n_negated), rows + len(self.words), 0)
 
-    def describe(self, words: Sequence[str], n_jobs: int | None = None) -> Ids:
+    def describe(self, words: Lines, n_jobs: int | None = None) -> Ids:
         """A `Word` of clause_forward.pxd for each word, and a blank one so that there is one."""
-        table = np.zeros((len(words) + 1, 4), np.int32)
-        rows, stem_rows, flags = self._indexes
-
-        def fill(start: int) -> None:
-            lines = Lines.of(words[start : start + _SHARD_WORDS])
-            own, stem = rows.find(lines), stem_rows.find(lines, self.spelling.stem_length)
-            negated = self.negated_rows(np.where(stem > 0, stem, own))
-            columns = own, stem * (stem != own), negated, flags.find(lines)
-            np.stack(columns, axis=1, out=table[start : start + lines.n_words])
-
-        map_shards(fill, range(0, len(words), _SHARD_WORDS), n_jobs)
+        searches = zip(self._indexes, (None, self.spelling.stem_length, None), strict=True)
+        own, stem, flags = map_shards(lambda s: s[0].find(words, s[1]), searches, n_jobs)
+        table = aligned_zeros(words.n_words + 1, 4).view(np.int32)
+        negated = self.negated_rows(np.where(stem > 0, stem, own))
+        np.stack([own, stem * (stem != own), negated, flags], axis=1, out=table[:-1])
         return table
 
     def pack(self) -> dict[str, Any]:
@@ -145,7 +138,7 @@ def choose_vocabulary(
     Ties go by spelling, so the order of the corpus's words does not matter.
     """
     numbering = Numbering()
-    own = numbering.add(Lines.of(tokens.words))
+    own = numbering.add(tokens.lines)
     stems = numbering.add(Lines.of(spelling.stems(tokens.words)))
     # Both are by number, where 0 is a word that the corpus lacks.
     alone = np.bincount(own, occurring := _count_words(tokens, n_jobs), 1 + numbering.n_words)
