@@ -7,13 +7,13 @@ from libc.string cimport memset
 
 from fastaspect._kernels.clause.clause_forward cimport (
     ATTENTION, COMMA, NEGATOR, OPINION, TONE, WINDOW, AnyWidth, Negation, Network, OneRegister,
-    Shape, Word, add_scaled, add_to, ask_for_review, ask_for_words, cut_clauses, list_negations,
+    Shape, Word, add_scaled, ask_for_review, ask_for_words, cut_clauses, list_negations,
     new_network, pool_review, rate_review, read_clauses, start_review, width_of
 )
 from fastaspect._kernels.clause.clause_table cimport find_row_from, home_slot, pair_key
 from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
 from fastaspect._kernels.common.simd cimport (
-    LANES, f8, f8_load, f8_mul, f8_splat, f8_store, f8_where_less, prefetch
+    LANES, f8, f8_add, f8_load, f8_mul, f8_splat, f8_store, f8_where_less, prefetch
 )
 
 
@@ -131,6 +131,17 @@ cdef void read_window(
         read_shaped(<AnyWidth>NULL, net, summed, codes, n_tokens)
 
 
+cdef void count_mentions(const Network *net, float *mentions) noexcept nogil:
+    cdef int64_t lane, clause
+    cdef f8 count, topic, least = f8_splat(net.constants.mention)
+    for lane in range(0, net.width, 8):
+        count = f8_load(mentions + lane)
+        for clause in range(net.n_clauses):
+            topic = f8_load(net.topics + clause * net.width + lane)
+            count = f8_add(count, f8_where_less(least, topic, f8_splat(1)))
+        f8_store(mentions + lane, count)
+
+
 def rate(
     inputs, weights, const int64_t[::1] reviews, const double[::1] overall, float[:, :, ::1] out
 ):
@@ -143,7 +154,7 @@ def rate(
     cdef Network *net = open_network(inputs, weights, &summed)
     cdef float *mentions = net.spare + 2 * (WINDOW + 1) * net.width
     cdef int64_t index, start, stop
-    cdef int width = net.width, lane, clause
+    cdef int width = net.width, lane
     net.heading_shift = heading_shift
     with nogil:
         for index in range(reviews.shape[0]):
@@ -155,13 +166,7 @@ def rate(
             while start < stop:
                 net.sides = &sides[start] if sides.shape[0] else NULL
                 read_window(net, summed, &codes[start], min(stop - start, <int64_t>WINDOW))
-                for clause in range(net.n_clauses):
-                    for lane in range(0, width, 8):
-                        add_to(mentions + lane, f8_where_less(
-                            f8_splat(net.constants.mention),
-                            f8_load(net.topics + clause * width + lane),
-                            f8_splat(1),
-                        ))
+                count_mentions(net, mentions)
                 start += WINDOW
             pool_review(net)
             rate_review(net, overall[reviews[index]])
