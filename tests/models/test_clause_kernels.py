@@ -15,9 +15,10 @@ from fastaspect.models.clause.network import Constants, Inputs, Network, Outputs
 from fastaspect.models.clause.seeding import Seeding
 from fastaspect.models.clause.spelling import Spelling
 from fastaspect.models.clause.trainer import Loss, Rates, Targets
-from fastaspect.models.clause.vocabulary import choose_vocabulary
+from fastaspect.models.clause.vocabulary import Vocabulary, choose_vocabulary
 from fastaspect.text import tokenize
-from tests.reference.clause import Reading, count_pairs, spelled
+from fastaspect.text.word_index import Lines
+from tests.reference.clause import Reading, count_pairs, merged, spelled
 
 WORDS = "room rooms roomy front desk clean cleanest not never the was and but , , . rude bed"
 SEEDS = [["room", "bed"], ["front desk"], ["clean", "bed"]]
@@ -29,13 +30,13 @@ def random_texts(lengths):
     return [" ".join(random.choice(WORDS.split(), length)) for length in lengths]
 
 
-def random_network(n_aspects):
+def random_network(n_aspects, pairs=(("front", "desk"),)):
     tokens = tokenize([*random_texts([900]), "front desk"], "en")
-    vocabulary, _ = choose_vocabulary(tokens, Spelling.of("en"), [("front", "desk")], 100)
+    vocabulary, _ = choose_vocabulary(tokens, Spelling.of("en"), list(pairs), 100)
     weights, random = Weights.zeros(len(vocabulary), n_aspects), np.random.default_rng(1)
     weights.rows[1:] = random.normal(0, 0.5, weights.rows[1:].shape)
     weights.dense[:] = random.normal(0, 0.2, weights.dense.shape)
-    return Network(vocabulary, Constants(), weights, 1.0)
+    return Network.rounded(vocabulary, Constants(), weights)
 
 
 def reading(network, tokens, review, weights=None):
@@ -49,7 +50,7 @@ def test_rating_matches_the_twin(simd, n_aspects):
     texts = [*random_texts([0, 1, 5, 40, 200, 2048, 4500]), "unheard-of cleanliness, not roomier"]
     tokens = tokenize(texts, "en")
     reviews = np.arange(len(texts), dtype=np.int64)
-    outputs = Outputs(*run(network.inputs(tokens), network.weights, reviews, OVERALL, lanes))
+    outputs = Outputs(*run(network.inputs(tokens), network.summed, reviews, OVERALL, lanes))
     for review, overall in enumerate(OVERALL):
         twin = reading(network, tokens, review)
         expected = [
@@ -80,7 +81,7 @@ def test_headings_match_the_twin(simd):
     sides = [[share for part in review for share in faded(*part)] for review in parts]
     inputs = network.inputs(tokens)
     assert inputs.sides.tolist() == [side for review in sides for side in review]
-    outputs = Outputs(*run(inputs, network.weights, np.arange(4, dtype=np.int64), OVERALL, 8))
+    outputs = Outputs(*run(inputs, network.summed, np.arange(4, dtype=np.int64), OVERALL, 8))
     for review, own in enumerate(sides):
         known = network.vocabulary, network.constants, *network.weights
         twin = Reading(spelled(tokens, review), *known, HEADING_SHIFT * np.array(own) / 100)
@@ -145,6 +146,49 @@ def test_a_step_follows_the_gradient_of_the_twin_loss(simd, n_aspects, overall):
             assert ours == pytest.approx(slope, rel=2e-3, abs=2e-3)
 
 
+def test_a_step_reads_only_the_tokens_that_are_kept(simd):
+    network = random_network(3, [("not", "clean"), ("clean", "room")])
+    tokens = tokenize(["not clean room"], "en")
+    inputs = Inputs.of(tokens, network.vocabulary, network.constants)
+    seeds, truth = np.array([[-1, -1, 0]], np.int32), np.full((1, 4), 5, np.float32)
+    targets = Targets(np.ones(1), truth, seeds, Loss(dropout=0.5))
+    own = inputs.words[:3, 0]
+    pairs = network.vocabulary.pair_rows(np.column_stack([own[:-1], own[1:]]))
+    assert pairs.all()
+    seen = set()
+    for seed in range(60):
+        after, dense = network.weights.copy(), network.weights.dense
+        ones = (np.ones(size, np.float32) for size in (len(after.rows), 2 * after.width))
+        rates = Rates(*ones, 0 * dense, 0 * dense, 1 + 0 * dense)
+        fastest(clause_learn).learn(inputs, after, targets, rates, np.zeros(1, np.int64), seed)
+        moved = (after.rows != network.weights.rows).any(axis=1)
+        kept = moved[own]
+        assert moved[pairs].tolist() == (kept[:-1] & kept[1:]).tolist()
+        assert moved[inputs.words[1:3, 2]].tolist() == kept[1:].tolist()
+        assert not moved[0]
+        seen.add(tuple(kept))
+    assert len(seen) == 8
+
+
+def test_merging_matches_the_twin(simd):
+    random = np.random.default_rng(3)
+    tables = random.normal(size=(3, 50, 32)).astype(np.float32)
+    shares = random.uniform(0.5, 1, 50).astype(np.float32)
+    expected = merged(*tables, shares)
+    fastest(clause_learn).merge(*tables, shares)
+    np.testing.assert_allclose(tables, [expected] * 3, atol=1e-5)
+
+
+def test_every_pair_is_found_in_a_crowded_table():
+    random, words = np.random.default_rng(4), tuple(map(str, range(90)))
+    every = random.permutation(np.argwhere(np.ones((91, 91))).astype(np.int32))
+    listed = every[every.all(axis=1)][:4095]
+    vocabulary = Vocabulary(Spelling.of("en"), words, np.ones(90), 0, listed)
+    row_of = {tuple(pair): row for row, pair in enumerate(listed.tolist(), vocabulary.first_pair)}
+    expected = [row_of.get(tuple(pair), 0) for pair in every.tolist()]
+    assert vocabulary.pair_rows(every).tolist() == expected
+
+
 @pytest.mark.parametrize("block", [1 << 18, 64])
 def test_frequent_pairs_are_counted_within_clauses(monkeypatch, block):
     monkeypatch.setattr(vocabulary_module, "_BLOCK", block)
@@ -166,10 +210,9 @@ def test_a_large_corpus_has_its_pairs_counted_in_a_sample(monkeypatch):
     assert counts[vocabulary.first_pair :] == pytest.approx([5000], rel=0.02)
 
 
-def test_words_are_described_the_same_in_shards(monkeypatch):
+def test_words_are_described_the_same_on_threads():
     vocabulary = fa.load_pretrained("hotels")._fitted.state.network.vocabulary
     words = ("rooms", "not", ",", "cleanest", "zzzz", "", "café")
-    whole = vocabulary.describe(words)
-    monkeypatch.setattr(vocabulary_module, "_SHARD_WORDS", 2)
-    assert vocabulary.describe(words, n_jobs=3).tolist() == whole.tolist()
+    whole = vocabulary.describe(Lines.of(words))
+    assert vocabulary.describe(Lines.of(words), n_jobs=3).tolist() == whole.tolist()
     assert whole[:, 0].tolist() == [*(vocabulary.row_of.get(word, 0) for word in words), 0]

@@ -9,7 +9,7 @@ import fastaspect as fa
 from fastaspect.corpus.access import content_of, entity_groups
 from fastaspect.corpus.repeats import fingerprints, first_copies
 from fastaspect.metrics import entity_means, rmse
-from fastaspect.models.clause import evidence, fitting, network, vocabulary
+from fastaspect.models.clause import evidence, fitting, network, trainer, vocabulary
 from fastaspect.models.clause.folds import make_folds
 from tests.support import SEEDS, read_hotels, read_members, rebuilt, sample, write_members
 
@@ -35,9 +35,12 @@ def labelled(corpus, count):
     return rebuilt(corpus, aspect_ratings=ratings)
 
 
-@pytest.mark.parametrize("small", [2_000_000, 0], ids=["five folds", "one fold"])
-def test_labels_help_from_none_to_all(monkeypatch, small):
+@pytest.mark.parametrize(
+    ("small", "large"), [(10**9, 10**9), (0, 10**9), (0, 0)], ids=["five folds", "one", "replicas"]
+)
+def test_labels_help_from_none_to_all(monkeypatch, small, large):
     monkeypatch.setattr(fitting, "_SMALL", small)
+    monkeypatch.setattr(fitting, "_LARGE", large)
     truth, train, test = planted()
     scores = []
     for count in 0, 200, len(train):
@@ -75,10 +78,13 @@ def test_a_huge_corpus_is_trained_on_for_a_few_epochs_only(monkeypatch):
 
 
 def test_n_jobs_changes_nothing_on_the_path_of_large_corpora(monkeypatch):
-    # One fold and no lexicon, with many shards of words and of reviews.
+    # One fold, two replicas and no lexicon, with many shards of rows and of reviews.
     monkeypatch.setattr(fitting, "_SMALL", 0)
-    monkeypatch.setattr(vocabulary, "_SHARD_WORDS", 16)
-    for module in network, evidence:
+    monkeypatch.setattr(fitting, "_LARGE", 0)
+    monkeypatch.setattr(trainer, "_SHARD_ROWS", 100)
+    monkeypatch.setattr(trainer, "_ROUND_WORK", 20_000)
+    monkeypatch.setattr(vocabulary, "_BLOCK", 50)
+    for module in network, evidence, trainer:
         monkeypatch.setattr(module, "step_size", lambda width: 5000)
     truth, train, test = planted()
 

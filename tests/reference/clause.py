@@ -28,6 +28,10 @@ def count_pairs(tokens):
     )
 
 
+def merged(rows, first, second, shares):
+    return rows + shares[:, None] * (first + second - 2 * rows)
+
+
 def cut(window, vocabulary, constants):
     """A window's clauses, each as (words, [(row, sign of its sentiment)])."""
     row_of, spelling = vocabulary.row_of, vocabulary.spelling

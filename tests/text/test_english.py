@@ -13,6 +13,7 @@ from fastaspect.text.english import EnglishRules, lexicon
 from fastaspect.text.flat import FLAG_BITS, SENTENCE_START
 from fastaspect.text.tagger import WEIGHTS_PATH, bundled_tagger
 from fastaspect.text.word_index import Lines
+from fastaspect.text.spelling import plurals, singular
 from tests.reference.pairs import PairFinder, find_kinds
 from tests.reference.tagger import tag_sentence
 
@@ -119,6 +120,12 @@ def test_more_pairs_than_tokens():
 def test_normalising_twice_changes_nothing(term):
     for normalise in (normalise_head, normalise_modifier):
         assert normalise(normalise(term, "en"), "en") == normalise(term, "en")
+
+
+def test_plurals_undo_the_singular():
+    words = "rooms beaches facilities cookies shelves women womens buses busses heroes".split()
+    assert [word for word in words if word not in plurals(singular(word))] == []
+    assert plurals("glass") == ["glasses"]
 
 
 def test_normalising():

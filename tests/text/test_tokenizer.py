@@ -50,6 +50,23 @@ def test_matches_the_reference(texts, language):
     assert rows(tokenize(texts, language, spans=True)) == expected
 
 
+def test_long_prose_matches_the_reference(simd):
+    # Runs of plain words cross the scanner's blocks and fill its queue, and its table grows.
+    random = np.random.default_rng(0)
+    plain = ["".join(random.choice([*"abcT"], size)) for size in random.integers(1, 15, 900)]
+    plain = [word[0] + word[1:].lower() for word in plain]
+    pieces = np.array([*plain, *PIECES[:20] * 4, *PIECES[-13:] * 6, "Cons:", "a.m", "it's"], object)
+    gaps = ["", "  ", ". ", ", ", *" " * 12]
+    texts = [
+        "".join(piece + random.choice(gaps) for piece in random.choice(pieces, size))
+        for size in (3000, *range(60))
+    ]
+    expected = [reference.tokenize(text, "en") for text in texts]
+    tokens = tokenize(texts, "en", spans=True)
+    assert rows(tokens) == expected
+    assert tokens.words == tuple(dict.fromkeys(word for row in expected for word, *_ in row))
+
+
 @pytest.mark.parametrize(
     ("text", "language", "expected"),
     [

@@ -1,4 +1,4 @@
-"""Counts words, and pairs of neighbouring words within a clause."""
+"""Counts words and pairs of neighbouring words, looks pairs up, and searches for headings."""
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 

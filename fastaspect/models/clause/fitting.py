@@ -28,7 +28,7 @@ from fastaspect.models.general.teaching import general_stars
 
 # Up to this many tokens, a corpus gains from the lexicon and can afford several folds.
 _SMALL = 2_000_000
-# From this many, two replicas learn as well as one network does.
+# From this many, two replicas learn as well as one network: see scripts/replica_constants.py.
 _LARGE = 16_000_000
 # Fewer ratings of an aspect would only add noise to the network; the calibration still uses them.
 _FEWEST_LABELS = 150

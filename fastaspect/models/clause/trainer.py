@@ -41,7 +41,8 @@ _DIRECT_RATE, _HIDDEN_RATE = 0.03, 0.06
 _PARTS_PER_EPOCH = 4
 # The higher, the more the average leans toward the latest weights.
 _RECENCY = 2.5
-# Two replicas merge their rows, and more often their dense weights, after so much work between them.
+# scripts/replica_constants.py compares other values of the next four.
+# Two replicas merge their rows, and more often their dense weights, after this much work in all.
 _ROUND_WORK, _STEP_WORK = 3 << 20, 1 << 18
 # The dense weights take this share of the replicas' summed changes.
 _DENSE_SHARE = 0.7

@@ -27,7 +27,7 @@ MAX_FEATURES = (1 << SYMBOL_BITS) - 1
 
 _BLOCK = 1 << 14
 # Pairs are counted in an even sample of the tokens. It grows with the number of features, so that
-# the last pair to be chosen is still seen several times, up to a size that bounds the table's memory.
+# the last pair to be chosen is still seen several times. Its limit bounds the table's memory.
 _FEWEST_FOR_PAIRS, _TOKENS_A_FEATURE, _TOKENS_FOR_PAIRS = 1 << 22, 32, 1 << 25
 _LEAST_WORD_COUNT = 2
 _LEAST_PAIR_COUNT = 4
@@ -137,11 +137,11 @@ def choose_vocabulary(
 
     Ties go by spelling, so the order of the corpus's words does not matter.
     """
-    numbering = Numbering()
+    numbering, occurring = Numbering(), _count_words(tokens, n_jobs)
     own = numbering.add(tokens.lines)
     stems = numbering.add(Lines.of(spelling.stems(tokens.words)))
     # Both are by number, where 0 is a word that the corpus lacks.
-    alone = np.bincount(own, occurring := _count_words(tokens, n_jobs), 1 + numbering.n_words)
+    alone = np.bincount(own, occurring, 1 + numbering.n_words).astype(np.float64)
     totals = alone + np.bincount(stems, occurring * (stems != own), len(alone))
     required_words = sorted({word for run in required for word in run})
     frequent = _most_frequent(numbering.words(), totals[1:], max_features // 4)
