@@ -105,14 +105,14 @@ def _from_concepts(usage: Usage, count: int) -> list[list[str]]:
 def _listed(usage: Usage, evidence: Floats, usable: Mask) -> list[_Candidate]:
     """The concepts. Those that suit the likeliest kinds of product weigh more."""
     table, place = english_table(), {term: index for index, term in enumerate(usage.terms)}
-    found = {}
+    found, vectors = {}, usage.vectors.astype(np.float64)
     for key, (names, words) in concepts().items():
         listed = [_head(term) for term in names + words]
         rows = table.vocabulary.find([term for term in names + words if " " not in term])
         centre = unit(table.vectors(rows[:, :2]).sum(axis=0)).astype(np.float64)
         least = np.full(len(place), _UNLISTED_SEED)
         least[[place[term] for term in listed if term in place]] = _LISTED_SEED
-        members = np.flatnonzero((usage.vectors @ centre > least) & (evidence > 0))
+        members = np.flatnonzero((vectors @ centre > least) & (evidence > 0))
         names = [
             n
             for n, term in zip(names, listed, strict=False)

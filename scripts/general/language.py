@@ -57,8 +57,9 @@ def _corrected(
     table: WordTable,
 ) -> Meanings:
     """The teacher's meanings, with those of the lists in their place."""
-    content, function = (
-        _listed_meanings(lists.get(name, {}), table) for name in ("content_words", "function_words")
+    content, function, corrections = (
+        _listed_meanings(lists.get(name, {}), table)
+        for name in ("content_words", "function_words", "corrections")
     )
     stems, place = forms.stems_of(words, language), {word: i for i, word in enumerate(words)}
     listed_of_stem: dict[str, list[str]] = {}
@@ -66,7 +67,7 @@ def _corrected(
         listed_of_stem.setdefault(stems[place[word]], []).append(word)
     rows, weights = meanings.rows.copy(), meanings.weights.copy()
     for index, (word, stem) in enumerate(zip(words, stems, strict=True)):
-        own = function.get(word, []) + content.get(word, [])
+        own = corrections.get(word) or function.get(word, []) + content.get(word, [])
         for other in listed_of_stem.get(stem, []):
             if not own and vectors[index] @ vectors[place[other]] > _SAME_WORD:
                 own = content[other]

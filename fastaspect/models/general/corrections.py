@@ -16,7 +16,7 @@ from fastaspect.text.word_table import EMBEDDING, EMBEDDING_SPREAD, TOPIC_LENGTH
 
 N_FEATURES, N_INPUTS = Size.DIMENSIONS + EMBEDDING, 7
 # The length of an embedding among a word's features, where its topic vector has 1.
-_EMBEDDING_LENGTH = 0.6
+_EMBEDDING_LENGTH = 0.4
 # Keeps a clause of only very common words from counting them as much as rare ones.
 _BAG_PADDING = 0.3
 _LARGEST_LOGIT = 20

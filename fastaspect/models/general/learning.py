@@ -29,7 +29,7 @@ class Priors(NamedTuple):
     """scripts.general.constants derives these. The first four are standard deviations."""
 
     # For polarity, the peak and the bag: of a direction, and of a word's own weight.
-    directions: tuple[float, float, float] = (1.2, 1.5, 1.2)
+    directions: tuple[float, float, float] = (2.0, 1.1, 0.9)
     own: tuple[float, float, float] = (1.2, 0.7, 0.8)
     # For the lines of `Corrections.offsets`: of an aspect's own, and of what all share.
     offsets: tuple[float, ...] = (0.7, 0.2, 0.4, 0.4, 0.4, 0.4, 0.4, 0.6)
@@ -193,10 +193,16 @@ def _cross_entropy(logits: Floats, truth: Mask, weights: Floats | Mask) -> tuple
 
 
 def uncertainty(logits: Logits) -> Floats:
-    """For each review, the summed variance of whether it mentions each aspect; -1 if unreadable."""
-    surest = np.zeros((len(logits.readable), logits.about.shape[1]))
-    np.maximum.at(surest, row_of_each(logits.clauses.offsets), logistic(logits.about))
-    return np.where(logits.readable, (surest * (1 - surest)).sum(axis=1), -1)
+    """For each review, the summed variances of its mentions and their signs; -1 if unreadable."""
+
+    def greatest(values: Floats32) -> Floats:
+        found = np.zeros((len(logits.readable), values.shape[1]))
+        np.maximum.at(found, row_of_each(logits.clauses.offsets), values)
+        return found
+
+    about, praise = logistic(logits.about), logistic(logits.polarity)
+    surest, of_sign = greatest(about), greatest(about**2 * praise * (1 - praise))
+    return np.where(logits.readable, (surest * (1 - surest) + of_sign).sum(axis=1), -1)
 
 
 def most_informative(uncertainties: Floats, texts: Sequence[str], n: int) -> Ints:
