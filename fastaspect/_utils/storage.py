@@ -114,6 +114,14 @@ class Record:
     def __contains__(self, name: str) -> bool:
         return name in self._arrays or self._values.get(name) is not None
 
+    def part(self, prefix: str) -> "Record":
+        """The fields whose names start with `prefix`, without it."""
+
+        def within(fields: dict[str, Any]) -> dict[str, Any]:
+            return {k.removeprefix(prefix): v for k, v in fields.items() if k.startswith(prefix)}
+
+        return Record(self.kind, within(self._values), within(self._arrays))
+
     def with_defaults(self, **fields: Any) -> "Record":
         """The record with these arrays and values, where it has none of that name."""
         arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}

@@ -31,6 +31,7 @@ from fastaspect.models.base.results import (
 )
 from fastaspect.models.base.setting import Setting
 from fastaspect.models.base.unread import Unread, one_warning, report
+from fastaspect.text.languages import AUTO
 
 State = TypeVar("State")
 
@@ -161,7 +162,7 @@ class Rater(Parameters, ABC, Generic[State]):
             report(content_of(corpus), unread)
 
     def _check_language(self, setting: Setting, corpus: Corpus) -> None:
-        if corpus.language != setting.language:
+        if corpus.language not in (setting.language, AUTO):
             warn(
                 f"the model was fitted on {setting.language!r}, but the corpus was built "
                 f"with language={corpus.language!r}"

@@ -7,6 +7,7 @@ from typing import Any
 
 from fastaspect._utils.limits import MAX_ASPECTS, check_limit
 from fastaspect._utils.storage import Record
+from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
@@ -46,7 +47,7 @@ class Setting:
                 "give seeds, such as 'hotels' or {'room': ['room', 'bed']}: the corpus has no "
                 "aspect ratings to take the aspects from"
             )
-        return cls(words, corpus.language, corpus.scale, corpus.aspect_scale)
+        return cls(words, content_of(corpus).main_language, corpus.scale, corpus.aspect_scale)
 
     def pack(self) -> dict[str, Any]:
         return dict(vars(self))

@@ -1,5 +1,6 @@
 """The warning that a model cannot read much of the text, given once however it is batched."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -9,19 +10,22 @@ from weakref import WeakSet
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats32, Mask
+from fastaspect._utils.arrays import Floats32, Ints, Mask
 from fastaspect.corpus.content import Content
 from fastaspect.errors import warn
 from fastaspect.text.flat import FLAG_BITS, Tokens
+from fastaspect.text.identification import identify
+from fastaspect.text.languages import AUTO, NAMES
 
 # Each ends the sentence "3 of 5 reviews".
-NOT_ENGLISH = "do not seem to be in English"
 UNKNOWN_WORDS = "are in words that the model has not learnt"
 NO_PHRASES = "have no phrase that the model knows"
 
 # Reviews with no text are common and mislead nobody, so it takes this share of them to warn.
 _MOST_WITHOUT_TEXT = 0.5
 _SAMPLED_TOKENS, _BLOCK = 24, 1 << 12
+# A language is named if it has this share of the unread reviews, of which some are looked at.
+_LEAST_NAMED, _IDENTIFIED = 0.15, 300
 
 
 class Unread(NamedTuple):
@@ -47,6 +51,7 @@ class _Tally:
     with_text: int = 0
     cause: str = ""
     tolerance: float = 1.0
+    languages: Counter[str] = field(default_factory=Counter)
     counted: WeakSet[Content] = field(default_factory=WeakSet)
 
     def add(self, content: Content, unread: Unread) -> None:
@@ -55,7 +60,12 @@ class _Tally:
             self.total += len(unread.reviews)
             self.unread += int(unread.reviews.sum())
             self.with_text += unread.with_text
-            self.cause, self.tolerance = unread.cause, unread.tolerance
+            if unread.tolerance <= self.tolerance:
+                self.cause, self.tolerance = unread.cause, unread.tolerance
+            if unread.with_text > unread.tolerance * len(content) and content.source != "phrases":
+                tokens = content.tokens()
+                rows = np.flatnonzero(unread.reviews & (np.diff(tokens.offsets) > 0))
+                self.languages += likely_languages(tokens, rows, content.language)
 
     @property
     def is_due(self) -> bool:
@@ -89,9 +99,24 @@ def one_warning() -> Iterator[_Tally]:
         if tally.with_text == tally.unread:
             cause = tally.cause
         warn(
-            f"{tally.unread:,} of {tally.total:,} reviews {cause}, so their ratings say nothing "
-            "about any aspect"
+            f"{tally.unread:,} of {tally.total:,} reviews {cause}{named(tally.languages)}, so their "
+            "ratings say nothing about any aspect"
         )
+
+
+def likely_languages(tokens: Tokens, rows: Ints, given: str) -> Counter[str]:
+    """About how many of these reviews are in each language. Those in the `given` one count as ""."""
+    step = len(rows) // _IDENTIFIED + 1
+    found = Counter(identify(tokens.take(rows[::step])).tolist())
+    # Text in no language at all is taken for English.
+    found[""] = found.pop("en" if given == AUTO else given, 0)
+    return Counter({language: count * step for language, count in found.items()})
+
+
+def named(languages: Counter[str]) -> str:
+    least = _LEAST_NAMED * languages.total()
+    names = [NAMES[code] for code, count in languages.most_common() if code and count > least]
+    return f" (most likely {' and '.join(names)})" if names else ""
 
 
 def report(content: Content, unread: Unread) -> None:

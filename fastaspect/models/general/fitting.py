@@ -4,7 +4,7 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Floats32
 from fastaspect.corpus.access import content_of, entity_groups, has_entities
-from fastaspect.errors import InputError, warn
+from fastaspect.errors import warn
 from fastaspect.models.base import constants
 from fastaspect.models.base.bias import Estimate
 from fastaspect.models.base.calibration import Prior
@@ -15,8 +15,10 @@ from fastaspect.models.general.network import Weights
 from fastaspect.models.general.reading import Reading
 from fastaspect.models.general.signals import gaps_of, overall_from_text, signals_of
 from fastaspect.models.general.state import GeneralState
+from fastaspect.models.general.unread import nothing_to_read
 from fastaspect.seeds.sets import Seeds
 from fastaspect.text.flat import FLAG_BITS, Tokens
+from fastaspect.text.words import Words
 
 # The bundled link from sentiment to stars weighs as much as about this many reviews.
 _PRIOR_REVIEWS = 20
@@ -47,7 +49,7 @@ def adapted(
     tokens = content_of(corpus).tokens(n_jobs)
     reading = state.read(tokens, n_jobs)
     if not reading.readable.any():
-        raise InputError("the general model reads English, and no review here is in English")
+        raise nothing_to_read(tokens, corpus.language, state.weights.table)
     training.warn_of_uniform_stars()
     to_stars = (
         stars_link(reading, overall, state.to_stars) if training.stars_vary else state.to_stars
@@ -65,7 +67,8 @@ def adapted(
         entity_groups(corpus)[1] if has_entities(corpus) else None,
         Prior(tuned, "general", bias, estimate, np.zeros(len(bias))),
     )
-    return state._replace(to_stars=to_stars, calibrator=calibrator, words=_common_words(tokens))
+    words = _common_words(Words.of(tokens, state.weights.table).in_english(state.weights.table))
+    return state._replace(to_stars=to_stars, calibrator=calibrator, words=words)
 
 
 def stars_link(reading: Reading, overall: Floats, prior: Floats32) -> Floats32:
@@ -88,4 +91,4 @@ def _common_words(tokens: Tokens) -> tuple[str, ...]:
     ranked = sorted(
         (-count, word) for count, word in zip(counts, tokens.words, strict=True) if count
     )
-    return tuple(word for _, word in ranked[:TYPICAL_WORDS])
+    return tuple(dict.fromkeys(word for _, word in ranked[:TYPICAL_WORDS]))
