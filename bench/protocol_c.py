@@ -29,7 +29,8 @@ def fit_models(train: fa.Corpus, seeds: str, bias: dict[str, float]) -> dict[str
         "Overall": fa.Overall(seeds).fit(train),
         "Overall − bias": fa.OverallMinusBias(seeds, bias=bias).fit(train),
         "Lookup": fa.Lookup(seeds).fit(train),
-        NO_RATINGS: fa.ClauseRater(seeds, bias=bias).fit(without_ratings(train)),
+        NO_RATINGS: fa.ClauseRater(seeds).fit(without_ratings(train)),
+        "The same, given the bias": fa.ClauseRater(seeds, bias=bias).fit(without_ratings(train)),
         "ClauseRater": fa.ClauseRater(seeds).fit(train),
     }
 

@@ -23,10 +23,12 @@ from scripts.rating_constants.cases import Case, Cases, read_cases
 from scripts.rating_constants.stages import fit_constants
 
 _HEADER = "# Written by scripts/rating_constants. fastaspect/models/base/constants.py explains them.\n"
-# Round numbers of the right sign and size, from which the search starts.
+# Round numbers of the right sign and size, from which the search starts. Two are not searched.
+# `largest_correction` is a promise to users, and the drifts make up for any value of `deviations`.
 _START = Constants(
     usual_stars=4,
     usual_variance=1,
+    usual_share=0.5,
     general_bias_slope=1,
     clause_bias_slope=1,
     phrase_bias_slope=1,

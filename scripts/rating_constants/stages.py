@@ -39,7 +39,8 @@ def _fit_ratings(start: Constants, cases: Cases) -> Constants:
     names = "general_bias_slope clause_bias_slope phrase_bias_slope attention_for_half_bias"
     found = _fit(found, names, lambda c: [np.hstack([_bias_errors(b, c) for b in cases.biases])])
     names = "overall overall_squared clause_contrast clause_text_gap general_contrast"
-    found = _fit(found, f"{names} general_text_gap", _each(_review_errors, both, "stars"))
+    names += " general_text_gap usual_share"
+    found = _fit(found, names, _each(_review_errors, both, "stars"))
     names = "clause_text_overall general_text_overall"
     found = _fit(found, names, _each(_review_errors, both, "text"))
     found = _fit(found, "clause_lift general_lift", _each(_entity_errors, cases.stars, "stars"))

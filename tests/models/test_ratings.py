@@ -79,6 +79,13 @@ def test_with_no_fit_a_review_is_rated_alike_in_any_batch():
     np.testing.assert_array_equal(model.predict(sample()[7:8]), model.predict(sample())[7:8])
 
 
+def test_a_fit_on_five_star_reviews_leaves_the_general_model_as_it_was():
+    best = rebuilt(sample()[sample().overall == 5], aspect_ratings=None)
+    with pytest.warns(fa.FastaspectWarning, match="hardly vary"):
+        models = fa.GeneralRater("hotels"), fa.GeneralRater("hotels").fit(best)
+    np.testing.assert_equal(*(model.rate_entities(sample()).to_dict() for model in models))
+
+
 def test_one_review_with_no_stars_is_rated_as_it_reads():
     model = fa.GeneralRater(GADGET)
     for text in "The screen is great.", "The screen is excellent. The battery is terrible.":

@@ -88,8 +88,9 @@ class Prior(NamedTuple):
         formula, shift = self.formula(mode), centre - self.constants.usual_stars
         table = np.tile(np.array(formula, np.float64), (len(means), 1))
         table[:, OVERALL] += 2 * formula.overall_squared * shift
-        # Aspects regress to a rating half way between this corpus's centre and the usual one.
-        level = formula.overall * shift / 2 + formula.overall_squared * shift**2
+        # Aspects regress to a rating between this corpus's centre and the usual one.
+        level = formula.overall * shift * self.constants.usual_share
+        level += formula.overall_squared * shift**2
         estimated = level - self.estimate.bias
         given = -self.given - formula.overall_squared * means[:, SQUARED]
         from_text = (table * means)[:, SQUARED + 1 :].sum(axis=1)

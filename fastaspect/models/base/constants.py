@@ -1,4 +1,4 @@
-"""The tuned numbers behind ratings and intervals. scripts/rating_constants derives every one.
+"""The tuned numbers behind ratings and intervals. scripts/rating_constants writes them.
 
 They are read when a model is fitted. A saved model holds those that it predicts with.
 docs/ratings.md has the equations.
@@ -22,6 +22,8 @@ class Constants(NamedTuple):
     # The mean overall rating of the usual corpus, and their variance.
     usual_stars: float
     usual_variance: float
+    # How far the rating that aspects regress to lies from a corpus's own mean toward the usual one.
+    usual_share: float
 
     # An aspect's offset from the overall rating, for each unit of its gap in opinion.
     general_bias_slope: float

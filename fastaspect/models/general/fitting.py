@@ -51,6 +51,10 @@ def adapted(
     if not reading.readable.any():
         raise nothing_to_read(tokens, corpus.language, state.weights.table)
     training.warn_of_uniform_stars()
+    words = _common_words(Words.of(tokens, state.weights.table).in_english(state.weights.table))
+    # Reviews that were picked by their stars show neither the usual rating nor the bias.
+    if not training.stars_vary and np.isnan(training.truth).all():
+        return state._replace(words=words)
     to_stars = (
         stars_link(reading, overall, state.to_stars) if training.stars_vary else state.to_stars
     )
@@ -67,7 +71,6 @@ def adapted(
         entity_groups(corpus)[1] if has_entities(corpus) else None,
         Prior(tuned, "general", bias, estimate, np.zeros(len(bias))),
     )
-    words = _common_words(Words.of(tokens, state.weights.table).in_english(state.weights.table))
     return state._replace(to_stars=to_stars, calibrator=calibrator, words=words)
 
 
