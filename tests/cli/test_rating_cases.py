@@ -93,6 +93,12 @@ def test_unread_text_gets_a_warning_and_an_interval_as_wide_as_the_scale(run, mo
         "evaluate --model hotels",
         "mismatches --model hotels",
         "report --model hotels -o page.html",
+        "summary --seeds hotels",
+        "summary --model hotels",
+        "themes --seeds hotels",
+        "opinions --seeds hotels",
+        "compare --seeds hotels",
+        "label --seeds hotels -o check.csv",
         "fit --method general --seeds hotels -o m.npz",
     ],
 )

@@ -148,6 +148,14 @@ def test_every_model_that_reads_text_warns_once_over_all_batches(method):
 
 
 @with_intervals
+def test_findings_warn_once_of_unread_text(make):
+    corpus = fa.Corpus.from_texts([*sample().texts[:6], *[FRENCH] * 4])
+    with pytest.warns(fa.FastaspectWarning, match="4 of 10 reviews") as said:
+        fa.analyse(corpus, model=make()).summary()
+    assert len(said) == 1
+
+
+@with_intervals
 def test_a_few_unread_reviews_are_no_cause_to_warn(make):
     corpus = fa.Corpus.from_texts([*sample().texts[:40], FRENCH, *[""] * 10])
     assert make().rate_entities(corpus).reviews.tolist() == [51]
