@@ -11,6 +11,7 @@ from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, row_of_e
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.models.base.rater import Rater
+from fastaspect.models.base.unread import unwarned
 from fastaspect.models.general.rater import GeneralRater
 from fastaspect.models.general.reading import NEUTRAL_SCORE
 
@@ -72,7 +73,9 @@ def read(model: Rater[Any], corpus: Corpus) -> Read:
 
 
 def _entity_terms(model: Rater[Any], corpus: Corpus) -> Floats:
-    fitted, overall = model._prepare(corpus)
+    # Reading the opinions has warned of any unread text already.
+    with unwarned():
+        fitted, overall = model._prepare(corpus)
     return model._entity_terms(fitted.state, corpus, overall)[0]
 
 

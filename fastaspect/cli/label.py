@@ -8,6 +8,7 @@ from fastaspect.cli.console import note
 from fastaspect.errors import InputError
 from fastaspect.io.reviews import gather
 from fastaspect.io.writers import Table
+from fastaspect.models.base.unread import unwarned
 from fastaspect.models.general.rater import GeneralRater
 
 
@@ -31,7 +32,10 @@ def run(arguments: Namespace) -> None:
     table: Table = {"review_number": rows + 1, "text": chosen.texts or ()}
     if taken := table.keys() & model.aspects_:
         raise InputError(f"an aspect cannot be called {min(taken)!r} here; rename it")
-    output.emit([table | found_labels(model, chosen)], arguments.output)
+    # These reviews were counted with the whole corpus.
+    with unwarned():
+        table |= found_labels(model, chosen)
+    output.emit([table], arguments.output)
     note(
         f"Correct the guesses for these {len(rows):,} reviews: each cell is positive, negative, "
         "neutral, or empty if the aspect is not mentioned. Delete the rows that you do not check."

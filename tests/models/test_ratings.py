@@ -113,14 +113,14 @@ def test_what_reviews_agree_on_moves_an_entity_further_than_one_review(make):
 
 
 @with_intervals
-@pytest.mark.filterwarnings("ignore:.* reviews (have no text|do not seem|are in words)")
 def test_intervals_widen_as_the_evidence_thins(make):
     model, stars = make(), [2, 4] * 100
     room = model.aspects_.index("room")
     said = ["The room was poor.", "The room was good."] * 100
     silent = ["We had a poor time.", "We had a good time."] * 100
     cases = [(said, stars), (silent, stars), ([""] * 200, stars), ([FRENCH] * 200, None)]
-    mentioned, unmentioned, blank, foreign = (widths(model, *case)[room] for case in cases)
+    with pytest.warns(fa.FastaspectWarning, match="200 of 200 reviews"):
+        mentioned, unmentioned, blank, foreign = (widths(model, *case)[room] for case in cases)
     assert mentioned < unmentioned < blank < foreign == 4
     assert mentioned < widths(model, said, None)[room]
 
@@ -143,7 +143,7 @@ def test_every_model_that_reads_text_warns_once_over_all_batches(method):
     with pytest.warns(fa.FastaspectWarning, match="4 of 4 reviews"):
         model.predict(french)
     with pytest.warns(fa.FastaspectWarning, match="8 of 10 reviews") as said:
-        model.rate_entities(iter([french, english, french]))
+        model.rate_entities(iter([french, english, french[::-1]]))
     assert len(said) == 1
 
 
@@ -177,3 +177,14 @@ def test_fitting_the_general_model_is_no_worse_than_not_fitting(data_dir):
         before, after = (fa.metrics.rmse(m.rate_entities(test).ratings, truth) for m in models)
         assert after <= before
         assert models[1].score(test) >= unfitted.score(test)
+
+
+@pytest.mark.parametrize("model", [fa.ClauseRater, fa.GeneralRater])
+@pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
+def test_stars_help_a_model_that_was_fitted_without_them(data_dir, model):
+    train, test = (fa.read_reviews(data_dir / f"opentable/{s}.csv.xz") for s in ("train", "test"))
+    starless = model("restaurants").fit(rebuilt(train[::5], overall=None))
+    corpora, truth = (test, rebuilt(test, overall=None)), entity_means(test, starless.aspects_)
+    given, hidden = (fa.metrics.rmse(starless.rate_entities(c).ratings, truth) for c in corpora)
+    assert given < hidden
+    assert starless.score(corpora[0]) > starless.score(corpora[1])

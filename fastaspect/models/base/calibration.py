@@ -146,7 +146,7 @@ class Calibration:
     """`centre` is the usual overall rating. `coefficients` are those of `Terms.weighted`.
 
     A model that learnt aspect ratings with no stars beside them has a `stars_weight`: it rates
-    from the text alone, and then moves by that share of the stars' distance from the text.
+    from the text alone, and then moves by that share of the stars' distance from its mean rating.
     """
 
     centre: float
@@ -177,7 +177,7 @@ class Calibration:
         if self.stars_weight is None:
             return Terms.of(signals, overall, self.centre)
         terms = Terms.of(signals, np.full_like(overall, np.nan), self.centre)
-        gaps = np.nan_to_num(overall[:, None] - terms.anchor)
+        gaps = np.nan_to_num(overall - self.stars(terms).mean(axis=1))[:, None]
         return terms._replace(anchor=terms.anchor + self.stars_weight * gaps)
 
     def stars(self, terms: Terms) -> Floats:

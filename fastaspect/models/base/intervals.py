@@ -60,7 +60,7 @@ class Intervals:
         sampling = np.maximum(variance, 0) * (1 / raters - 1 / count)
         margin = self.deviations * np.sqrt(drift + noise / raters + sampling)
         # The guessed share could lie anywhere on the scale.
-        below, above = (np.hypot(margin, guessed * room) for room in (stars - 1, 5 - stars))
+        below, above = (margin + guessed * room for room in (stars - 1, 5 - stars))
         return stars - below, stars + above
 
     def pack(self) -> dict[str, Any]:
