@@ -96,7 +96,9 @@ def measure(label: str, name: str) -> Result:
             foreign = with_texts(test, foreign_texts())
             corpora = with_texts(test, [""]), without_ratings(test, overall=True), foreign
             corpora += (without_ratings(foreign, overall=True),)
-            rated = dict(zip(CONDITIONS, [entities, *map(model.rate_entities, corpora)], strict=True))
+            rated = dict(
+                zip(CONDITIONS, [entities, *map(model.rate_entities, corpora)], strict=True)
+            )
             if label != UNFITTED:
                 best = train[train.scale.to_stars(train.overall) > 4.5]
                 rated[FIVE_STARS] = fitted(label, name, best).rate_entities(test)
@@ -115,7 +117,9 @@ def offset_scores(results: dict[str, Result]) -> tuple[float, float]:
 
 def missed_floors(results: dict[str, Result]) -> list[str]:
     correlation, share = offset_scores(results)
-    losses = np.array([np.subtract(result.errors, BEFORE[name]) for name, result in results.items()])
+    losses = np.array(
+        [np.subtract(result.errors, BEFORE[name]) for name, result in results.items()]
+    )
     met = {
         "the offsets": correlation >= LEAST_CORRELATION and share <= MOST_ERROR_SHARE,
         "the mean RMSE": (losses.mean(axis=0) < 0).all(),
@@ -139,7 +143,11 @@ def main() -> int:
         rows = [(label, *row, float(np.mean(row))) for label, row in errors.items()]
         print_table(f"RMSE per {unit}", ["", *NAMES, "Mean"], rows)
     rows = [
-        (label, condition, *("{:.0%}, ±{:.2f}".format(*r.intervals[condition]) for r in rs.values()))
+        (
+            label,
+            condition,
+            *("{:.0%}, ±{:.2f}".format(*r.intervals[condition]) for r in rs.values()),
+        )
         for label, rs in results.items()
         for condition in rs[NAMES[0]].intervals
     ]

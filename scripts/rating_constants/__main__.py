@@ -22,7 +22,9 @@ from fastaspect.models.base.constants import PATH, Constants
 from scripts.rating_constants.cases import Case, Cases, read_cases
 from scripts.rating_constants.stages import fit_constants
 
-_HEADER = "# Written by scripts/rating_constants. fastaspect/models/base/constants.py explains them.\n"
+_HEADER = (
+    "# Written by scripts/rating_constants. fastaspect/models/base/constants.py explains them.\n"
+)
 # Round numbers of the right sign and size, from which the search starts. Two are not searched.
 # `largest_correction` is a promise to users, and the drifts make up for any value of `deviations`.
 _START = Constants(

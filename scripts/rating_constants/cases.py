@@ -194,7 +194,9 @@ def _scored(read: Any, name: str, corpus: fa.Corpus, conditions: Any) -> dict[st
     overall, none = corpus.scale.to_stars(corpus.overall), np.full(len(corpus), np.nan)
     truth = corpus.aspect_scale.to_stars(ratings_table(corpus, aspects))
     with_stars, alone = read(corpus, [overall, none])
-    stars = Scored(with_stars, overall, np.zeros(len(corpus), bool), truth, entity_groups(corpus)[1])
+    stars = Scored(
+        with_stars, overall, np.zeros(len(corpus), bool), truth, entity_groups(corpus)[1]
+    )
     blank = read(with_texts(corpus, [""]), [overall])[0]
     scored = {
         "stars": stars,

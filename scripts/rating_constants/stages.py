@@ -17,7 +17,7 @@ from scripts.rating_constants.cases import BiasCase, Case, Cases, Scored
 # A constant that moves by a factor of e must lower the squared error by this share.
 _PULL_TO_START = 1e-3
 _STEP, _BANDS = 0.05, 10
-# The share of entities that an interval should miss. Without stars or text it errs on the wide side.
+# The share of entities that an interval should miss. Without stars or text it errs wide.
 _MISSED = {"stars": 0.08, "text": 0.04, "blank": 0.02}
 
 Errors = Callable[[Constants], list[Floats]]

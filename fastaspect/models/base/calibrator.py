@@ -147,7 +147,9 @@ def _prior_variances(stars: Floats, prior: Prior) -> Floats:
     """
     c, present = prior.constants, stars[~np.isnan(stars)]
     scale = max(present.var() / c.usual_variance, _LEAST_SCALE) if len(present) else 1
-    unrated = np.array([c.unrated_drift, c.text_unrated_drift if len(present) else c.starless_drift])
+    unrated = np.array(
+        [c.unrated_drift, c.text_unrated_drift if len(present) else c.starless_drift]
+    )
     unrated *= c.clause_drift_factor if prior.reader == "clause" else 1
     drift = np.array([c.drift, c.text_drift])
     return np.asarray(scale * np.column_stack([[c.noise, c.text_noise], drift**2, unrated**2]))

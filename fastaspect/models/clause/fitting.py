@@ -112,7 +112,9 @@ def train(
     elif not len(held_out) and np.isnan(training.truth).all():
         # Too few distinct texts to hold any out, but the calibration still needs their means.
         held_out = folds[0].train
-        outputs = Outputs(*run_in_steps(inputs, weights, held_out, training.overall, truth.shape[1]))
+        outputs = Outputs(
+            *run_in_steps(inputs, weights, held_out, training.overall, truth.shape[1])
+        )
     return Trained(network, held_out, outputs, labels)
 
 
