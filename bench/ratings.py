@@ -33,7 +33,7 @@ MODELS = {"ClauseRater": fa.ClauseRater, "General": fa.GeneralRater, UNFITTED: f
 MODELS |= {"RABI": fa.RABI, "RABI, bias 0": fa.RABI, "Overall": fa.Overall}
 CONDITIONS = ["As given", "Texts blanked", "No stars", "Foreign text", "Foreign, no stars"]
 FIVE_STARS, NEVER_STARS = "Fitted on five stars", "No stars, in fitting either"
-# The RMSE per review and per entity of ClauseRater in the first release, which took every bias as 0.
+# The RMSE per review and per entity of the first release's ClauseRater, which took each bias as 0.
 BEFORE = {
     "hotels": (0.7455, 0.3504),
     "restaurants": (0.5363, 0.2578),
@@ -55,7 +55,7 @@ class Result(NamedTuple):
 @contextmanager
 def constants_without(name: str) -> Iterator[None]:
     held_out = constants.Constants(**tomllib.loads(HELD_OUT_CONSTANTS.read_text("utf-8"))[name])
-    with mock.patch.object(constants, "current", lambda: held_out):
+    with mock.patch.object(constants, "current", return_value=held_out):
         yield
 
 

@@ -131,8 +131,8 @@ def test_the_lexicon_knows_words_that_the_corpus_lacks():
     with pytest.warns(fa.FastaspectWarning, match="no ratings at all"):
         superb, filthy = fa.ClauseRater(SEEDS).fit(corpus).predict(reviews)[:, 0]
     assert superb > filthy + 1
-    superb, filthy = fa.ClauseRater(SEEDS, lexicon=False).fit(corpus).predict(reviews)[:, 0]
-    assert superb == filthy
+    with pytest.raises(fa.InputError, match="no overall or aspect ratings, and lexicon=False"):
+        fa.ClauseRater(SEEDS, lexicon=False).fit(corpus)
 
 
 @pytest.mark.parametrize(

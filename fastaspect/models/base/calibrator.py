@@ -80,7 +80,7 @@ class Calibrator(NamedTuple):
         lift, noise, drift, unrated_drift = map(np.array, zip(*parts, strict=True))
         if np.sum(has_rating & ~np.isnan(overall)) < _LEAST_PAIRED_SHARE * has_rating.sum():
             reviews = replace(reviews, stars_weight=constants.unpaired_stars_weight)
-        seen, text_doubt = _range_learnt(stars, has_rating.any(), prior.reader)
+        seen, text_doubt = _range_learnt(stars, bool(has_rating.any()), prior.reader)
         return cls(
             reviews,
             Lift(

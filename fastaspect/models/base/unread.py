@@ -99,13 +99,13 @@ def one_warning() -> Iterator[_Tally]:
         if tally.with_text == tally.unread:
             cause = tally.cause
         warn(
-            f"{tally.unread:,} of {tally.total:,} reviews {cause}{named(tally.languages)}, so their "
-            "ratings say nothing about any aspect"
+            f"{tally.unread:,} of {tally.total:,} reviews {cause}{named(tally.languages)}, "
+            "so their ratings say nothing about any aspect"
         )
 
 
 def likely_languages(tokens: Tokens, rows: Ints, given: str) -> Counter[str]:
-    """About how many of these reviews are in each language. Those in the `given` one count as ""."""
+    """About how many of these reviews are in each language. The `given` one counts as ""."""
     step = len(rows) // _IDENTIFIED + 1
     found = Counter(identify(tokens.take(rows[::step])).tolist())
     # Text in no language at all is taken for English.

@@ -25,4 +25,4 @@ def phrase_gaps(data: PhraseData, overall: Floats) -> Gaps:
     gaps -= divide(weights @ gaps, weights.sum(), 0)
     is_seed = data.seed_counts[:, : data.n_aspects] > 0
     by_head = (np.bincount(heads, part, len(is_seed)) for part in (weights * gaps, weights))
-    return Gaps("phrase", *(part @ is_seed for part in by_head))
+    return Gaps("phrase", *(np.asarray(part @ is_seed, np.float64) for part in by_head))
