@@ -1,15 +1,14 @@
 """Aspect ratings beside overall ratings, in the order of the latter (the RABI paper's Fig. 1)."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Mask, group_means
-from fastaspect.corpus.access import entity_groups, ratings_table
+from fastaspect._utils.arrays import Floats, Ints, Mask, group_means
+from fastaspect.corpus.access import ratings_table
 from fastaspect.corpus.corpus import Corpus
-from fastaspect.corpus.scale import Levels
+from fastaspect.corpus.scale import Levels, Scale
 from fastaspect.models.base.priors import paired_bias
-from fastaspect.models.base.rater import Rater
 from fastaspect.models.base.results import Ratings
 
 _MOST_POINTS = 40
@@ -19,26 +18,25 @@ _FEWEST_ENTITIES = 3
 class BiasFigure(NamedTuple):
     """Points in order of overall rating: `overall` is (points,), and `aspects` (aspects, points).
 
-    A point is a run of entities if `by_entity`, and else a level of overall rating. `entities` has
-    each point's entity number, if each is just one. For each aspect, `estimated` says that its line
-    is the model's, and `gaps` is its mean height above the overall line.
+    A point is a run of entities if `by_entity`, and else a level of overall rating. For each aspect,
+    `estimated` says that its line is the model's, and `gaps` is its mean height above the overall
+    line.
     """
 
     by_entity: bool
-    entities: list[int] | None
     estimated: Mask
     gaps: Floats
     overall: Floats
     aspects: Floats
 
 
-def bias_figure(model: Rater[Any], corpus: Corpus, ratings: Ratings) -> BiasFigure | None:
-    """The lines of the figure, on the model's aspect scale, or None with no overall ratings.
+def bias_figure(corpus: Corpus, entities: Ints, ratings: Ratings, scale: Scale) -> BiasFigure | None:
+    """The lines of the figure on a model's aspect scale, or None if there is nothing to draw.
 
-    An aspect that the reviewers did not rate is drawn from the model's ratings. Too few entities
-    make no line, so then the reviews are lined up instead. `ratings` are the entities'.
+    `entities` has each review's row of `ratings`, which stand in for an aspect that the reviewers
+    did not rate. Too few entities make no line, so then the reviewers' own ratings are lined up.
     """
-    scale, groups = model.aspect_scale_, entity_groups(corpus)[1]
+    groups = entities.astype(np.int32)
     stars = corpus.scale.to_stars(corpus.overall)
     rated = ~np.isnan(stars)
     if not rated.any():
@@ -53,11 +51,12 @@ def bias_figure(model: Rater[Any], corpus: Corpus, ratings: Ratings) -> BiasFigu
         order = np.argsort(table[:, 0], kind="stable")[: np.isfinite(table[:, 0]).sum()]
         table = table[order]
         bins = np.arange(len(table)) * min(len(table), _MOST_POINTS) // len(table)
+    elif estimated.all():
+        return None
     else:
-        table = np.column_stack([overall, np.where(estimated, model.predict(corpus), given)])[rated]
+        table = np.column_stack([overall, given])[rated]
         levels = Levels.covering(stars, corpus.scale).index(stars[rated])
         bins = np.unique(levels, return_inverse=True)[1]
     points = group_means(table, bins.astype(np.int32), bins.max() + 1)
-    entities = order.tolist() if by_entity and len(table) == len(points) else None
     gaps = -paired_bias(table[:, 0], table[:, 1:])
-    return BiasFigure(by_entity, entities, estimated, gaps, points[:, 0], points[:, 1:].T)
+    return BiasFigure(by_entity, estimated, gaps, points[:, 0], points[:, 1:].T)

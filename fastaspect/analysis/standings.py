@@ -1,58 +1,52 @@
-"""How each rating stands against the average, and so each entity's strengths and weaknesses."""
+"""How each entity's ratings stand against the average, where that is more than noise."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ints, Mask, group_means
-from fastaspect.corpus.access import entity_groups
-from fastaspect.corpus.corpus import Corpus
+from fastaspect._utils.arrays import Floats, Ints, Mask, present_mean
 from fastaspect.corpus.scale import Scale
 from fastaspect.models.base.results import Ratings
 
 # The gaps, in stars, from which a rating is "above" and "well above" the average.
 STEPS = (0.2, 0.5)
-_FEATURED = 3
+# An entity with fewer reviews is thin: it is marked, and is no part of the average.
+FEW_REVIEWS = 10
+# Half of a 90% interval, in standard errors.
+DEVIATIONS = 1.645
+# One review's standard deviation in stars, for the models that give no interval.
+_REVIEW_SPREAD = 1.2
+# A finding is picked from many ratings, so its gap must be this many half intervals (99%).
+_FINDING_MARGINS = 1.6
 
 
 @dataclass(frozen=True)
 class Standings:
-    """`averages` has one value an aspect. The other arrays are (entities, aspects).
+    """`thin` has one value an entity and `averages` one an aspect; the rest have both axes.
 
-    `known` is False for an aspect that no review mentions. `levels` run from -2 to 2.
+    `known` is False for an aspect that no review mentions. `levels` run from -2 to 2, and are 0
+    where the interval holds the average. `clear` marks the gaps that are sure enough for a finding.
     """
 
+    thin: Mask
     averages: Floats
     known: Mask
     gaps: Floats
     levels: Ints
+    clear: Mask
 
     @classmethod
     def of(cls, ratings: Ratings, scale: Scale) -> "Standings":
         # A model that ignores the text has no mentions at all, and its ratings still count.
         known = (ratings.mentions > 0) | (not ratings.mentions.any())
-        averages = ratings.ratings.mean(axis=0)
-        if len(ratings) == 1:
-            # With nothing else to compare it with, an entity is compared with itself.
-            averages[:] = ratings.ratings[known].mean()
-        gaps = np.where(known, ratings.ratings - averages, 0) / scale.star
+        thin = ratings.reviews < FEW_REVIEWS
+        averages = present_mean(np.where(known, ratings.ratings, np.nan)[~thin | thin.all()])
+        gaps = np.nan_to_num(np.where(known, ratings.ratings - averages, 0)) / scale.star
+        margins = DEVIATIONS * _REVIEW_SPREAD / np.sqrt(ratings.reviews[:, None])
+        if ratings.lower is not None and ratings.upper is not None:
+            nearer = np.where(gaps > 0, ratings.lower, ratings.upper)
+            margins = np.abs(ratings.ratings - nearer) / scale.star
         levels = np.sign(gaps) * np.searchsorted(STEPS, np.abs(gaps), side="right")
-        return cls(averages, known, gaps, levels.astype(np.int64))
-
-    def featured(self, entity: int) -> tuple[list[int], list[int]]:
-        """An entity's strongest and weakest aspects. If none stands out, the nearest one serves."""
-        levels = self.levels[entity]
-        order = np.argsort(-self.gaps[entity], kind="stable")
-        best_first: list[int] = order[self.known[entity, order]].tolist()
-        strengths = [aspect for aspect in best_first if levels[aspect] > 0][:_FEATURED]
-        weaknesses = [aspect for aspect in best_first[::-1] if levels[aspect] < 0][:_FEATURED]
-        others = [aspect for aspect in best_first if aspect not in strengths + weaknesses]
-        if others and not strengths:
-            strengths = [others.pop(0)]
-        return strengths, weaknesses or others[-1:]
-
-
-def mean_overall(corpus: Corpus) -> Floats:
-    """Each entity's mean overall rating, NaN if it has none."""
-    entities, groups = entity_groups(corpus)
-    return group_means(corpus.overall[:, None], groups, len(entities))[:, 0]
+        levels *= (np.abs(gaps) > margins) & ~thin[:, None]
+        clear = (levels != 0) & (np.abs(gaps) > _FINDING_MARGINS * margins)
+        return cls(thin, averages, known, gaps, levels.astype(np.int64), clear)

@@ -1,28 +1,38 @@
-"""Ratings period by period."""
+"""Shares and means period by period, with intervals."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ids, Ints
+from fastaspect._utils.arrays import Floats, Ints, Mask, divide
 from fastaspect._utils.columns import Column, as_list, is_missing
-from fastaspect.corpus.access import entity_groups, with_entities
-from fastaspect.corpus.corpus import Corpus
+from fastaspect.analysis.shares import interval
+from fastaspect.analysis.standings import DEVIATIONS, FEW_REVIEWS
+from fastaspect.corpus.dates import DAYS, PERIODS, Dates, period_starts
 from fastaspect.errors import InputError
-from fastaspect.models.base.rater import Rater
+
+# A period is short enough once it has about this many reviews.
+_REVIEWS_A_PERIOD = 25
+_DAYS_IN = dict(zip(PERIODS, (1, 7, 31, 92, 366), strict=True))
+_MIX_ITERATIONS = 50
 
 
 @dataclass(frozen=True)
-class Periods:
-    """The periods' names in order, and each review's index among them (-1 if it has no date)."""
+class Times:
+    """When each review was written: its day from 1970, or else its index among the `names`."""
 
-    names: list[str]
     of_review: Ints
+    known: Mask
+    names: list[str] | None = None
 
     @classmethod
-    def of(cls, column: Column | None, reviews: int) -> "Periods":
-        labels: list[Any] = [None] * reviews if column is None else as_list(column, "periods")
+    def of_dates(cls, dates: Dates) -> "Times":
+        return cls(dates.astype(np.int64), ~np.isnat(dates))
+
+    @classmethod
+    def of_periods(cls, column: Column, reviews: int) -> "Times":
+        labels: list[Any] = as_list(column, "periods")
         if len(labels) != reviews:
             raise InputError(f"periods has {len(labels)} values for {reviews} reviews")
         try:
@@ -32,73 +42,123 @@ class Periods:
                 'periods must be labels of one kind that sort by time, such as "2024-Q1"'
             ) from None
         index = {label: place for place, label in enumerate(distinct)}
+        places = np.array([index.get(label, -1) for label in labels], np.int64)
         # One gap turns a pandas column of years into floats.
         names = [f"{x:.15g}" if isinstance(x, float) else str(x) for x in distinct]
-        return cls(names, np.array([index.get(label, -1) for label in labels], np.int64))
+        return cls(places, places >= 0, names)
 
 
-class Line(NamedTuple):
-    """The steps that have reviews, in order, and their numbers of reviews.
+class Steps(NamedTuple):
+    """The points of a trend. Each is a run of whole periods, from `starts` to before `stops`.
 
-    `ratings` is (steps, aspects), with NaN where no review mentions the aspect.
+    `reviews` are those that it covers, in order, and `of_review` has the step of each.
     """
 
-    steps: Ints
+    period: str | None
+    starts: Ints
+    stops: Ints
     reviews: Ints
-    ratings: Floats
+    of_review: Ints
+
+    @classmethod
+    def of(cls, times: Times, reviews: Ints, most: int) -> "Steps | None":
+        """At most `most` steps that suit these reviews, or None if they do not fill two."""
+        reviews = reviews[times.known[reviews]]
+        if len(reviews) < 2 * FEW_REVIEWS:
+            return None
+        if times.names is None:
+            reviews = reviews[~_is_stray(times.of_review[reviews])]
+        own = times.of_review[reviews]
+        moments, sizes = np.unique(own, return_counts=True)
+        found = None
+        for period in PERIODS if times.names is None else [None]:
+            starts, stops = _bounds(moments, period)
+            firsts = np.flatnonzero(np.diff(starts, prepend=starts[0] - 1))
+            runs = firsts[_runs(np.add.reduceat(sizes, firsts), most)]
+            if len(runs) > 1:
+                found = period, starts[runs], stops[np.r_[runs[1:], len(stops)] - 1]
+            if len(firsts) <= min(most, len(own) / _REVIEWS_A_PERIOD):
+                break
+        return found and cls(*found, reviews, np.searchsorted(found[1], own, "right") - 1)
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.of_review)
+
+    def marks(self, reviews: Ints) -> Floats:
+        """1 for each of the steps' reviews that is among these, and else 0."""
+        return np.isin(self.reviews, reviews, kind="table").astype(np.float64)
 
 
-class Trends(NamedTuple):
-    """`steps` has the first and the last period of each step, which is `stride` periods long."""
-
-    steps: list[tuple[str, str]]
-    stride: int
-    undated: int
-    all_reviews: Line
-    entities: list[Line]
+def _is_stray(days: Ints) -> Mask:
+    """A few dates far from the rest would squeeze a chart into its corner."""
+    spare = len(days) // 100
+    first, last = np.partition(days, [spare, -1 - spare])[[spare, -1 - spare]]
+    reach = (last - first) // 2 + 31
+    return np.asarray((days < first - reach) | (days > last + reach))
 
 
-def trends(
-    model: Rater[Any],
-    corpus: Corpus,
-    periods: Periods,
-    most_steps: int = 60,
-    most_points: int | None = None,
-) -> Trends | None:
-    """A line for all reviews and one for each entity, or None with fewer than two periods.
+def _bounds(moments: Ints, period: str | None) -> tuple[Ints, Ints]:
+    if period is None:
+        return moments, moments + 1
+    starts = period_starts(moments.astype(DAYS), period)
+    stops = period_starts(starts + np.timedelta64(_DAYS_IN[period], "D"), period)
+    return starts.astype(np.int64), stops.astype(np.int64)
 
-    A step is one period, or a run of them where that is needed to stay within `most_steps`, and
-    within `most_points` over all entities' lines.
+
+def _runs(sizes: Ints, most: int) -> list[int]:
+    """The first period of each run. Periods are joined until there are enough reviews."""
+    stride, firsts, held = -(-len(sizes) // most), [0], 0
+    for place, size in enumerate(sizes.tolist(), 1):
+        held += size
+        if held >= FEW_REVIEWS and place - firsts[-1] >= stride:
+            firsts.append(place)
+            held = 0
+    return firsts if held >= FEW_REVIEWS else firsts[:-1] or [0]
+
+
+def share_line(steps: Steps, reviews: Ints, entities: Ints | None = None) -> Floats:
+    """The share of each step that is among `reviews`, and its 90% interval, as (3, steps).
+
+    With every review's entity, the line is adjusted to a constant mix of them.
     """
-    count = len(periods.names)
-    if count < 2:
-        return None
-    groups, dated = entity_groups(corpus)[1], periods.of_review >= 0
+    marks, sizes = steps.marks(reviews), steps.sizes
+    hits = np.bincount(steps.of_review, marks)
+    line = np.stack([hits / sizes, *interval(hits, sizes)])
+    return np.asarray(np.clip(line - _mix_effect(steps, marks, entities), 0, 1))
 
-    def cells(owners: Ids, stride: int) -> Ints:
-        steps = periods.of_review // stride
-        return np.where(dated, owners.astype(np.int64) * count + steps, -1)
 
-    stride = -(-count // most_steps)
-    while (
-        most_points is not None
-        and 2 * stride < count
-        and len(np.unique(cells(groups, stride))) > most_points
-    ):
-        stride += 1
+def mean_line(steps: Steps, values: Floats, entities: Ints | None = None) -> Floats:
+    """The same for the mean of a value that each review may have. It is NaN where none does."""
+    own = values[steps.reviews]
+    present = ~np.isnan(own)
+    steps = steps._replace(reviews=steps.reviews[present], of_review=steps.of_review[present])
+    own, count = own[present], len(steps.starts)
+    sizes = np.bincount(steps.of_review, minlength=count)
+    means = divide(np.bincount(steps.of_review, own, count), sizes, np.nan)
+    freedom = len(own) - np.count_nonzero(sizes)
+    variance = divide(np.sum((own - means[steps.of_review]) ** 2), freedom, np.inf)
+    margins = DEVIATIONS * np.sqrt(divide(variance, sizes, np.nan))
+    return np.stack([means, means - margins, means + margins]) - _mix_effect(steps, own, entities)
 
-    def lines(owners: Ids) -> list[Line]:
-        ratings = model.rate_entities(with_entities(corpus, cells(owners, stride).tolist()))
-        unmentioned = (ratings.mentions == 0) & ratings.mentions.any()
-        values, keys = np.where(unmentioned, np.nan, ratings.ratings), np.array(ratings.entities)
-        order = np.argsort(keys)
-        # The undated reviews' key of -1 sorts before the first owner's.
-        starts = np.searchsorted(keys[order], np.arange(owners.max() + 1, dtype=np.int64) * count)
-        parts = np.split(order, starts)[1:]
-        return [Line(keys[rows] % count, ratings.reviews[rows], values[rows]) for rows in parts]
 
-    runs = [periods.names[first : first + stride] for first in range(0, count, stride)]
-    steps = [(run[0], run[-1]) for run in runs]
-    return Trends(
-        steps, stride, int((~dated).sum()), lines(np.zeros_like(groups))[0], lines(groups)
-    )
+def _mix_effect(steps: Steps, values: Floats, entities: Ints | None) -> Floats:
+    """How far each step's mean is moved by which entities it holds.
+
+    Values are fitted as an entity's effect plus a step's, by backfitting. Thin entities count as
+    one, since an effect of their own would absorb any change.
+    """
+    count = len(steps.starts)
+    if entities is None or not len(values):
+        return np.zeros(count)
+    own = entities[steps.reviews]
+    own = np.where(np.bincount(own)[own] < FEW_REVIEWS, 0, own + 1)
+    shape = int(own.max()) + 1, count
+    sizes = np.bincount(own * count + steps.of_review, minlength=shape[0] * count).reshape(shape)
+    of_entities, of_steps = np.bincount(own, values), np.bincount(steps.of_review, values, count)
+    step_effects = np.zeros(count)
+    for _ in range(_MIX_ITERATIONS):
+        effects = divide(of_entities - sizes @ step_effects, sizes.sum(axis=1), 0)
+        step_effects = divide(of_steps - effects @ sizes, sizes.sum(axis=0), 0)
+    mixes = effects @ sizes
+    return np.asarray(divide(mixes, sizes.sum(axis=0), 0) - mixes.sum() / len(values))

@@ -3,22 +3,33 @@
 import base64
 import hashlib
 import html
+from collections.abc import Sequence
 from importlib import resources
 from string import Template
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastaspect._utils import storage
 from fastaspect._utils.columns import Column
 from fastaspect._version import __version__
-from fastaspect.analysis.trend import Periods
 from fastaspect.corpus.corpus import Corpus, require_corpus
 from fastaspect.errors import InputError
 from fastaspect.models.base.rater import Rater, require_model
 from fastaspect.report.contents import gather
+from fastaspect.report.digest import digest
 from fastaspect.report.payload import encoded, name_of
 
-_STYLES = ("page.css", "table.css", "details.css", "media.css")
-_SCRIPTS = ("common.js", "charts.js", "table.js", "details.js", "overview.js")
+_STYLES = ("page.css", "findings.css", "charts.css", "table.css", "media.css")
+_SCRIPTS = (
+    "common.js", "evidence.js", "findings.js", "aspects.js", "charts.js", "trends.js", "table.js",
+    "about.js", "main.js",
+)  # fmt: skip
+
+
+class Source(NamedTuple):
+    """Each file's name with its first review, and how the reviews were selected."""
+
+    files: Sequence[tuple[str, int]] = ()
+    selection: Sequence[str] = ()
 
 
 def write_report(
@@ -29,18 +40,19 @@ def write_report(
     periods: Column | None = None,
     title: str | None = None,
 ) -> None:
-    """Write a report on a corpus as one HTML file that works offline.
+    """Write the findings in a corpus, with their evidence, as one HTML file that works offline.
 
     Parameters
     ----------
     model : a fitted model
+        One that gives no evidence gets a report of ratings alone.
     corpus : Corpus
         The reviews to report on. Without entities, they are taken to be about one thing.
     path : str or path
         The file is written whole or not at all.
     periods : column, optional
         A label for each review that sorts by time, such as "2024-Q1", or None for a review with
-        no date. The trends come from these.
+        no date. Trends and changes then follow these, and not the corpus's dates.
     title : str, optional
 
     Examples
@@ -57,21 +69,33 @@ def write_report(
         raise InputError("cannot report on a corpus with no reviews")
     # Opened first, so that a wrong path fails before the work is done.
     with storage.replacing(path) as file:
-        data = gather(model, corpus, Periods.of(periods, len(corpus)))
-        file.write(_page(name_of(title or "What the reviews say"), data).encode())
+        file.write(page_of(gather(model, corpus, periods), title, Source()))
 
 
-def _page(title: str, data: dict[str, Any]) -> str:
+def page_of(data: dict[str, Any], title: str | None, source: Source) -> bytes:
+    files = [[name_of(name), first] for name, first in source.files]
+    data = data | {"files": files, "selection": list(map(name_of, source.selection))}
     style, script = _assets(*_STYLES), _assets(*_SCRIPTS)
     return Template(_assets("report.html")).substitute(
-        title=html.escape(title),
+        title=html.escape(name_of(title or "What the reviews say")),
+        digest=_digest(data),
         version=__version__,
         style=style,
         style_hash=_hash(style),
         script=script,
         script_hash=_hash(script),
         data=encoded(data),
-    )
+    ).encode()
+
+
+def _digest(data: dict[str, Any]) -> str:
+    lines = []
+    for heading, items in digest(data).items():
+        lines.append(f"<h2>{heading}</h2>")
+        for sentence, quotation in items:
+            quoted = f" <q>{html.escape(quotation)}</q>" if quotation else ""
+            lines.append(f"<p>{html.escape(sentence)}{quoted}</p>")
+    return "\n".join(lines)
 
 
 def _assets(*names: str) -> str:

@@ -1,88 +1,140 @@
 """Quotations with the review text around them, within a budget of bytes."""
 
 import re
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from fastaspect.analysis.standings import Standings
-from fastaspect.analysis.trend import Periods
-from fastaspect.corpus.access import content_of
-from fastaspect.corpus.corpus import Corpus
-from fastaspect.models.base.rater import Rater
-from fastaspect.models.base.results import Evidence, Highlights
+from fastaspect._utils.arrays import Ints, row_of_each, offsets_of
+from fastaspect.analysis.analysed import Analysed
+from fastaspect.analysis.quotations import Quotation
+from fastaspect.analysis.trend import Times
 from fastaspect.report.payload import showable, size_of
+from fastaspect.report.wording import span_name
 
-_PER_SIDE = 3
 # Bytes for one quotation. With fewer, it is better to leave quotations out than to cut them more.
-_SMALLEST, _LARGEST = 250, 8000
-# Far past 2,000 entities the file grows, so that each entity still has a few quotations.
-_FEWEST = 4
+_SMALLEST, _LARGEST = 240, 6000
+# A quotation in the overview gets this many times the room of one about a single entity.
+_OVERVIEW_ROOM = 5
+# Where room is short, so is time: only this many candidates are read for each quotation.
+_CANDIDATES = 3
+# The bytes of each reference to a quotation.
+_REFERENCE = 6
 _FIRST_WORD = re.compile(r"^\S{0,20}\s+")
 _LAST_WORD = re.compile(r"\s\S{0,20}\Z")
 
 
-class _Pick(NamedTuple):
-    aspect: int
-    side: int  # 0 is praise and 1 a complaint, as in Highlights.
-    evidence: Evidence
+@dataclass(eq=False)
+class Choice:
+    """Opinions that the reader can ask to see. `quotations` gets the numbers of those embedded.
 
-
-def quotations(
-    model: Rater[Any], corpus: Corpus, standings: Standings, periods: Periods, budget: int
-) -> list[list[list[Any]]]:
-    """For each entity, [aspect, side, overall, period, before, quotation, after, cuts].
-
-    `cuts` is 1 if text is left out at the start, plus 2 if it is at the end.
+    `most` is how many to embed if there is room. A lower `rank` gets its room first.
     """
-    entities = len(standings.levels)
-    if content_of(corpus).source == "tokens":
-        return [[] for _ in range(entities)]
-    share = max(budget // entities, _FEWEST * _SMALLEST)
-    texts, overall = corpus.texts, corpus.overall
 
-    def text_of(pick: _Pick) -> str:
-        return pick.evidence.text if texts is None else texts[pick.evidence.review]
-
-    def row(pick: _Pick, allowance: int) -> list[Any]:
-        review, text = pick.evidence.review, text_of(pick)
-        stars = None if np.isnan(overall[review]) else round(float(overall[review]), 2)
-        period = periods.of_review[review]
-        head = [pick.aspect, pick.side, stars, periods.names[period] if period >= 0 else None]
-        length = allowance
-        while True:
-            whole = head + _excerpt(text, pick.evidence.span or (0, len(text)), length)
-            size = size_of(whole)
-            if size <= allowance or length <= 1:
-                return whole
-            length = max(min(length, len(text)) * allowance // size - 8, 1)
-
-    tables = []
-    for entity, found in enumerate(model.explain_entities(corpus, _PER_SIDE).values()):
-        picks = _by_importance(list(found.values()), standings.featured(entity))
-        picks = picks[: share // _SMALLEST]
-        rows, left = {}, share
-        # Short reviews go first, and leave the bytes that they do not need to the long ones.
-        for done, pick in enumerate(sorted(picks, key=lambda pick: len(text_of(pick)))):
-            fitted = row(pick, min(left // (len(picks) - done), _LARGEST) - len(","))
-            if (size := size_of(fitted) + len(",")) <= left:
-                rows[pick], left = fitted, left - size
-        tables.append([rows[pick] for pick in picks if pick in rows])
-    return tables
+    opinions: Ints
+    most: int
+    rank: float
+    in_overview: bool
+    quotations: list[int] = field(default_factory=list)
 
 
-def _by_importance(found: list[Highlights], featured: tuple[list[int], list[int]]) -> list[_Pick]:
-    """Two quotations on each strength and weakness, then each side of each aspect in turn."""
-    ranked = []
-    for aspect, sides in enumerate(found):
-        for side, items in enumerate(sides):
-            for place, evidence in enumerate(items):
-                if aspect in featured[side] and place < 2:
-                    rank = (0, place, featured[side].index(aspect))
-                else:
-                    rank = (1, place, aspect)
-                ranked.append((rank, _Pick(aspect, side, evidence)))
-    return [pick for _, pick in sorted(ranked, key=lambda pair: pair[0])]
+def embed(
+    analysed: Analysed, choices: list[Choice], entities: Ints, times: Times | None, budget: int
+) -> list[list[Any]]:
+    """Fill the choices, and give the quotations that they refer to.
+
+    Each is [doubtful, review, row, entity, stars, date, before, quotation, after, cuts]. `cuts` is
+    1 if text is left out at the start, plus 2 if it is at the end.
+    """
+    found, doubtful = _quotations(analysed, choices, _allot(choices, budget))
+    room: dict[int, int] = {}
+    for choice, own in zip(choices, found, strict=True):
+        for each in own:
+            room[each.opinion] = max(room.get(each.opinion, 1), _OVERVIEW_ROOM * choice.in_overview)
+    distinct = {each.opinion: each for own in found for each in own}
+    texts, overall, file_rows = analysed.texts, analysed.corpus.overall, analysed.file_rows
+    numbers: dict[int, int] = {}
+    rows: list[list[Any]] = []
+    left = budget - _REFERENCE * (sum(map(len, found)) + found.count([]))
+    shares = sum(room.values())
+    # Short reviews go first, and leave the bytes that they do not need to the long ones.
+    for each in sorted(distinct.values(), key=lambda q: len(texts[q.review]) / room[q.opinion]):
+        review, time = each.review, None
+        if times and times.known[review]:
+            time = span_name(times, *[int(times.of_review[review])] * 2)
+        head = [
+            int(each.opinion in doubtful),
+            review,
+            0 if file_rows is None else int(file_rows[review]),
+            int(entities[review]),
+            None if np.isnan(overall[review]) else _short(float(overall[review])),
+            time,
+        ]
+        allowance = min(left * room[each.opinion] // shares, _LARGEST)
+        row, size = _fitted(head, texts[review], (each.start, each.end), allowance)
+        shares -= room[each.opinion]
+        if size < left:
+            numbers[each.opinion], left = len(rows), left - size - len(",")
+            rows.append(row)
+    is_embedded = np.zeros(len(analysed.opinions.reviews), np.bool_)
+    is_embedded[list(numbers)] = True
+    for choice, own in zip(choices, found, strict=True):
+        # One that got no room may share a quotation with another.
+        kept = [q.opinion for q in own] or choice.opinions[is_embedded[choice.opinions]][:1].tolist()
+        choice.quotations += [numbers[opinion] for opinion in kept if opinion in numbers]
+    return rows
+
+
+def _short(value: float) -> float:
+    return int(value) if value.is_integer() else round(value, 2)
+
+
+def _allot(choices: list[Choice], budget: int) -> Ints:
+    """How many quotations each choice gets. Every first one comes before most second ones."""
+    sizes = np.array([len(choice.opinions) for choice in choices], np.int64)
+    offsets = offsets_of(np.minimum(sizes, [choice.most for choice in choices]))
+    owners = row_of_each(offsets)
+    in_overview = np.array([choice.in_overview for choice in choices], np.bool_)[owners]
+    places = (np.arange(len(owners)) - offsets[owners]) * np.where(in_overview, 0.1, 1)
+    ranks = np.array([choice.rank for choice in choices])[owners] + places
+    order = np.lexsort((-sizes[owners], ranks))
+    fits = np.cumsum(np.where(in_overview, _OVERVIEW_ROOM, 1)[order]) * _SMALLEST <= budget
+    return np.bincount(owners[order[fits]], minlength=len(choices))
+
+
+def _quotations(
+    analysed: Analysed, choices: list[Choice], counts: Ints
+) -> tuple[list[list[Quotation]], set[int]]:
+    """Sure ones for each choice. One that has none gets doubtful ones, which are also listed."""
+    found: list[list[Quotation]] = [[] for _ in choices]
+    doubtful: set[int] = set()
+
+    def candidates(choice: Choice, n: int) -> Ints:
+        rows = choice.opinions
+        if n == choice.most or len(rows) <= _CANDIDATES * n:
+            return rows
+        return np.sort(rows[np.argpartition(-analysed.quality[rows], _CANDIDATES * n)[: _CANDIDATES * n]])
+
+    for sure in (True, False):
+        for n in np.unique(counts[counts > 0]).tolist():
+            asked = [i for i in np.flatnonzero(counts == n).tolist() if not found[i]]
+            rows = [candidates(choices[i], n) for i in asked]
+            for i, own in zip(asked, analysed.quotations(rows, n, sure=sure), strict=True):
+                found[i] = own
+                doubtful.update(() if sure else (each.opinion for each in own))
+    return found, doubtful
+
+
+def _fitted(head: list[Any], text: str, span: tuple[int, int], room: int) -> tuple[list[Any], int]:
+    """The row with as much of the review as has room, and its size. A short span stays whole."""
+    shortest = min(span[1] - span[0], _SMALLEST)
+    length = max(room - 30 - 12 * bool(head[-1]), shortest)
+    while True:
+        row = head + _excerpt(text, span, length)
+        if (size := size_of(row)) <= room or length == shortest:
+            return row, size
+        length = max(min(length, len(text)) * room // size - 8, shortest)
 
 
 def _excerpt(text: str, span: tuple[int, int], length: int) -> list[Any]:

@@ -1,80 +1,92 @@
-// Small line charts, one an aspect, each with a dashed line to compare against.
+// Small line charts, whose values can be read by pointer, touch and keyboard.
 
-const PLOT = { width: 250, height: 140, left: 30, right: 242, top: 8, bottom: 116 };
+const PLOT = { width: 320, height: 150, left: 38, right: 314, top: 14, bottom: 128 };
 
 function shape(name, attributes, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", name), attributes, children);
 }
 
-// Ratings to draw grid lines at: the quarters of the scale, as far as the values reach.
+// Round values to draw grid lines at, which cover the values.
 function gridFor(values) {
-  const { low, high } = data.scale;
   const present = values.filter((value) => value !== null);
-  const step = [1, 2.5, 5, 10]
-    .map((factor) => factor * 10 ** Math.floor(Math.log10((high - low) / 5)))
-    .find((size) => (high - low) / size <= 5);
-  if (!present.length) return [low, high];
-  const first = Math.floor(Math.min(...present) / step);
-  const last = Math.ceil(Math.max(...present) / step);
-  const margin = first === last ? 1 : 0;
-  const ticks = [];
-  for (let tick = first - margin; tick <= last + margin; tick++) {
-    ticks.push(Math.min(high, Math.max(low, Number((tick * step).toPrecision(12)))));
-  }
-  return [...new Set(ticks)];
+  const [low, high] = [Math.min(...present), Math.max(...present)];
+  const range = high - low || Math.abs(high) || 1;
+  const step = [1, 2, 5, 10]
+    .map((factor) => factor * 10 ** Math.floor(Math.log10(range / 4)))
+    .find((size) => range / size <= 4);
+  const first = Math.floor(low / step + 1e-9);
+  const last = Math.max(Math.ceil(high / step - 1e-9), first + 1);
+  return Array.from({ length: last - first + 1 }, (_, i) => Number(((first + i) * step).toPrecision(9)));
 }
 
-// `line` and `reference` are points {place, value, hollow, hint}, with places from 0 to steps - 1.
-function lineChart({ line, reference, steps, grid, ends, description }) {
-  const [low, high] = [grid[0], grid.at(-1)];
-  const x = (place) => PLOT.left + 6 + (PLOT.right - PLOT.left - 12) * (place / (steps - 1 || 1));
-  const y = (value) => PLOT.bottom - (PLOT.bottom - PLOT.top) * ((value - low) / (high - low));
-  const present = (points) => points.filter(({ value }) => value !== null);
-  const polyline = (points, style) =>
-    shape("polyline", {
-      class: style,
-      points: present(points)
-        .map(({ place, value }) => `${x(place)},${y(value)}`)
-        .join(" "),
-    });
-  const dot = ({ place, value, hollow, hint }) =>
-    shape(
-      "circle",
-      { class: hollow ? "hollow" : "", cx: x(place), cy: y(value), r: steps > 16 ? 1.7 : 2.8 },
-      shape("title", {}, hint),
-    );
-  const label = (text, across, down, anchor) =>
-    shape("text", { x: across, y: down, "text-anchor": anchor }, text);
-  const brief = (text) => ([...text].length > 18 ? `${[...text].slice(0, 17).join("")}…` : text);
-  return shape(
+// Points are {place, value, lower, upper, text}, with places from 0 to 1. `reference` is a dashed
+// line, and `marks` are {from, to, style, label}.
+function lineChart({ name, points, reference = [], marks = [], grid, tick = String, ends }) {
+  const { width, height, left, right, top, bottom } = PLOT;
+  const x = (place) => left + (right - left) * place;
+  const y = (value) => bottom - (bottom - top) * ((value - grid[0]) / (grid.at(-1) - grid[0]));
+  const path = (own, key) => own.map((point) => `${x(point.place)},${y(point[key])}`).join(" ");
+  const label = (text, across, down, anchor, style = "") =>
+    shape("text", { x: across, y: down, "text-anchor": anchor, class: style }, text);
+  const brief = (text) => ([...text].length > 24 ? `${[...text].slice(0, 23).join("")}…` : text);
+  const band = "lower" in points[0] && `${path(points, "upper")} ${path([...points].reverse(), "lower")}`;
+  const cursor = shape("circle", { class: "cursor", r: 4.5 });
+  const svg = shape(
     "svg",
-    { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": description },
-    grid.flatMap((tick) => [
-      shape("line", { x1: PLOT.left, x2: PLOT.right, y1: y(tick), y2: y(tick) }),
-      label(String(tick), PLOT.left - 6, y(tick) + 4, "end"),
+    { viewBox: `0 0 ${width} ${height}`, "aria-hidden": true },
+    marks.map(({ from, to, style, label: text }) => [
+      shape("rect", {
+        class: `change ${style}`,
+        x: x(from),
+        y: top,
+        width: Math.max(x(to) - x(from), 3),
+        height: bottom - top,
+      }),
+      label(text, Math.min(x(from), right - 6), top - 3, "middle", style),
     ]),
-    label(brief(ends[0]), PLOT.left, PLOT.height - 6, "start"),
-    label(brief(ends[1]), PLOT.right, PLOT.height - 6, "end"),
-    polyline(line, "line"),
-    polyline(reference, "reference"),
-    present(line).map(dot),
+    grid.map((value) => [
+      shape("line", { x1: left, x2: right, y1: y(value), y2: y(value) }),
+      label(tick(value), left - 6, y(value) + 4, "end"),
+    ]),
+    label(brief(ends[0]), left, height - 5, "start"),
+    label(brief(ends[1]), right, height - 5, "end"),
+    band && shape("polygon", { class: "interval", points: band }),
+    shape("polyline", { class: "reference", points: path(reference, "value") }),
+    shape("polyline", { class: "line", points: path(points, "value") }),
+    points.map(({ place, value }) => shape("circle", { cx: x(place), cy: y(value), r: 2 })),
+    cursor,
   );
+  const readout = element("p.readout");
+  const plot = withAttributes(
+    { tabindex: 0, role: "slider", "aria-label": name, "aria-valuemin": 0, "aria-valuemax": points.length - 1 },
+    element("div.plot", svg),
+  );
+  let current;
+  const choose = (index) => {
+    current = Math.max(0, Math.min(points.length - 1, index));
+    const { place, value, text } = points[current];
+    filled(cursor, { cx: x(place), cy: y(value) }, []);
+    filled(plot, { "aria-valuenow": current, "aria-valuetext": text }, []);
+    readout.textContent = text;
+  };
+  const follow = ({ clientX }) => {
+    const box = svg.getBoundingClientRect();
+    const gaps = points.map(({ place }) => Math.abs(box.left + (x(place) * box.width) / width - clientX));
+    choose(gaps.indexOf(Math.min(...gaps)));
+  };
+  plot.addEventListener("pointerdown", follow);
+  plot.addEventListener("pointermove", follow);
+  plot.addEventListener("keydown", (event) => {
+    const move = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[event.key];
+    if (!move) return;
+    event.preventDefault();
+    choose(current + move);
+  });
+  choose(Infinity);
+  return [plot, readout];
 }
 
-function chartLegend(lineName, referenceName) {
-  const entry = (style, name) => element("li", element(`span.key.${style}`), element("bdi", name));
-  return element(
-    "ul.legend",
-    entry("solid", lineName),
-    referenceName && entry("dashed", referenceName),
-  );
-}
-
-function chartFigure(aspect, remark, chart) {
-  const caption = element(
-    "figcaption",
-    element("b", aspectName(aspect)),
-    element("span.note", remark),
-  );
-  return element("figure", caption, chart);
+function chartLegend(entries) {
+  const entry = ([style, name]) => element("li", element(`span.key.${style}`), name);
+  return element("ul.legend", entries.filter(Boolean).map(entry));
 }

@@ -3,10 +3,15 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const alone = data.names.length === 1;
+const hasEvidence = data.coverage !== null;
+
+// A subject is an entity's number, or ALL, whose figures are the last of each list.
+const ALL = -1;
+const profileOf = (subject) => (subject === ALL ? data.all : data.profiles[subject]);
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children.flat().filter(Boolean));
+  node.append(...children.flat(2).filter(Boolean));
   return node;
 }
 
@@ -19,48 +24,43 @@ function element(tag, ...children) {
 
 const withAttributes = (attributes, node) => filled(node, attributes, []);
 const forScreenReaders = (text) => element("span.unseen", text);
-const aspectName = (aspect) => element("bdi", data.aspects[aspect].name);
 const note = (...sentences) => element("p.note", sentences.filter(Boolean).join(" "));
+
+function button(style, action, ...children) {
+  const node = withAttributes({ type: "button" }, element(`button.${style}`, ...children));
+  node.addEventListener("click", action);
+  return node;
+}
+
+// The overview's sections have ids to jump to. An entity's are one level down.
+function section(subject, id, heading, ...children) {
+  const node = element("section", element(subject === ALL ? "h2" : "h3", heading), ...children);
+  return withAttributes(subject === ALL ? { id } : {}, node);
+}
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const whole = new Intl.NumberFormat("en").format;
 const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 const rating = (value, scale = data.scale) => value.toFixed(scale.decimals);
 const outOf = (scale) => `${scale.low} to ${scale.high}`;
+const ratingUnit = data.overallScale.high === 5 ? "stars" : "points";
 
-const LEVELS = new Map([
-  [2, { style: "well-above", sign: "▲▲", words: "well above average" }],
-  [1, { style: "above", sign: "▲", words: "above average" }],
-  [0, { style: "near", sign: "", words: "near average" }],
-  [-1, { style: "below", sign: "▼", words: "below average" }],
-  [-2, { style: "well-below", sign: "▼▼", words: "well below average" }],
-]);
-const UNMENTIONED = { style: "unmentioned", sign: "", words: "a guess" };
-
-const isMentioned = (entity, aspect) => !data.mentions || data.mentions[entity][aspect] > 0;
-
-function levelOf(entity, aspect) {
-  return isMentioned(entity, aspect) ? LEVELS.get(data.levels[entity][aspect]) : UNMENTIONED;
+function percent(share) {
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  const isFine = (share > 0 && share < 0.0995) || (share >= 0.995 && share < 1);
+  return `${(100 * share).toFixed(isFine ? 1 : 0)}%`;
 }
 
-function signOf(level) {
-  return level.sign && withAttributes({ "aria-hidden": true }, element("span.sign", level.sign));
-}
+const capitalised = (name) =>
+  name === name.toLowerCase() ? name.replace(/^./u, (first) => first.toUpperCase()) : name;
+const aspectName = (aspect) => capitalised(data.aspects[aspect].name);
 
-function score(entity, aspect) {
-  const level = levelOf(entity, aspect);
-  const value = rating(data.ratings[entity][aspect]);
-  return element("span.score", value, signOf(level), forScreenReaders(` ${level.words} `));
-}
+// Topics are the complaints on each aspect, then the praise of each, then the themes.
+const isTheme = (topic) => topic >= 2 * data.aspects.length;
+const sideOf = (topic) => (data.topics[topic][1] < 0 ? "complaint" : "praise");
+const topicName = (topic) =>
+  isTheme(topic) ? `“${data.topics[topic][0]}”` : capitalised(data.topics[topic][0]);
 
-function rangeOf(entity, aspect) {
-  if (!data.lower) return null;
-  const dash = data.scale.low < 0 ? " to " : "–";
-  return rating(data.lower[entity][aspect]) + dash + rating(data.upper[entity][aspect]);
-}
-
-function mentionsOf(entity, aspect) {
-  if (!data.mentions) return null;
-  const count = data.mentions[entity][aspect];
-  return count ? counted(count, "mention") : "not mentioned";
-}
+const addressOf = (entity) => `#name=${encodeURIComponent(data.names[entity])}`;
+const linkTo = (entity) =>
+  withAttributes({ href: addressOf(entity) }, element("a", element("bdi", data.names[entity])));

@@ -3,62 +3,78 @@
 const PAGE_ROWS = 15;
 // A browser takes seconds to lay out more cells than this.
 const MOST_CELLS = 25000;
-const hasOverall = data.overall.some((value) => value !== null);
+// The pixels across A4, inside its margins; media.css has the same.
+const PAPER_WIDTH = 660;
+const hasOverall = data.overall.at(ALL) !== null;
 const collator = new Intl.Collator(undefined, { numeric: true });
+const table = byId("ratings");
+
+const LEVELS = new Map([
+  [2, { style: "well-above", sign: "▲▲", words: "well above average" }],
+  [1, { style: "above", sign: "▲", words: "above average" }],
+  [0, { style: "near", sign: "", words: "not clearly different" }],
+  [-1, { style: "below", sign: "▼", words: "below average" }],
+  [-2, { style: "well-below", sign: "▼▼", words: "well below average" }],
+]);
+
+// Letters that Unicode does not take apart, as they are typed on a keyboard that lacks them.
+const PLAIN = { ł: "l", ø: "o", đ: "d", ð: "d", ħ: "h", ı: "i", ŧ: "t", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ" };
 const folded = (text) =>
   text
+    .replace(/['’‘ʼ`´]/g, "")
     .normalize("NFKD")
+    .toLowerCase()
     .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase();
+    .replace(/./gu, (letter) => PLAIN[letter] ?? letter)
+    .replace(/[\p{P}\s]+/gu, " ")
+    .trim();
 const searchable = data.names.map(folded);
 
-function nameCell(entity) {
-  const link = element("a", element("bdi", data.names[entity]));
-  return withAttributes(
-    { scope: "row" },
-    element("th", withAttributes({ href: `#row-${entity + 1}` }, link)),
-  );
+function signOf({ sign }) {
+  return sign && withAttributes({ "aria-hidden": true }, element("span.sign", sign));
 }
 
 function ratingCell(entity, aspect) {
-  const facts = [rangeOf(entity, aspect), mentionsOf(entity, aspect)].filter(Boolean);
-  const lines = facts.map((fact) => element("small", fact));
-  return element(`td.${levelOf(entity, aspect).style}`, score(entity, aspect), lines);
+  const value = data.ratings[entity][aspect];
+  if (value === null) return element("td.unmentioned", "–", forScreenReaders(" not mentioned"));
+  const level = LEVELS.get(data.levels[entity][aspect]);
+  const bounds = data.lower && [data.lower, data.upper].map((all) => rating(all[entity][aspect]));
+  return element(
+    `td.${level.style}`,
+    element("span.score", rating(value), signOf(level), forScreenReaders(` ${level.words} `)),
+    bounds && element("small", bounds.join(data.scale.low < 0 ? " to " : "–")),
+  );
 }
 
 const scoreCell = (value, scale) =>
   element("td", element("span.score", value === null ? "–" : rating(value, scale)));
 
-const nameColumn = { label: "Name", cell: nameCell, footer: () => element("th", "Average") };
+const nameColumn = {
+  label: "Name",
+  cell: (entity) => withAttributes({ scope: "row" }, element("th", linkTo(entity))),
+  footer: () => element("th", "Average"),
+};
 const reviewsColumn = {
   label: "Reviews",
   value: (entity) => data.reviews[entity],
-  cell: (entity) => element("td", whole(data.reviews[entity])),
-  footer: () => element("td", whole(Math.round(sum(data.reviews) / data.names.length))),
+  cell: (entity) =>
+    element("td", whole(data.reviews[entity]), data.thin[entity] && element("small.few", "too few")),
+  footer: () => element("td", whole(Math.round(data.reviews.at(ALL) / data.names.length))),
 };
 const overallColumn = {
   label: "Overall",
   value: (entity) => data.overall[entity],
   cell: (entity) => scoreCell(data.overall[entity], data.overallScale),
-  footer() {
-    const given = data.overall.filter((value) => value !== null);
-    return scoreCell(sum(given) / given.length, data.overallScale);
-  },
+  footer: () => scoreCell(data.overall.at(ALL), data.overallScale),
 };
-const aspectColumns = data.aspects.map(({ name }, aspect) => ({
-  label: name,
-  value: (entity) => (isMentioned(entity, aspect) ? data.ratings[entity][aspect] : null),
+const aspectColumns = data.aspects.map((_, aspect) => ({
+  label: aspectName(aspect),
+  value: (entity) => data.ratings[entity][aspect],
   cell: (entity) => ratingCell(entity, aspect),
   footer: () => scoreCell(data.averages[aspect]),
 }));
-const columns = [
-  nameColumn,
-  reviewsColumn,
-  ...(hasOverall ? [overallColumn] : []),
-  ...aspectColumns,
-];
+const columns = [nameColumn, reviewsColumn, ...(hasOverall ? [overallColumn] : []), ...aspectColumns];
 
-// In a long list, the best overall ratings belong to those with a review or two.
 const view = {
   column: hasOverall && data.names.length <= PAGE_ROWS ? overallColumn : reviewsColumn,
   descending: true,
@@ -68,27 +84,27 @@ const view = {
 };
 
 function matchingEntities() {
-  const words = folded(byId("search").value).split(/\s+/);
-  const direction = view.descending ? -1 : 1;
-  const compare = (one, other) => {
-    if (view.column === nameColumn)
-      return direction * collator.compare(data.names[one], data.names[other]);
-    const [first, second] = [view.column.value(one), view.column.value(other)];
-    // What is not known goes last, whichever way the column is sorted.
-    if (first === null || second === null) return (first === null) - (second === null);
-    return direction * (first - second);
-  };
+  const words = folded(byId("search").value).split(" ");
+  const withoutThin = byId("thick").checked;
+  const { column, descending } = view;
+  const direction = descending ? -1 : 1;
+  // Whichever way ratings are sorted, thin rows come after the rest, and unknown ones last.
+  const tier = (entity) =>
+    column.value(entity) === null ? 2 : column === reviewsColumn ? 0 : data.thin[entity];
+  const compare = (one, other) =>
+    column === nameColumn
+      ? direction * collator.compare(data.names[one], data.names[other])
+      : tier(one) - tier(other) || direction * (column.value(one) - column.value(other));
   return [...data.names.keys()]
+    .filter((entity) => !(withoutThin && data.thin[entity]))
     .filter((entity) => words.every((word) => searchable[entity].includes(word)))
     .sort(compare);
 }
 
 // Each cell carries its column's label, for the narrow layout that has no columns.
 function tableRow(cellOf) {
-  return element(
-    "tr",
-    columns.map((column) => withAttributes({ "data-label": column.label }, cellOf(column))),
-  );
+  const cells = columns.map((column) => withAttributes({ "data-label": column.label }, cellOf(column)));
+  return element("tr", cells);
 }
 
 function drawRows(changes = {}) {
@@ -97,93 +113,92 @@ function drawRows(changes = {}) {
   const tooMany = matching.length * columns.length > MOST_CELLS;
   if (tooMany) view.all = false;
   const shown = view.all ? matching : matching.slice(view.first, view.first + PAGE_ROWS);
-  const rows = document.createDocumentFragment();
-  for (const entity of shown) {
+  const rows = shown.map((entity) => {
     const row = tableRow((column) => column.cell(entity));
-    rows.append(withAttributes({ "data-entity": entity }, row));
-  }
-  byId("ratings").tBodies[0].replaceChildren(rows);
-  markChosenRow();
+    row.classList.toggle("thin", Boolean(data.thin[entity]));
+    row.classList.toggle("chosen", entity === view.chosen);
+    return row;
+  });
+  table.tBodies[0].replaceChildren(...rows);
   columns.forEach((column, index) => {
     const order = view.descending ? "descending" : "ascending";
-    byId("ratings").rows[0].cells[index].setAttribute(
-      "aria-sort",
-      column === view.column ? order : "none",
-    );
+    table.rows[0].cells[index].setAttribute("aria-sort", column === view.column ? order : "none");
   });
   const last = view.first + shown.length;
   byId("shown").textContent = shown.length
     ? `Showing ${whole(view.first + 1)}–${whole(last)} of ${whole(matching.length)}`
     : "No name matches the search.";
-  byId("previous").disabled = view.first === 0;
-  byId("next").disabled = last === matching.length;
+  // A button that is `disabled` would drop the keyboard's focus.
+  byId("previous").setAttribute("aria-disabled", view.first === 0);
+  byId("next").setAttribute("aria-disabled", last === matching.length);
   byId("previous").hidden = byId("next").hidden = shown.length === matching.length;
   byId("all").hidden = matching.length <= PAGE_ROWS || tooMany;
   byId("all").textContent = view.all ? "Show fewer" : "Show all";
+  chooseLayout();
 }
 
-function turnTo(changes) {
-  drawRows(changes);
-  if (byId("ratings").getBoundingClientRect().top < 0) byId("comparison").scrollIntoView();
+// Turn to an entity's page, without any filter that hides it.
+function showRowOf(entity) {
+  if (data.thin[entity]) byId("thick").checked = false;
+  if (!matchingEntities().includes(entity)) byId("search").value = "";
+  const page = Math.floor(matchingEntities().indexOf(entity) / PAGE_ROWS);
+  drawRows({ chosen: entity, first: view.all ? 0 : page * PAGE_ROWS });
 }
 
-function markChosenRow() {
-  for (const row of byId("ratings").tBodies[0].rows) {
-    row.classList.toggle("chosen", !alone && Number(row.dataset.entity) === view.chosen);
-  }
+// Rows wrap into tiles where the columns cannot fit. A table that scrolled sideways could not keep
+// its headings in sight.
+function chooseLayout() {
+  table.classList.remove("tiled");
+  const room = table.classList.contains("on-paper") ? PAPER_WIDTH : table.nextElementSibling.offsetWidth;
+  table.classList.toggle("tiled", table.offsetWidth > room + 1);
 }
 
 function headerCell(column) {
-  const button = withAttributes(
-    { type: "button" },
-    element("button", element("bdi", column.label)),
-  );
-  button.addEventListener("click", () => {
+  const sort = () => {
     const descending = column === view.column ? !view.descending : column !== nameColumn;
     drawRows({ column, descending, first: 0 });
-  });
-  return withAttributes({ scope: "col" }, element("th", button));
+  };
+  return withAttributes({ scope: "col" }, element("th", button("sort", sort, element("bdi", column.label))));
 }
 
 function tableNote() {
   return [
-    data.mentions
+    data.readsText
       ? `Each aspect’s rating, from ${outOf(data.scale)}, is estimated from the reviews.`
       : `Aspect ratings run from ${outOf(data.scale)}. They do not draw on the text of the reviews.`,
-    data.lower && "Under each rating is its likely range, meant to hold nine times in ten.",
+    data.lower && "Under it is its likely range, meant to hold nine times in ten.",
     hasOverall && `“Overall” is what the reviewers gave, from ${outOf(data.overallScale)}.`,
-    alone && `The average of all aspects is ${rating(data.averages[0])}.`,
   ]
     .filter(Boolean)
     .join(" ");
 }
 
-// Rows wrap into tiles where the columns cannot fit: on a phone, or with many aspects on paper.
-function chooseLayout() {
-  const crowded = data.aspects.length > 8 ? ", print" : "";
-  const narrow = matchMedia(`screen and (max-width: 760px)${crowded}`);
-  const apply = () => byId("ratings").classList.toggle("tiled", narrow.matches);
-  narrow.addEventListener("change", apply);
-  apply();
-}
-
 function drawTable() {
-  const table = byId("ratings");
   table.tHead.append(tableRow(headerCell));
-  if (!alone) table.tFoot.append(tableRow((column) => column.footer()));
-  const help = element("span.on-screen", " Choose a name for details, or a heading to sort.");
+  if (alone) byId("comparison-heading").textContent = "Ratings";
+  else table.tFoot.append(tableRow((column) => column.footer()));
+  const help = element("span.on-screen", " Choose a name for its own findings, or a heading to sort.");
   filled(byId("table-note"), {}, [tableNote(), !alone && help]);
   const gaps = data.steps.map((step) => Number(step.toPrecision(2)));
-  for (const [number, level] of LEVELS) {
-    const hint = number ? `By ${gaps[Math.abs(number) - 1]} or more` : `Within ${gaps[0]}`;
+  for (const [number, level] of alone ? [] : LEVELS) {
+    const by = number ? ` (by ${gaps[Math.abs(number) - 1]} or more)` : "";
     const entry = element("li", element(`span.key.${level.style}`, signOf(level)), level.words);
-    byId("legend").append(withAttributes({ title: hint }, entry));
+    if (number) byId("legend").append(withAttributes({ title: level.words + by }, entry));
   }
-  byId("search").hidden = byId("pager").hidden = alone;
-  byId("search").addEventListener("input", () => drawRows({ first: 0 }));
-  byId("previous").addEventListener("click", () => turnTo({ first: view.first - PAGE_ROWS }));
-  byId("next").addEventListener("click", () => turnTo({ first: view.first + PAGE_ROWS }));
-  byId("all").addEventListener("click", () => turnTo({ first: 0, all: !view.all }));
-  chooseLayout();
+  const thin = sum(data.thin);
+  byId("thin-filter").hidden = !thin || thin === data.names.length;
+  byId("thin-filter").lastChild.textContent = `Leave out the ${whole(thin)} with fewer than ${data.few} reviews`;
+  byId("filters").hidden = byId("pager").hidden = alone;
+  const turn = (id, changes) =>
+    byId(id).addEventListener("click", () => {
+      if (byId(id).getAttribute("aria-disabled") === "true") return;
+      drawRows(changes());
+      if (table.getBoundingClientRect().top < 0) byId("comparison").scrollIntoView();
+    });
+  turn("previous", () => ({ first: view.first - PAGE_ROWS }));
+  turn("next", () => ({ first: view.first + PAGE_ROWS }));
+  turn("all", () => ({ first: 0, all: !view.all }));
+  addEventListener("resize", chooseLayout);
+  byId("comparison").hidden = false;
   drawRows();
 }

@@ -1,0 +1,93 @@
+// What was read, how far to trust it, and the rating bias.
+
+function whatWasRead() {
+  const [given, read] = [data.given.at(ALL), data.reviews.at(ALL)];
+  if (!hasEvidence)
+    return [
+      `All ${counted(given, "review")} are rated.`,
+      "The model found nothing to quote, or was not given the texts, so this page has only ratings.",
+    ];
+  const { repeated, unreadable, covered } = data.coverage;
+  return [
+    `Of ${counted(given, "review")}, ${whole(read)} were read and counted.`,
+    `Left out: ${whole(repeated)} that repeat an earlier text, and ${whole(unreadable)} unreadable (empty, or in a language that the model lacks).`,
+    read > 0 && `${percent(covered / read)} of those read have praise or a complaint under an aspect or theme; the rest are too general, or about something else.`,
+    "Rows are numbered as in the file.",
+  ];
+}
+
+function howFarToTrust() {
+  if (!hasEvidence) return ["Aspect ratings are a model’s estimates, and no reviewer gave them."];
+  const { checked, agreeing } = data.coverage;
+  const shares = checked.map((count, side) => `${percent(agreeing[side] / count)} of the ${whole(count)}`);
+  return [
+    "A model sorted the sentences, and nobody has checked them. It misses some, misfiles others, and takes irony at face value, so read the quotations before you act.",
+    Math.min(...checked) >= data.few &&
+      `As a check, it read these reviews without their ratings. Where it found a leaning, that was right for ${shares[0]} with a low rating, and ${shares[1]} with a high one.`,
+    "The quotations are the clearest cases, not a random sample.",
+  ];
+}
+
+function howToRead() {
+  return [
+    "Counts are of reviews, however often one repeats itself.",
+    hasOverall && `A cost in ${ratingUnit} is how much higher the average would be if the reviews with that complaint rated like similar ones without it. It is an association, not proof of a cause.`,
+    "Changes and differences are stated only where chance is an unlikely cause, allowing for how many were tested. Intervals cover chance, not the model’s mistakes.",
+  ];
+}
+
+function wordsList() {
+  const rows = data.aspects.map(
+    ({ words }, aspect) =>
+      words.length > 0 &&
+      element("div", element("dt", element("bdi", aspectName(aspect))), element("dd", words.join(", "))),
+  );
+  const summary = element("summary", "Typical words of each aspect");
+  return rows.some(Boolean) && element("details.words", summary, element("dl", rows));
+}
+
+function biasFigure() {
+  const { byEntity, estimated, gaps, overall, aspects } = data.bias;
+  const grid = gridFor([...overall, ...aspects.flat()]);
+  const pointsOf = (values) =>
+    values.flatMap((value, step) => {
+      if (value === null) return [];
+      const text = `${rating(value)} where the overall rating is ${rating(overall[step])}`;
+      return { place: step / (overall.length - 1 || 1), value, text };
+    });
+  const figures = aspects.map((values, aspect) => {
+    const [name, points] = [aspectName(aspect), pointsOf(values)];
+    if (!points.length) return null;
+    const gap = rating(Math.abs(gaps[aspect]));
+    const remark = Number(gap) ? `${gap} ${gaps[aspect] > 0 ? "above" : "below"} overall` : "level with overall";
+    const ends = ["lowest overall", "highest overall"];
+    return element(
+      "figure.rating",
+      element("figcaption", element("b", element("bdi", name)), " ", element("span.note", remark, estimated[aspect] && " (estimated)")),
+      lineChart({ name, points, reference: pointsOf(overall), grid, ends }),
+    );
+  });
+  return element(
+    "details.bias.on-screen",
+    element("summary", "What the overall rating hides"),
+    note(
+      "Reviewers tend to rate some aspects above their overall rating, and others below it.",
+      byEntity ? "Each chart lines up the table’s rows by overall rating." : "Each chart groups the reviews by their overall rating.",
+      "The aspect ratings here are the reviewers’ own, unless marked as estimated.",
+      outOf(data.scale) !== outOf(data.overallScale) && `Overall ratings are converted to the scale of ${outOf(data.scale)}.`,
+    ),
+    chartLegend([["solid", "Aspect rating"], ["dashed", "Overall rating"]]),
+    element("div.charts", figures),
+  );
+}
+
+function aboutSection() {
+  const part = (heading, sentences) => element("div", element("h3", heading), note(...sentences));
+  const parts = element(
+    "div.about",
+    part("What was read", whatWasRead()),
+    part("How far to trust it", howFarToTrust()),
+    hasEvidence && part("How to read the figures", howToRead()),
+  );
+  return section(ALL, "about", "About these figures", element("div.panel", parts, wordsList(), data.bias && biasFigure()));
+}

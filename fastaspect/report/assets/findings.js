@@ -1,0 +1,113 @@
+// The findings that lead the page, and each entity's details.
+
+function evidenceOf([, sentence, subject, topic, , reviews, quotations]) {
+  return { subject, topic, reviews, quotations, sentence };
+}
+
+function evidenceButton(finding) {
+  const found = evidenceOf(finding);
+  const action = () => showEvidence(found);
+  return found.quotations.length > 0 && button("link.on-screen", action, "Read the reviews");
+}
+
+// `quoted` holds the reviews that other findings on show have used.
+function findingCard(finding, shownFor, kind, quoted) {
+  const [figure, sentence, subject, topic, themes, , quotations] = finding;
+  const sure = quotations.map(quotationOf).filter(({ doubtful }) => !doubtful);
+  const featured = sure.find(({ review }) => !quoted.has(review)) ?? sure[0];
+  quoted.add(featured?.review);
+  const said = saidOf(subject);
+  const chips = themes.map((theme) => said.get(theme)).filter(({ quotations }) => quotations.length);
+  const isFall = kind === "change" && !changeOf(shownFor, finding).rose;
+  return element(
+    `article.finding.${isFall ? "praise" : sideOf(topic)}`,
+    subject !== shownFor && element("p.whose", linkTo(subject)),
+    element(
+      "header",
+      element(shownFor === ALL ? "h3" : "h4", element("bdi", topicName(topic))),
+      element("b.figure", figure),
+    ),
+    element("p.sentence", sentence),
+    chips.length > 0 && element("ul.chips", chips.map(themeChip)),
+    featured && featuredQuotation(featured, subject, sideOf(topic)),
+    evidenceButton(finding),
+  );
+}
+
+function changesOf(subject) {
+  const changes = profileOf(subject).changes ?? [];
+  return changes.map(([topic, rose, span, finding]) => ({ topic, rose, span, finding }));
+}
+
+const changeOf = (subject, finding) =>
+  changesOf(subject).find((change) => change.finding[1] === finding[1]);
+
+// For each kind: its heading, how it is ranked, and what to say if there is none.
+function kindsFor(subject) {
+  const profile = profileOf(subject);
+  const isCosted = profile.said.some(([, , , lost]) => lost > 0);
+  const ranking = isCosted ? `By the ${ratingUnit} that they cost.` : "By how many complain.";
+  const kinds = {
+    fix: [
+      "Fix first",
+      ranking + (profile.level ? " The first two are too close to rank." : ""),
+      hasEvidence && "No complaint is clear and common enough to single out.",
+    ],
+    love: [
+      "What people love",
+      "By how many praise it.",
+      hasEvidence && "No praise is clear and common enough to single out.",
+    ],
+    change: [
+      "What changed",
+      "Rises and falls in complaints that are more than chance.",
+      hasEvidence && profile.trend && "No rise or fall in complaints is more than chance.",
+    ],
+  };
+  if (alone) return kinds;
+  const same = "No difference is more than chance.";
+  if (subject === ALL) {
+    const { worse, better } = profile.findings;
+    kinds.worse = ["Where one falls behind", "Against the others.", false];
+    kinds.better = ["Where one is ahead", "Against the others.", false];
+    if (hasEvidence && !worse && !better) kinds.same = ["Where they differ", "", same];
+  } else {
+    kinds.worse = ["Behind the others", "Against the others, not against its own other aspects.", same];
+    kinds.better = ["Ahead of the others", "Against the others, not against its own other aspects.", same];
+  }
+  return kinds;
+}
+
+function findingsSection(subject) {
+  const { findings } = profileOf(subject);
+  const quoted = new Set();
+  const rows = Object.entries(kindsFor(subject)).map(([kind, [heading, ranking, none]]) => {
+    const found = findings[kind];
+    if (!found && !none) return null;
+    const cards = found?.map((finding) => findingCard(finding, subject, kind, quoted));
+    return element(
+      `section.kind.${kind}`,
+      element("header", element(subject === ALL ? "h2" : "h3", heading), found && note(ranking)),
+      found ? element("div.cards", cards) : element("p.none", none),
+    );
+  });
+  const node = rows.some(Boolean) && element("div.findings", rows);
+  return node && withAttributes(subject === ALL ? { id: "findings" } : {}, node);
+}
+
+function detailsOf(entity) {
+  const [read, given, overall] = [data.reviews, data.given, data.overall].map((all) => all[entity]);
+  const facts = [
+    counted(read, "review") + (read < given ? ` read, of ${whole(given)}` : ""),
+    overall !== null && `rated ${rating(overall, data.overallScale)} out of ${data.overallScale.high}`,
+    data.thin[entity] && "too few to compare with the others",
+  ];
+  const back = withAttributes({ href: "#comparison" }, element("a.back.on-screen", "Back to the table"));
+  const title = element(
+    "div",
+    element("h2", element("bdi", data.names[entity])),
+    element("p", facts.filter(Boolean).join(" · ")),
+  );
+  const parts = [findingsSection, aspectsSection, trendSection].map((part) => part(entity));
+  return [element("header.banner", title, back), ...parts.filter(Boolean)];
+}

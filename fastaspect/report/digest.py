@@ -1,0 +1,26 @@
+"""The overview's findings as plain text: for a terminal, and for a reader with no JavaScript."""
+
+from typing import Any, NamedTuple
+
+HEADINGS = {
+    "fix": "Fix first",
+    "love": "What people love",
+    "change": "What changed",
+    "worse": "Where one falls behind",
+    "better": "Where one is ahead",
+}
+
+
+class Item(NamedTuple):
+    sentence: str
+    quotation: str | None
+
+
+def digest(data: dict[str, Any]) -> dict[str, list[Item]]:
+    """The findings under each heading that has any. `data` is what `gather` gave."""
+
+    def item(finding: list[Any]) -> Item:
+        rows = (data["quotations"][number] for number in finding[-1])
+        return Item(finding[1], next((row[-3] for row in rows if not row[0]), None))
+
+    return {HEADINGS[name]: list(map(item, own)) for name, own in data["all"]["findings"].items()}

@@ -1,0 +1,146 @@
+"""The findings, bars and trends of one entity, or of all reviews, as the page's scripts read them."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from fastaspect._utils.arrays import Ints
+from fastaspect.analysis.breakdown import ALL, Breakdown
+from fastaspect.analysis.events import Event, events_in_trend, find_events, leading_events
+from fastaspect.analysis.headlines import Difference, Headlines, most_striking
+from fastaspect.analysis.standings import Standings
+from fastaspect.analysis.trend import Steps
+from fastaspect.report.payload import decimals, rounded
+from fastaspect.report.quotations import Choice
+from fastaspect.report.trends import Charts
+from fastaspect.report.wording import Statement, Wording
+
+# Findings under one heading, and themes named under one finding.
+_FINDINGS, _THEMES = 3, 3
+_MOST_EVENTS, _MOST_CHARTS = 12, 9
+# Quotations for one choice in the overview, and those that the entities share for each of theirs.
+_QUOTATIONS, _ENTITY_QUOTATIONS = 20, 400
+# The themes that all entities list together.
+_ENTITY_THEMES = 12_000
+# The order in which choices get room for quotations.
+_FEATURED, _ASPECT, _THEME = -0.7, 0.0, 0.6
+
+
+class Profiles:
+    """Builds profiles, and collects the `choices` in them, whose quotations are filled in later.
+
+    A finding is [figure, sentence, subject, topic, themes, reviews, quotations].
+    """
+
+    def __init__(self, wording: Wording, standings: Standings, charts: Charts | None) -> None:
+        breakdown = self._breakdown = wording.breakdown
+        self._wording, self._charts, self._headlines = wording, charts, Headlines(breakdown)
+        self._n_entities = len(breakdown.entities)
+        self._differences = self._headlines.differences(standings) if self._n_entities > 1 else {}
+        self._events = find_events(breakdown, wording.times)
+        self._of_topics: dict[int, dict[int, Choice]] = defaultdict(dict)
+        self.choices: list[Choice] = []
+
+    def of(self, subject: int) -> dict[str, Any]:
+        """The overview comes first, as its findings add to what the entities show."""
+        headlines, wording, breakdown = self._headlines, self._wording, self._breakdown
+        n = _FINDINGS - (subject != ALL and self._n_entities > 1500)
+        to_fix, loved = headlines.to_fix(subject, n), headlines.loved(subject, n)
+        steps = self._charts and self._charts.steps(subject)
+        events = self._events_of(subject, steps)
+        stated = {id(event): self._change(event, subject) for event in events}
+        findings = {
+            "fix": [self._finding(wording.to_fix(subject, t), subject, t) for t in to_fix],
+            "love": [self._finding(wording.loved(subject, t), subject, t) for t in loved],
+            "change": [stated[id(event)] for event in leading_events(events, n)],
+        }
+        if subject == ALL:
+            differences = most_striking(self._differences, n)
+        else:
+            differences = self._differences.get(subject, [])
+        for name, is_better in ("worse", False), ("better", True):
+            side = [each for each in differences if each.is_better == is_better][:n]
+            findings[name] = [self._difference(each, subject) for each in side]
+        profile: dict[str, Any] = {
+            "findings": {name: found for name, found in findings.items() if found},
+            "said": self._said(subject),
+        }
+        if headlines.are_level(subject, to_fix):
+            profile["level"] = True
+        if self._charts and steps:
+            dated = [event for event in events if not event.versions]
+            order = breakdown.by_cost(subject)
+            aspects = order[(order < breakdown.n_aspects) & (breakdown.counts[subject, order] > 0)]
+            topics = list(dict.fromkeys([*(event.topic for event in dated), *aspects.tolist()]))
+            profile["trend"] = self._charts.of(subject, steps, topics[: _MOST_CHARTS - 1])
+        if events:
+            profile["changes"] = [
+                [e.topic, int(e.rose), None if e.versions else [e.first, e.last + 1], stated[id(e)]]
+                for e in events
+            ]
+        return profile
+
+    def _events_of(self, subject: int, steps: Steps | None) -> list[Event]:
+        events = [event for event in self._events if subject in (ALL, event.subject)]
+        if subject != ALL and steps:
+            known = {event.topic for event in events}
+            for topic in sorted(set(range(self._breakdown.n_aspects)) - known):
+                events += events_in_trend(self._breakdown, subject, steps, topic)
+        # Those that lead must be among those that are kept.
+        leading = leading_events(events, _MOST_EVENTS)
+        others = [event for event in events if not any(event is each for each in leading)]
+        return (leading + others)[: _MOST_EVENTS if self._n_entities < 100 else _FINDINGS * 2]
+
+    def _choice(self, subject: int, opinions: Ints, rank: float) -> Choice:
+        most = int(np.clip(_ENTITY_QUOTATIONS // self._n_entities, 5, _QUOTATIONS))
+        is_all = subject == ALL
+        self.choices.append(Choice(opinions, _QUOTATIONS if is_all else most, rank - is_all, is_all))
+        return self.choices[-1]
+
+    def _on_topic(self, subject: int, topic: int, rank: float) -> Choice:
+        own = self._of_topics[subject]
+        if topic not in own:
+            own[topic] = self._choice(subject, self._breakdown.opinions[topic].part(subject), rank)
+        own[topic].rank = min(own[topic].rank, rank)
+        return own[topic]
+
+    def _finding(self, statement: Statement, subject: int, topic: int) -> list[Any]:
+        themes = self._headlines.themes_under(subject, topic, _THEMES)
+        for theme in themes:
+            self._on_topic(subject, theme, _THEME)
+        count = int(self._breakdown.counts[subject, topic])
+        quotations = self._on_topic(subject, topic, _FEATURED).quotations
+        return [*statement, subject, topic, themes, count, quotations]
+
+    def _difference(self, found: Difference, subject: int) -> list[Any]:
+        statement = self._wording.difference(found, named=subject == ALL)
+        choice = self._on_topic(found.entity, found.shown_by, _FEATURED)
+        if subject == ALL:
+            choice.most, choice.rank, choice.in_overview = _QUOTATIONS, _FEATURED - 1, True
+        return self._finding(statement, found.entity, found.shown_by)
+
+    def _change(self, event: Event, subject: int) -> list[Any]:
+        statement = self._wording.change(event, named=subject == ALL)
+        count = len(self._breakdown.analysed.reviews_of(event.opinions))
+        choice = self._choice(subject, event.opinions, _FEATURED)
+        return [*statement, event.subject, event.topic, [], count, choice.quotations]
+
+    def _said(self, subject: int) -> list[list[Any]]:
+        """[topic, reviews, quotations, stars lost], the costliest first."""
+        breakdown = self._breakdown
+        counts, n_bars = breakdown.counts[subject], 2 * breakdown.n_aspects
+        for topic in np.flatnonzero(counts[:n_bars]).tolist():
+            self._on_topic(subject, topic, _ASPECT)
+        themes = n_bars + np.flatnonzero(breakdown.sure[subject, n_bars:] > 1)
+        most = None if subject == ALL else _ENTITY_THEMES // self._n_entities
+        for topic in themes[np.argsort(-counts[themes], kind="stable")][:most].tolist():
+            self._on_topic(subject, topic, _THEME)
+        own, order = self._of_topics[subject], breakdown.by_cost(subject).tolist()
+        places = decimals(breakdown.analysed.corpus.scale) + 1
+        lost = rounded(breakdown.stars_lost(subject)[: breakdown.n_aspects], places)
+        return [
+            [topic, int(counts[topic]), own[topic].quotations, *lost[topic : topic + 1]]
+            for topic in order
+            if topic in own
+        ]
