@@ -122,4 +122,4 @@ class Breakdown:
         return {(each.name, each.kind, each.sign): i for i, each in enumerate(self.topics)}
 
     def entity_numbers(self) -> dict[object, int]:
-        return {name: entity for entity, (name,) in enumerate(self.entities.keys)}
+        return {name: entity for entity, key in enumerate(self.entities.keys) for name in key}

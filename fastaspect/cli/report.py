@@ -15,8 +15,9 @@ from fastaspect.cli.console import note
 from fastaspect.errors import InputError
 from fastaspect.io.batches import Batch
 from fastaspect.io.cells import as_labels
+from fastaspect.io.compression import COMPRESSIONS
 from fastaspect.io.reviews import gather
-from fastaspect.io.sources import STANDARD_STREAM, format_suffix
+from fastaspect.io.sources import STANDARD_STREAM
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -78,9 +79,8 @@ def _stem(source: str) -> str:
     if source == STANDARD_STREAM or source.startswith("/dev/std") or not os.path.isfile(source):
         return "report"
     path = Path(source)
-    while path.suffix and format_suffix(path) != path.suffix.lower():
-        path = path.with_suffix("")
-    return f"{path.with_suffix('')}-report"
+    plain = path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
+    return f"{plain.with_suffix('')}-report"
 
 
 def _claim(stem: str) -> str:
