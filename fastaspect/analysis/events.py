@@ -17,13 +17,16 @@ from fastaspect.corpus.access import details_of
 PERIOD_COLUMN = "period"
 # An entity's trend is searched if its chi-square is this many standard deviations too large.
 _UNEVEN = 3.0
+# A change in the last year of a file can still be acted on, so it leads.
+_RECENT_DAYS = 365
 
 
 class Event(NamedTuple):
     """A rise or fall in a topic's share of a subject's reviews.
 
-    It runs from the time `first` to the time `last`, or else over `versions`. An `ongoing` one
-    lasts to the latest review.
+    It runs from the time `first` to the time `last`, or else over `versions`. An `initial` one
+    starts with the earliest review, and an `ongoing` one lasts to the latest. `opinions` bear it
+    out, and `shown_in` are their reviews.
     """
 
     subject: int
@@ -32,11 +35,13 @@ class Event(NamedTuple):
     last: int
     versions: tuple[str, str] | None
     is_step: bool
+    initial: bool
     ongoing: bool
     share: float
     usual_share: float
     reviews: int
     opinions: Ints
+    shown_in: Ints
 
     @property
     def rose(self) -> bool:
@@ -44,9 +49,12 @@ class Event(NamedTuple):
 
 
 def find_events(breakdown: Breakdown, times: Times | None) -> list[Event]:
-    """Those of `changes`, the surest first: over time, and then from version to version."""
+    """Those of `changes`, the surest first: recent ones, earlier ones, and those between versions."""
     versions = list(filter(is_version, details_of(breakdown.analysed.corpus).columns))[:1]
     events = _along(breakdown, times, [PERIOD_COLUMN] if times.names else []) if times else []
+    if times and times.names is None:
+        recent = times.of_review[times.known].max() - _RECENT_DAYS
+        events.sort(key=lambda event: (event.first if event.is_step else event.last) < recent)
     return events + (_along(breakdown, None, versions) if versions else [])
 
 
@@ -63,14 +71,16 @@ def _along(breakdown: Breakdown, times: Times | None, by: list[str]) -> list[Eve
         subject, ends = entities[each.get("entity")], (each["period"], each["until"])
         is_step = each["shape"] == "step"
         if times is None:
-            first, last, versions, ongoing = 0, 0, (str(ends[0]), str(ends[1])), False
+            first, last, versions, reach = 0, 0, (str(ends[0]), str(ends[1])), (False, False)
         else:
             first, last = (end if by else int(np.datetime64(end, "D").astype(int)) for end in ends)
             own = breakdown.analysed.counted & times.known
             own = own if subject == ALL else own & (breakdown.entities.of_review == subject)
-            versions, ongoing = None, is_step and bool(last >= times.of_review[own].max())
-        figures = each["share"], each["usual_share"], int(each["reviews"]), behind(table, row)
-        events.append(Event(subject, topic, first, last, versions, is_step, ongoing, *figures))
+            moments, versions = times.of_review[own], None
+            reach = bool(first <= moments.min()), is_step and bool(last >= moments.max())
+        figures = each["share"], each["usual_share"], int(each["reviews"])
+        evidence = behind(table, row), breakdown.analysed.reviews_of(behind(table, row))
+        events.append(Event(subject, topic, first, last, versions, is_step, *reach, *figures, *evidence))
     return events
 
 
@@ -94,14 +104,14 @@ def events_in_trend(breakdown: Breakdown, entity: int, steps: Steps, topic: int)
         shown = np.arange(start, stop) if contrast.excess > 0 else np.arange(start)
         opinions = rows[np.isin(reviews, steps.reviews[np.isin(steps.of_review, shown)])]
         span = int(steps.starts[start]), int(steps.stops[stop - 1]) - 1, None
-        shape = lasting, lasting and stop == count
+        shape = lasting, start == 0, lasting and stop == count
         figures = float(contrast.share), float(contrast.others_share), int(contrast.reviews)
-        events.append(Event(entity, topic, *span, *shape, *figures, opinions))
+        events.append(Event(entity, topic, *span, *shape, *figures, opinions, breakdown.analysed.reviews_of(opinions)))
     return events
 
 
 def leading_events(events: list[Event], n: int) -> list[Event]:
-    """Up to `n`. One cause often moves several topics at once, and the surest speaks for it."""
+    """Up to `n`. One cause often moves several topics at once, and the first speaks for it."""
     chosen: list[Event] = []
     for event in events:
         if len(chosen) < n and not any(_coincide(event, other) for other in chosen):
@@ -110,10 +120,7 @@ def leading_events(events: list[Event], n: int) -> list[Event]:
 
 
 def _coincide(one: Event, other: Event) -> bool:
-    if one.rose != other.rose or ALL != one.subject != other.subject != ALL:
-        return False
-    if one.versions or other.versions:
-        shared = len(np.intersect1d(one.opinions, other.opinions))
-        return one.versions == other.versions or 2 * shared > len(one.opinions)
-    overlap = min(one.last, other.last) - max(one.first, other.first) + 1
-    return 2 * overlap > max(one.last - one.first, other.last - other.first) + 1
+    shared = len(np.intersect1d(one.shown_in, other.shown_in, assume_unique=True))
+    fewer, more = sorted([len(one.shown_in), len(other.shown_in)])
+    is_akin = one.topic == other.topic or 10 * fewer > more
+    return one.rose == other.rose and is_akin and 3 * shared > fewer

@@ -70,14 +70,19 @@ class Steps(NamedTuple):
             reviews = reviews[~_is_stray(times.of_review[reviews])]
         own = times.of_review[reviews]
         moments, sizes = np.unique(own, return_counts=True)
-        found = None
+        found, fewest = None, int(np.clip(len(own) // 100, FEW_REVIEWS, _REVIEWS_A_PERIOD))
         for period in PERIODS if times.names is None else [None]:
             starts, stops = _bounds(moments, period)
             firsts = np.flatnonzero(np.diff(starts, prepend=starts[0] - 1))
-            runs = firsts[_runs(np.add.reduceat(sizes, firsts), most)]
+            in_periods = np.add.reduceat(sizes, firsts)
+            runs = _runs(in_periods, fewest, 1)
+            suits = len(runs) <= most and len(firsts) <= len(own) / _REVIEWS_A_PERIOD
+            if len(runs) > most:
+                runs = _runs(in_periods, fewest, -(-len(firsts) // most))
             if len(runs) > 1:
-                found = period, starts[runs], stops[np.r_[runs[1:], len(stops)] - 1]
-            if len(firsts) <= min(most, len(own) / _REVIEWS_A_PERIOD):
+                starts = np.maximum(starts[firsts[runs]], moments[0])
+                found = period, starts, np.r_[stops[firsts[runs[1:]] - 1], moments[-1] + 1]
+            if suits:
                 break
         return found and cls(*found, reviews, np.searchsorted(found[1], own, "right") - 1)
 
@@ -106,15 +111,15 @@ def _bounds(moments: Ints, period: str | None) -> tuple[Ints, Ints]:
     return starts.astype(np.int64), stops.astype(np.int64)
 
 
-def _runs(sizes: Ints, most: int) -> list[int]:
-    """The first period of each run. Periods are joined until there are enough reviews."""
-    stride, firsts, held = -(-len(sizes) // most), [0], 0
+def _runs(sizes: Ints, fewest: int, stride: int) -> list[int]:
+    """The first period of each run. A run has at least `fewest` reviews and `stride` periods."""
+    firsts, held = [0], 0
     for place, size in enumerate(sizes.tolist(), 1):
         held += size
-        if held >= FEW_REVIEWS and place - firsts[-1] >= stride:
+        if held >= fewest and place - firsts[-1] >= stride:
             firsts.append(place)
             held = 0
-    return firsts if held >= FEW_REVIEWS else firsts[:-1] or [0]
+    return firsts if held >= fewest else firsts[:-1] or [0]
 
 
 def share_line(steps: Steps, reviews: Ints, entities: Ints | None = None) -> Floats:

@@ -18,13 +18,21 @@ from fastaspect.report.wording import Statement, Wording
 
 # Findings under one heading, and themes named under one finding.
 _FINDINGS, _THEMES = 3, 3
-_MOST_EVENTS, _MOST_CHARTS = 12, 9
+_MOST_EVENTS, _MOST_CHARTS = 6, 9
 # Quotations for one choice in the overview, and those that the entities share for each of theirs.
 _QUOTATIONS, _ENTITY_QUOTATIONS = 20, 400
 # The themes that all entities list together.
 _ENTITY_THEMES = 12_000
 # The order in which choices get room for quotations.
 _FEATURED, _ASPECT, _THEME = -0.7, 0.0, 0.6
+
+
+def _mark(event: Event) -> tuple[int, bool, list[int] | None]:
+    """The topic, whether it is bad news, and the span on a chart. A lasting change has no width."""
+    span = [event.first, event.last + 1]
+    if event.initial or event.ongoing:
+        span = [span[event.initial]] * 2
+    return event.topic, event.rose and not event.initial, None if event.versions else span
 
 
 class Profiles:
@@ -49,11 +57,11 @@ class Profiles:
         to_fix, loved = headlines.to_fix(subject, n), headlines.loved(subject, n)
         steps = self._charts and self._charts.steps(subject)
         events = self._events_of(subject, steps)
-        stated = {id(event): self._change(event, subject) for event in events}
+        stated = [self._change(event, subject) for event in events]
         findings = {
             "fix": [self._finding(wording.to_fix(subject, t), subject, t) for t in to_fix],
             "love": [self._finding(wording.loved(subject, t), subject, t) for t in loved],
-            "change": [stated[id(event)] for event in leading_events(events, n)],
+            "change": stated[:n],
         }
         if subject == ALL:
             differences = most_striking(self._differences, n)
@@ -75,10 +83,7 @@ class Profiles:
             topics = list(dict.fromkeys([*(event.topic for event in dated), *aspects.tolist()]))
             profile["trend"] = self._charts.of(subject, steps, topics[: _MOST_CHARTS - 1])
         if events:
-            profile["changes"] = [
-                [e.topic, int(e.rose), None if e.versions else [e.first, e.last + 1], stated[id(e)]]
-                for e in events
-            ]
+            profile["changes"] = [[*_mark(e), own] for e, own in zip(events, stated, strict=True)]
         return profile
 
     def _events_of(self, subject: int, steps: Steps | None) -> list[Event]:
@@ -87,10 +92,7 @@ class Profiles:
             known = {event.topic for event in events}
             for topic in sorted(set(range(self._breakdown.n_aspects)) - known):
                 events += events_in_trend(self._breakdown, subject, steps, topic)
-        # Those that lead must be among those that are kept.
-        leading = leading_events(events, _MOST_EVENTS)
-        others = [event for event in events if not any(event is each for each in leading)]
-        return (leading + others)[: _MOST_EVENTS if self._n_entities < 100 else _FINDINGS * 2]
+        return leading_events(events, _MOST_EVENTS if subject == ALL or self._n_entities < 100 else _FINDINGS)
 
     def _choice(self, subject: int, opinions: Ints, rank: float) -> Choice:
         most = int(np.clip(_ENTITY_QUOTATIONS // self._n_entities, 5, _QUOTATIONS))
@@ -122,7 +124,7 @@ class Profiles:
 
     def _change(self, event: Event, subject: int) -> list[Any]:
         statement = self._wording.change(event, named=subject == ALL)
-        count = len(self._breakdown.analysed.reviews_of(event.opinions))
+        count = len(event.shown_in)
         choice = self._choice(subject, event.opinions, _FEATURED)
         return [*statement, event.subject, event.topic, [], count, choice.quotations]
 

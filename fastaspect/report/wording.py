@@ -122,9 +122,13 @@ class Wording:
 
     def change(self, event: Event, *, named: bool) -> Statement:
         share, usual = percent(event.share), percent(event.usual_share)
-        at = f" at {_isolated(self.names[event.subject])}" if named and event.subject != ALL else ""
-        moved = "rose" if event.rose else "fell"
-        what = f"Complaints about {self._topic(event.topic)}{at} {moved} to {share}"
+        at = f" for {_isolated(self.names[event.subject])}" if named and event.subject != ALL else ""
+        about = f"Complaints about {self._topic(event.topic)}{at}"
+        if event.initial and self.times:
+            until = span_name(self.times, event.last, event.last)
+            sentence = f"{about} were in {share} of {_reviews(event.reviews)} up to {until}"
+            return Statement(f"{share} → {usual}", f"{sentence}, and then fell to {usual}.")
+        what = f"{about} {'rose' if event.rose else 'fell'} to {share}"
         before = f"from {usual} before" if event.is_step else f"against a usual {usual}"
         sentence = f"{what} of {_reviews(event.reviews)} {self._when(event)}, {before}."
         return Statement(f"{usual} → {share}", sentence)

@@ -36,10 +36,10 @@ function lineChart({ name, points, reference = [], marks = [], grid, tick = Stri
     { viewBox: `0 0 ${width} ${height}`, "aria-hidden": true },
     marks.map(({ from, to, style, label: text }) => [
       shape("rect", {
-        class: `change ${style}`,
+        class: x(to) - x(from) < 3 ? "change edge" : "change",
         x: x(from),
         y: top,
-        width: Math.max(x(to) - x(from), 3),
+        width: Math.max(x(to) - x(from), 2),
         height: bottom - top,
       }),
       label(text, Math.min(x(from), right - 6), top - 3, "middle", style),

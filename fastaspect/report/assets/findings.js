@@ -11,16 +11,15 @@ function evidenceButton(finding) {
 }
 
 // `quoted` holds the reviews that other findings on show have used.
-function findingCard(finding, shownFor, kind, quoted) {
+function findingCard(finding, shownFor, side, quoted) {
   const [figure, sentence, subject, topic, themes, , quotations] = finding;
   const sure = quotations.map(quotationOf).filter(({ doubtful }) => !doubtful);
   const featured = sure.find(({ review }) => !quoted.has(review)) ?? sure[0];
   quoted.add(featured?.review);
   const said = saidOf(subject);
   const chips = themes.map((theme) => said.get(theme)).filter(({ quotations }) => quotations.length);
-  const isFall = kind === "change" && !changeOf(shownFor, finding).rose;
   return element(
-    `article.finding.${isFall ? "praise" : sideOf(topic)}`,
+    `article.finding.${side}`,
     subject !== shownFor && element("p.whose", linkTo(subject)),
     element(
       "header",
@@ -39,14 +38,12 @@ function changesOf(subject) {
   return changes.map(([topic, rose, span, finding]) => ({ topic, rose, span, finding }));
 }
 
-const changeOf = (subject, finding) =>
-  changesOf(subject).find((change) => change.finding[1] === finding[1]);
-
 // For each kind: its heading, how it is ranked, and what to say if there is none.
 function kindsFor(subject) {
   const profile = profileOf(subject);
   const isCosted = profile.said.some(([, , , lost]) => lost > 0);
-  const ranking = isCosted ? `By the ${ratingUnit} that they cost.` : "By how many complain.";
+  const across = subject === ALL && !alone ? `Across all ${whole(data.names.length)}, by` : "By";
+  const ranking = isCosted ? `${across} the ${ratingUnit} that they cost.` : `${across} how many complain.`;
   const kinds = {
     fix: [
       "Fix first",
@@ -55,7 +52,7 @@ function kindsFor(subject) {
     ],
     love: [
       "What people love",
-      "By how many praise it.",
+      `${across} how many praise it.`,
       hasEvidence && "No praise is clear and common enough to single out.",
     ],
     change: [
@@ -84,7 +81,9 @@ function findingsSection(subject) {
   const rows = Object.entries(kindsFor(subject)).map(([kind, [heading, ranking, none]]) => {
     const found = findings[kind];
     if (!found && !none) return null;
-    const cards = found?.map((finding) => findingCard(finding, subject, kind, quoted));
+    // The changes that lead are the first of all the changes. A fall in complaints is good news.
+    const side = (topic, index) => (kind === "change" && !changesOf(subject)[index].rose ? "praise" : sideOf(topic));
+    const cards = found?.map((finding, index) => findingCard(finding, subject, side(finding[3], index), quoted));
     return element(
       `section.kind.${kind}`,
       element("header", element(subject === ALL ? "h2" : "h3", heading), found && note(ranking)),

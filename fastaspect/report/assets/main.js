@@ -1,7 +1,7 @@
 // Puts the page together, and keeps the chosen entity in step with the address and the search.
 
-// Nobody can choose a name on paper, so this many are printed with their details.
-const MOST_PRINTED = 6;
+// Up to this many names are linked from the top and, as none can be chosen on paper, printed in full.
+const FEW_NAMES = 6;
 const details = byId("details");
 
 function drawMasthead() {
@@ -29,7 +29,8 @@ function drawContents() {
   const links = [...document.querySelectorAll("main section[id]:not([hidden])")].map((part) =>
     withAttributes({ href: `#${part.id}` }, element("a", part.querySelector("h2").textContent)),
   );
-  filled(byId("contents"), {}, links);
+  const named = !alone && data.names.length <= FEW_NAMES && [...data.names.keys()].map(linkTo);
+  filled(byId("contents"), {}, [links, named && element("span", "Findings for", named)]);
 }
 
 function choose(entity) {
@@ -100,7 +101,7 @@ function followLink(event) {
 
 function prepareForPaper() {
   const matching = alone || view.chosen !== null ? [] : matchingEntities();
-  const printed = matching.length > MOST_PRINTED ? [] : matching;
+  const printed = matching.length > FEW_NAMES ? [] : matching;
   byId("printed").replaceChildren(...printed.map((entity) => element("div.details", detailsOf(entity))));
   const closed = [...document.querySelectorAll(".values:not([open])")];
   const toggle = (isOnPaper) => {
