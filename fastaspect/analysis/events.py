@@ -45,7 +45,7 @@ class Event(NamedTuple):
 
     @property
     def rose(self) -> bool:
-        return self.share > self.usual_share
+        return bool(self.share > self.usual_share)
 
 
 def find_events(breakdown: Breakdown, times: Times | None) -> list[Event]:

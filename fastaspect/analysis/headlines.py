@@ -1,6 +1,7 @@
 """Which findings lead a report: what to fix, what is loved, and where an entity differs."""
 
 from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ class Difference(NamedTuple):
     is_rating: bool
     own: float
     others: float
+    reviews: int
     size: float
 
 
@@ -47,16 +49,19 @@ class Headlines:
         lower, upper = interval(complaints, complaints + praise)
         self._is_clear: Mask = breakdown.sure >= _FEWEST_SURE
         self._is_clear[:, :count] &= lower > _MISREAD
-        self._is_liked = upper < 0.5
+        self._is_liked = (upper < 0.5) & (praise >= _LEAST_FACTOR * complaints)
 
     def to_fix(self, subject: int, n: int) -> list[int]:
         fit = self._is_clear[subject] & (self._signs == COMPLAINT)
         return self._leading(self._breakdown.by_cost(subject), fit, n)
 
     def loved(self, subject: int, n: int) -> list[int]:
+        """By praise less complaints. Praise must outweigh them beyond chance."""
         count, fit = self._breakdown.n_aspects, self._is_clear[subject] & (self._signs == PRAISE)
-        fit[count : 2 * count] &= self._is_liked[subject]
-        return self._leading(np.argsort(-self._breakdown.counts[subject], kind="stable"), fit, n)
+        net = self._breakdown.counts[subject].copy()
+        net[count : 2 * count] -= net[:count]
+        leading = self._leading(np.argsort(-net, kind="stable"), fit, len(fit))
+        return [t for t in leading if self._is_theme[t] or self._is_liked[subject, t - count]][:n]
 
     def _leading(self, order: Ints, fit: Mask, n: int) -> list[int]:
         """A theme leads only where its aspect does not, which would list it."""
@@ -87,7 +92,7 @@ class Headlines:
     def differences(self, standings: Standings) -> dict[int, list[Difference]]:
         """Each entity's, the largest first, with one for each aspect."""
         found: dict[int, dict[object, Difference]] = defaultdict(dict)
-        in_shares = sorted(self._in_shares(), key=lambda each: -each.size)
+        in_shares = sorted(self._in_shares, key=lambda each: -each.size)
         for each in in_shares + rating_differences(self._breakdown.ratings.ratings, standings):
             aspect = int(self._breakdown.aspects[each.topic])
             if not standings.thin[each.entity] and self._is_borne_out(each):
@@ -105,6 +110,16 @@ class Headlines:
                 return False
         return bool(self._is_clear[entity, found.shown_by])
 
+    def complaint_levels(self, standings: Standings) -> Ints:
+        """(entities, aspects): above 0 with fewer complaints than the others, and 2 for half."""
+        levels = np.zeros(standings.levels.shape, np.int64)
+        for each in self._in_shares:
+            if each.topic < self._breakdown.n_aspects and not standings.thin[each.entity]:
+                is_far = max(each.own, each.others) >= 2 * min(each.own, each.others)
+                levels[each.entity, each.topic] = (1 + is_far) * (1 if each.is_better else -1)
+        return levels
+
+    @cached_property
     def _in_shares(self) -> list[Difference]:
         breakdown, count = self._breakdown, self._breakdown.n_aspects
         if np.count_nonzero(breakdown.reviews[:-1]) < 2:
@@ -126,7 +141,10 @@ class Headlines:
                 size = abs(np.arcsin(np.sqrt(nearer)) - np.arcsin(np.sqrt(others))) * 2
                 is_better = bool((own > others) == (sign == PRAISE))
                 entity = entities[each["entity"]]
-                found.append(Difference(entity, topic, shown_by, is_better, False, own, others, size))
+                # Praise that fits no aspect is often only of a name or a place.
+                size /= 1 + 2 * (sign == PRAISE and breakdown.aspects[topic] == NO_ASPECT)
+                figures = own, others, int(each["reviews"]), size
+                found.append(Difference(entity, topic, shown_by, is_better, False, *figures))
         return found
 
 
@@ -136,7 +154,7 @@ def rating_differences(ratings: Floats, standings: Standings) -> list[Difference
     for entity, aspect in np.argwhere(standings.clear).tolist():
         gap = float(standings.gaps[entity, aspect])
         topic = aspect + (gap > 0) * ratings.shape[1]
-        figures = ratings[entity, aspect], standings.averages[aspect], abs(gap)
+        figures = ratings[entity, aspect], standings.averages[aspect], 0, abs(gap)
         found.append(Difference(entity, topic, topic, gap > 0, True, *figures))
     return sorted(found, key=lambda each: -each.size)
 

@@ -12,8 +12,8 @@ from fastaspect.analysis.bias import BiasFigure, bias_figure
 from fastaspect.analysis.breakdown import ALL, Breakdown
 from fastaspect.analysis.coverage import Coverage
 from fastaspect.analysis.groups import Groups
-from fastaspect.analysis.headlines import rating_differences
-from fastaspect.analysis.standings import FEW_REVIEWS, STEPS, Standings
+from fastaspect.analysis.headlines import Headlines, rating_differences
+from fastaspect.analysis.standings import FEW_REVIEWS, Standings
 from fastaspect.analysis.subjects import with_few_entities, with_times
 from fastaspect.analysis.trend import Times
 from fastaspect.corpus.access import content_of, has_entities, with_entities
@@ -46,7 +46,9 @@ def gather(model: Rater[Any], corpus: Corpus, periods: Column | None = None) -> 
     data = _table(model, corpus, entities, breakdown.ratings, standings, analysed.counted, times)
     stars = [("overall", corpus.overall, corpus.scale)]
     charts = times and Charts(times, entities, analysed.counted, stars, breakdown)
-    profiles = Profiles(Wording(breakdown, data["names"], times), standings, charts)
+    headlines = Headlines(breakdown)
+    profiles = Profiles(Wording(breakdown, data["names"], times), headlines, standings, charts)
+    data["complaintLevels"] = headlines.complaint_levels(standings).tolist()
     data["coverage"] = Coverage.of(analysed)._asdict()
     data["topics"] = [
         [(aspect_name if topic.kind == "aspect" else name_of)(topic.name), topic.sign, aspect]
@@ -109,7 +111,6 @@ def _table(
     return {
         "scale": _scale(scale),
         "overallScale": _scale(corpus.scale),
-        "steps": [step * scale.star for step in STEPS],
         "few": FEW_REVIEWS,
         "aspects": [_aspect(model, aspect) for aspect in ratings.aspects],
         "names": _names(entities),

@@ -20,7 +20,7 @@ from fastaspect.report.wording import Statement, Wording
 _FINDINGS, _THEMES = 3, 3
 _MOST_EVENTS, _MOST_CHARTS = 6, 9
 # Quotations for one choice in the overview, and those that the entities share for each of theirs.
-_QUOTATIONS, _ENTITY_QUOTATIONS = 20, 400
+_QUOTATIONS, _ENTITY_QUOTATIONS = 20, 60
 # The themes that all entities list together.
 _ENTITY_THEMES = 12_000
 # The order in which choices get room for quotations.
@@ -41,9 +41,9 @@ class Profiles:
     A finding is [figure, sentence, subject, topic, themes, reviews, quotations].
     """
 
-    def __init__(self, wording: Wording, standings: Standings, charts: Charts | None) -> None:
+    def __init__(self, wording: Wording, headlines: Headlines, standings: Standings, charts: Charts | None) -> None:
         breakdown = self._breakdown = wording.breakdown
-        self._wording, self._charts, self._headlines = wording, charts, Headlines(breakdown)
+        self._wording, self._charts, self._headlines = wording, charts, headlines
         self._n_entities = len(breakdown.entities)
         self._differences = self._headlines.differences(standings) if self._n_entities > 1 else {}
         self._events = find_events(breakdown, wording.times)
@@ -95,7 +95,8 @@ class Profiles:
         return leading_events(events, _MOST_EVENTS if subject == ALL or self._n_entities < 100 else _FINDINGS)
 
     def _choice(self, subject: int, opinions: Ints, rank: float) -> Choice:
-        most = int(np.clip(_ENTITY_QUOTATIONS // self._n_entities, 5, _QUOTATIONS))
+        most = int(np.clip(_ENTITY_QUOTATIONS // self._n_entities, 4, _QUOTATIONS))
+        most = most // 2 if rank == _THEME else most
         is_all = subject == ALL
         self.choices.append(Choice(opinions, _QUOTATIONS if is_all else most, rank - is_all, is_all))
         return self.choices[-1]
@@ -104,7 +105,7 @@ class Profiles:
         own = self._of_topics[subject]
         if topic not in own:
             own[topic] = self._choice(subject, self._breakdown.opinions[topic].part(subject), rank)
-        own[topic].rank = min(own[topic].rank, rank)
+        own[topic].rank = min(own[topic].rank, rank - (subject == ALL))
         return own[topic]
 
     def _finding(self, statement: Statement, subject: int, topic: int) -> list[Any]:

@@ -1,5 +1,6 @@
 """Quotations with the review text around them, within a budget of bytes."""
 
+import html
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,14 +14,17 @@ from fastaspect.analysis.trend import Times
 from fastaspect.report.payload import showable, size_of
 from fastaspect.report.wording import span_name
 
-# Bytes for one quotation. With fewer, it is better to leave quotations out than to cut them more.
-_SMALLEST, _LARGEST = 240, 6000
+# Bytes for one quotation about an entity. With fewer, it is better to leave quotations out than to cut them more.
+_SMALLEST, _LARGEST = 240, 1200
 # A quotation in the overview gets this many times the room of one about a single entity.
 _OVERVIEW_ROOM = 5
 # Where room is short, so is time: only this many candidates are read for each quotation.
 _CANDIDATES = 3
+_NEARLY_BEST, _TELLING_LENGTH = 4, 40
 # The bytes of each reference to a quotation.
 _REFERENCE = 6
+# Shops export quotation marks as HTML writes them.
+_ESCAPED_QUOTE = re.compile("&(?:#34|#0?39|quot|apos);")
 _FIRST_WORD = re.compile(r"^\S{0,20}\s+")
 _LAST_WORD = re.compile(r"\s\S{0,20}\Z")
 
@@ -71,7 +75,7 @@ def embed(
             None if np.isnan(overall[review]) else _short(float(overall[review])),
             time,
         ]
-        allowance = min(left * room[each.opinion] // shares, _LARGEST)
+        allowance = min(left * room[each.opinion] // shares, _LARGEST * room[each.opinion])
         row, size = _fitted(head, texts[review], (each.start, each.end), allowance)
         shares -= room[each.opinion]
         if size < left:
@@ -121,9 +125,15 @@ def _quotations(
             asked = [i for i in np.flatnonzero(counts == n).tolist() if not found[i]]
             rows = [candidates(choices[i], n) for i in asked]
             for i, own in zip(asked, analysed.quotations(rows, n, sure=sure), strict=True):
-                found[i] = own
+                found[i] = _fullest_first(own)
                 doubtful.update(() if sure else (each.opinion for each in own))
     return found, doubtful
+
+
+def _fullest_first(found: list[Quotation]) -> list[Quotation]:
+    """The first is the one on show, and the surest of all often says no more than "bad room"."""
+    full = [each for each in found[:_NEARLY_BEST] if len(each.text) >= _TELLING_LENGTH][:1]
+    return full + [each for each in found if each not in full]
 
 
 def _fitted(head: list[Any], text: str, span: tuple[int, int], room: int) -> tuple[list[Any], int]:
@@ -149,4 +159,8 @@ def _excerpt(text: str, span: tuple[int, int], length: int) -> list[Any]:
     if last < len(text):
         after = _LAST_WORD.sub("", after)
     cuts = (first > 0) + 2 * (last < len(text))
-    return [showable(before), showable(text[start:end]), showable(after), cuts]
+    return [*map(_shown, (before, text[start:end], after)), cuts]
+
+
+def _shown(text: str) -> str:
+    return showable(_ESCAPED_QUOTE.sub(lambda match: html.unescape(match[0]), text))

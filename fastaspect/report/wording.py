@@ -117,7 +117,7 @@ class Wording:
             return Statement(figure, at + (f"t{sentence[1:]}" if named else sentence))
         own, others = percent(found.own), percent(found.others)
         dates = " over the same dates" * (self.breakdown.analysed.corpus.dates is not None)
-        said = f"{own} of reviews {self._says(found.topic)}"
+        said = f"{own} of {_reviews(found.reviews)} {self._says(found.topic)}"
         return Statement(f"{own} vs {others}", f"{at}{said}, against {others} elsewhere{dates}.")
 
     def change(self, event: Event, *, named: bool) -> Statement:

@@ -28,7 +28,7 @@ function head(text, length) {
     .replace(/\s\S{0,20}$/, "");
 }
 
-const SENTENCE_END = /[.!?]+(?=\s)|[。！？\n]/g;
+const SENTENCE_END = /[.!?]+(?=\s|\p{Lu}\p{Ll}|$)|[。！？\n]/gu;
 
 // The rest of a quotation's own sentence, which may answer it.
 function sentenceAround({ before, quoted, after }) {
@@ -63,7 +63,7 @@ const marked = (isCutBefore, lead, quoted, rest, isCutAfter) => [
   lead,
   element("mark", quoted),
   rest,
-  isCutAfter ? " …" : "",
+  isCutAfter ? "\u00a0…" : "",
 ];
 const paragraph = (...children) => withAttributes({ dir: "auto" }, element("p", ...children));
 
@@ -139,7 +139,7 @@ function saidOf(subject) {
 function themeChip(said) {
   const name = element("bdi", data.topics[said.topic][0]);
   const count = element("span", whole(said.reviews), forScreenReaders(" reviews"));
-  return element("li", button(`chip.${sideOf(said.topic)}`, () => showEvidence(said), name, " ", count));
+  return element("li", button(`chip.${sideOf(said.topic)}`, () => showEvidence(said), name, "\u00a0", count));
 }
 
 byId("evidence").addEventListener("click", ({ target, currentTarget }) => {

@@ -52,7 +52,7 @@ function kindsFor(subject) {
     ],
     love: [
       "What people love",
-      `${across} how many praise it.`,
+      `${across} praise less complaints.`,
       hasEvidence && "No praise is clear and common enough to single out.",
     ],
     change: [
@@ -69,8 +69,8 @@ function kindsFor(subject) {
     kinds.better = ["Where one is ahead", "Against the others.", false];
     if (hasEvidence && !worse && !better) kinds.same = ["Where they differ", "", same];
   } else {
-    kinds.worse = ["Behind the others", "Against the others, not against its own other aspects.", same];
-    kinds.better = ["Ahead of the others", "Against the others, not against its own other aspects.", same];
+    kinds.worse = ["Behind the others", "Compared with the other names, not with its own other aspects.", same];
+    kinds.better = ["Ahead of the others", "Compared with the other names, not with its own other aspects.", same];
   }
   return kinds;
 }

@@ -18,7 +18,7 @@ function drawMasthead() {
     [whole(data.reviews.at(ALL)), "reviews read"],
     !alone && [whole(data.names.length), "compared"],
     overall !== null && [rating(overall, data.overallScale), `average, out of ${data.overallScale.high}`],
-    data.coverage?.repeated && [whole(data.coverage.repeated), "repeated, left out"],
+    data.coverage?.repeated && [whole(data.coverage.repeated), "repeats left out"],
     data.coverage?.unreadable && [whole(data.coverage.unreadable), "unreadable"],
   ];
   const total = ([value, label]) => element("div", element("dt", label), element("dd", value));
@@ -129,5 +129,5 @@ addEventListener("hashchange", followAddress);
 addEventListener("click", followLink);
 addEventListener("beforeprint", prepareForPaper);
 details.addEventListener("click", backToTable);
-byId("filters").addEventListener("input", filter);
+for (const id of ["search", "thick"]) byId(id).addEventListener("input", filter);
 byId("search").addEventListener("keydown", openMatch);

@@ -9,13 +9,8 @@ const hasOverall = data.overall.at(ALL) !== null;
 const collator = new Intl.Collator(undefined, { numeric: true });
 const table = byId("ratings");
 
-const LEVELS = new Map([
-  [2, { style: "well-above", sign: "▲▲", words: "well above average" }],
-  [1, { style: "above", sign: "▲", words: "above average" }],
-  [0, { style: "near", sign: "", words: "not clearly different" }],
-  [-1, { style: "below", sign: "▼", words: "below average" }],
-  [-2, { style: "well-below", sign: "▼▼", words: "well below average" }],
-]);
+// By level, from the worst (-2) to the best (2).
+const STYLES = ["well-below", "below", "near", "above", "well-above"];
 
 // Letters that Unicode does not take apart, as they are typed on a keyboard that lacks them.
 const PLAIN = { ł: "l", ø: "o", đ: "d", ð: "d", ħ: "h", ı: "i", ŧ: "t", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ" };
@@ -30,21 +25,62 @@ const folded = (text) =>
     .trim();
 const searchable = data.names.map(folded);
 
-function signOf({ sign }) {
+function signOf(measure, level) {
+  const sign = (level * measure.up > 0 ? "▲" : "▼").repeat(Math.abs(level));
   return sign && withAttributes({ "aria-hidden": true }, element("span.sign", sign));
 }
 
-function ratingCell(entity, aspect) {
-  const value = data.ratings[entity][aspect];
-  if (value === null) return element("td.unmentioned", "–", forScreenReaders(" not mentioned"));
-  const level = LEVELS.get(data.levels[entity][aspect]);
-  const bounds = data.lower && [data.lower, data.upper].map((all) => rating(all[entity][aspect]));
-  return element(
-    `td.${level.style}`,
-    element("span.score", rating(value), signOf(level), forScreenReaders(` ${level.words} `)),
-    bounds && element("small", bounds.join(data.scale.low < 0 ? " to " : "–")),
-  );
+function scoreOf(measure, text, level) {
+  const words = level !== 0 && forScreenReaders(` ${measure.words[level + 2]} `);
+  return element("span.score", text, signOf(measure, level), words);
 }
+
+const complaintsOn = (subject, aspect) => profileOf(subject).said.find(([topic]) => topic === aspect)?.[1] ?? 0;
+
+// What the aspects' columns can show. `up` is 1 if more is better.
+const COMPLAINTS = {
+  name: "Complaints",
+  up: -1,
+  words: ["twice the complaints, or more", "more complaints", "", "fewer complaints", "half, or fewer"],
+  note: [
+    "The share of reviews that complain about each aspect, and their number.",
+    `A sign marks a difference from the others${data.span ? ", over the same dates," : ""} that is more than chance.`,
+  ],
+  value: (subject, aspect) =>
+    data.reviews.at(subject) ? complaintsOn(subject, aspect) / data.reviews.at(subject) : null,
+  average(aspect) {
+    return percent(this.value(ALL, aspect) ?? 0);
+  },
+  cell(entity, aspect) {
+    const [count, level] = [complaintsOn(entity, aspect), data.complaintLevels[entity][aspect]];
+    const parts = [scoreOf(this, percent(this.value(entity, aspect)), level), element("small", whole(count))];
+    const show = () => showEvidence(saidOf(entity).get(aspect));
+    return element(`td.${STYLES[level + 2]}`, count ? button("cell", show, parts) : parts);
+  },
+};
+const RATINGS = {
+  name: "Ratings",
+  up: 1,
+  words: ["well below average", "below average", "", "above average", "well above average"],
+  note: [
+    data.readsText
+      ? `Each aspect’s rating, from ${outOf(data.scale)}, is estimated from the reviews.`
+      : `Aspect ratings run from ${outOf(data.scale)}. They do not draw on the text of the reviews.`,
+    data.lower && "Under it is its likely range, meant to hold nine times in ten.",
+    !alone && "A sign marks a gap from the column’s average that is more than chance.",
+  ],
+  value: (entity, aspect) => data.ratings[entity][aspect],
+  average: (aspect) => (data.averages[aspect] === null ? "–" : rating(data.averages[aspect])),
+  cell(entity, aspect) {
+    const level = data.levels[entity][aspect];
+    const bounds = data.lower && [data.lower, data.upper].map((all) => rating(all[entity][aspect]));
+    return element(
+      `td.${STYLES[level + 2]}`,
+      scoreOf(this, rating(this.value(entity, aspect)), level),
+      bounds && element("small", bounds.join(data.scale.low < 0 ? " to " : "–")),
+    );
+  },
+};
 
 const scoreCell = (value, scale) =>
   element("td", element("span.score", value === null ? "–" : rating(value, scale)));
@@ -69,13 +105,17 @@ const overallColumn = {
 };
 const aspectColumns = data.aspects.map((_, aspect) => ({
   label: aspectName(aspect),
-  value: (entity) => data.ratings[entity][aspect],
-  cell: (entity) => ratingCell(entity, aspect),
-  footer: () => scoreCell(data.averages[aspect]),
+  value: (entity) => view.measure.value(entity, aspect),
+  cell: (entity) =>
+    view.measure.value(entity, aspect) === null
+      ? element("td.unmentioned", "–", forScreenReaders(" not mentioned"))
+      : view.measure.cell(entity, aspect),
+  footer: () => element("td", element("span.score", view.measure.average(aspect))),
 }));
 const columns = [nameColumn, reviewsColumn, ...(hasOverall ? [overallColumn] : []), ...aspectColumns];
 
 const view = {
+  measure: null,
   column: hasOverall && data.names.length <= PAGE_ROWS ? overallColumn : reviewsColumn,
   descending: true,
   first: 0,
@@ -161,30 +201,26 @@ function headerCell(column) {
   return withAttributes({ scope: "col" }, element("th", button("sort", sort, element("bdi", column.label))));
 }
 
-function tableNote() {
-  return [
-    data.readsText
-      ? `Each aspect’s rating, from ${outOf(data.scale)}, is estimated from the reviews.`
-      : `Aspect ratings run from ${outOf(data.scale)}. They do not draw on the text of the reviews.`,
-    data.lower && "Under it is its likely range, meant to hold nine times in ten.",
-    hasOverall && `“Overall” is what the reviewers gave, from ${outOf(data.overallScale)}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+function showMeasure(measure) {
+  view.measure = measure;
+  for (const each of byId("measures").children) each.setAttribute("aria-pressed", each.textContent === measure.name);
+  const overall = hasOverall && `“Overall” is what the reviewers gave, from ${outOf(data.overallScale)}.`;
+  const help = element("span.on-screen", " Choose a name for its own findings, or a heading to sort.");
+  byId("table-note").replaceChildren([...measure.note, overall].filter(Boolean).join(" "), alone ? "" : help);
+  if (!alone) {
+    const entry = (level) =>
+      element("li", element(`span.key.${STYLES[level + 2]}`, signOf(measure, level)), measure.words[level + 2]);
+    byId("legend").replaceChildren(...[2, 1, -1, -2].map(entry));
+    table.tFoot.replaceChildren(tableRow((column) => column.footer()));
+  }
+  drawRows();
 }
 
 function drawTable() {
   table.tHead.append(tableRow(headerCell));
   if (alone) byId("comparison-heading").textContent = "Ratings";
-  else table.tFoot.append(tableRow((column) => column.footer()));
-  const help = element("span.on-screen", " Choose a name for its own findings, or a heading to sort.");
-  filled(byId("table-note"), {}, [tableNote(), !alone && help]);
-  const gaps = data.steps.map((step) => Number(step.toPrecision(2)));
-  for (const [number, level] of alone ? [] : LEVELS) {
-    const by = number ? ` (by ${gaps[Math.abs(number) - 1]} or more)` : "";
-    const entry = element("li", element(`span.key.${level.style}`, signOf(level)), level.words);
-    if (number) byId("legend").append(withAttributes({ title: level.words + by }, entry));
-  }
+  const choice = (measure) => button("outlined", () => showMeasure(measure), measure.name);
+  if (hasEvidence) byId("measures").append(...[COMPLAINTS, RATINGS].map(choice));
   const thin = sum(data.thin);
   byId("thin-filter").hidden = !thin || thin === data.names.length;
   byId("thin-filter").lastChild.textContent = `Leave out the ${whole(thin)} with fewer than ${data.few} reviews`;
@@ -200,5 +236,5 @@ function drawTable() {
   turn("all", () => ({ first: 0, all: !view.all }));
   addEventListener("resize", chooseLayout);
   byId("comparison").hidden = false;
-  drawRows();
+  showMeasure(hasEvidence ? COMPLAINTS : RATINGS);
 }
