@@ -19,6 +19,7 @@ _FEWEST_SURE = 3
 _MISREAD = 0.1
 # A sure difference is still no news if one share is less than this many times the other.
 _LEAST_FACTOR = 1.3
+_SAME_CLAUSES, _CLAUSES_COMPARED = 0.6, 500
 
 
 class Difference(NamedTuple):
@@ -49,6 +50,7 @@ class Headlines:
         lower, upper = interval(complaints, complaints + praise)
         self._is_clear: Mask = breakdown.sure >= _FEWEST_SURE
         self._is_clear[:, :count] &= lower > _MISREAD
+        self._repeating: dict[tuple[int, int], bool] = {}
         self._is_liked = (upper < 0.5) & (praise >= _LEAST_FACTOR * complaints)
 
     def to_fix(self, subject: int, n: int) -> list[int]:
@@ -60,8 +62,10 @@ class Headlines:
         count, fit = self._breakdown.n_aspects, self._is_clear[subject] & (self._signs == PRAISE)
         net = self._breakdown.counts[subject].copy()
         net[count : 2 * count] -= net[:count]
-        leading = self._leading(np.argsort(-net, kind="stable"), fit, len(fit))
-        return [t for t in leading if self._is_theme[t] or self._is_liked[subject, t - count]][:n]
+        order = np.argsort(-net, kind="stable")
+        is_liked = np.ones(len(net), np.bool_)
+        is_liked[count : 2 * count] = self._is_liked[subject]
+        return self._leading(order[is_liked[order]], fit, n)
 
     def _leading(self, order: Ints, fit: Mask, n: int) -> list[int]:
         """A theme leads only where its aspect does not, which would list it."""
@@ -69,7 +73,21 @@ class Headlines:
         is_listed = np.zeros(self._breakdown.n_aspects + 1, np.bool_)
         is_listed[aspects[fit & ~self._is_theme]] = True
         fit = fit & ~(self._is_theme & is_listed[aspects])
-        return list(order[fit[order]][:n].tolist())
+        chosen: list[int] = []
+        for topic in order[fit[order]].tolist():
+            if len(chosen) < n and not any(self._repeats(topic, other) for other in chosen):
+                chosen.append(topic)
+        return chosen
+
+    def _repeats(self, topic: int, other: int) -> bool:
+        """Whether most of a topic's clauses are also another's, as with "taste" and "food"."""
+        if (topic, other) not in self._repeating:
+            starts, topics = self._breakdown.analysed.opinions.first, self._breakdown.topics
+            own, others = (starts[topics[each].opinions] for each in (topic, other))
+            own = own[:: len(own) // _CLAUSES_COMPARED + 1]
+            shared = others.take(np.searchsorted(others, own), mode="clip") == own
+            self._repeating[topic, other] = bool(shared.mean() > _SAME_CLAUSES)
+        return self._repeating[topic, other]
 
     def themes_under(self, subject: int, topic: int, n: int) -> list[int]:
         breakdown = self._breakdown

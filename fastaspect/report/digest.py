@@ -18,9 +18,13 @@ class Item(NamedTuple):
 
 def digest(data: dict[str, Any]) -> dict[str, list[Item]]:
     """The findings under each heading that has any. `data` is what `gather` gave."""
+    quoted: set[str | None] = set()
 
     def item(finding: list[Any]) -> Item:
         rows = (data["quotations"][number] for number in finding[-1])
-        return Item(finding[1], next((row[-3] for row in rows if not row[0]), None))
+        sure = [text for doubtful, *_, text, _, _ in rows if not doubtful]
+        quotation = min(sure, key=quoted.__contains__, default=None)
+        quoted.add(quotation)
+        return Item(finding[1], quotation)
 
     return {HEADINGS[name]: list(map(item, own)) for name, own in data["all"]["findings"].items()}

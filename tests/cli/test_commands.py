@@ -27,15 +27,17 @@ def write(text, name="own.csv"):
     Path(name).write_text(text, encoding="utf-8")
 
 
-def test_demo_quotes_the_sample_and_needs_no_extra(run, sample, monkeypatch):
+def test_demo_quotes_the_sample_and_needs_no_extra(run, monkeypatch):
     for extra in "pyarrow", "openpyxl", "jinja2", "pandas":
         monkeypatch.setitem(sys.modules, extra, None)
     monkeypatch.setenv("COLUMNS", "500")
     status, out, err = run("demo")
-    quotes = [line.partition('"')[2][:-1] for line in out.splitlines() if '"' in line]
+    quotes = [line.strip(' "') for line in out.splitlines() if '"' in line]
     assert (status, err) == (0, "")
-    assert len(quotes) >= 10
-    assert all(quote in "".join(fa.read_reviews(sample).texts) for quote in quotes)
+    assert len(quotes) >= 6
+    texts = fa.read_reviews(Path(fa.__file__).parent / "data" / "sample-app.csv").texts
+    assert all(quote in "".join(texts) for quote in quotes)
+    assert "12–16 May 2025" in out.partition("What changed")[2]
 
 
 def test_rate_gives_the_library_s_ratings_whatever_the_batches(run, hotels, sample, monkeypatch):
@@ -194,10 +196,9 @@ def test_seeds_make_a_file_that_fit_takes(run):
 
 
 def test_report_has_a_trend_unless_the_dates_are_unclear(run):
-    pytest.importorskip("jinja2")
     assert run("report sample.csv --model hotels --title Spring -o r.html").status == 0
     page = Path("r.html").read_text(encoding="utf-8")
-    assert "2024-Q1" in page
+    assert "Q1 2024" in page
     assert "Spring" in page
     write(f"hotel,date,text\nA,01/02/2024,{PRAISE}\n")
     outcome = run("report own.csv --model hotels -o r.html")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import count as counter
 
 import numpy as np
 
@@ -12,11 +13,15 @@ from fastaspect.models.base.estimator import Estimator
 from fastaspect.models.base.results import EntityStars, EvidenceArrays
 from fastaspect.report import write_report
 
+_BOOKINGS = counter()
 STARS = {"good": 5.0, "bad": 1.0}
 
 
 class KeywordModel(Estimator):
-    """Gives the room 5 stars for "good room", 1 for "bad room", and 3 if there is neither."""
+    """Gives the room 5 stars for "good room", 1 for "bad room", and 3 if there is neither.
+
+    Its evidence is the whole sentence.
+    """
 
     def _fit(self, training):
         return training.setting.aspects
@@ -24,9 +29,10 @@ class KeywordModel(Estimator):
     def _find_evidence(self, aspects, content, overall):
         pattern = re.compile(rf"(good|bad) ({'|'.join(map(re.escape, aspects))})(?!\d)")
         found = [
-            (row, *match.span(), aspects.index(match[2]), STARS[match[1]])
+            (row, *sentence.span(), aspects.index(match[2]), STARS[match[1]])
             for row, text in enumerate(content.texts)
-            for match in pattern.finditer(text)
+            for sentence in re.finditer(r"[^.\s][^.\n]*\.?", text)
+            for match in pattern.finditer(sentence[0])
         ]
         table = np.array(found, np.int64).reshape(-1, 5)
         stars = table[:, 4].astype(float)
@@ -66,20 +72,39 @@ def data_of(path):
     return json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.DOTALL)[1])
 
 
-def inns(**changes):
-    """Room and food: Ash 5 and 1, Birch 1 and 5, Cedar 3 and not mentioned."""
-    columns = {
-        "texts": [
-            "A good room, but bad food.",
-            "Another good room.",
-            "We had a bad room and good food.",
-            "First a good room.",
-            "Then a bad room.",
-        ],
-        "overall": [4, 5, 2, 4, 2],
-        "entities": ["Ash", "Ash", "Birch", "Cédar", "Cédar"],
+def reviews(count, **counts):
+    """`count` texts. With bad_room=3, three of them, evenly spread, say that the room is bad."""
+
+    def text(row):
+        said = [name for name, n in counts.items() if row * n % count < n]
+        lines = [f"We had a really {name.replace('_', ' ')} on visit {row}." for name in said]
+        return " ".join([*lines, f"Booking {next(_BOOKINGS)}."])
+
+    return [text(row) for row in range(count)]
+
+
+def corpus_of(entities, stars=True, **columns):
+    """From each entity's texts. A bad room costs two stars, and bad food one."""
+    texts = [text for own in entities.values() for text in own]
+    overall = [5 - 2 * ("bad room" in text) - ("bad food" in text) for text in texts]
+    names = [name for name, own in entities.items() for _ in own]
+    return fa.Corpus.from_texts(texts, overall if stars else None, names, **columns)
+
+
+def inns(**columns):
+    """Ash has good rooms and bad food, Birch the reverse, and Cédar one glowing review."""
+    entities = {
+        "Ash": reviews(60, good_room=50, bad_food=40),
+        "Birch": reviews(60, bad_room=30, good_food=45),
+        "Cédar": reviews(1, good_room=1),
     }
-    return fa.Corpus.from_texts(**columns | changes)
+    return corpus_of(entities, **columns)
 
 
-INN_PERIODS = ["2025-Q1", "2024-Q4", None, "2024-Q4", "2025-Q1"]
+def days(first, span, count):
+    """`count` dates, evenly over `span` days."""
+    return np.datetime64(first) + np.arange(count) * span // count
+
+
+def sentences(profile, kind):
+    return [finding[1] for finding in profile["findings"].get(kind, [])]

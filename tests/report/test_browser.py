@@ -1,200 +1,259 @@
-"""The report as a reader meets it, in headless Chromium."""
+"""The report as a reader meets it, in headless Chromium and Firefox."""
 
 import os
+import re
 import shutil
-from pathlib import Path
+import subprocess
 
+import numpy as np
 import pytest
 
 import fastaspect as fa
 from fastaspect.models.baselines import Overall
-from tests.report.chromium import Chromium
-from tests.report.keyword_model import INN_PERIODS, inns, written
+from tests.report.browsers import Chromium, Firefox
+from tests.report.keyword_model import corpus_of, days, inns, reviews, written
 
+NAMES = "#ratings tbody th"
+RATINGS = "#measures :last-child"
 FITS = "document.documentElement.scrollWidth <= innerWidth"
+ASPECTS = ["room", "food", "cleanliness", "housekeeping", "neighbourhood", "communication"]
 
 
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program or os.name != "posix":
-        pytest.skip("Chromium is not on PATH")
-    chromium = Chromium(program, tmp_path_factory.mktemp("profile"))
-    yield chromium
-    chromium.close()
+@pytest.fixture(scope="module", params=[Chromium, Firefox])
+def browser(request, tmp_path_factory):
+    if not request.param.program() or os.name != "posix":
+        pytest.skip(f"{request.param.__name__} is not on PATH")
+    started = request.param(tmp_path_factory.mktemp("profile"))
+    yield started
+    started.close()
 
 
 @pytest.fixture
 def page(browser):
     yield browser
-    assert browser.problems() == []
+    assert browser.run("problems") == []
     text = browser.run("document.body.innerText")
-    assert not {"NaN", "undefined", "null", "false", "Infinity"} & set(text.split())
+    assert not re.search(r"NaN|undefined|null|false|Infinity|\[object", text)
+
+
+@pytest.fixture(scope="module")
+def hotels(tmp_path_factory):
+    """Forty hotels. Those on the last page have odd names, and the very last has one review."""
+    texts = {f"Hotel {n}": reviews(40, good_room=20, bad_room=10, good_food=20) for n in range(36)}
+    texts["Łódź Plaza"] = reviews(30, bad_room=28, good_food=20)
+    texts["St. Mary’s Inn"] = reviews(29, good_room=28, bad_food=20)
+    texts["B&B #1 + 100%"] = reviews(28, good_room=10)
+    texts["Lone Star"] = reviews(1, good_room=1)
+    return written(tmp_path_factory.mktemp("hotels"), corpus_of(texts), ASPECTS)
+
+
+@pytest.fixture(scope="module")
+def banks(tmp_path_factory):
+    """Old is steady for eight years. New joins for the last eight months, and worsens in July."""
+    new = reviews(1155, bad_room=115, bad_food=920) + reviews(385, bad_room=190, bad_food=307)
+    dates = np.r_[days("2017-01-01", 2800, 1600), days("2024-01-01", 243, 1540)]
+    corpus = corpus_of({"Old": reviews(1600, bad_room=160, bad_food=160), "New": new}, dates=dates)
+    return written(tmp_path_factory.mktemp("banks"), corpus)
 
 
 def heading(column):
-    return f"thead th:nth-child({column}) button"
+    return f"#ratings thead th:nth-child({column}) button"
 
 
-def test_a_cell_has_its_rating_range_mentions_and_a_sign(page, tmp_path):
+def in_sight(page, selector):
+    return 0 <= page.box(selector)["top"] < page.run("innerHeight")
+
+
+def printed(page):
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not on PATH")
+    command = ["pdftotext", "-layout", "-", "-"]
+    return subprocess.run(command, input=page.a4(), capture_output=True, check=True).stdout.decode()
+
+
+def test_every_finding_bar_and_cell_leads_to_its_reviews(page, tmp_path):
     page.open(written(tmp_path, inns()))
-    assert page.texts("tbody tr:first-child .well-above > *") == [
-        "5.0▲▲ well above average ",
-        "4.5–5.0",
-        "2 mentions",
-    ]
-    assert page.texts("tbody .unmentioned small")[-1] == "not mentioned"
-    assert page.texts("#words li") == ["room", "food"]
-    assert len(page.seen("Network.requestWillBeSent")) == 1
+    assert page.texts("#findings .fix h3")[0] == "Room"
+    for control in ".fix .finding > button", ".aspect .bar.complaint", "#ratings .cell":
+        page.press(control)
+        assert page.run("evidence.open")
+        quoted = page.texts("#evidence mark")
+        assert quoted
+        assert all("really bad" in text for text in quoted)
+        assert re.search(r"Review \d+", page.texts("#evidence footer")[0])
+        page.press("#evidence button", "Escape")
+        assert page.run(f"document.activeElement.matches({control!r})")
+    assert page.run("performance.getEntriesByType('resource').length") == 0
 
 
-def test_sorting_from_the_keyboard_puts_the_unmentioned_last(page, tmp_path):
-    page.open(written(tmp_path, inns()))
-    assert page.texts("tbody th") == ["Ash", "Cédar", "Birch"]
-    page.press(heading(5))
-    assert page.texts("tbody th") == ["Birch", "Ash", "Cédar"]
-    page.press(heading(5))
-    assert page.texts("tbody th") == ["Ash", "Birch", "Cédar"]
-    assert page.texts("[aria-sort=ascending]") == ["Food"]
+def test_a_trend_has_periods_of_its_own_with_intervals_and_its_change(page, banks):
+    page.open(banks, fragment="#name=New")
+    assert len(page.texts("#details .values tbody tr")) >= 8
+    assert len(page.texts("#details .interval")) == len(page.texts("#details figure")) > 1
+    assert re.search(r"room rose to 49% .* since \d Jul 2024", page.texts("#details .changes li")[0])
+    assert page.texts("#details figure:has(.change) b")[0] == "Room"
 
 
-def test_search_ignores_case_and_accents(page, tmp_path):
-    page.open(written(tmp_path, inns()))
-    page.search("CED")
-    assert page.texts("tbody th") == ["Cédar"]
-    page.search("elm")
-    assert (page.texts("tbody th"), page.texts("#shown")) == ([], ["No name matches the search."])
+def test_a_trend_can_be_read_by_keyboard_touch_and_on_paper(page, banks):
+    page.open(banks, fragment="#name=New")
+    labels = page.texts("#details .values tbody th")
+    page.press("#details .plot", "ArrowLeft")
+    assert page.texts("#details .readout")[0].startswith(f"{labels[-2]}: ")
+    page.tap("#details .plot", 0.1)
+    label, value = re.match(r"(.*): (\S+) \(", page.texts("#details .readout")[0]).groups()
+    assert label == labels[0]
+    assert re.search(rf"{label} +\d+ +{value}", printed(page))
 
 
-def test_choosing_a_name_shows_its_quotations_and_trend(page, tmp_path):
-    path = written(tmp_path, inns(), periods=INN_PERIODS)
-    page.open(path)
-    assert page.texts(".details circle")[0] == "2024-Q4: 5.0 from 1 review"
-    page.press("a[href='#row-2']")
-    assert page.run("document.activeElement.querySelector('h2').textContent") == "Birch"
-    assert page.texts("article mark") == ["good food", "bad room"]
-    assert page.texts("article blockquote p")[0] == "We had a bad room and good food."
-    assert "None of these reviews has a date." in page.texts(".details .note")
-    page.open(path, fragment="#row-3")
-    assert page.texts(".details h2") == ["Cédar"]
+def test_the_line_for_all_reviews_does_not_jump_when_an_entity_joins(page, banks):
+    page.open(banks)
+    column = page.texts("#trends .values thead th").index("Food") + 1
+    cells = page.texts(f"#trends .values td:nth-child({column})")
+    assert np.ptp([float(cell.partition("%")[0]) for cell in cells]) <= 4
 
 
-def test_a_long_review_opens_and_a_shortened_one_says_so(page, tmp_path):
-    texts = ["😀 so " * 100 + "good room", "on " * 9000 + "bad food" + " on" * 9000]
-    page.open(written(tmp_path, fa.Corpus.from_texts(texts)))
-    assert page.texts("article blockquote p")[0].startswith("… ")
-    page.press("article button")
-    assert page.texts("article blockquote p")[0] == texts[0]
-    assert ["shortened" in text for text in page.texts("article footer")] == [False, True]
+def test_a_search_and_enter_show_and_print_that_hotel_alone(page, hotels):
+    page.open(hotels, fragment="#name=Hotel%2012")
+    page.search("hotel 3")
+    assert page.texts("#details h2") == []
+    page.press("#search")
+    assert page.texts("#details h2") == ["Hotel 3"]
+    assert printed(page).count("40 reviews · rated") == 1
+    page.search("plaza")
+    text = printed(page)
+    assert "30 reviews · rated" in text
+    assert "40 reviews · rated" not in text
 
 
-@pytest.mark.parametrize(
-    "markup",
-    ["</script><script>document.title=1</script>", "<!--<script>", "<img src=x>&amp;$data\"'"],
-)
-def test_markup_shows_as_text(page, tmp_path, markup):
-    review = f"{markup} good {markup}"
-    corpus = fa.Corpus.from_texts([review] * 2, [4, 5], [markup] * 2)
-    options = {"periods": [markup, markup + "2"], "title": markup + "</title>"}
-    page.open(written(tmp_path, corpus, [markup], **options))
-    assert page.run("document.title") == page.texts("h1")[0] == options["title"]
-    for selector in "tbody th", heading(4), ".details h2", "article footer bdi + bdi", "#words li":
-        assert page.texts(selector)[0].removesuffix("2") == markup
-    assert page.texts("article blockquote p") == [review]
-    assert page.run("[document.scripts.length, document.images.length]") == [2, 0]
+def test_a_link_goes_by_name_and_outlasts_a_rebuild(page, hotels, tmp_path):
+    page.open(hotels)
+    page.search("b&b")
+    page.press(f"{NAMES} a")
+    link = page.run("location.hash")
+    rebuilt = corpus_of({"B&B #1 + 100%": reviews(3, good_room=3), "Other": reviews(9, good_room=3)})
+    page.open(written(tmp_path, rebuilt), fragment=link)
+    assert page.texts("#details h2") == ["B&B #1 + 100%"]
 
 
-def test_controls_and_reordering_characters_are_replaced(page, tmp_path):
-    odd, shown = "a\0\x1b\u202e\u2066\udc80b", "a" + "\ufffd" * 5 + "b"
-    corpus = fa.Corpus.from_texts([f"{odd} good room"], entities=[odd])
-    page.open(written(tmp_path, corpus, title=odd))
-    assert page.texts("h1, tbody th, article blockquote p") == [shown, shown, f"{shown} good room"]
+def test_back_to_the_table_keeps_the_choice_and_shows_its_page(page, hotels):
+    page.open(hotels, fragment="#name=Lone%20Star")
+    assert in_sight(page, "#details")
+    page.press(".back")
+    assert page.texts("#shown") == ["Showing 31–40 of 40"]
+    assert page.texts(".chosen th") == page.texts("#details h2") == ["Lone Star"]
+    assert page.run("[location.hash, document.activeElement.textContent]") == ["#name=Lone%20Star", "Lone Star"]
+    assert in_sight(page, ".chosen")
+    page.press(".chosen a")
+    assert page.run("document.activeElement.id") == "details"
 
 
-def test_the_policy_blocks_any_other_style(browser, tmp_path):
-    browser.open(written(tmp_path, inns()))
-    browser.run("document.body.setAttribute('style', 'display: none')")
-    assert browser.run("getComputedStyle(document.body).display") == "block"
+@pytest.mark.parametrize("fragment", ["#row-2", "#name=Gone%"])
+def test_a_link_that_matches_nothing_says_so(page, hotels, fragment):
+    page.open(hotels, fragment=fragment)
+    assert "matches no name" in page.texts("#lost")[0]
+    assert in_sight(page, "#lost:not([hidden])")
+    assert page.texts("#details h2") == []
 
 
-def test_two_thousand_entities_come_a_page_at_a_time(page, tmp_path):
-    corpus = fa.Corpus.from_texts(["good room"] * 2000, entities=range(2000))
-    page.open(written(tmp_path, corpus))
-    assert page.run("document.querySelectorAll('*').length") < 1000
-    assert page.run("all.hidden") is False
-    page.press("#next")
-    assert page.texts("#shown") == ["Showing 16–30 of 2,000"]
-    page.search("199")
-    assert page.texts("#shown") == ["Showing 1–12 of 12"]
-    page.search("19")
+def test_strengths_and_weaknesses_name_their_yardstick_and_have_quotations(page, hotels):
+    page.open(hotels, fragment="#name=%C5%81%C3%B3d%C5%BA%20Plaza")
+    said = page.texts("#details :is(.worse, .better) .sentence")
+    assert "93% of 30 reviews complain about room, against 24% elsewhere." in said
+    assert all(re.search("elsewhere|the average of", sentence) for sentence in said)
+    assert len(page.texts(".finding")) == len(page.texts(".finding mark"))
+
+
+def test_thin_rows_are_marked_sort_last_and_can_be_left_out(page, hotels):
+    page.open(hotels)
+    page.press(RATINGS)
+    page.press(heading(4))
+    assert page.texts(NAMES)[:2] == ["St. Mary’s Inn", "B&B #1 + 100%"]
     page.press("#all")
-    assert len(page.texts("tbody tr")) == sum("19" in str(name) for name in range(2000))
+    assert page.texts(NAMES)[-1:] == page.texts(".thin th") == ["Lone Star"]
+    assert (page.texts(".thin .few"), page.texts(".thin .sign")) == (["too few"], [])
+    page.run("thick.click()")
+    assert page.texts("#shown") == ["Showing 1–39 of 39"]
 
 
-def test_a_huge_table_cannot_be_shown_at_once(page, tmp_path):
-    corpus = fa.Corpus.from_texts([""] * 600, entities=range(600))
-    page.open(written(tmp_path, corpus, [f"part{number}" for number in range(50)]))
-    assert page.run("all.hidden") is True
+def test_search_ignores_case_accents_and_kinds_of_apostrophe(page, hotels):
+    page.open(hotels)
+    for typed, name in [("Mary's", "St. Mary’s Inn"), ("st marys", "St. Mary’s Inn"), ("lodz", "Łódź Plaza")]:
+        page.search(typed)
+        assert page.texts(NAMES) == [name]
+    page.search("elm")
+    assert (page.texts(NAMES), page.texts("#shown")) == ([], ["No name matches the search."])
 
 
-@pytest.mark.parametrize("aspects", [1, 8, 50])
-def test_it_fits_a_phone_and_a_sheet_of_paper(page, tmp_path, aspects):
-    names = ["room", *(f"a_long_aspect_name_{number}" for number in range(1, aspects))]
-    corpus = inns(entities=["x" * 200, "Ash", "Birch", "Cedar", "Cedar"])
-    path = written(tmp_path, corpus, names, periods=INN_PERIODS, title="y" * 99)
-    table_fits = "ratings.getBoundingClientRect().right <= innerWidth"
-    page.open(path, width=360, fragment="#row-1")
-    assert page.run(f"{FITS} && {table_fits}")
-    page.open(path, width=690)
-    page.call("Emulation.setEmulatedMedia", media="print")
-    page.settle()
-    fits = page.run(f"{FITS} && {table_fits}")
-    page.call("Emulation.setEmulatedMedia", media="")
-    assert fits
+def test_headings_stay_whole_on_a4(page, hotels):
+    page.open(hotels)
+    assert re.search(" +".join(aspect.capitalize() for aspect in ASPECTS), printed(page))
 
 
-@pytest.mark.parametrize(
-    ("changes", "says"),
-    [
-        ({}, "gave no aspect ratings"),
-        ({"aspect_ratings": {"room": [5] * 5, "food": [1] * 5}}, "gave themselves"),
-        ({"aspect_ratings": {"room": [5] * 5}}, "below overall (estimated)"),
-        ({"overall": None}, "no overall ratings"),
-        ({"entities": None}, "groups the reviews"),
-        ({"aspect_scale": (0, 100)}, "converted to the scale of 0 to 100"),
-        ({"aspect_scale": (-1, 1)}, "converted to the scale of -1 to 1"),
-    ],
-)
-def test_the_bias_figure_says_what_it_shows(page, tmp_path, changes, says):
-    page.open(written(tmp_path, inns(**changes), periods=INN_PERIODS))
-    assert says in page.texts("#bias")[0]
+def test_column_headings_stay_in_sight(page, hotels):
+    page.open(hotels)
+    page.press("#all")
+    page.run("ratings.rows[25].scrollIntoView()")
+    assert page.box("#ratings")["top"] < -500
+    assert in_sight(page, heading(4))
 
 
-def test_a_short_table_is_printed_with_the_details_of_every_row(page, tmp_path):
-    page.open(written(tmp_path, inns()))
-    page.run("addEventListener('beforeprint', () => window.onPaper = printed.textContent)")
-    page.call("Page.printToPDF")
-    assert "We had a bad room and good food." in page.run("onPaper")
-    assert page.texts("#printed") == [""]
+def test_the_keyboard_keeps_its_focus_on_the_last_page(page, hotels):
+    page.open(hotels)
+    for _ in range(3):
+        page.press("#next")
+        assert page.run("document.activeElement.id") == "next"
+    assert page.texts("#shown") == ["Showing 31–40 of 40"]
 
 
-def test_the_bundled_sample_with_the_bundled_model(page, tmp_path):
-    corpus = fa.read_reviews(Path(fa.__file__).parent / "data" / "sample.csv", entity="hotel")
-    page.open(written(tmp_path, corpus, model=fa.load_pretrained("hotels")))
-    page.search("crumbleton")
-    page.press("tbody a")
-    strengths = page.texts(".details .halves > :first-child > article b")
-    weaknesses = page.texts(".details .halves > :last-child > article b")
-    assert strengths == ["Location"]
-    assert "Cleanliness" in weaknesses
-    quoted = page.texts("article blockquote p")
-    assert len(quoted) == 8
-    assert set(quoted) <= set(corpus.texts)
+def test_line_breaks_stay_and_a_long_review_opens(page, tmp_path):
+    text = "😀 so " * 60 + "on.\nPros: quiet\nWe had a really bad room there."
+    page.open(written(tmp_path, fa.Corpus.from_texts([text])))
+    page.press(".bar.complaint")
+    assert page.texts("#evidence blockquote p")[0].startswith("… ")
+    page.press("#evidence footer button")
+    assert page.run("evidence.querySelector('blockquote p').innerText") == text
+
+
+def test_markup_and_controls_show_as_text(page, tmp_path):
+    markup = "</script><script>x=1</script><!--<img src=x>&amp;$data\"'</noscript>"
+    odd, shown = "a\0\x1b\u202e\u2066\udc80b", "a" + "\ufffd" * 5 + "b"
+    texts = {name: [f"{odd} bad {markup}. {n}" for n in range(12)] for name in (markup, odd)}
+    options = {"periods": [markup, markup + "2"] * 12, "title": markup + "</title>"}
+    page.open(written(tmp_path, corpus_of(texts), [markup], **options))
+    assert page.run("document.title") == page.texts("h1")[0] == options["title"]
+    assert page.texts(NAMES) == [markup, shown]
+    for selector in heading(4), ".aspect .name b", ".values tbody th", ".words dd":
+        assert page.texts(selector)[0] == markup
+    page.press(".bar.complaint")
+    assert page.texts("#evidence mark")[0] == f"{shown} bad {markup}."
+    assert page.run("[document.scripts.length, document.images.length]") == [2, 0]
+    page.run("document.body.setAttribute('style', 'display: none')")
+    assert page.run("getComputedStyle(document.body).display") == "block"
+
+
+def test_it_fits_a_phone(page, tmp_path):
+    names = ["room", *(f"a_long_aspect_name_{number}" for number in range(1, 50))]
+    texts = {"x" * 200: reviews(60, bad_room=50), "فندق": reviews(60, good_room=50)}
+    corpus = corpus_of(texts, dates=np.tile(days("2024-01-01", 90, 60), 2))
+    path = written(tmp_path, corpus, names, title="y" * 99)
+    page.open(path, width=360, fragment=f"#name={'x' * 60}…{'x' * 59}")
+    assert page.texts("#details h2")
+    assert page.run(FITS)
 
 
 def test_a_model_that_ignores_the_text(page, tmp_path):
-    model = Overall({"room": [], "food": []}).fit(inns())
-    page.open(written(tmp_path, inns(), model=model, periods=INN_PERIODS))
+    texts = {"Ash": reviews(60), "Birch": reviews(60, bad_room=60), "Elm": reviews(60, bad_food=60)}
+    corpus = corpus_of(texts, dates=np.tile(days("2024-01-01", 60, 60), 3))
+    model = Overall({"room": [], "food": []}).fit(corpus)
+    page.open(written(tmp_path, corpus, model=model), fragment="#name=Ash")
     assert "do not draw on the text" in page.texts("#table-note")[0]
-    assert page.texts("blockquote, tbody small, #words:not([hidden])") == []
-    assert len(page.texts("tbody .well-above")) == 2
+    assert page.texts("blockquote, .bar, .words") == []
+    assert page.texts("#details .sentence")[0] == "The rating for room is 5.0, above the average of 4.0."
+    assert len(page.texts("#details figure")) == len(page.texts(".bias figure")) + 1 == 3
+
+
+@pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
+def test_reviews_that_cannot_be_read(page, tmp_path):
+    corpus = fa.Corpus.from_texts(["", " "], entities=["Ash", "Birch"])
+    page.open(written(tmp_path, corpus, model=fa.GeneralRater(["room"])), fragment="#name=Ash")
+    assert page.texts("#overview")[0].startswith("No review could be read")

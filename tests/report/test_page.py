@@ -8,83 +8,178 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastaspect as fa
+from fastaspect.analysis.trend import Times
 from fastaspect.models.baselines import Overall
-from fastaspect.report import write_report
+from fastaspect.report import contents, write_report
 from fastaspect.report.quotations import _excerpt
-from tests.report.keyword_model import INN_PERIODS, data_of, inns, written
+from fastaspect.report.wording import span_name
+from tests.report.keyword_model import (
+    corpus_of,
+    data_of,
+    days,
+    inns,
+    reviews,
+    sentences,
+    written,
+)
+from tests.support import SAMPLE
+
+
+def test_what_costs_most_comes_first_and_with_no_stars_what_is_commonest(tmp_path):
+    texts = {"Ash": reviews(200, bad_room=40, bad_food=61)}
+    first, second = sentences(data_of(written(tmp_path, corpus_of(texts)))["all"], "fix")[:2]
+    assert first.startswith("40 reviews (20%) complain about room, which takes about 0.3")
+    assert second.startswith("61 reviews (30%) complain about food")
+    unrated = data_of(written(tmp_path, corpus_of(texts, stars=False)))["all"]
+    assert sentences(unrated, "fix")[0] == "61 reviews (30%) complain about food."
+    assert "level" not in unrated
+
+
+def test_a_lead_within_noise_is_owned_up_to(tmp_path):
+    corpus = corpus_of({"Ash": reviews(200, bad_room=41, bad_food=43)}, stars=False)
+    assert data_of(written(tmp_path, corpus))["all"]["level"]
+
+
+def test_a_good_entity_is_not_padded_with_complaints(tmp_path):
+    corpus = corpus_of({"Ash": reviews(200, good_room=150, bad_room=5, bad_food=2)})
+    profile = data_of(written(tmp_path, corpus))["all"]
+    assert not [said for said in sentences(profile, "fix") if "about room" in said or "about food" in said]
+    assert sentences(profile, "love")[0] == "150 reviews (75%) praise room, and 5 complain about it."
+
+
+def test_entities_that_differ_by_chance_give_no_finding(tmp_path):
+    rng = np.random.default_rng(0)
+    texts = reviews(900, good_room=400, bad_room=211, bad_food=173)
+    dates = rng.permutation(days("2024-01-01", 300, 900))
+    corpus = fa.Corpus.from_texts(texts, entities=rng.integers(0, 6, 900), dates=dates)
+    data = data_of(written(tmp_path, corpus))
+    kinds = {kind for profile in [data["all"], *data["profiles"]] for kind in profile["findings"]}
+    assert kinds == {"fix", "love"}
+    assert not np.any(data["complaintLevels"])
 
 
 def test_the_table_and_its_standings(tmp_path):
     data = data_of(written(tmp_path, inns()))
     assert data["names"] == ["Ash", "Birch", "Cédar"]
-    assert data["overall"] == [4.5, 2, 3]
-    assert data["ratings"] == [[5, 1], [1, 5], [3, 3]]
-    assert data["lower"][0] == [4.5, 1]
-    assert data["mentions"] == [[2, 1], [1, 1], [2, 0]]
-    assert data["levels"] == [[2, -2], [-2, 2], [0, 0]]
-    assert data["featured"] == [[[0], [1]], [[1], [0]], [[0], []]]
-    assert data["trends"] is None
+    assert data["ratings"] == [[5, 1], [1, 5], [5, None]]
+    assert (data["averages"], data["thin"]) == ([3, 3], [0, 0, 1])
+    assert data["levels"] == data["complaintLevels"] == [[2, -2], [-2, 2], [0, 0]]
+    worse = "Birch: 50% of 60 reviews complain about room, against 0% elsewhere."
+    assert worse in sentences(data["all"], "worse")
 
 
-def test_one_entity_is_compared_with_its_own_average(tmp_path):
-    data = data_of(written(tmp_path, inns(entities=None)[:2]))
-    assert data["names"] == ["All reviews"]
-    assert (data["averages"], data["levels"]) == ([3, 3], [[2, -2]])
+def test_the_model_reads_the_corpus_once(tmp_path, monkeypatch):
+    read, sizes = fa.GeneralRater._read, []
+
+    def counting(model, state, content):
+        sizes.append(len(content))
+        return read(model, state, content)
+
+    monkeypatch.setattr(fa.GeneralRater, "_read", counting)
+    written(tmp_path, fa.read_reviews(SAMPLE), model=fa.GeneralRater(["room", "staff"]))
+    assert sizes == [160]
 
 
-def test_names_that_are_missing_numbers_or_long(tmp_path):
-    names = [None, 7, "", "a" * 500 + "1", "a" * 500 + "2"]
-    shown = data_of(written(tmp_path, inns(entities=names)))["names"]
-    assert shown[:3] == ["(no name)", "7", "(no name)"]
-    assert [(len(name), name[-1]) for name in shown[3:]] == [(120, "1"), (120, "2")]
+@pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
+def test_repeated_and_unreadable_reviews_are_counted(tmp_path):
+    long = "The room was dirty and the staff were rude to us on every single day of our long stay."
+    corpus = fa.Corpus.from_texts([long, long, long, "", "Lovely room."])
+    data = data_of(written(tmp_path, corpus, model=fa.GeneralRater(["room"])))
+    assert (data["coverage"]["repeated"], data["coverage"]["unreadable"]) == (2, 1)
+    assert (data["given"][-1], data["reviews"][-1]) == (5, 2)
 
 
-def test_trends_follow_the_order_of_the_periods(tmp_path):
-    trends = data_of(written(tmp_path, inns(), periods=INN_PERIODS))["trends"]
-    assert trends["steps"] == [["2024-Q4"] * 2, ["2025-Q1"] * 2]
-    assert trends["entities"][0] == [[0, 1, 5, None], [1, 1, 5, 1]]
-    assert (trends["entities"][1], trends["undated"]) == ([], 1)
-    assert trends["all"] == [[0, 2, 5, None], [1, 2, 3, 1]]
+def test_names_that_are_missing_numbers_long_or_alike(tmp_path):
+    names = [None, 7, "", "7", "a" * 500 + "1", "a" * 500 + "2"]
+    shown = data_of(written(tmp_path, fa.Corpus.from_texts(["good room"] * 6, entities=names)))["names"]
+    assert shown[:4] == ["(no name)", "7", "(no name) (2)", "7 (2)"]
+    assert [(len(name), name[-1]) for name in shown[4:]] == [(120, "1"), (120, "2")]
+
+
+def test_past_the_limit_the_smallest_entities_become_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(contents, "_MOST_ENTITIES", 3)
+    corpus = fa.Corpus.from_texts(["good room"] * 7, entities=list("abbccde"))
+    data = data_of(written(tmp_path, corpus))
+    assert data["names"] == ["(3 others together)", "b", "c"]
+    assert data["reviews"] == [3, 2, 2, 7]
+
+
+def test_a_change_is_found_along_given_periods_and_along_versions(tmp_path):
+    texts = {"Ash": reviews(200, bad_room=10) + reviews(100, bad_room=50)}
+    labels = ["2.9"] * 100 + ["2.10"] * 100 + ["3.0"] * 100
+    by_version = written(tmp_path, corpus_of(texts, columns={"app version": labels}))
+    assert "rose to 50% of 100 reviews in version 3.0" in sentences(data_of(by_version)["all"], "change")[0]
+    profile = data_of(written(tmp_path, corpus_of(texts), periods=np.repeat([9, 10, 11], 100)))["all"]
+    assert profile["trend"]["labels"] == ["9", "10", "11"]
+    assert " 11, " in sentences(profile, "change")[0]
+
+
+def test_a_change_in_one_of_many_entities_is_found(tmp_path):
+    texts = {name: reviews(120, bad_room=12) for name in range(14)}
+    texts[3] = reviews(60, bad_room=3) + reviews(60, bad_room=40)
+    dates = np.tile(days("2024-01-01", 121, 120), 14)
+    profiles = data_of(written(tmp_path, corpus_of(texts, dates=dates)))["profiles"]
+    assert [entity for entity, each in enumerate(profiles) if "changes" in each] == [3]
+    assert "since 1 Mar 2024" in sentences(profiles[3], "change")[0]
+
+
+def test_a_stray_date_does_not_stretch_a_trend(tmp_path):
+    dates = days("2024-01-01", 91, 200)
+    dates[0] = np.datetime64("1970-01-01")
+    corpus = corpus_of({"Ash": reviews(200, bad_room=50)}, dates=dates)
+    trend = data_of(written(tmp_path, corpus))["all"]["trend"]
+    assert (trend["labels"], sum(trend["reviews"])) == (["Jan 2024", "Feb 2024", "Mar 2024"], 199)
 
 
 @pytest.mark.parametrize(
-    ("periods", "ends"),
+    ("periods", "span"),
     [
-        (np.array([2025, 2024, np.nan, 2024, 2025]), ["2024", "2025"]),
-        ([10, 9, None, 9, 10], ["9", "10"]),
-        (["b", "a", "", "a", "b"], ["a", "b"]),
-        ([datetime.date(2024, 1, 1)] * 5, ["2024-01-01"]),
+        (np.array([2025, 2024, np.nan]), "2024 to 2025"),
+        ([10, 9, None], "9 to 10"),
+        (["b", "a", ""], "a to b"),
+        ([datetime.date(2024, 1, 1)] * 3, "2024-01-01"),
+        ([None] * 3, None),
     ],
 )
-def test_kinds_of_period(tmp_path, periods, ends):
-    assert data_of(written(tmp_path, inns(), periods=periods))["periods"] == ends
+def test_kinds_of_period(tmp_path, periods, span):
+    corpus = fa.Corpus.from_texts(["good room"] * 3)
+    assert data_of(written(tmp_path, corpus, periods=periods))["span"] == span
+
+
+@pytest.mark.parametrize(
+    ("last", "period", "name"),
+    [
+        ("2024-05-03", "day", "3 May 2024"),
+        ("2024-05-09", "week", "3–9 May 2024"),
+        ("2024-06-03", "day", "3 May – 3 Jun 2024"),
+        ("2025-05-03", "day", "3 May 2024 – 3 May 2025"),
+        ("2024-06-30", "month", "May–Jun 2024"),
+        ("2024-06-30", "quarter", "Q2 2024"),
+        ("2025-01-01", "year", "2024–2025"),
+    ],
+)
+def test_names_of_spans(last, period, name):
+    times = Times.of_dates(np.array(["2024-05-03", last], "datetime64[D]"))
+    assert span_name(times, *times.of_review.tolist(), period) == name
 
 
 def test_too_many_periods_are_joined_and_no_review_is_lost(tmp_path):
-    corpus = fa.Corpus.from_texts(["good room"] * 200)
-    trends = data_of(written(tmp_path, corpus, periods=range(200)))["trends"]
-    assert (trends["stride"], trends["steps"][-1]) == (4, ["196", "199"])
-    assert sum(point[1] for point in trends["entities"][0]) == 200
+    corpus = corpus_of({"Ash": reviews(1000, bad_room=100)})
+    trend = data_of(written(tmp_path, corpus, periods=range(1000)))["all"]["trend"]
+    assert (len(trend["labels"]), trend["labels"][0], sum(trend["reviews"])) == (36, "0 to 27", 1000)
 
 
 def test_bias_uses_the_reviewers_ratings_where_there_are_any(tmp_path):
-    corpus = inns(aspect_ratings={"room": [5, 5, 3, 4, None]})
+    corpus = inns(aspect_ratings={"room": [5] * 60 + [3] * 60 + [4]})
     bias = data_of(written(tmp_path, corpus))["bias"]
-    assert (bias["byEntity"], bias["estimated"]) == (True, [False, True])
-    assert (bias["overall"], bias["aspects"]) == ([2, 3, 4.5], [[3, 4, 5], [5, 3, 1]])
+    assert (bias["byEntity"], bias["estimated"], bias["aspects"][0]) == (True, [False, True], [3, 5, 4])
     assert bias["gaps"][0] == pytest.approx(-fa.rating_bias(corpus, "entities")["room"], abs=1e-3)
 
 
-def test_bias_of_one_entity_lines_up_its_reviews_on_the_aspect_scale(tmp_path):
-    corpus = inns(entities=None, overall=[10, 10, 1, None, 1], scale=(1, 10), aspect_scale=(1, 5))
-    bias = data_of(written(tmp_path, corpus))["bias"]
-    assert (bias["byEntity"], bias["overall"], bias["aspects"][0]) == (False, [1, 5], [1, 5])
-
-
 def test_a_quotation_keeps_its_place_after_emoji_and_surrogates(tmp_path):
-    corpus = fa.Corpus.from_texts(["😀😀 房间 \ud83d good room 🎉"], overall=[4])
-    quotations = data_of(written(tmp_path, corpus, periods=["May"]))["quotations"]
-    assert quotations == [[[0, 0, 4, "May", "😀😀 房间 \ufffd ", "good room", " 🎉", 0]]]
+    corpus = fa.Corpus.from_texts(["😀😀 房间 \ud83d. A &#34;good room&#34;. 🎉"], overall=[4])
+    (quotation,) = data_of(written(tmp_path, corpus, periods=["May"]))["quotations"]
+    assert quotation[4:] == [4, "May", "😀😀 房间 \ufffd. ", 'A "good room".', " 🎉", 0]
 
 
 @given(st.text("ab 好😀", min_size=1, max_size=80), st.data())
@@ -99,30 +194,42 @@ def test_an_excerpt_is_the_text_around_its_span_and_owns_up_to_cuts(text, data):
     assert cuts == (before != text[:start]) + 2 * (quoted + after != text[start:])
 
 
-@pytest.mark.parametrize(("aspects", "filler"), [(7, "plain words "), (30, "<房间😀> ")])
-def test_two_thousand_entities_stay_under_ten_megabytes(tmp_path, aspects, filler):
-    names = [f"part{number}" for number in range(aspects)]
-    long = f"{filler * 60}good part0{filler * 20}bad part1 bad part2 good part3{filler * 60}"
-    short = " ".join(f"good {name}" for name in names)
-    texts = [text for _ in range(2000) for text in (long, short, short, short)]
-    rows = np.arange(len(texts))
-    corpus = fa.Corpus.from_texts(texts, rows % 5 + 1, rows // 4)
-    path = written(tmp_path, corpus, names, periods=rows % 24)
+def test_two_thousand_entities_stay_under_ten_megabytes(tmp_path):
+    names, filler = [f"part{number}" for number in range(8)], "<房间😀>" * 25
+    sides = ["good"] * 4 + ["bad"] * 4
+    said = " ".join(f"It had a very {side} {name}." for side, name in zip(sides, names, strict=True))
+    texts = [f"{row} {filler}. {said}" for row in range(6000)]
+    corpus = fa.Corpus.from_texts(texts, entities=np.arange(6000) // 3)
+    path = written(tmp_path, corpus, names)
     assert 8e6 < path.stat().st_size < 1e7
-    quotations = data_of(path)["quotations"]
-    assert min(map(len, quotations)) >= 4
-    assert all(row[5][-5:] == f"part{row[0]}"[-5:] for rows in quotations for row in rows)
+    data = data_of(path)
+    for entity, profile in enumerate(data["profiles"]):
+        for topic, _, numbers, *_ in profile["said"][:4]:
+            assert data["quotations"][numbers[0]][3] == entity
+            assert topic >= 16 or names[topic % 8] in data["quotations"][numbers[0]][7]
 
 
-def test_a_corpus_without_its_texts_has_no_quotations(tmp_path):
-    corpus = inns(keep_text=False)
-    data = data_of(written(tmp_path, corpus, model=Overall({"room": []}).fit(corpus)))
-    assert (data["quotations"], data["mentions"], data["lower"]) == ([[], [], []], None, None)
+def test_a_corpus_without_its_texts_has_ratings_and_trends(tmp_path):
+    corpus = inns(keep_text=False, dates=days("2024-01-01", 91, 121))
+    data = data_of(written(tmp_path, corpus, model=fa.GeneralRater(["room", "food"])))
+    assert (data["quotations"], data["coverage"]) == ([], None)
+    assert data["ratings"][0][0] > data["ratings"][1][0]
+    assert [line[0] for line in data["all"]["trend"]["lines"]] == ["overall", "aspect 0", "aspect 1"]
+
+
+def test_a_corpus_of_phrases(tmp_path):
+    corpus = fa.Corpus.from_phrases([[("room", "bad")]] * 2)
+    assert data_of(written(tmp_path, corpus))["quotations"][0][7].startswith("bad room")
+
+
+def test_the_findings_can_be_read_without_javascript(tmp_path):
+    page = written(tmp_path, inns()).read_text(encoding="utf-8")
+    assert "30 reviews (25%) complain about room" in page.partition("</noscript>")[0]
 
 
 @pytest.mark.parametrize(
     ("periods", "message"),
-    [(["May"], "1 values for 5 reviews"), (["May", 1, 2, 3, 4], "one kind"), ("May", "one column")],
+    [(["May"], "1 values for 121"), (["May", *range(120)], "one kind"), ("May", "one column")],
 )
 def test_bad_periods_leave_the_old_report(tmp_path, periods, message):
     before = written(tmp_path, inns()).read_bytes()
