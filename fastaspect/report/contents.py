@@ -119,6 +119,7 @@ def _table(
         "given": _sizes(groups, len(entities)),
         "reviews": _sizes(groups[counted], len(entities)),
         "overall": rounded(means, decimals(corpus.scale) + 2),
+        "rated": int(np.sum(~np.isnan(overall))),
         "thin": standings.thin.astype(int).tolist(),
         "averages": rounded(standings.averages, places + 2),
         "ratings": rounded(np.where(standings.known, ratings.ratings, np.nan), places + 2),

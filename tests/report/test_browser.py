@@ -217,7 +217,7 @@ def test_line_breaks_stay_and_a_long_review_opens(page, tmp_path):
 def test_markup_and_controls_show_as_text(page, tmp_path):
     markup = "</script><script>x=1</script><!--<img src=x>&amp;$data\"'</noscript>"
     odd, shown = "a\0\x1b\u202e\u2066\udc80b", "a" + "\ufffd" * 5 + "b"
-    texts = {name: [f"{odd} bad {markup}. {n}" for n in range(12)] for name in (markup, odd)}
+    texts = {name: [f"{odd} bad {markup}. {text}" for text in reviews(12)] for name in (markup, odd)}
     options = {"periods": [markup, markup + "2"] * 12, "title": markup + "</title>"}
     page.open(written(tmp_path, corpus_of(texts), [markup], **options))
     assert page.run("document.title") == page.texts("h1")[0] == options["title"]
@@ -236,6 +236,7 @@ def test_it_fits_a_phone(page, tmp_path):
     texts = {"x" * 200: reviews(60, bad_room=50), "فندق": reviews(60, good_room=50)}
     corpus = corpus_of(texts, dates=np.tile(days("2024-01-01", 90, 60), 2))
     path = written(tmp_path, corpus, names, title="y" * 99)
+    # Firefox makes no window narrower than 500 pixels.
     page.open(path, width=360, fragment=f"#name={'x' * 60}…{'x' * 59}")
     assert page.texts("#details h2")
     assert page.run(FITS)

@@ -218,8 +218,9 @@ def test_a_corpus_without_its_texts_has_ratings_and_trends(tmp_path):
 
 
 def test_a_corpus_of_phrases(tmp_path):
-    corpus = fa.Corpus.from_phrases([[("room", "bad")]] * 2)
-    assert data_of(written(tmp_path, corpus))["quotations"][0][7].startswith("bad room")
+    corpus = fa.Corpus.from_phrases([[("room", "dirty")]] * 2)
+    path = written(tmp_path, corpus, model=fa.load_pretrained("hotels"))
+    assert "dirty room" in data_of(path)["quotations"][0][7]
 
 
 def test_the_findings_can_be_read_without_javascript(tmp_path):

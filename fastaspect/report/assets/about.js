@@ -12,7 +12,7 @@ function whatWasRead() {
     `Of ${counted(given, "review")}, ${whole(read)} were read and counted.`,
     `Left out: ${whole(repeated)} that repeat an earlier text, and ${whole(unreadable)} unreadable (empty, or in a language that the model lacks).`,
     read > 0 && `${percent(covered / read)} of those read have praise or a complaint under an aspect or theme; the rest are too general, or about something else.`,
-    "Rows are numbered as in the file.",
+    hasOverall && `The average rating is of the ${counted(data.rated, "review")} with one, read or not.`,
   ];
 }
 
