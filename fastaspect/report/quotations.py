@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect._utils.arrays import Ints, row_of_each, offsets_of
+from fastaspect._utils.arrays import Floats32, Ints, row_of_each, offsets_of
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.quotations import Quotation
 from fastaspect.analysis.trend import Times
@@ -20,7 +20,7 @@ _SMALLEST, _LARGEST = 240, 1200
 _OVERVIEW_ROOM = 5
 # Where room is short, so is time: only this many candidates are read for each quotation.
 _CANDIDATES = 3
-_NEARLY_BEST, _TELLING_LENGTH = 4, 40
+_NEARLY_BEST, _TELLING_LENGTH = 0.93, 40
 # The bytes of each reference to a quotation.
 _REFERENCE = 6
 # Shops export quotation marks as HTML writes them.
@@ -125,14 +125,15 @@ def _quotations(
             asked = [i for i in np.flatnonzero(counts == n).tolist() if not found[i]]
             rows = [candidates(choices[i], n) for i in asked]
             for i, own in zip(asked, analysed.quotations(rows, n, sure=sure), strict=True):
-                found[i] = _fullest_first(own)
+                found[i] = _fullest_first(own, analysed.quality)
                 doubtful.update(() if sure else (each.opinion for each in own))
     return found, doubtful
 
 
-def _fullest_first(found: list[Quotation]) -> list[Quotation]:
+def _fullest_first(found: list[Quotation], quality: Floats32) -> list[Quotation]:
     """The first is the one on show, and the surest of all often says no more than "bad room"."""
-    full = [each for each in found[:_NEARLY_BEST] if len(each.text) >= _TELLING_LENGTH][:1]
+    good = (q for q in found if quality[q.opinion] >= _NEARLY_BEST * quality[found[0].opinion])
+    full = [each for each in good if len(each.text) >= _TELLING_LENGTH][:1]
     return full + [each for each in found if each not in full]
 
 
