@@ -58,7 +58,12 @@ def add_files(parser: ArgumentParser, *, required: bool = True) -> None:
     add("--aspect-scale", metavar="1-5", type=_scale, help="of aspects (the model's, else --scale)")
     add("--missing", metavar="VALUE", help='what else means "not rated" (repeatable)', **repeatable)
     add("--levels", metavar="BAD,FAIR,GOOD", help="words for ratings, from worst to best")
-    add("--language", metavar="CODE", help="such as en, zh or de (the model's, else en)")
+    add(
+        "--language",
+        metavar="CODE",
+        help="such as en, zh or de, or auto for each review's own (auto with the general model, "
+        "else the model's or en)",
+    )
     add("--encoding", metavar="NAME", default="utf-8", help="such as cp1252 or utf-16 (utf-8)")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--jobs", metavar="N", type=_jobs, default=_ALL_CORES, help="threads (one a core)")

@@ -49,7 +49,8 @@ def from_company(content: Content, wanted: set[str]) -> Meanings:
     spelled = dict(
         zip(tokens.words, np.bincount(ids, None, len(tokens.words)).tolist(), strict=True)
     )
-    terms = [normalise_head(word, content.language) for word in tokens.words]
+    language = content.main_language
+    terms = [normalise_head(word, language) for word in tokens.words]
     counts: Counter[str] = Counter()
     spelling: dict[str, str] = {}
     for word, term in sorted(
@@ -75,7 +76,7 @@ def from_company(content: Content, wanted: set[str]) -> Meanings:
     values, axes = np.linalg.eigh(information)
     vectors = axes[:, -_DIMENSIONS:] * np.sqrt(np.maximum(values[-_DIMENSIONS:], 0))
 
-    if content.language in ("en", "zh") or content.source == "phrases":
+    if language in ("en", "zh") or content.source == "phrases":
         phrases, as_head = content.phrases(), np.zeros(len(words) + 1)
         heads = [place.get(head.rpartition(" ")[2], -1) for head in phrases.head_words]
         np.add.at(as_head, np.array(heads, np.int64)[phrases.heads], 1)

@@ -50,8 +50,8 @@ class _Candidate(NamedTuple):
 def propose_aspects(corpus: Corpus, n_aspects: int = 8, n: int = 8) -> Seeds:
     """Seeds for up to `n_aspects` things that the reviews judge, with up to `n` words each.
 
-    The aspects come most discussed first, each named after its first word. English needs about a
-    hundred reviews, and other languages some thousands.
+    The aspects come most discussed first, each named after its first word. The general model's
+    languages need about a hundred reviews, and others some thousands.
 
     Examples
     --------
@@ -105,7 +105,7 @@ def _listed(usage: Usage, evidence: Floats, usable: Mask) -> list[_Candidate]:
     table, place = english_table(), {term: index for index, term in enumerate(usage.terms)}
     found = {}
     for key, (names, words) in concepts().items():
-        listed = [normalise_head(term, "en") for term in names + words]
+        listed = [_head(term) for term in names + words]
         rows = table.vocabulary.find([term for term in names + words if " " not in term])
         centre = unit(table.vectors(rows[:, :2]).sum(axis=0)).astype(np.float64)
         least = np.full(len(place), _UNLISTED_SEED)
@@ -154,19 +154,26 @@ def _seeds(candidate: _Candidate, usage: Usage, evidence: Floats) -> list[str]:
     """A name, in the reviewers' words if they have a clear favourite, and then the best words."""
     members = candidate.members[evidence[candidate.members] > 0]
     uses = {usage.terms[index]: usage.reviews[index] for index in members}
-    votes = [uses.get(normalise_head(name, "en"), 0) for name in candidate.names]
+    votes = [uses.get(_head(name), 0) for name in candidate.names]
     usual = max(votes[0], 1, *(uses.get(word, 0) for word in candidate.names[0].split()))
     name = candidate.names[int(np.argmax([_FAVOURITE * usual, *votes[1:]]))]
+    if usage.is_translated:
+        # No list gives its name in that language, so the reviewers' commonest word for it does.
+        listed = [i for i in members if usage.terms[i] in map(_head, candidate.names)]
+        best = max(listed or members, key=lambda index: usage.reviews[index])
+        name = usage.terms[best]
     scores = evidence[members] ** 0.5 * (usage.vectors[members] @ candidate.centre) ** 2
     order = members[np.argsort(-scores, kind="stable")].tolist()
     # "Well worth" adds nothing to "worth".
     order = [
         i for i in order if " " not in usage.terms[i] or not uses.keys() & usage.terms[i].split()
     ]
-    return [
-        name,
-        *(usage.spellings[i] for i in order if usage.terms[i] != normalise_head(name, "en")),
-    ]
+    rest = [usage.spellings[index] for index in order if usage.terms[index] != _head(name)]
+    return list(dict.fromkeys([usage.spellings[best] if usage.is_translated else name, *rest]))
+
+
+def _head(term: str) -> str:
+    return normalise_head(term, "en")
 
 
 def _from_clusters(meanings: Meanings, count: int, n: int) -> list[list[str]]:

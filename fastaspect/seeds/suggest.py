@@ -31,7 +31,8 @@ def suggest_seeds(corpus: Corpus, seeds: SeedsLike, n: int = 10) -> Seeds:
     """
     check_count("n", n, 0, MOST_WORDS)
     given, content = check_seeds(seeds), content_of(require_corpus(corpus))
-    terms = [[_terms(word, corpus.language) for word in words] for words in given.values()]
+    language = content.main_language
+    terms = [[_terms(word, language) for word in words] for words in given.values()]
     wanted = {term for seeds in terms for seed in seeds for term in seed}
     if usage := Usage.of(content):
         meanings, least = usage.meanings(), _RELATED
@@ -48,7 +49,8 @@ def suggest_seeds(corpus: Corpus, seeds: SeedsLike, n: int = 10) -> Seeds:
                 centre += meanings.vectors[known].sum(axis=0) / max(len(known), 1)
     if lost := [aspect for aspect, centre in zip(given, centres, strict=True) if not centre.any()]:
         warn(f"nothing to suggest for {', '.join(lost)}: the seeds are unknown or do not occur")
-    fresh = np.array([word not in wanted for word in meanings.words], np.bool_)
+    spelled = meanings.spelling
+    fresh = np.array([wanted.isdisjoint((w, spelled.get(w))) for w in meanings.words], np.bool_)
     more = meanings.nearest(unit(centres).astype(np.float64), fresh, n, least)
     return {aspect: given[aspect] + words for aspect, words in zip(given, more, strict=True)}
 
