@@ -12,6 +12,7 @@ from fastaspect.analysis import quotations
 from fastaspect.analysis.opinions import COMPLAINT, NO_THEME, Opinions, Read, read
 from fastaspect.analysis.quotations import Quotation
 from fastaspect.analysis.themes.discovery import find_themes, sample_rows
+from fastaspect.analysis.themes.lexicon import Lexicon
 from fastaspect.analysis.themes.matching import Themes
 from fastaspect.corpus.access import content_of, details_of
 from fastaspect.corpus.corpus import Corpus
@@ -89,7 +90,8 @@ class Analysed:
         own = own._replace(first=own.first + shift, after=own.after + shift)
         entities = self.corpus.entities
         names = {str(entities[row]) for row in rows.tolist()} if entities else set()
-        return find_themes(sample, own, self.corpus.language, self.model.aspects_, names)
+        texts = [self.texts[row] for row in rows.tolist()]
+        return find_themes(texts, sample, own, Lexicon.of(self.model, self.corpus.language), names)
 
     @cached_property
     def theme_of(self) -> Ids:

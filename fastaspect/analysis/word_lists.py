@@ -13,9 +13,15 @@ class WordLists(NamedTuple):
     """data/general/findings-en.toml says what each list is for. Other languages have empty ones."""
 
     irregular: dict[str, str]
+    synonyms: list[list[list[str]]]
+    classes_of_synonyms: list[int]
     negations: _Words = frozenset()
+    negating_prefixes: _Words = frozenset()
     function: _Words = frozenset()
     verdicts: _Words = frozenset()
+    judgements: _Words = frozenset()
+    auxiliaries: _Words = frozenset()
+    absences: _Words = frozenset()
     vague: _Words = frozenset()
     actions: _Words = frozenset()
     empty: _Words = frozenset()
@@ -24,12 +30,21 @@ class WordLists(NamedTuple):
     hedges: _Words = frozenset()
     contrasts: _Words = frozenset()
     links: _Words = frozenset()
-    particles: _Words = frozenset()
 
 
 @cache
 def word_lists(language: str) -> WordLists:
     path = FOLDER / f"findings-{language}.toml"
     lists = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
-    irregular = lists.pop("irregular", {})
-    return WordLists(irregular, **{name: frozenset(text.split()) for name, text in lists.items()})
+    irregular, by_class = lists.pop("irregular", {}), lists.pop("synonyms", {})
+    lines = [
+        (number, line)
+        for number, name in enumerate(("nouns", "verbs", "adjectives"))
+        for line in by_class.get(name, "").strip().splitlines()
+    ]
+    return WordLists(
+        irregular,
+        [[entry.split() for entry in line.split(",")] for _, line in lines],
+        [number for number, _ in lines],
+        **{name: frozenset(text.split()) for name, text in lists.items()},
+    )

@@ -1,23 +1,23 @@
 """Finds the themes of a sample of reviews."""
 
+import heapq
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, offsets_of
+from fastaspect._utils.arrays import Floats32, Ints, Mask, offsets_of
 from fastaspect.analysis.opinions import COMPLAINT, NO_ASPECT, PRAISE, Opinions
-from fastaspect.analysis.themes.matching import Keys, Theme, Themes
-from fastaspect.analysis.themes.names import Namer
-from fastaspect.analysis.themes.words import VERDICT, Kind, Terms, Uses, find_terms
-from fastaspect.text.flat import Tokens
+from fastaspect.analysis.themes.candidates import P, hubs, worth_of
+from fastaspect.analysis.themes.lexicon import Lexicon
+from fastaspect.analysis.themes.matching import Theme, Themes
+from fastaspect.analysis.themes.names import extended, naming_key, spelled
+from fastaspect.analysis.themes.terms import VERDICT, Kind
+from fastaspect.analysis.themes.wordings import Sample, Wordings
+from fastaspect.text.flat import FLAG_BITS, Tokens
 from fastaspect.text.word_table import unit
 
-_SAMPLE_TOKENS = 1_500_000
-_MOST_THEMES, _MOST_CANDIDATES = 60, 400
-P = dict(
-    hub=0.1, hubn=60, dom=0.3, same=0.75, ctx=0.5, thing=0.9, other=1.2, key=1.5, lift=1.5, over=0.4
-)
+_SAMPLE_TOKENS = 1_000_000
+_MOST_THEMES, _MOST_CANDIDATES = 50, 800
 
 
 def sample_rows(lengths: Ints, repeated: Mask) -> Ints:
@@ -28,143 +28,133 @@ def sample_rows(lengths: Ints, repeated: Mask) -> Ints:
 
 
 def find_themes(
-    tokens: Tokens, opinions: Opinions, language: str, aspects: Sequence[str], names: Iterable[str]
+    texts: Sequence[str], tokens: Tokens, opinions: Opinions, lexicon: Lexicon, names: Iterable[str]
 ) -> Themes:
     """`names` are those of the entities."""
-    words = frozenset(word for name in names for word in name.casefold().split())
-    terms = find_terms(tokens, language, words)
-    of_words = terms.of_words(tokens.words)
-    namer = Namer(tokens, terms, of_words, language)
-    everywhere = terms.find(tokens, of_words, tokens.offsets[:-1], tokens.offsets[1:])
-    uses = np.bincount(everywhere.terms, minlength=len(terms))
-    themes: list[Theme] = []
+    sample = Sample.of(tokens, lexicon, _words_of(names, lexicon))
+    themes: dict[str, Theme] = {}
     for sign in COMPLAINT, PRAISE:
         own = opinions.take(opinions.signs == sign)
         _, rows, clause_of = np.unique(own.first, return_index=True, return_inverse=True)
-        clauses = own.take(rows)
-        found = terms.find(tokens, of_words, clauses.first, clauses.after)
-        search = _Search(terms, found, clauses.reviews, uses, sign)
-        taken = {theme.name for theme in themes}
-        for group in search.groups():
-            hits = search.hits(group)
-            inside = search.keys.clauses[hits]
-            places = clauses.first[inside], search.keys.starts[hits], search.keys.ends[hits]
-            options = namer.names(np.column_stack([*places, clauses.after[inside]]))
-            if options and options[0] in taken:
-                options = [name for name in options if name not in taken]
-            if not options:
-                continue
-            taken.add(options[0])
-            is_inside = np.zeros(len(rows), np.bool_)
-            is_inside[inside] = True
-            votes = np.bincount(own.aspects[is_inside[clause_of]] - NO_ASPECT)
-            aspect = int(votes.argmax()) + NO_ASPECT
-            themes.append(
-                Theme(options[0], sign, aspect, search.distinct[group], search.priorities[group])
-            )
-    return Themes(terms, themes)
+        wordings = Wordings(sample, own.take(rows), sign)
+        groups, theme_of = _groups(wordings)
+        keys = [naming_key(wordings, list(group), theme_of == i) for i, group in enumerate(groups)]
+        spans = [extended(wordings, key) for key in keys]
+        same = _same_names(wordings, np.array(keys, np.int64), spans)
+        aspects = own.aspects - NO_ASPECT
+        for i, name in enumerate(spelled(texts, tokens, lexicon.language, spans)):
+            if same[i] == i and name not in themes:
+                parts = np.flatnonzero(same == i)
+                ranks = {key: rank for part in parts for key, rank in groups[part].items()}
+                votes = np.bincount(aspects[np.isin(theme_of[clause_of], parts)])
+                members = wordings.keys[list(ranks)], np.array(list(ranks.values()))
+                themes[name] = Theme(name, sign, int(votes.argmax()) + NO_ASPECT, *members)
+    return Themes(sample.terms, list(themes.values()))
 
 
-class _Search:
-    def __init__(self, terms: Terms, uses: Uses, reviews: Ints, all_uses: Ints, sign: int) -> None:
-        self.terms, self.uses, self.sign, self.reviews = terms, uses, sign, reviews
-        size = len(terms)
-        keys = Keys.of(uses, size)
-        order = np.argsort(keys.keys * len(reviews) + keys.clauses, kind="stable")
-        self.keys = keys = Keys._make(part[order] for part in keys)
-        is_new = np.diff(keys.keys, prepend=-1) != 0
-        self.offsets = np.r_[np.flatnonzero(is_new), len(order)]
-        self.distinct = keys.keys[is_new]
-        counted = is_new | (np.diff(reviews[keys.clauses], prepend=-1) != 0)
-        self.counts = np.bincount(np.cumsum(is_new) - 1, counted)
-        self.a, self.b = np.divmod(self.distinct, size)
-        self.n_reviews = len(np.unique(reviews))
-        self.least = max(2 if self.n_reviews < 50 else 3, self.n_reviews / 1000)
-        self.own_uses = np.bincount(uses.terms, minlength=size)
-        base = (len(uses.terms) + 1) / (all_uses.sum() + 2)
-        share = (self.own_uses + 3 * base) / (all_uses + 3).clip(self.own_uses + 3)
-        self.odds = share / (1 - share) / (base / (1 - base))
-        self.priorities = np.zeros(len(self.distinct))
+def _words_of(names: Iterable[str], lexicon: Lexicon) -> frozenset[str]:
+    """The words of the entities' names, and their initials."""
+    found: set[str] = set()
+    for words in (name.casefold().split() for name in names):
+        chief = [word for word in words if word not in lexicon.lists.function]
+        found.update(words, ("".join(word[0] for word in each) for each in (words, chief)))
+    return frozenset(found)
 
-    def hits(self, group: Ints) -> Ints:
-        return np.concatenate([np.arange(*self.offsets[key : key + 2]) for key in group.tolist()])
 
-    def candidates(self) -> Ints:
-        kinds, a, b, counts = self.terms.kinds, self.a, self.b, self.counts
-        single = a == b
-        reviews = np.zeros(len(kinds))
-        reviews[a[single]] = counts[single]
-        top = np.zeros(len(kinds))
-        real = ~single & (a != VERDICT)
-        np.maximum.at(top, a[real], counts[real])
-        np.maximum.at(top, b[real], counts[real])
-        is_thing = kinds == Kind.THING
-        hub = (
-            is_thing
-            & (reviews > max(P["hub"] * self.n_reviews, P["hubn"]))
-            & (top < P["dom"] * reviews)
-        )
-        narrow = (kinds > Kind.VAGUE) & ~hub
-        narrow &= self.odds > np.where(is_thing, P["thing"], P["other"])
-        narrow &= (self.terms.keyness > P["key"]) | (self.odds > 3)
-        narrow &= (kinds != Kind.FAILURE) | (self.sign == COMPLAINT)
-        expected = self.own_uses[a] * self.own_uses[b] * 3 / max(len(self.uses.terms), 1)
-        lift = np.diff(self.offsets) / expected
-        both_vague = (kinds[a] == Kind.VAGUE) & (kinds[b] == Kind.VAGUE)
-        is_pair = ~single & ~narrow[a] & ~narrow[b]
-        is_pair &= np.where(a == VERDICT, hub[b], lift > P["lift"] * (1 + both_vague))
-        is_pair &= (self.odds[a] * self.odds[b] > 1.5) | (a == VERDICT)
-        is_pair &= ((kinds[a] != Kind.FAILURE) & (kinds[b] != Kind.FAILURE)) | (
-            self.sign == COMPLAINT
-        )
-        chosen = np.flatnonzero((single & narrow[a] | is_pair) & (counts >= min(self.least, 2)))
-        self.priorities = (
-            np.log(np.maximum(self.odds[a], self.odds[b]))
-            + 0.5 * np.log(counts)
-            + 1.0 * ~single
-            - 3 * (a == VERDICT)
-        )
-        return chosen[np.argsort(-counts[chosen], kind="stable")[:_MOST_CANDIDATES]]
+def _groups(wordings: Wordings) -> tuple[list[dict[int, int]], Ints]:
+    """Each theme's keys with their ranks, the first being its leader, and each clause's theme.
 
-    def groups(self) -> list[Ints]:
-        chosen = self.candidates()
-        if not len(chosen):
-            return []
-        vectors, n = self.terms.vectors, len(self.reviews)
-        weights = np.log((n + 1) / (self.own_uses + 1)).clip(0.5) * np.where(
-            self.terms.kinds > Kind.VAGUE, 1, 0.5
-        )
-        starts = offsets_of(np.bincount(self.uses.clauses, minlength=n))
-        members = [np.unique(self.keys.clauses[slice(*self.offsets[k : k + 2])]) for k in chosen]
-        company = np.zeros((len(chosen), len(vectors)), np.float32)
-        for place, clauses in enumerate(members):
-            lengths = starts[clauses + 1] - starts[clauses]
-            at = np.arange(lengths.sum()) + np.repeat(
-                starts[clauses] - offsets_of(lengths)[:-1], lengths
-            )
-            company[place] = np.bincount(
-                self.uses.terms[at], np.repeat(1 / lengths, lengths), len(vectors)
-            ) / len(clauses)
-        weighted = (vectors * weights[:, None]).astype(np.float32)
-        contexts = unit(
-            company @ weighted - 0.7 * self.own_uses @ weighted / max(len(self.uses.terms), 1)
-        )
-        own = unit(weighted[self.a[chosen]] + weighted[self.b[chosen]])
-        alike = P["ctx"] * contexts @ contexts.T + (1 - P["ctx"]) * own @ own.T
-        groups: dict[int, list[int]] = {}
-        inside = np.zeros((len(chosen), n), np.bool_)
-        for place, clauses in enumerate(members):
-            leaders = np.array(list(groups), np.int64)
-            overlap = inside[np.ix_(leaders, clauses)].mean(axis=1)
-            fit = np.maximum(alike[place, leaders] / P["same"], overlap / P["over"])
-            if len(leaders) and fit.max() > 1:
-                groups[leaders[fit.argmax()]].append(place)
-            else:
-                groups[place] = [place]
-                inside[place, clauses] = True
-        sized = [
-            (len(np.unique(self.reviews[np.concatenate([members[p] for p in g])])), chosen[g])
-            for g in groups.values()
-        ]
-        sized.sort(key=lambda pair: -pair[0])
-        return [group for size, group in sized[:_MOST_THEMES] if size >= self.least]
+    Again and again, take the key with the most reviews that no theme has yet. It joins a theme
+    that says the same, or else starts one.
+    """
+    worth, review_of = worth_of(wordings), wordings.review_of
+    scores = worth * wordings.reviews
+    keys = np.argsort(-scores, kind="stable")[: min(np.count_nonzero(scores), _MOST_CANDIDATES)]
+    alike, shares_a_term = _likeness(wordings, keys)
+    alike = np.maximum(alike, _company(wordings, keys) / P['ctx'])
+    n_reviews = len(np.unique(review_of))
+    least = max(2 if n_reviews < 50 else 3, n_reviews / 1000)
+    theme_of, leaders = np.full(len(review_of), -1), []
+    groups: list[dict[int, int]] = []
+    queue, rank = [(-scores[key], place) for place, key in enumerate(keys.tolist())], 0
+    while queue:
+        _, place = heapq.heappop(queue)
+        key = int(keys[place])
+        clauses = wordings.hits_of(key).clauses
+        owners = theme_of[clauses]
+        free = clauses[owners < 0]
+        count = np.count_nonzero(np.diff(review_of[free], prepend=-1))
+        if queue and count * worth[key] < -queue[0][0]:
+            heapq.heappush(queue, (-count * worth[key], place))
+            continue
+        overlap = np.bincount(owners + 1, minlength=len(leaders) + 1)[1:] / len(clauses)
+        fit = np.maximum(alike[place, leaders], overlap * shares_a_term[place, leaders] / P["over"])
+        if len(leaders) and fit.max() >= 1:
+            theme = int(fit.argmax())
+        elif count >= max(least, P["new"] * wordings.reviews[key]) and len(groups) < _MOST_THEMES:
+            theme = len(groups)
+            groups.append({})
+            leaders.append(place)
+        else:
+            continue
+        groups[theme][key], theme_of[free], rank = rank, theme, rank + 1
+    return groups, theme_of
+
+
+def _same_names(wordings: Wordings, keys: Ints, spans: list[tuple[int, int]]) -> Ints:
+    """For each theme, the first whose name says the same, which may be itself."""
+    terms, tokens = wordings.sample.terms, wordings.sample.tokens
+    alike, bags = _likeness(wordings, keys)[0] >= 1, []
+    for first, after in spans:
+        words = (tokens.words[index] for index in tokens.codes[first:after] >> FLAG_BITS)
+        found = {terms.of_word.get(part, 0) for word in words for part in word.split("-")}
+        bags.append({term for term in found if term > VERDICT and terms.kinds[term] >= Kind.VAGUE})
+    same = np.arange(len(keys))
+    is_hub = hubs(wordings)
+    for i, bag in enumerate(bags):
+        for j in np.flatnonzero(same[:i] == np.arange(i)).tolist():
+            small, large = sorted((bag, bags[j]), key=len)
+            is_broad = len(small) == 1 and any(is_hub[t] or terms.kinds[t] == Kind.VAGUE for t in small)
+            if alike[i, j] or (small and small <= large and (small == large or not is_broad)):
+                same[i] = j
+                break
+    return same
+
+
+def _company(wordings: Wordings, keys: Ints) -> Floats32:
+    """The cosines between the keys' bags of all the terms in their clauses."""
+    uses, (owners, hits) = wordings.uses, wordings.some_hits(keys)
+    offsets = offsets_of(np.bincount(uses.clauses, minlength=len(wordings.review_of)))
+    clauses = wordings.hits.clauses[hits]
+    lengths = np.diff(offsets)[clauses]
+    places = np.arange(lengths.sum()) + np.repeat(offsets[clauses] - offsets_of(lengths)[:-1], lengths)
+    present, columns = np.unique(uses.terms[places], return_inverse=True)
+    cells = np.repeat(owners, lengths) * len(present) + columns
+    bags = np.bincount(cells, minlength=len(keys) * len(present)).reshape(len(keys), len(present))
+    rarity = np.log1p(len(offsets) / np.bincount(uses.terms)[present])
+    bags = unit(bags * rarity * (present != VERDICT))
+    return bags @ bags.T
+
+
+def _likeness(wordings: Wordings, keys: Ints) -> tuple[Floats32, Mask]:
+    """From 1 on, one key says the same as another. Also whether the two share a term."""
+    terms, a, b = wordings.sample.terms, wordings.a[keys], wordings.b[keys]
+    phrase = np.maximum(terms.phrase_of(a, b), terms.phrase_of(b, a))
+    a, b = np.where(phrase > 0, phrase, a), np.where(phrase > 0, phrase, b)
+    a = np.where(a == VERDICT, b, a)
+
+    def cosines(left: Ints, right: Ints) -> Floats32:
+        found = terms.vectors[left] @ terms.vectors[right].T
+        is_vague = [np.isin(terms.kinds[side], [Kind.VAGUE, Kind.FAILURE]) for side in (left, right)]
+        found *= np.where(is_vague[0][:, None] | is_vague[1], 0.85, 1)
+        found *= np.where((terms.classes[left, None] == terms.classes[right]) | terms.is_listed[left, None] & terms.is_listed[right] & (terms.classes[left, None] + terms.classes[right] == 2), 1, P['cross'])
+        return np.asarray(np.maximum(found, left[:, None] == right), np.float32)
+
+    aa, ab, bb = cosines(a, a), cosines(a, b), cosines(b, b)
+    single = a == b
+    straight, crossed = np.minimum(aa, bb), np.minimum(ab, ab.T)
+    alike = np.maximum(straight, crossed) / np.where(single[:, None] | single, P["same"], P["slot"])
+    is_action = np.isin(terms.kinds, [Kind.ACTION, Kind.THING]) & ~hubs(wordings)
+    for shared, other, action in (aa, bb, a), (bb, aa, b), (ab, ab.T, a), (ab.T, ab, b):
+        alike = np.maximum(alike, (shared > 0.99) * (is_action[action] & ~single)[:, None] * ~single * other / P["obj"])
+    return alike, np.maximum.reduce([aa, ab, ab.T, bb]) > 0.99

@@ -6,20 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ids, Ints
+from fastaspect._utils.arrays import Ids, Ints
 from fastaspect.analysis.opinions import NO_THEME, Opinions
-from fastaspect.analysis.themes.words import Terms, Uses
+from fastaspect.analysis.themes.terms import Terms, Uses
 from fastaspect.text.flat import Tokens
 
 # Two terms are a pair if at most one other term, and this many tokens, lie from one to the other.
-_PAIR_TERMS, _PAIR_TOKENS = 2, 5
+PAIR_TERMS, PAIR_REACH = 2, 4
 _BLOCK = 1 << 14
 
 
-class Keys(NamedTuple):
-    """Single terms and pairs in clauses. A single term is paired with itself.
+class Hits(NamedTuple):
+    """Single terms and pairs in clauses, with their first and last tokens.
 
-    `starts` and `ends` are the tokens of the earlier and the later term.
+    A key is the lower term times the number of terms, plus the higher. A single term is paired
+    with itself.
     """
 
     clauses: Ints
@@ -28,29 +29,32 @@ class Keys(NamedTuple):
     ends: Ints
 
     @classmethod
-    def of(cls, uses: Uses, n_terms: int) -> "Keys":
-        return cls(*map(np.concatenate, zip(*_keys(uses, n_terms), strict=True)))
+    def of(cls, uses: Uses, n_terms: int) -> "Hits":
+        return cls(*map(np.concatenate, zip(*_hits(uses, n_terms), strict=True)))
+
+    def take(self, rows: Ints) -> "Hits":
+        return Hits._make(column[rows] for column in self)
 
 
-def _keys(uses: Uses, n_terms: int) -> Iterator[Keys]:
-    clauses, places, terms = uses
-    yield Keys(clauses, terms * np.int64(n_terms + 1), places, places)
-    for step in range(1, _PAIR_TERMS + 1):
+def _hits(uses: Uses, n_terms: int) -> Iterator[Hits]:
+    clauses, starts, ends, terms = uses
+    yield Hits(clauses, terms * np.int64(n_terms + 1), starts, ends)
+    for step in range(1, PAIR_TERMS + 1):
         is_near = (clauses[step:] == clauses[:-step]) & (terms[step:] != terms[:-step])
-        near = np.flatnonzero(is_near & (places[step:] - places[:-step] <= _PAIR_TOKENS))
+        near = np.flatnonzero(is_near & (starts[step:] - ends[:-step] <= PAIR_REACH))
         a, b = terms[near], terms[near + step]
         keys = np.minimum(a, b) * np.int64(n_terms) + np.maximum(a, b)
-        yield Keys(clauses[near], keys, places[near], places[near + step])
+        yield Hits(clauses[near], keys, starts[near], ends[near + step])
 
 
 class Theme(NamedTuple):
-    """`keys` are as in `Keys`. Of several in a clause, that of the highest `priorities` counts."""
+    """`keys` are as in `Hits`. Of several in a clause, that with the lowest of `ranks` counts."""
 
     name: str
     sign: int
     aspect: int
     keys: Ints
-    priorities: Floats
+    ranks: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +71,7 @@ class Themes:
         aspects = np.array([theme.aspect for theme in self.themes])
         for sign in {theme.sign for theme in self.themes}:
             own = [(i, theme) for i, theme in enumerate(self.themes) if theme.sign == sign]
-            order = np.argsort(np.concatenate([t.priorities for _, t in own]), kind="stable")
+            order = np.argsort(-np.concatenate([t.ranks for _, t in own]), kind="stable")
             themes = np.r_[NO_THEME, np.concatenate([[i] * len(t.keys) for i, t in own])[order]]
             ranks = np.zeros(n_terms**2, np.uint16)
             ranks[np.concatenate([t.keys for _, t in own])[order]] = np.arange(1, len(themes))
@@ -76,7 +80,7 @@ class Themes:
                 rows = signed[start : start + _BLOCK]
                 uses = self.terms.find(tokens, of_words, opinions.first[rows], opinions.after[rows])
                 best = np.zeros(len(rows), np.int64)
-                for part in _keys(uses, n_terms):
+                for part in _hits(uses, n_terms):
                     hits = np.flatnonzero(rank := ranks.take(part.keys))
                     clauses, rank = part.clauses[hits], rank[hits]
                     fits = aspects[themes[rank]] == opinions.aspects[rows[clauses]]

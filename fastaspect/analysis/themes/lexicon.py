@@ -1,0 +1,102 @@
+"""All that themes know of a language. The rest of the search sees only arrays."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect._utils.arrays import Floats, Floats32, Ints, offsets_of
+from fastaspect.analysis.word_lists import WordLists, word_lists
+from fastaspect.models.base.rater import Rater
+from fastaspect.models.general.rater import GeneralRater
+from fastaspect.models.general.state import GeneralState
+from fastaspect.text.flat import CLAUSE_START, FLAG_BITS, SENTENCE_START, Tokens
+from fastaspect.text.spelling import singular
+from fastaspect.text.tagger import Tag, bundled_tagger
+from fastaspect.text.word_index import Lines
+
+NOUN, VERB, ADJECTIVE, ADVERB, OTHER = range(5)
+_CLASSES = np.full(256, OTHER, np.uint8)
+_CLASSES[Tag.NOUN] = NOUN
+_CLASSES[[Tag.VERB, Tag.PARTICIPLE, Tag.GERUND]] = VERB
+_CLASSES[[Tag.ADJECTIVE, Tag.ADVERB]] = ADJECTIVE, ADVERB
+# By Zipf's law, the word of rank r makes up about this much of all text, over r.
+_ZIPF, _UNLISTED_RANK = 0.09, 100_000
+UNLISTED_SHARE = _ZIPF / _UNLISTED_RANK
+# A word loses its ending if its vector is at least this close to that of what is left.
+_SAME_STEM, _SAME_ROOT = 0.4, 0.6
+_DERIVING = "ation", "ion", "ment", "age"
+
+
+class Lexicon(NamedTuple):
+    """`state` is the general model's, or None for a language that it does not read."""
+
+    language: str
+    lists: WordLists
+    state: GeneralState | None
+
+    @classmethod
+    def of(cls, model: Rater[Any], language: str) -> "Lexicon":
+        general = model if isinstance(model, GeneralRater) else GeneralRater(["price"])
+        state = general._fitted.state if language == "en" else None
+        return cls(language, word_lists(language), state)
+
+    @property
+    def has_tagger(self) -> bool:
+        return self.language == "en"
+
+    def meanings(self, words: list[str]) -> tuple[Floats32, Floats]:
+        """Each word's unit vector, and its share of ordinary text. Both are 0 if not known."""
+        if self.state is None:
+            return np.zeros((len(words), 1), np.float32), np.zeros(len(words))
+        table = self.state.weights.table
+        found = table.vocabulary.find(words)
+        ranks = np.where(found[:, 2] > 0, found[:, 0], _UNLISTED_RANK)
+        return table.vectors(found[:, :2]), _ZIPF / ranks
+
+    def classes(self, tokens: Tokens) -> NDArray[np.uint8]:
+        """Each token's part of speech. With no tagger, all are nouns."""
+        if not self.has_tagger:
+            return np.full(len(tokens.codes), NOUN, np.uint8)
+        tagger = bundled_tagger()
+        return _CLASSES[tagger.tag(tokens.codes, *tagger.describe(Lines.of(tokens.words)))]
+
+    def tones(self, tokens: Tokens, first: Ints, after: Ints) -> Floats:
+        """How each run of tokens reads alone, from -1 for a complaint to 1 for praise."""
+        if self.state is None or not len(first):
+            return np.zeros(len(first))
+        offsets = offsets_of(after - first)
+        places = np.arange(offsets[-1]) + np.repeat(first - offsets[:-1], after - first)
+        used, ids = np.unique(tokens.codes[places] >> FLAG_BITS, return_inverse=True)
+        codes = ids.astype(np.uint32) << FLAG_BITS
+        codes[offsets[:-1]] |= CLAUSE_START | SENTENCE_START
+        words = tuple(tokens.words[index] for index in used.tolist())
+        reading = self.state.read(Tokens(words, codes, offsets), None)
+        return np.clip(np.bincount(reading.reviews, reading.scores, len(first)), -1.0, 1.0)
+
+    def stems(self, words: list[str]) -> list[str]:
+        """English words without their endings, where that leaves much the same meaning."""
+        if self.language != "en" or self.state is None:
+            return words
+        stems = [self.lists.irregular.get(word) or singular(word) for word in words]
+        guesses = [(place, guess) for place, stem in enumerate(stems) for guess in _bases(stem)]
+        table = self.state.weights.table
+        found = table.vocabulary.find([guess for _, guess in guesses])
+        longer, _ = self.meanings([words[place] for place, _ in guesses])
+        cosines = np.sum(table.vectors(found[:, :2]) * longer, axis=1) * found[:, 2]
+        for index in np.argsort(cosines, kind="stable").tolist():
+            place, guess = guesses[index]
+            least = _SAME_ROOT if singular(words[place]).endswith(_DERIVING) else _SAME_STEM
+            if cosines[index] > least and words[place] not in self.lists.irregular:
+                stems[place] = guess
+        return stems
+
+
+def _bases(word: str) -> list[str]:
+    for ending in "ing", "ed", "ly", "er", "est", *_DERIVING:
+        if word.endswith(ending) and len(base := word.removesuffix(ending)) > 1:
+            if ending in ("er", "est"):
+                return [base[:-1] + "y"] if base[-1] == "i" else []
+            last = [base[:-1] + "y"] if base[-1] == "i" else [base[:-1]] * (base[-1] == base[-2])
+            return [guess for guess in (base, base + "e", base + "ate" * (ending == "ation"), *last) if len(guess) > 2]
+    return []
