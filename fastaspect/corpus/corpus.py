@@ -82,7 +82,7 @@ class Corpus:
         aspect_ratings : mapping of str to column, or a data frame, optional
             The reviewers' own aspect ratings. Any cell may be missing.
         language : str
-            A language code, such as "en", "zh" or "de".
+            A language code, such as "en", "zh" or "de", or "auto" to tell each review's own.
         scale, aspect_scale : (lowest, highest)
             The scales of the overall and the aspect ratings. The second defaults to the first.
         n_jobs : int, optional

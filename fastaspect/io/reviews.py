@@ -72,7 +72,7 @@ def read_reviews(
     levels : list of str, optional
         Words that stand for ratings, from worst to best. They lie evenly over the scale.
     language : str
-        A language code, such as "en", "zh" or "de".
+        A language code, such as "en", "zh" or "de", or "auto" to tell each review's own.
     encoding : str
         The encoding of text files.
     sheet : str, optional
