@@ -11,6 +11,7 @@ from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, offsets_
 from fastaspect.analysis import quotations
 from fastaspect.analysis.opinions import COMPLAINT, NO_THEME, Opinions, Read, read
 from fastaspect.analysis.quotations import Quotation
+from fastaspect.analysis.spans import spans_of
 from fastaspect.analysis.themes.discovery import find_themes, sample_rows
 from fastaspect.analysis.themes.lexicon import Lexicon
 from fastaspect.analysis.themes.matching import Themes
@@ -18,11 +19,7 @@ from fastaspect.corpus.access import content_of, details_of
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.repeats import fingerprints, first_copies
 from fastaspect.models.base.rater import Rater
-from fastaspect.text import tokenize
 from fastaspect.text.flat import Tokens
-
-# Spans double the size of the tokens, so they exist for one block of reviews at a time.
-_BLOCK = 5000
 
 
 class Topic(NamedTuple):
@@ -59,6 +56,15 @@ class Analysed:
         return content_of(self.corpus).tokens()
 
     @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon.of(self.model, self.tokens)
+
+    @cached_property
+    def english(self) -> Tokens:
+        """The tokens, with the words of other languages spelled as their English meanings."""
+        return self.lexicon.in_english(self.tokens)
+
+    @cached_property
     def counted(self) -> Mask:
         """The reviews that findings rest on."""
         return self.read.readable & ~self.repeated
@@ -82,7 +88,7 @@ class Analysed:
         return self.known_themes or self.themes_in(sample_rows(lengths, self.repeated))
 
     def themes_in(self, rows: Ints) -> Themes:
-        tokens = self.tokens
+        tokens, rows = self.tokens, rows[self.read.readable[rows]]
         sample, places = tokens.take(rows), np.full(len(self.corpus), -1)
         places[rows] = np.arange(len(rows))
         own = self.opinions.take(places[self.opinions.reviews] >= 0)
@@ -91,12 +97,12 @@ class Analysed:
         entities = self.corpus.entities
         names = {str(entities[row]) for row in rows.tolist()} if entities else set()
         texts = [self.texts[row] for row in rows.tolist()]
-        return find_themes(texts, sample, own, Lexicon.of(self.model, self.corpus.language), names)
+        return find_themes(texts, sample, own, Lexicon.of(self.model, sample), names)
 
     @cached_property
     def theme_of(self) -> Ids:
         """Each opinion's index in `themes.themes`. A repeated text counts toward no theme."""
-        found = self.themes.of_opinions(self.tokens, self.opinions)
+        found = self.themes.of_opinions(self.english, self.opinions)
         found[self.repeated[self.opinions.reviews]] = NO_THEME
         return found
 
@@ -140,28 +146,15 @@ class Analysed:
 
     def spans(self, rows: Ints) -> Ids:
         """The (start, end) in its text of each of some opinions, which are in order."""
-        opinions, reviews = self.opinions, self.reviews_of(rows)
-        places = np.searchsorted(reviews, opinions.reviews[rows])
-        spans = np.empty((len(rows), 2), np.int32)
-        for start in range(0, len(reviews), _BLOCK):
-            block = reviews[start : start + _BLOCK]
-            texts = [self.texts[review] for review in block.tolist()]
-            located = tokenize(texts, self.corpus.language, spans=True)
-            assert located.spans is not None
-            part = slice(*np.searchsorted(places, [start, start + _BLOCK]))
-            shift = (located.offsets[:-1] - self.tokens.offsets[block])[places[part] - start]
-            spans[part, 0] = located.spans[opinions.first[rows[part]] + shift, 0]
-            spans[part, 1] = located.spans[opinions.after[rows[part]] + shift - 1, 1]
-        return spans
+        first, after = self.opinions.first[rows], self.opinions.after[rows]
+        return spans_of(self.texts, self.tokens, first, after)
 
     @cached_property
     def quality(self) -> Floats32:
         """How well each opinion would serve as a quotation, from 0 to 1."""
         corpus = self.corpus
         stars = corpus.scale.to_stars(corpus.overall)
-        return quotations.quality_of(
-            self.tokens, self.opinions, self.theme_of, stars, corpus.language
-        )
+        return quotations.quality_of(self.english, self.opinions, self.theme_of, stars)
 
     def quotations(
         self, choices: Sequence[Ints], n: int = 1, *, sure: bool = False

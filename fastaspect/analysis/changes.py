@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -138,7 +139,7 @@ def _table(analysed: Analysed, axis: _Axis, groups: Groups | None, found: list[_
     }
     labels = {}
     if groups is not None:
-        with_all = groups._replace(keys=[*groups.keys, (None,) * len(groups.names)])
+        with_all = replace(groups, keys=[*groups.keys, (None,) * len(groups.names)])
         labels = with_all.columns(np.array([each.group for each in found], np.int64))
     return Table(with_labels(labels, columns), lambda row: found[row].opinions)
 

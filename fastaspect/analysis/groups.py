@@ -1,7 +1,8 @@
 """The groups of a corpus's reviews: by entity, by period, by a column, or by several."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -17,7 +18,8 @@ By: TypeAlias = str | Sequence[str] | None
 Key: TypeAlias = tuple[Label, ...]
 
 
-class Groups(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Groups:
     """`keys` has each group's label under each of the `names`."""
 
     names: list[str]

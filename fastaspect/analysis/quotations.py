@@ -37,11 +37,9 @@ class Quotation(NamedTuple):
     opinion: int
 
 
-def quality_of(
-    tokens: Tokens, opinions: Opinions, themes: Ids, stars: Floats, language: str
-) -> Floats32:
+def quality_of(tokens: Tokens, opinions: Opinions, themes: Ids, stars: Floats) -> Floats32:
     """How well each opinion would serve as a quotation, from 0 to 1."""
-    lists, first, after = word_lists(language), opinions.first, opinions.after
+    lists, first, after = word_lists(), opinions.first, opinions.after
     if not len(first):
         return np.zeros(0, np.float32)
     listed = {_Mark.HEDGE: lists.hedges, _Mark.CONTRAST: lists.contrasts, _Mark.LINK: lists.links}

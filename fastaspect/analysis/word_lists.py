@@ -33,9 +33,8 @@ class WordLists(NamedTuple):
 
 
 @cache
-def word_lists(language: str) -> WordLists:
-    path = FOLDER / f"findings-{language}.toml"
-    lists = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
+def word_lists() -> WordLists:
+    lists = tomllib.loads((FOLDER / "findings-en.toml").read_text("utf-8"))
     irregular, by_class = lists.pop("irregular", {}), lists.pop("synonyms", {})
     lines = [
         (number, line)

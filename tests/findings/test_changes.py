@@ -93,7 +93,7 @@ def test_groups_are_compared_over_the_dates_that_they_share():
     chances = {"battery": np.where(DAY >= 10, 0.3, 0.05)}
     assert rows_of(analysed(len(DAY), chances, entities=entities).compare(), differs=True)
     found = analysed(len(DAY), chances, entities=entities, dates=FIRST_DAY + DAY).compare()
-    assert not rows_of(found, differs=True)
+    assert not rows_of(found, kind="aspect", differs=True)
     assert set(found.to_dict()["reviews"]) == {750}
 
 

@@ -42,7 +42,7 @@ def find_themes(
         spans = [extended(wordings, key) for key in keys]
         same = _same_names(wordings, np.array(keys, np.int64), spans)
         aspects = own.aspects - NO_ASPECT
-        for i, name in enumerate(spelled(texts, tokens, lexicon.language, spans)):
+        for i, name in enumerate(spelled(texts, tokens, spans)):
             if same[i] == i and name not in themes:
                 parts = np.flatnonzero(same == i)
                 ranks = {key: rank for part in parts for key, rank in groups[part].items()}

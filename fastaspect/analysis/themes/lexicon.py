@@ -14,6 +14,7 @@ from fastaspect.text.flat import CLAUSE_START, FLAG_BITS, SENTENCE_START, Tokens
 from fastaspect.text.spelling import singular
 from fastaspect.text.tagger import Tag, bundled_tagger
 from fastaspect.text.word_index import Lines
+from fastaspect.text.words import Words
 
 NOUN, VERB, ADJECTIVE, ADVERB, OTHER = range(5)
 _CLASSES = np.full(256, OTHER, np.uint8)
@@ -31,19 +32,26 @@ _DERIVING = "ation", "ion", "ment", "age"
 class Lexicon(NamedTuple):
     """`state` is the general model's, or None for a language that it does not read."""
 
-    language: str
     lists: WordLists
     state: GeneralState | None
 
     @classmethod
-    def of(cls, model: Rater[Any], language: str) -> "Lexicon":
+    def of(cls, model: Rater[Any], tokens: Tokens) -> "Lexicon":
         general = model if isinstance(model, GeneralRater) else GeneralRater(["price"])
-        state = general._fitted.state if language == "en" else None
-        return cls(language, word_lists(language), state)
+        state = general._fitted.state
+        if model is general or state.weights.table.reads(tokens.main_language()):
+            return cls(word_lists(), state)
+        return cls(WordLists({}, [], []), None)
+
+    def in_english(self, tokens: Tokens) -> Tokens:
+        if self.state is None or next(tokens.foreign_rows(), None) is None:
+            return tokens
+        table = self.state.weights.table
+        return Words.of(tokens, table).in_english(table)
 
     @property
     def has_tagger(self) -> bool:
-        return self.language == "en"
+        return self.state is not None
 
     def meanings(self, words: list[str]) -> tuple[Floats32, Floats]:
         """Each word's unit vector, and its share of ordinary text. Both are 0 if not known."""
@@ -71,12 +79,14 @@ class Lexicon(NamedTuple):
         codes = ids.astype(np.uint32) << FLAG_BITS
         codes[offsets[:-1]] |= CLAUSE_START | SENTENCE_START
         words = tuple(tokens.words[index] for index in used.tolist())
-        reading = self.state.read(Tokens(words, codes, offsets), None)
+        reviews = np.searchsorted(tokens.offsets, first, "right") - 1
+        languages = tokens.codes_of_languages()[reviews]
+        reading = self.state.read(Tokens(words, codes, offsets, None, languages), None)
         return np.clip(np.bincount(reading.reviews, reading.scores, len(first)), -1.0, 1.0)
 
     def stems(self, words: list[str]) -> list[str]:
         """English words without their endings, where that leaves much the same meaning."""
-        if self.language != "en" or self.state is None:
+        if self.state is None:
             return words
         stems = [self.lists.irregular.get(word) or singular(word) for word in words]
         guesses = [(place, guess) for place, stem in enumerate(stems) for guess in _bases(stem)]

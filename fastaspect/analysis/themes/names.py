@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from fastaspect._utils.arrays import Mask
+from fastaspect.analysis.spans import spans_of
 from fastaspect.analysis.themes.lexicon import ADJECTIVE, NOUN
 from fastaspect.analysis.themes.terms import VERDICT, Kind
 from fastaspect.analysis.themes.wordings import Wordings
-from fastaspect.text import tokenize
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS, Tokens
 
 _LONGEST = 5
@@ -89,15 +89,10 @@ def extended(wordings: Wordings, key: int) -> tuple[int, int]:
     return int(starts[0]), int(starts[0]) + length
 
 
-def spelled(
-    texts: Sequence[str], tokens: Tokens, language: str, spans: list[tuple[int, int]]
-) -> list[str]:
+def spelled(texts: Sequence[str], tokens: Tokens, runs: list[tuple[int, int]]) -> list[str]:
     """Runs of tokens as their reviews spell them, in lower case."""
-    first, after = np.array(spans, np.int64).reshape(-1, 2).T
-    reviews = np.searchsorted(tokens.offsets, first, "right") - 1
-    own = [texts[review] for review in reviews.tolist()]
-    located = tokenize(own, language, spans=True)
-    assert located.spans is not None
-    shift = located.offsets[:-1] - tokens.offsets[reviews]
-    bounds = zip(own, located.spans[first + shift, 0], located.spans[after + shift - 1, 1], strict=True)
-    return [" ".join(text[start:end].lower().split()) for text, start, end in bounds]
+    first, after = np.array(runs, np.int64).reshape(-1, 2).T
+    reviews, order = np.searchsorted(tokens.offsets, first, "right") - 1, np.argsort(first)
+    spans = spans_of(texts, tokens, first[order], after[order])[np.argsort(order)]
+    places = zip(reviews.tolist(), spans.tolist(), strict=True)
+    return [" ".join(texts[review][start:end].lower().split()) for review, (start, end) in places]

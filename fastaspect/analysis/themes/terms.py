@@ -264,7 +264,7 @@ def _stems(tokens: Tokens, tags: NDArray[np.uint8], lexicon: Lexicon, names: fro
     kinds = (Kind.THING + classes).astype(np.int8)
     is_thing, is_vague = kinds == Kind.THING, _among(order, spellings, lists.vague | lists.actions)
     is_name = _is_name(tokens)
-    is_subject = (count(is_name) > _CAPITALISED * count(inner)) & (lexicon.language != "de")
+    is_subject = count(is_name) > _CAPITALISED * count(inner)
     is_subject |= is_thing & (share_after(lists.pointers) > _POINTED) & (uses >= _FEWEST_USES)
     is_subject |= is_thing & _among(order, spellings, names)
     is_vague |= is_unknown

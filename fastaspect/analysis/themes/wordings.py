@@ -31,6 +31,7 @@ class Sample(NamedTuple):
     that a name cannot hold, and `is_joined` says that a wording cannot part it from the one before.
     """
 
+    native: Tokens
     tokens: Tokens
     lexicon: Lexicon
     terms: Terms
@@ -42,8 +43,9 @@ class Sample(NamedTuple):
     is_joined: Mask
 
     @classmethod
-    def of(cls, tokens: Tokens, lexicon: Lexicon, names: frozenset[str]) -> "Sample":
+    def of(cls, native: Tokens, lexicon: Lexicon, names: frozenset[str]) -> "Sample":
         """`names` are the words of the entities' names."""
+        tokens = lexicon.in_english(native)
         classes, lists, ids = lexicon.classes(tokens), lexicon.lists, tokens.codes >> FLAG_BITS
         terms = find_terms(tokens, classes, lexicon, names)
         of_words = terms.of_words(tokens.words)
@@ -60,6 +62,7 @@ class Sample(NamedTuple):
         is_joined |= among(lists.auxiliaries)[ids[:-1]] & among(lists.negations)[ids[1:]]
         is_joined &= tokens.codes[1:] & CLAUSE_START == 0
         return cls(
+            native,
             tokens,
             lexicon,
             terms,
@@ -140,7 +143,7 @@ class Wordings:
         merits = repeats * _BY_LENGTH[(after - first)[rows]]
         common = best_of_each(keys[rows], merits, _WORDINGS_READ)
         rows, repeats = rows[common], repeats[common]
-        tones = self.sign * self.sample.lexicon.tones(tokens, first[rows], after[rows])
+        tones = self.sign * self.sample.lexicon.tones(self.sample.native, first[rows], after[rows])
         best = best_of_each(keys[rows], merits[common] * np.exp(1.5 * tones), 1)
         rows, found = rows[best], np.zeros((4, len(self)))
         found[:, keys[rows]] = first[rows], after[rows], repeats[best], tones[best]

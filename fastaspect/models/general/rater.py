@@ -226,12 +226,6 @@ class GeneralRater(Estimator[GeneralState]):
         signals, _ = self._signals(state, reading, overall)
         return state.calibrator.entity_terms(signals, overall, ~reading.readable)
 
-    def _entity_terms_of(self, state: GeneralState, reading: Reading, overall: Floats) -> Floats32:
-        """The terms of `_entity_terms`, from reviews that are already read."""
-        from_text = overall_from_text(reading, state.to_stars, state.calibrator.centre)
-        signals, _ = signals_of(reading, from_text, overall, len(state.aspects))
-        return state.calibrator.entity_terms(signals, overall)
-
     def _entity_stars(self, state: GeneralState, sums: Floats, reviews: Floats) -> EntityStars:
         return state.calibrator.entity_stars(sums, reviews)
 
