@@ -1,23 +1,31 @@
 """How much of a corpus a model read, and how well that agrees with the reviewers' stars."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
+from fastaspect._utils.arrays import Mask
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.opinions import NO_ASPECT, NO_THEME
 from fastaspect.models.general.rater import GeneralRater
+from fastaspect.text.languages import NAMES
 
 
 class Coverage(NamedTuple):
     """Numbers of reviews. `covered` ones have praise or a complaint under an aspect or theme.
 
+    The `unreadable` ones include the `empty` ones. `read_in` and `set_aside` name the languages of
+    the counted reviews and, where they are known, of the unreadable ones, the commonest first.
     `checked` has those with low stars and those with high stars whose opinions lean one way, and
     `agreeing` those of each that lean as their stars do.
     """
 
     repeated: int
     unreadable: int
+    empty: int
+    read_in: list[tuple[str, int]]
+    set_aside: list[tuple[str, int]]
     covered: int
     checked: list[int]
     agreeing: list[int]
@@ -32,9 +40,19 @@ class Coverage(NamedTuple):
         # Other models see the stars as they read, so their agreement would show nothing.
         leans *= isinstance(analysed.model, GeneralRater)
         low, high = leans[stars <= 2], leans[stars >= 4]
+        codes, is_empty = analysed.tokens.codes_of_languages(), np.diff(analysed.tokens.offsets) == 0
+
+        def languages(chosen: Mask) -> list[tuple[str, int]]:
+            return [(NAMES.get(code, code), n) for code, n in Counter(codes[chosen].tolist()).most_common()]
+
+        # A text that cannot be read in the language that it was taken for is in some other.
+        is_foreign = ~analysed.read.readable & ~is_empty & ~np.isin(codes, ["en", *np.unique(codes[counted])])
         return cls(
             int(np.sum(analysed.repeated & analysed.read.readable)),
             int(np.sum(~analysed.read.readable)),
+            int(np.sum(is_empty)),
+            languages(counted),
+            languages(is_foreign & (codes != corpus.language)),
             int(np.sum(counted[covered])),
             [int(np.count_nonzero(low)), int(np.count_nonzero(high))],
             [int(np.sum(low < 0)), int(np.sum(high > 0))],

@@ -3,7 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -16,8 +16,8 @@ from fastaspect.errors import InputError
 from fastaspect.io.batches import Batch
 from fastaspect.io.cells import as_labels
 from fastaspect.io.compression import COMPRESSIONS
-from fastaspect.io.reviews import gather
 from fastaspect.io.sources import STANDARD_STREAM
+from fastaspect.io.spool import spooled
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,13 +33,19 @@ def run(arguments: Namespace) -> None:
     from fastaspect.report import contents, page
 
     files: list[tuple[str, int]] = []
-    with models.reading(arguments, read_aspects=True, read_dates=True) as (model, reader, batches):
-        corpus = gather(reader, _with_versions(batches, files), keep_text=True)
-    # The page is sent on, and the folders of a path are none of its readers' business.
-    source = page.Source([(Path(name).name, first) for name, first in files], _selection(arguments))
-    with _output(arguments) as path, replacing(path) as file:
-        file.write(page.page_of(contents.gather(model, corpus), arguments.title, source))
-    note(f"Wrote {path} from {len(corpus):,} reviews")
+    with ExitStack() as stack:
+        with models.reading(arguments, read_aspects=True, read_dates=True) as reading:
+            batches = _with_versions(reading.batches, files)
+            corpus = stack.enter_context(spooled(reading.reader, batches))
+        # The page is sent on, and the folders of a path are none of its readers' business.
+        names = [(Path(name).name, first) for name, first in files]
+        source = page.Source(names, _selection(arguments))
+        with _output(arguments) as path, replacing(path) as file:
+            data = contents.gather(reading.model, corpus)
+            file.write(page.page_of(data, arguments.title, source))
+    read, given = data["reviews"][-1], len(corpus)
+    of = f"{read:,} of " if read < given else ""
+    note(f"Wrote {path} from {of}{given:,} review{'s' * (given != 1)}")
 
 
 def _with_versions(batches: Iterator[Batch], files: list[tuple[str, int]]) -> Iterator[Batch]:

@@ -21,6 +21,7 @@ from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.scale import Scale
 from fastaspect.models.base.rater import Rater
 from fastaspect.models.base.results import Ratings
+from fastaspect.models.general.rater import GeneralRater
 from fastaspect.report.payload import decimals, name_of, rounded, size_of
 from fastaspect.report.profiles import Profiles
 from fastaspect.report.quotations import embed
@@ -145,8 +146,12 @@ def _scale(scale: Scale) -> dict[str, float]:
 
 
 def _aspect(model: Rater[Any], aspect: str) -> dict[str, Any]:
-    words = [name_of(word) for word in model.top_words(aspect, _TOP_WORDS)]
-    return {"name": aspect_name(aspect), "words": words}
+    if isinstance(model, GeneralRater):
+        # It matches clauses to the seeds, which are also in the reviews' language.
+        words = list(model._fitted.setting.seeds[aspect][:_TOP_WORDS])
+    else:
+        words = model.top_words(aspect, _TOP_WORDS)
+    return {"name": aspect_name(aspect), "words": list(map(name_of, words))}
 
 
 def _names(entities: Groups) -> list[str]:

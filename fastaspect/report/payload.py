@@ -12,6 +12,7 @@ from fastaspect.corpus.scale import Scale
 _LONGEST_NAME = 120
 # Controls other than white space, the characters that reorder the text after them, and surrogates.
 _UNSHOWABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
 def showable(text: str) -> str:
@@ -40,8 +41,7 @@ def rounded(values: Any, places: int) -> Any:
 
 def encoded(value: Any) -> str:
     """JSON with no "<", so that nothing in it can end its script element or start a comment."""
-    text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return text.replace("<", r"\u003c")
+    return _ENCODER.encode(value).replace("<", r"\u003c")
 
 
 def size_of(value: Any) -> int:

@@ -95,7 +95,7 @@ class Profiles:
         return leading_events(events, _MOST_EVENTS if subject == ALL or self._n_entities < 100 else _FINDINGS)
 
     def _choice(self, subject: int, opinions: Ints, rank: float) -> Choice:
-        most = int(np.clip(_ENTITY_QUOTATIONS // self._n_entities, 4, _QUOTATIONS))
+        most = min(max(_ENTITY_QUOTATIONS // self._n_entities, 4), _QUOTATIONS)
         most = most // 2 if rank == _THEME else most
         is_all = subject == ALL
         self.choices.append(Choice(opinions, _QUOTATIONS if is_all else most, rank - is_all, is_all))

@@ -1,13 +1,14 @@
 """Quotations with the review text around them, within a budget of bytes."""
 
 import html
+import math
 import re
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats32, Ints, row_of_each, offsets_of
+from fastaspect._utils.arrays import Ints, row_of_each, offsets_of
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.quotations import Quotation
 from fastaspect.analysis.trend import Times
@@ -18,15 +19,17 @@ from fastaspect.report.wording import span_name
 _SMALLEST, _LARGEST = 240, 1200
 # A quotation in the overview gets this many times the room of one about a single entity.
 _OVERVIEW_ROOM = 5
-# Where room is short, so is time: only this many candidates are read for each quotation.
+# Entities may be thousands, so only this many candidates are read for each of their quotations.
 _CANDIDATES = 3
-_NEARLY_BEST, _TELLING_LENGTH = 0.93, 40
+# A quotation of this many tokens goes before a shorter one, if its quality is nearly as high.
+_FULL_TOKENS, _NEARLY_BEST = 8, 0.9
 # The bytes of each reference to a quotation.
 _REFERENCE = 6
 # Shops export quotation marks as HTML writes them.
 _ESCAPED_QUOTE = re.compile("&(?:#34|#0?39|quot|apos);")
-_FIRST_WORD = re.compile(r"^\S{0,20}\s+")
-_LAST_WORD = re.compile(r"\s\S{0,20}\Z")
+_LONGEST_WORD = 20
+_FIRST_WORD = re.compile(rf"\S{{0,{_LONGEST_WORD}}}\s+")
+_LAST_WORD = re.compile(r"\s\S*\Z")
 
 
 @dataclass(eq=False)
@@ -48,8 +51,9 @@ def embed(
 ) -> list[list[Any]]:
     """Fill the choices, and give the quotations that they refer to.
 
-    Each is [doubtful, review, row, entity, stars, date, before, quotation, after, cuts]. `cuts` is
-    1 if text is left out at the start, plus 2 if it is at the end.
+    Each is [doubtful, review, row, entity, stars, language, date, before, quotation, after, cuts].
+    `language` is empty for English. `cuts` is 1 if text is left out at the start, plus 2 if it is
+    at the end.
     """
     found, doubtful = _quotations(analysed, choices, _allot(choices, budget))
     room: dict[int, int] = {}
@@ -57,24 +61,16 @@ def embed(
         for each in own:
             room[each.opinion] = max(room.get(each.opinion, 1), _OVERVIEW_ROOM * choice.in_overview)
     distinct = {each.opinion: each for own in found for each in own}
-    texts, overall, file_rows = analysed.texts, analysed.corpus.overall, analysed.file_rows
+    texts = {review: analysed.texts[review] for review in sorted({q.review for q in distinct.values()})}
+    facts = _facts(analysed, np.fromiter(texts, np.int64), entities, times)
     numbers: dict[int, int] = {}
     rows: list[list[Any]] = []
     left = budget - _REFERENCE * (sum(map(len, found)) + found.count([]))
     shares = sum(room.values())
     # Short reviews go first, and leave the bytes that they do not need to the long ones.
     for each in sorted(distinct.values(), key=lambda q: len(texts[q.review]) / room[q.opinion]):
-        review, time = each.review, None
-        if times and times.known[review]:
-            time = span_name(times, *[int(times.of_review[review])] * 2)
-        head = [
-            int(each.opinion in doubtful),
-            review,
-            0 if file_rows is None else int(file_rows[review]),
-            int(entities[review]),
-            None if np.isnan(overall[review]) else _short(float(overall[review])),
-            time,
-        ]
+        review = each.review
+        head = [int(each.opinion in doubtful), *facts[review]]
         allowance = min(left * room[each.opinion] // shares, _LARGEST * room[each.opinion])
         row, size = _fitted(head, texts[review], (each.start, each.end), allowance)
         shares -= room[each.opinion]
@@ -90,7 +86,23 @@ def embed(
     return rows
 
 
-def _short(value: float) -> float:
+def _facts(analysed: Analysed, reviews: Ints, entities: Ints, times: Times | None) -> dict[int, tuple[Any, ...]]:
+    """For each of some reviews: its number, row, entity, stars, language and date."""
+    rows = 0 * reviews if analysed.file_rows is None else analysed.file_rows[reviews]
+    stars = map(_short, analysed.corpus.overall[reviews].tolist())
+    languages = ["" if code == "en" else code for code in analysed.tokens.codes_of_languages()[reviews].tolist()]
+    dates: list[str | None] = [None] * len(reviews)
+    if times:
+        moments = np.where(times.known[reviews], times.of_review[reviews].astype(object), None)
+        names = {each: span_name(times, each, each) for each in set(moments) - {None}}
+        dates = list(map(names.get, moments))
+    columns = reviews.tolist(), rows.tolist(), entities[reviews].tolist(), stars, languages, dates
+    return {each[0]: each for each in zip(*columns, strict=True)}
+
+
+def _short(value: float) -> float | None:
+    if math.isnan(value):
+        return None
     return int(value) if value.is_integer() else round(value, 2)
 
 
@@ -116,7 +128,7 @@ def _quotations(
 
     def candidates(choice: Choice, n: int) -> Ints:
         rows = choice.opinions
-        if n == choice.most or len(rows) <= _CANDIDATES * n:
+        if choice.in_overview or len(rows) <= _CANDIDATES * n:
             return rows
         return np.sort(rows[np.argpartition(-analysed.quality[rows], _CANDIDATES * n)[: _CANDIDATES * n]])
 
@@ -125,16 +137,19 @@ def _quotations(
             asked = [i for i in np.flatnonzero(counts == n).tolist() if not found[i]]
             rows = [candidates(choices[i], n) for i in asked]
             for i, own in zip(asked, analysed.quotations(rows, n, sure=sure), strict=True):
-                found[i] = _fullest_first(own, analysed.quality)
+                found[i] = _fullest_first(own, analysed)
                 doubtful.update(() if sure else (each.opinion for each in own))
     return found, doubtful
 
 
-def _fullest_first(found: list[Quotation], quality: Floats32) -> list[Quotation]:
+def _fullest_first(found: list[Quotation], analysed: Analysed) -> list[Quotation]:
     """The first is the one on show, and the surest of all often says no more than "bad room"."""
-    good = (q for q in found if quality[q.opinion] >= _NEARLY_BEST * quality[found[0].opinion])
-    full = [each for each in good if len(each.text) >= _TELLING_LENGTH][:1]
-    return full + [each for each in found if each not in full]
+    quality, opinions = analysed.quality, analysed.opinions
+    for each in found if len(found) > 1 else ():
+        is_full = opinions.after[each.opinion] - opinions.first[each.opinion] >= _FULL_TOKENS
+        if is_full and quality[each.opinion] >= _NEARLY_BEST * quality[found[0].opinion]:
+            return [each, *(other for other in found if other is not each)]
+    return found
 
 
 def _fitted(head: list[Any], text: str, span: tuple[int, int], room: int) -> tuple[list[Any], int]:
@@ -155,13 +170,15 @@ def _excerpt(text: str, span: tuple[int, int], length: int) -> list[Any]:
     first = max(0, start - max(spare // 2, spare - (len(text) - end)))
     last = min(len(text), first + length)
     before, after = text[first:start], text[end:last]
-    if first > 0:
-        before = _FIRST_WORD.sub("", before)
-    if last < len(text):
-        after = _LAST_WORD.sub("", after)
+    if first > 0 and (word := _FIRST_WORD.match(before)):
+        before = before[word.end() :]
+    if last < len(text) and (word := _LAST_WORD.search(after, len(after) - _LONGEST_WORD - 1)):
+        after = after[: word.start()]
     cuts = (first > 0) + 2 * (last < len(text))
     return [*map(_shown, (before, text[start:end], after)), cuts]
 
 
 def _shown(text: str) -> str:
-    return showable(_ESCAPED_QUOTE.sub(lambda match: html.unescape(match[0]), text))
+    if "&" in text:
+        text = _ESCAPED_QUOTE.sub(lambda match: html.unescape(match[0]), text)
+    return showable(text)

@@ -83,8 +83,10 @@ class Wording:
         return f"“{_isolated(name_of(topic.name))}”"
 
     def _says(self, number: int) -> str:
-        is_complaint = self.breakdown.topics[number].sign == COMPLAINT
-        return f"{'complain about' if is_complaint else 'praise'} {self._topic(number)}"
+        topic = self.breakdown.topics[number]
+        # A theme may be any part of speech, and nobody complains about "won't open".
+        verbs = ("complain about", "praise") if topic.kind == "aspect" else ("share the complaint", "share the praise")
+        return f"{verbs[topic.sign != COMPLAINT]} {self._topic(number)}"
 
     def _counted(self, subject: int, topic: int) -> tuple[str, str]:
         count = self.breakdown.counts[subject, topic]
@@ -123,7 +125,8 @@ class Wording:
     def change(self, event: Event, *, named: bool) -> Statement:
         share, usual = percent(event.share), percent(event.usual_share)
         at = f" for {_isolated(self.names[event.subject])}" if named and event.subject != ALL else ""
-        about = f"Complaints about {self._topic(event.topic)}{at}"
+        link = "about" if self.breakdown.topics[event.topic].kind == "aspect" else "such as"
+        about = f"Complaints {link} {self._topic(event.topic)}{at}"
         if event.initial and self.times:
             until = span_name(self.times, event.last, event.last)
             sentence = f"{about} were in {share} of {_reviews(event.reviews)} up to {until}"

@@ -179,7 +179,7 @@ def test_bias_uses_the_reviewers_ratings_where_there_are_any(tmp_path):
 def test_a_quotation_keeps_its_place_after_emoji_and_surrogates(tmp_path):
     corpus = fa.Corpus.from_texts(["😀😀 房间 \ud83d. A &#34;good room&#34;. 🎉"], overall=[4])
     (quotation,) = data_of(written(tmp_path, corpus, periods=["May"]))["quotations"]
-    assert quotation[4:] == [4, "May", "😀😀 房间 \ufffd. ", 'A "good room".', " 🎉", 0]
+    assert quotation[4:] == [4, "", "May", "😀😀 房间 \ufffd. ", 'A "good room".', " 🎉", 0]
 
 
 @given(st.text("ab 好😀", min_size=1, max_size=80), st.data())
@@ -206,7 +206,7 @@ def test_two_thousand_entities_stay_under_ten_megabytes(tmp_path):
     for entity, profile in enumerate(data["profiles"]):
         for topic, _, numbers, *_ in profile["said"][:4]:
             assert data["quotations"][numbers[0]][3] == entity
-            assert topic >= 16 or names[topic % 8] in data["quotations"][numbers[0]][7]
+            assert topic >= 16 or names[topic % 8] in data["quotations"][numbers[0]][8]
 
 
 def test_a_corpus_without_its_texts_has_ratings_and_trends(tmp_path):
@@ -220,7 +220,7 @@ def test_a_corpus_without_its_texts_has_ratings_and_trends(tmp_path):
 def test_a_corpus_of_phrases(tmp_path):
     corpus = fa.Corpus.from_phrases([[("room", "dirty")]] * 2)
     path = written(tmp_path, corpus, model=fa.load_pretrained("hotels"))
-    assert "dirty room" in data_of(path)["quotations"][0][7]
+    assert "dirty room" in data_of(path)["quotations"][0][8]
 
 
 def test_the_findings_can_be_read_without_javascript(tmp_path):

@@ -1,5 +1,29 @@
 // What was read, how far to trust it, and the rating bias.
 
+const listed = (parts) => new Intl.ListFormat("en-GB").format(parts.filter(Boolean));
+const inLanguage = ([name, count]) => `${whole(count)} in ${name}`;
+
+// Why reviews were unreadable. A language is named only from a few reviews on, as short ones mislead.
+function unreadableKinds() {
+  const { unreadable, empty, set_aside: languages } = data.coverage;
+  const named = languages.filter(([, count]) => count >= data.few).slice(0, 4);
+  const rest = unreadable - empty - sum(named.map(([, count]) => count));
+  const other = `${whole(rest)} in ${named.length ? "other " : ""}words or languages that it lacks`;
+  return listed([...named.map(inLanguage), rest > 0 && other, empty > 0 && `${whole(empty)} with no text`]);
+}
+
+// Findings may mislead where the model could not read this share of the texts, so that is said first.
+const MOST_UNREAD = 0.05;
+
+function unreadNotice() {
+  if (!hasEvidence) return null;
+  const { unreadable, empty } = data.coverage;
+  const given = data.given.at(ALL);
+  if (!data.reviews.at(ALL)) return element("p.panel.none", `No review could be read by the model: ${unreadableKinds()}.`);
+  const text = `${whole(unreadable)} of the ${whole(given)} reviews are set aside, as the model cannot read them: ${unreadableKinds()}.`;
+  return unreadable - empty > MOST_UNREAD * (given - empty) && element("p.notice", text, " The findings rest on the others.");
+}
+
 function whatWasRead() {
   const [given, read] = [data.given.at(ALL), data.reviews.at(ALL)];
   if (!hasEvidence)
@@ -7,10 +31,13 @@ function whatWasRead() {
       `All ${counted(given, "review")} are rated.`,
       "The model found nothing to quote, or was not given the texts, so this page has only ratings.",
     ];
-  const { repeated, unreadable, covered } = data.coverage;
+  const { repeated, unreadable, covered, read_in: languages } = data.coverage;
+  const main = languages.filter(([, count]) => count >= 0.01 * read);
+  const mix = main.length > 1 ? `, among them ${listed(main.map(inLanguage))}` : "";
   return [
-    `Of ${counted(given, "review")}, ${whole(read)} were read and counted.`,
-    `Left out: ${whole(repeated)} that repeat an earlier text, and ${whole(unreadable)} unreadable (empty, or in a language that the model lacks).`,
+    `Of ${counted(given, "review")}, ${whole(read)} were read and counted${mix}.`,
+    repeated ? `Left out as repeats of an earlier text: ${whole(repeated)}.` : "None repeats an earlier text.",
+    unreadable ? `Set aside as unreadable by the model: ${unreadableKinds()}.` : "None was unreadable.",
     read > 0 && `${percent(covered / read)} of those read have praise or a complaint under an aspect or theme; the rest are too general, or about something else.`,
     hasOverall && `The average rating is of the ${counted(data.rated, "review")} with one, read or not.`,
   ];
@@ -42,7 +69,7 @@ function wordsList() {
       words.length > 0 &&
       element("div", element("dt", element("bdi", aspectName(aspect))), element("dd", words.join(", "))),
   );
-  const summary = element("summary", "Typical words of each aspect");
+  const summary = element("summary", "Words that stand for each aspect");
   return rows.some(Boolean) && element("details.words", summary, element("dl", rows));
 }
 

@@ -4,9 +4,9 @@ const NEAR_CHARACTERS = 70;
 const PREVIEW_CHARACTERS = 160;
 
 function quotationOf(number) {
-  const [doubtful, review, row, entity, stars, date, before, quoted, after, cuts] =
+  const [doubtful, review, row, entity, stars, language, date, before, quoted, after, cuts] =
     data.quotations[number];
-  return { doubtful, review, row, entity, stars, date, before, quoted, after, cuts };
+  return { doubtful, review, row, entity, stars, language, date, before, quoted, after, cuts };
 }
 
 // The text next to a quotation, cut between words where there are any.
@@ -65,20 +65,21 @@ const marked = (isCutBefore, lead, quoted, rest, isCutAfter) => [
   rest,
   isCutAfter ? "\u00a0…" : "",
 ];
-const paragraph = (...children) => withAttributes({ dir: "auto" }, element("p", ...children));
+const paragraph = ({ language }, ...children) =>
+  withAttributes({ dir: "auto", lang: language || "en" }, element("p", ...children));
 
 function featuredQuotation(found, subject, side) {
   const { lead, rest, opens, closes } = sentenceAround(found);
   const [before, after] = [tail(lead, NEAR_CHARACTERS), head(rest, NEAR_CHARACTERS)];
   const isCutBefore = before !== lead || (!opens && found.cuts & 1);
   const isCutAfter = after !== rest || (!closes && found.cuts & 2);
-  const text = paragraph(marked(isCutBefore, before, found.quoted, after, isCutAfter));
+  const text = paragraph(found, marked(isCutBefore, before, found.quoted, after, isCutAfter));
   return element(`blockquote.${side}`, text, sourceOf(found, subject));
 }
 
 function reviewQuotation(found, subject, side) {
   const { before, quoted, after, cuts } = found;
-  const [text, footer] = [paragraph(), sourceOf(found, subject)];
+  const [text, footer] = [paragraph(found), sourceOf(found, subject)];
   const write = (lead, rest) =>
     text.replaceChildren(
       ...marked(cuts & 1 || lead !== before, lead, quoted, rest, cuts & 2 || rest !== after),

@@ -118,9 +118,8 @@ function prepareForPaper() {
 }
 
 drawMasthead();
-if (hasEvidence && !data.reviews.at(ALL))
-  byId("overview").append(element("p.panel.none", "No review could be read: all are empty, or in a language that the model lacks."));
-else filled(byId("overview"), {}, [findingsSection(ALL), aspectsSection(ALL), trendSection(ALL)]);
+const parts = data.reviews.at(ALL) ? [findingsSection, aspectsSection, trendSection] : [];
+filled(byId("overview"), {}, [unreadNotice(), parts.map((part) => part(ALL))]);
 if (!alone || !hasEvidence) drawTable();
 byId("end").append(aboutSection());
 drawContents();
