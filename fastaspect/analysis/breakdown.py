@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ints, divide, offsets_of
+from fastaspect._utils.arrays import Floats, Ints, Mask, divide, offsets_of
 from fastaspect.analysis.analysed import Analysed, Topic
 from fastaspect.analysis.groups import Groups
 from fastaspect.analysis.listings import themes_table
-from fastaspect.analysis.opinions import COMPLAINT, NO_ASPECT, PRAISE, SENTIMENTS
+from fastaspect.analysis.opinions import COMPLAINT, NO_ASPECT, PRAISE, SENTIMENTS, Opinions
 from fastaspect.analysis.quotations import SURE
 from fastaspect.analysis.summary import Tally
 from fastaspect.analysis.table import behind
@@ -19,6 +19,8 @@ from fastaspect.models.base.results import Ratings
 # A subject is an entity's number, or this for all reviews. It is the last row of a table.
 ALL = -1
 SIGNS = {name: sign for sign, name in SENTIMENTS.items()}
+# A clause can be about two aspects alike, whose weights then differ by less than this.
+_TIED_WEIGHTS = 0.02
 
 
 class Split(NamedTuple):
@@ -46,6 +48,7 @@ class Breakdown:
 
     `aspects` has each topic's aspect, and `costs` how much lower its reviews rate (NaN with no
     stars). `counts` is (subjects, topics), in reviews; `sure` counts only the clear statements.
+    `is_main` marks the opinions whose aspect is the likeliest of their clause.
     """
 
     analysed: Analysed
@@ -58,6 +61,7 @@ class Breakdown:
     counts: Ints
     sure: Ints
     opinions: list[Split]
+    is_main: Mask
 
     @classmethod
     def of(cls, analysed: Analysed, entities: Groups) -> "Breakdown":
@@ -85,10 +89,12 @@ class Breakdown:
             np.full(len(names), np.nan),
             columns["stars_lost"] / columns["share"],
         ]
-        mentions, is_sure = tally.counts[:, 2], analysed.quality >= SURE
+        is_main, is_sure = _is_main(analysed.opinions), analysed.quality >= SURE
+        mentions = tally.counts[:, 2]
         totals = Totals([*range(size)], tally.terms, mentions, np.maximum(tally.reviews, 1))
-        owners = entities.of_review[analysed.opinions.reviews]
-        clear = (analysed.reviews_of(each.opinions[is_sure[each.opinions]]) for each in topics)
+        of_kind = {"aspect": is_sure & is_main, "theme": is_sure}
+        clear = (analysed.reviews_of(each.opinions[of_kind[each.kind][each.opinions]]) for each in topics)
+        owners = (entities.of_review[analysed.opinions.reviews[each.opinions]] for each in topics)
         return cls(
             analysed,
             entities,
@@ -99,7 +105,8 @@ class Breakdown:
             count(np.flatnonzero(analysed.counted)),
             np.column_stack([count(each.reviews) for each in topics]),
             np.column_stack([count(reviews) for reviews in clear]),
-            [Split.of(each.opinions, owners[each.opinions], size) for each in topics],
+            [Split.of(each.opinions, own, size) for each, own in zip(topics, owners, strict=True)],
+            is_main,
         )
 
     @property
@@ -123,3 +130,17 @@ class Breakdown:
 
     def entity_numbers(self) -> dict[object, int]:
         return {name: entity for entity, key in enumerate(self.entities.keys) for name in key}
+
+
+def _is_main(opinions: Opinions) -> Mask:
+    """A clause on the legroom also counts, less surely, toward an aspect with the seed "room"."""
+    first, weights, is_main = opinions.first, opinions.weights, np.ones(len(opinions.first), np.bool_)
+    # A clause's rows are next to each other, and few clauses have many.
+    step, pairs = 1, np.flatnonzero(first[1:] == first[:-1])
+    while len(pairs):
+        gaps = weights[pairs + step] - weights[pairs]
+        is_main[pairs[gaps > _TIED_WEIGHTS]] = is_main[pairs[gaps < -_TIED_WEIGHTS] + step] = False
+        step += 1
+        pairs = pairs[pairs + step < len(first)]
+        pairs = pairs[first[pairs + step] == first[pairs]]
+    return is_main

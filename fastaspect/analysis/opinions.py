@@ -7,16 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, row_of_each
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, row_of_each, shard_rows
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.models.base.rater import Rater
 from fastaspect.models.general.rater import GeneralRater
-from fastaspect.models.general.reading import NEUTRAL_SCORE
+from fastaspect.models.general.reading import NEUTRAL_SCORE, Reading
+from fastaspect.text.flat import Tokens
 
 PRAISE, NEUTRAL, COMPLAINT = 1, 0, -1
 SENTIMENTS = {COMPLAINT: "complaint", NEUTRAL: "neutral", PRAISE: "praise"}
 NO_ASPECT = NO_THEME = -1
+# A reading takes several times the memory of its tokens, but each block looks all words up again.
+_BLOCK_TOKENS = 1 << 25
 
 
 class Opinions(NamedTuple):
@@ -78,14 +81,36 @@ def _entity_terms(model: Rater[Any], corpus: Corpus) -> Floats:
 
 def _read_generally(model: GeneralRater, corpus: Corpus) -> Read:
     fitted, overall = model._prepare(corpus)
-    reading = model._read(fitted.state, content_of(corpus))
+    tokens = content_of(corpus).tokens()
+    parts = []
+    for start, stop in shard_rows(tokens.offsets, _BLOCK_TOKENS) or [(0, 0)]:
+        reading = fitted.state.read(_rows_of(tokens, start, stop), model.n_jobs)
+        terms = model._entity_terms_of(fitted.state, reading, overall[start:stop])
+        found = _opinions_in(reading)
+        for column, shift in zip(found, (start, *[tokens.offsets[start]] * 2), strict=False):
+            column += shift
+        parts.append([*found, reading.readable, terms])
+        del reading, found
+    # Each column's parts are let go as soon as it is joined.
+    *columns, readable, terms = (np.concatenate([part.pop(0) for part in parts]) for _ in range(len(parts[0])))
+    return Read(Opinions._make(columns), readable, partial(np.asarray, terms))
+
+
+def _rows_of(tokens: Tokens, start: int, stop: int) -> Tokens:
+    """Unlike `take`, it copies no codes."""
+    offsets = tokens.offsets[start : stop + 1]
+    languages = None if tokens.languages is None else tokens.languages[start:stop]
+    return Tokens(tokens.words, tokens.codes[offsets[0] : offsets[-1]], offsets - offsets[0], None, languages)
+
+
+def _opinions_in(reading: Reading) -> Opinions:
     is_unmatched = np.abs(reading.scores) >= NEUTRAL_SCORE
     is_unmatched[reading.clauses] = False
     unmatched = np.flatnonzero(is_unmatched)
     clauses = np.r_[reading.clauses, unmatched]
     order = np.argsort(clauses, kind="stable")
     clauses, scores = clauses[order], np.r_[reading.aspect_scores, reading.scores[unmatched]][order]
-    opinions = _opinions(
+    return _opinions(
         reading.reviews[clauses],
         reading.tokens[clauses, 0],
         reading.tokens[clauses, 1],
@@ -94,8 +119,6 @@ def _read_generally(model: GeneralRater, corpus: Corpus) -> Read:
         np.sign(scores) * (np.abs(scores) >= NEUTRAL_SCORE),
         np.r_[reading.weights, np.ones(len(unmatched), np.float32)][order],
     )
-    terms = model._entity_terms_of(fitted.state, reading, overall)
-    return Read(opinions, reading.readable, partial(np.asarray, terms))
 
 
 def _opinions(*columns: NDArray[Any]) -> Opinions:

@@ -58,7 +58,7 @@ def gather(model: Rater[Any], corpus: Corpus, periods: Column | None = None) -> 
     data["all"] = profiles.of(ALL)
     data["profiles"] = [profiles.of(entity) for entity in _listed(entities)]
     budget = _DATA_BYTES - size_of(data)
-    data["quotations"] = embed(analysed, profiles.choices, entities.of_review, times, budget)
+    data["quotations"] = embed(breakdown, profiles.choices, times, budget)
     return data
 
 

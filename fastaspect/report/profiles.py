@@ -94,17 +94,19 @@ class Profiles:
                 events += events_in_trend(self._breakdown, subject, steps, topic)
         return leading_events(events, _MOST_EVENTS if subject == ALL or self._n_entities < 100 else _FINDINGS)
 
-    def _choice(self, subject: int, opinions: Ints, rank: float) -> Choice:
+    def _choice(self, subject: int, topic: int, opinions: Ints, rank: float) -> Choice:
+        is_aspect = topic < 2 * self._breakdown.n_aspects
         most = min(max(_ENTITY_QUOTATIONS // self._n_entities, 4), _QUOTATIONS)
         most = most // 2 if rank == _THEME else most
         is_all = subject == ALL
-        self.choices.append(Choice(opinions, _QUOTATIONS if is_all else most, rank - is_all, is_all))
+        most = _QUOTATIONS if is_all else most
+        self.choices.append(Choice(opinions, is_aspect, most, rank - is_all, is_all))
         return self.choices[-1]
 
     def _on_topic(self, subject: int, topic: int, rank: float) -> Choice:
         own = self._of_topics[subject]
         if topic not in own:
-            own[topic] = self._choice(subject, self._breakdown.opinions[topic].part(subject), rank)
+            own[topic] = self._choice(subject, topic, self._breakdown.opinions[topic].part(subject), rank)
         own[topic].rank = min(own[topic].rank, rank - (subject == ALL))
         return own[topic]
 
@@ -126,7 +128,7 @@ class Profiles:
     def _change(self, event: Event, subject: int) -> list[Any]:
         statement = self._wording.change(event, named=subject == ALL)
         count = len(event.shown_in)
-        choice = self._choice(subject, event.opinions, _FEATURED)
+        choice = self._choice(subject, event.topic, event.opinions, _FEATURED)
         return [*statement, event.subject, event.topic, [], count, choice.quotations]
 
     def _said(self, subject: int) -> list[list[Any]]:

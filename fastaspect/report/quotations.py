@@ -10,6 +10,7 @@ import numpy as np
 
 from fastaspect._utils.arrays import Ints, row_of_each, offsets_of
 from fastaspect.analysis.analysed import Analysed
+from fastaspect.analysis.breakdown import Breakdown
 from fastaspect.analysis.quotations import Quotation
 from fastaspect.analysis.trend import Times
 from fastaspect.report.payload import showable, size_of
@@ -40,6 +41,7 @@ class Choice:
     """
 
     opinions: Ints
+    on_aspect: bool
     most: int
     rank: float
     in_overview: bool
@@ -47,7 +49,7 @@ class Choice:
 
 
 def embed(
-    analysed: Analysed, choices: list[Choice], entities: Ints, times: Times | None, budget: int
+    breakdown: Breakdown, choices: list[Choice], times: Times | None, budget: int
 ) -> list[list[Any]]:
     """Fill the choices, and give the quotations that they refer to.
 
@@ -55,7 +57,8 @@ def embed(
     `language` is empty for English. `cuts` is 1 if text is left out at the start, plus 2 if it is
     at the end.
     """
-    found, doubtful = _quotations(analysed, choices, _allot(choices, budget))
+    analysed, entities = breakdown.analysed, breakdown.entities.of_review
+    found, doubtful = _quotations(breakdown, choices, _allot(choices, budget))
     room: dict[int, int] = {}
     for choice, own in zip(choices, found, strict=True):
         for each in own:
@@ -120,14 +123,17 @@ def _allot(choices: list[Choice], budget: int) -> Ints:
 
 
 def _quotations(
-    analysed: Analysed, choices: list[Choice], counts: Ints
+    breakdown: Breakdown, choices: list[Choice], counts: Ints
 ) -> tuple[list[list[Quotation]], set[int]]:
     """Sure ones for each choice. One that has none gets doubtful ones, which are also listed."""
     found: list[list[Quotation]] = [[] for _ in choices]
     doubtful: set[int] = set()
 
-    def candidates(choice: Choice, n: int) -> Ints:
+    analysed = breakdown.analysed
+
+    def candidates(choice: Choice, n: int, sure: bool) -> Ints:
         rows = choice.opinions
+        rows = rows[breakdown.is_main[rows]] if sure and choice.on_aspect else rows
         if choice.in_overview or len(rows) <= _CANDIDATES * n:
             return rows
         return np.sort(rows[np.argpartition(-analysed.quality[rows], _CANDIDATES * n)[: _CANDIDATES * n]])
@@ -135,7 +141,7 @@ def _quotations(
     for sure in (True, False):
         for n in np.unique(counts[counts > 0]).tolist():
             asked = [i for i in np.flatnonzero(counts == n).tolist() if not found[i]]
-            rows = [candidates(choices[i], n) for i in asked]
+            rows = [candidates(choices[i], n, sure) for i in asked]
             for i, own in zip(asked, analysed.quotations(rows, n, sure=sure), strict=True):
                 found[i] = _fullest_first(own, analysed)
                 doubtful.update(() if sure else (each.opinion for each in own))

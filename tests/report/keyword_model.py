@@ -101,6 +101,19 @@ def inns(**columns):
     return corpus_of(entities, **columns)
 
 
+def many_languages():
+    """Complaints about a room in four languages, and an empty review."""
+    said = {
+        "De kamer was erg vies en het personeel was helemaal niet vriendelijk op dag {}.": 12,
+        "La chambre était vraiment très sale. Nous y sommes restés {} nuits.": 5,
+        "房间非常脏。我们住了{}天。": 4,
+        "The room was really very dirty. We stayed for {} nights.": 3,
+        "": 1,
+    }
+    texts = [text.format(number) for text, count in said.items() for number in range(count)]
+    return fa.Corpus.from_texts(texts, language="auto")
+
+
 def days(first, span, count):
     """`count` dates, evenly over `span` days."""
     return np.datetime64(first) + np.arange(count) * span // count

@@ -11,7 +11,7 @@ import pytest
 import fastaspect as fa
 from fastaspect.models.baselines import Overall
 from tests.report.browsers import Chromium, Firefox
-from tests.report.keyword_model import corpus_of, days, inns, reviews, written
+from tests.report.keyword_model import corpus_of, days, inns, many_languages, reviews, written
 
 NAMES = "#ratings tbody th"
 RATINGS = "#measures :last-child"
@@ -258,3 +258,13 @@ def test_reviews_that_cannot_be_read(page, tmp_path):
     corpus = fa.Corpus.from_texts(["", " "], entities=["Ash", "Birch"])
     page.open(written(tmp_path, corpus, model=fa.GeneralRater(["room"])), fragment="#name=Ash")
     assert page.texts("#overview")[0].startswith("No review could be read")
+
+
+@pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
+def test_reviews_that_are_set_aside_are_counted_at_the_top(page, tmp_path):
+    page.open(written(tmp_path, many_languages(), model=fa.GeneralRater(["room"])))
+    assert re.match(r"13 of the 25 .*: 12 in Dutch and 1 with no text\.", page.texts(".notice")[0])
+    assert in_sight(page, ".notice")
+    assert "5 in French, 4 in Chinese and 3 in English" in page.texts("#about")[0]
+    page.press(".bar.complaint")
+    assert page.texts("#evidence :lang(zh) > mark")[0] == "房间非常脏。"

@@ -1,12 +1,14 @@
 """Where `fastaspect report` writes, and what it tells the page of its files."""
 
 import gzip
+import json
 import os
 from pathlib import Path
 
 import pytest
 
 from fastaspect.cli import main
+from fastaspect.io import spool
 from fastaspect.report import contents
 from tests.report.keyword_model import data_of
 
@@ -54,6 +56,16 @@ def test_quotations_have_their_rows_and_the_page_its_files_and_selection():
     data = data_of(Path("r.html"))
     assert (data["files"], data["selection"]) == ([["may.2024.csv", 0], ["june.csv", 1]], ["shop=B"])
     assert sorted(row[1:3] for row in data["quotations"]) == [[0, 4], [1, 2]]
+
+
+@pytest.mark.parametrize("model", [SEEDS, ["--model", "hotels"]])
+def test_texts_that_wait_on_disk_are_quoted_whole(monkeypatch, model):
+    texts = ["😀 Thé room was lovely,\nand so was the screen.", "", "Dirty room. Awful battery."]
+    Path("odd.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    monkeypatch.setattr(spool, "_IN_MEMORY", 1)
+    assert main(["report", "odd.jsonl", *model]) == 0
+    quoted = {row[1]: "".join(row[7:10]) for row in data_of(Path("odd-report.html"))["quotations"]}
+    assert quoted == {0: texts[0], 2: texts[2]}
 
 
 def test_the_demo_writes_its_report():

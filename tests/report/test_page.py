@@ -8,6 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastaspect as fa
+from fastaspect.analysis import opinions
+from fastaspect.analysis.breakdown import _is_main
+from fastaspect.corpus.access import content_of
+from fastaspect.models.general.state import GeneralState
 from fastaspect.analysis.trend import Times
 from fastaspect.models.baselines import Overall
 from fastaspect.report import contents, write_report
@@ -18,6 +22,7 @@ from tests.report.keyword_model import (
     data_of,
     days,
     inns,
+    many_languages,
     reviews,
     sentences,
     written,
@@ -68,16 +73,36 @@ def test_the_table_and_its_standings(tmp_path):
     assert worse in sentences(data["all"], "worse")
 
 
-def test_the_model_reads_the_corpus_once(tmp_path, monkeypatch):
-    read, sizes = fa.GeneralRater._read, []
+def test_the_model_reads_the_corpus_once_and_its_blocks_make_no_difference(tmp_path, monkeypatch):
+    corpus, model = fa.read_reviews(SAMPLE), fa.GeneralRater(["room", "staff"])
+    whole, blocks = data_of(written(tmp_path, corpus, model=model)), []
+    read, codes = GeneralState.read, content_of(corpus).tokens().codes
 
-    def counting(model, state, content):
-        sizes.append(len(content))
-        return read(model, state, content)
+    def counting(state, tokens, n_jobs):
+        blocks.extend([len(tokens.codes)] * np.shares_memory(tokens.codes, codes))
+        return read(state, tokens, n_jobs)
 
-    monkeypatch.setattr(fa.GeneralRater, "_read", counting)
-    written(tmp_path, fa.read_reviews(SAMPLE), model=fa.GeneralRater(["room", "staff"]))
-    assert sizes == [160]
+    monkeypatch.setattr(GeneralState, "read", counting)
+    monkeypatch.setattr(opinions, "_BLOCK_TOKENS", len(codes) // 3)
+    assert data_of(written(tmp_path, corpus, model=model)) == whole
+    assert (len(blocks) > 2, sum(blocks)) == (True, len(codes))
+
+
+def test_a_clause_is_featured_only_under_its_likeliest_aspect():
+    first, weights = np.array([0, 4, 4, 4, 9, 9, 12]), np.array([0.5, 0.6, 0.7, 0.99, 0.9, 0.91, 0.6])
+    found = opinions.Opinions(None, first, None, None, None, None, weights)
+    assert _is_main(found).tolist() == [True, False, False, True, True, True, True]
+
+
+@pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
+def test_each_review_is_read_in_its_language_or_set_aside(tmp_path):
+    data = data_of(written(tmp_path, many_languages(), model=fa.GeneralRater(["room"])))
+    coverage = data["coverage"]
+    assert (coverage["unreadable"], coverage["empty"], coverage["set_aside"]) == (13, 1, [["Dutch", 12]])
+    assert coverage["read_in"] == [["French", 5], ["Chinese", 4], ["English", 3]]
+    assert sentences(data["all"], "fix")[0] == "12 reviews (100%) complain about room."
+    quoted = {row[5]: row[8] for row in data["quotations"]}
+    assert (quoted.keys(), quoted["zh"]) == ({"", "fr", "zh"}, "房间非常脏。")
 
 
 @pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")

@@ -1,0 +1,110 @@
+"""The time from a CSV file to its report, beside the general model's reading, on one thread.
+
+With --million, also the time and peak memory for a million reviews, from a file of 1.1 GB.
+"""
+
+import argparse
+import csv
+import lzma
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+import warnings
+from contextlib import redirect_stderr
+from datetime import date, timedelta
+from io import StringIO
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+
+import fastaspect as fa
+from bench.common import data_dir, print_table
+from fastaspect import cli
+from fastaspect.corpus.access import content_of
+
+MILLION = 1_000_000
+_FIRST_DAY, _DAYS = date(2020, 1, 1), 1826
+
+
+def command(source: Path) -> list[str]:
+    return ["report", str(source), "--jobs", "1", "-o", str(source.with_suffix(".html"))]
+
+
+def report_seconds(source: Path, seeds: Path) -> float:
+    start = time.process_time()
+    with redirect_stderr(StringIO()) as messages:
+        failed = cli.main([*command(source), "--save-seeds", str(seeds)])
+    if failed:
+        sys.exit(messages.getvalue())
+    return time.process_time() - start
+
+
+def reading_seconds(texts: list[str], seeds: Path) -> float:
+    """Raw text to opinions, with the report's aspects and each review in its own language."""
+    start = time.process_time()
+    model, corpus = fa.GeneralRater(str(seeds)), fa.Corpus.from_texts(texts, language="auto")
+    model._read(model._fitted.state, content_of(corpus))
+    return time.process_time() - start
+
+
+def rows_of(source: Path) -> list[dict[str, Any]]:
+    with source.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def write_million(source: Path, path: Path) -> None:
+    """Copies of the reviews, with dates, for twice the hotels. No text is a repeat of another."""
+    rows = rows_of(source)
+    copies = (
+        row | {"hotel": f"{row['hotel']}-{copy % 2}", "text": f"{row['text']} Visit {copy}."}
+        for copy in count()
+        for row in rows
+    )
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, [*rows[0], "date"])
+        writer.writeheader()
+        for number, row in enumerate(islice(copies, MILLION)):
+            writer.writerow(row | {"date": _FIRST_DAY + timedelta(number * 7919 % _DAYS)})
+
+
+def in_a_process(source: Path) -> list[str]:
+    arguments = [sys.executable, "-m", "fastaspect", *command(source)]
+    _, status, usage = os.wait4(os.posix_spawn(sys.executable, arguments, os.environ), 0)
+    if status:
+        sys.exit("The report failed.")
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    size = source.with_suffix(".html").stat().st_size
+    return [f"{usage.ru_utime + usage.ru_stime:.0f}", f"{peak / 1e9:.2f}", f"{size / 1e6:.1f}"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=3, help="0 leaves out the first table")
+    parser.add_argument("--million", action="store_true")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore", fa.FastaspectWarning)
+    with tempfile.TemporaryDirectory() as folder:
+        source, seeds = Path(folder, "train.csv"), Path(folder, "seeds.toml")
+        with lzma.open(data_dir() / "tripadvisor/train.csv.xz") as packed, source.open("wb") as file:
+            shutil.copyfileobj(packed, file)
+        if arguments.repeats:
+            texts = [row["text"] for row in rows_of(source)]
+            runs = [
+                (report_seconds(source, seeds), reading_seconds(texts, seeds))
+                for _ in range(arguments.repeats)
+            ]
+            report, reading = map(statistics.median, zip(*runs, strict=True))
+            header = ["Raw text to opinions", "CSV file to report", "Ratio"]
+            row = [f"{reading:.1f}", f"{report:.1f}", f"{report / reading:.2f}×"]
+            print_table(f"{len(texts):,} reviews, CPU seconds", header, [row])
+        if arguments.million:
+            write_million(source, million := Path(folder, "million.csv"))
+            header = ["CPU seconds", "Peak memory, GB", "Page, MB"]
+            print_table("A million reviews, from file to report", header, [in_a_process(million)])
+
+
+if __name__ == "__main__":
+    main()
