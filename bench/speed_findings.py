@@ -52,7 +52,7 @@ def main() -> None:
     warnings.simplefilter("ignore", fa.FastaspectWarning)
     model, whole = fa.GeneralRater("hotels"), dated(hotels("train"))
     tenth, runs = whole[: len(whole) // 10], []
-    stages(model, whole[:100])
+    stages(model, whole[::1000])
     for _ in range(repeats):
         reading = {
             "Corpus.from_texts": seconds(partial(fa.Corpus.from_texts, whole.texts)),

@@ -12,9 +12,10 @@ from fastaspect.analysis import quotations
 from fastaspect.analysis.opinions import COMPLAINT, NO_THEME, Opinions, Read, read
 from fastaspect.analysis.quotations import Quotation
 from fastaspect.analysis.spans import spans_of
-from fastaspect.analysis.themes.discovery import find_themes, sample_rows
+from fastaspect.analysis.themes.discovery import find_themes
 from fastaspect.analysis.themes.lexicon import Lexicon
 from fastaspect.analysis.themes.matching import Themes
+from fastaspect.analysis.themes.sample import sample_rows
 from fastaspect.corpus.access import content_of, details_of
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.repeats import fingerprints, first_copies

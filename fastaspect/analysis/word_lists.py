@@ -1,4 +1,5 @@
-"""The lists of words that themes and quotations rely on, for the languages that have them."""
+"""The lists of words that themes and quotations rely on. They are English, and serve other
+languages through their words' meanings."""
 
 import tomllib
 from functools import cache
@@ -10,7 +11,7 @@ _Words = frozenset[str]
 
 
 class WordLists(NamedTuple):
-    """data/general/findings-en.toml says what each list is for. Other languages have empty ones."""
+    """data/general/findings-en.toml says what each list is for."""
 
     irregular: dict[str, str]
     synonyms: list[list[list[str]]]
@@ -20,6 +21,10 @@ class WordLists(NamedTuple):
     function: _Words = frozenset()
     verdicts: _Words = frozenset()
     judgements: _Words = frozenset()
+    extremes: _Words = frozenset()
+    copulas: _Words = frozenset()
+    particles: _Words = frozenset()
+    imperatives: _Words = frozenset()
     auxiliaries: _Words = frozenset()
     absences: _Words = frozenset()
     vague: _Words = frozenset()
@@ -30,6 +35,16 @@ class WordLists(NamedTuple):
     hedges: _Words = frozenset()
     contrasts: _Words = frozenset()
     links: _Words = frozenset()
+
+    @property
+    def heads(self) -> list[str]:
+        """The first wording of each line of synonyms."""
+        return [" ".join(line[0]) for line in self.synonyms]
+
+    @property
+    def synonym_words(self) -> list[str]:
+        """The words that count in the synonyms: the first and the last of each wording."""
+        return sorted({entry[end] for line in self.synonyms for entry in line for end in (0, -1)})
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats, Floats32, Ints, offsets_of
+from fastaspect._utils.arrays import Floats, Floats32, Ints, offsets_of, runs
 from fastaspect.analysis.word_lists import WordLists, word_lists
 from fastaspect.models.base.rater import Rater
 from fastaspect.models.general.rater import GeneralRater
@@ -30,7 +30,7 @@ _DERIVING = "ation", "ion", "ment", "age"
 
 
 class Lexicon(NamedTuple):
-    """`state` is the general model's, or None for a language that it does not read."""
+    """`state` is the general model's, or None for reviews in a language that it lacks."""
 
     lists: WordLists
     state: GeneralState | None
@@ -49,10 +49,6 @@ class Lexicon(NamedTuple):
         table = self.state.weights.table
         return Words.of(tokens, table).in_english(table)
 
-    @property
-    def has_tagger(self) -> bool:
-        return self.state is not None
-
     def meanings(self, words: list[str]) -> tuple[Floats32, Floats]:
         """Each word's unit vector, and its share of ordinary text. Both are 0 if not known."""
         if self.state is None:
@@ -63,8 +59,8 @@ class Lexicon(NamedTuple):
         return table.vectors(found[:, :2]), _ZIPF / ranks
 
     def classes(self, tokens: Tokens) -> NDArray[np.uint8]:
-        """Each token's part of speech. With no tagger, all are nouns."""
-        if not self.has_tagger:
+        """Each token's part of speech. In a language that we lack, all are nouns."""
+        if self.state is None:
             return np.full(len(tokens.codes), NOUN, np.uint8)
         tagger = bundled_tagger()
         return _CLASSES[tagger.tag(tokens.codes, *tagger.describe(Lines.of(tokens.words)))]
@@ -74,8 +70,7 @@ class Lexicon(NamedTuple):
         if self.state is None or not len(first):
             return np.zeros(len(first))
         offsets = offsets_of(after - first)
-        places = np.arange(offsets[-1]) + np.repeat(first - offsets[:-1], after - first)
-        used, ids = np.unique(tokens.codes[places] >> FLAG_BITS, return_inverse=True)
+        used, ids = np.unique(tokens.codes[runs(first, after)[0]] >> FLAG_BITS, return_inverse=True)
         codes = ids.astype(np.uint32) << FLAG_BITS
         codes[offsets[:-1]] |= CLAUSE_START | SENTENCE_START
         words = tuple(tokens.words[index] for index in used.tolist())
@@ -108,5 +103,6 @@ def _bases(word: str) -> list[str]:
             if ending in ("er", "est"):
                 return [base[:-1] + "y"] if base[-1] == "i" else []
             last = [base[:-1] + "y"] if base[-1] == "i" else [base[:-1]] * (base[-1] == base[-2])
-            return [guess for guess in (base, base + "e", base + "ate" * (ending == "ation"), *last) if len(guess) > 2]
+            guesses = base, base + "e", base + "ate" * (ending == "ation"), *last
+            return [guess for guess in guesses if len(guess) > 2]
     return []

@@ -4,95 +4,100 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fastaspect._utils.arrays import Mask
+from fastaspect._utils.arrays import Mask, runs
+from fastaspect.analysis.opinions import COMPLAINT
 from fastaspect.analysis.spans import spans_of
 from fastaspect.analysis.themes.lexicon import ADJECTIVE, NOUN
 from fastaspect.analysis.themes.terms import VERDICT, Kind
-from fastaspect.analysis.themes.wordings import Wordings
+from fastaspect.analysis.themes.wordings import LONGEST, Wordings
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS, Tokens
 
-_LONGEST = 5
+# The leading key names its theme, unless a more telling key has this share of its uses: if it is
+# one word with a tone ("slow"), and if it is one without ("music").
+_ONE_WORD, _BARE_WORD = 0.27, 0.11
+# A thing with a verdict ("poor sound"), or what fails ("can't log in"), is worth this share.
+_JUDGED, _FAILED = 0.17, 0.2
+# What fails has at least this share of the uses.
+_LEAST_FAILED = 0.08
+# What a key's share is worth if it has a filler or was never worded the same way twice, if only its
+# verb is telling, and if it is two nouns.
+_WEAK, _BY_VERB, _COMPOUND = 0.6, 0.7, 0.4
+# A noun says by itself what is wrong or right from this tone on.
+_NOUN_TONE = 0.8
 # A name takes in a neighbouring word that comes with it this often.
 _USUAL_NEIGHBOUR = 0.5
 
 
 def naming_key(wordings: Wordings, group: list[int], is_inside: Mask) -> int:
     """The key to name a theme by. The first of `group` leads it, and `is_inside` has its clauses."""
-    terms, leader = wordings.sample.terms, group[0]
-    core = np.array([wordings.a[leader], wordings.b[leader]])
-    core = core[core != VERDICT] % (len(terms) // 2)
-    has_core = [np.isin(side % (len(terms) // 2), core) for side in (wordings.a, wordings.b)]
+    sample, terms, leader = wordings.sample, wordings.sample.terms, group[0]
+    core = terms.plain(np.array([wordings.a[leader], wordings.b[leader]]))
+    core = core[core != VERDICT]
+    is_core = np.tile(np.bincount(core, minlength=len(terms) // 2) > 0, 2)
     is_member = np.bincount(group, minlength=len(wordings)) > 0
-    keys = np.flatnonzero((has_core[0] | has_core[1] | is_member) & wordings.is_worded)
-    counts = np.array([is_inside[wordings.hits_of(key).clauses].sum() for key in keys.tolist()])
+    keys = np.flatnonzero((is_core[wordings.a] | is_core[wordings.b] | is_member) & wordings.is_worded)
+    rows, owners = runs(wordings.offsets[keys], wordings.offsets[keys + 1])
+    counts = np.bincount(owners, is_inside[wordings.hits.clauses[rows]], len(keys))
     a, b, tone, is_leader = wordings.a[keys], wordings.b[keys], wordings.tone[keys], keys == leader
     shares = (counts - 1.0 * ~is_leader) / counts[is_leader]
-    is_single, is_clear, is_adjective = a == b, wordings.is_clear[keys], terms.classes == ADJECTIVE
+    is_single, is_verdict, recurs = a == b, a == VERDICT, wordings.repeats[keys] > 1
+    is_adjective, is_noun = terms.classes == ADJECTIVE, terms.classes == NOUN
     is_filler = (terms.kinds == Kind.VAGUE) & ~is_adjective
-    is_compound = (terms.classes[a] == NOUN) & (terms.classes[b] == NOUN) & (tone > -0.2)
-    is_specific = is_clear & (a != VERDICT) & (is_single | ~(is_adjective[a] & is_adjective[b]))
-    is_failure = is_single & (a == terms.negated[core[0]]) & (wordings.sign < 0)
-    tokens, absences = wordings.sample.tokens, wordings.sample.lexicon.lists.absences
-    is_failure &= [tokens.words[i] not in absences for i in tokens.codes[wordings.first[keys]] >> FLAG_BITS]
+    has_filler = is_filler[a] | is_filler[b]
+    is_clear = wordings.is_clear[keys] & ~(is_single & is_noun[a] & (tone < _NOUN_TONE))
+    is_specific = is_clear & ~is_verdict & (is_single | ~(is_adjective[a] & is_adjective[b]))
+    is_judged = is_clear & is_verdict & is_core[b] & ~is_adjective[b] & (counts > 1)
+    is_failure = is_single & (a == terms.negated[core[0]]) & (wordings.sign == COMPLAINT)
+    is_failure &= (counts > 1) & (shares > _LEAST_FAILED)
+    is_failure[is_failure] = ~sample.is_among(wordings.first[keys[is_failure]], sample.lexicon.lists.absences)
     is_telling = (terms.kinds == Kind.ACTION) & (wordings.odds > 2)
-    is_plain = not is_specific[is_leader].all()
-    scores = np.select(
-        [
-            is_leader & is_specific,
-            (a == VERDICT) & is_clear & ~is_adjective[b] & has_core[1][keys] & (counts > 1),
-            is_leader,
-            is_failure & (counts > 1) & (shares > 0.05),
-            is_specific & is_single & is_member[keys],
-            is_specific & ~is_single,
-            ~is_single & (is_telling[a] | is_telling[b]) & (a != VERDICT) & ~is_filler[a] & ~is_filler[b],
-            is_compound & ~is_single,
-        ],
-        [
-            np.where(is_single, 0.27, 1),
-            (0.17 + 0.02 * shares) * np.where(wordings.repeats[keys] > 1, 1, np.where((wordings.after - wordings.first)[keys] > 3, 0.3, 0.8)),
-            0.11,
-            np.maximum(shares * (0.8 if is_plain else 0.27), 0.2),
-            shares * (0.8 if is_plain else 0.27),
-            shares * np.where(is_filler[a] | is_filler[b], 0.6, 1) * np.where(wordings.repeats[keys] > 1, 1, 0.6),
-            shares * 0.7,
-            shares * 0.4,
-        ],
-    )
+    one_word = shares * (_ONE_WORD if is_specific[is_leader].all() else 1 - _FAILED)
+    is_long = (wordings.after - wordings.first)[keys] > 3
+    cases = [
+        (is_leader & is_specific, np.where(is_single, _ONE_WORD, 1)),
+        (is_judged, _JUDGED * np.where(recurs, 1, np.where(is_long, _COMPOUND, _BY_VERB))),
+        (is_leader, _BARE_WORD),
+        (is_failure, np.maximum(one_word, _FAILED)),
+        (is_single, one_word * (is_specific & is_member[keys])),
+        (is_specific, shares * np.where(has_filler, _WEAK, 1) * np.where(recurs, 1, _WEAK)),
+        ((is_telling[a] | is_telling[b]) & ~is_verdict & ~has_filler, shares * _BY_VERB),
+        (is_noun[a] & is_noun[b] & (tone > -0.2), shares * _COMPOUND),
+    ]
+    scores = np.select([case for case, _ in cases], [score for _, score in cases])
+    # Of a file in several languages, the commonest names what it can.
+    scores *= np.sqrt(sample.shares_of_languages[sample.languages[wordings.first[keys]]])
     return int(keys[scores.argmax()])
 
 
 def extended(wordings: Wordings, key: int) -> tuple[int, int]:
     """A key's wording with the words that mostly go with it: "great customer service"."""
     sample, hits = wordings.sample, wordings.hits_of(key)
-    codes, first, length = sample.tokens.codes, wordings.first[key], 0
-    starts = np.union1d(hits.starts, first)
-    starts = starts[starts + wordings.after[key] - first <= len(codes)]
-    while length < wordings.after[key] - first:
-        starts = starts[codes[starts + length] >> FLAG_BITS == codes[first + length] >> FLAG_BITS]
-        length += 1
-    total = len(starts)
-    for side, step in (1, 1), (-1, 1), (1, 2), (-1, 1):
-        if length + step > _LONGEST:
-            continue
-        low = starts - step * (side < 0)
-        low = low[(low >= 0) & (low + length + step <= len(codes))]
-        added = (low + length * (side > 0))[:, None] + np.arange(step)
+    codes, first = sample.tokens.codes, wordings.first[key]
+    starts, length = np.union1d(hits.starts, first), int(wordings.after[key] - first)
+    starts = starts[starts + length <= len(codes)]
+    for step in range(length):
+        starts = starts[codes[starts + step] >> FLAG_BITS == codes[first + step] >> FLAG_BITS]
+    least = max(_USUAL_NEIGHBOUR * len(starts), 2)
+    for is_before, step in (False, 1), (True, 1), (False, 2), (True, 1), (True, 2):
+        low = starts - step * is_before
+        low = low[(low >= 0) & (low + length + step <= len(codes)) & (length + step <= LONGEST)]
+        added = (low + length * (not is_before))[:, None] + np.arange(step)
         is_whole = sample.breaks[low + length + step] == sample.breaks[low]
-        is_whole &= ~np.any(codes[added + (side < 0)] & CLAUSE_START, axis=1)
-        ids = (codes[added] >> FLAG_BITS).astype(np.int64)
-        outer = sample.of_words[ids[:, -1]]
+        is_whole &= ~np.any(codes[added + is_before] & CLAUSE_START, axis=1)
+        outer = sample.of_token[added[:, 0 if is_before else -1]]
         is_whole &= (sample.terms.kinds[outer] >= Kind.VAGUE) & (outer > VERDICT)
-        low, words = low[is_whole], (ids[:, 0] << 32 | ids[:, -1])[is_whole]
-        found, counts = np.unique(words, return_counts=True)
-        if counts.max(initial=0) > max(_USUAL_NEIGHBOUR * total, 2):
-            starts, length = low[words == found[counts.argmax()]], length + step
+        ids = (codes[added[is_whole]] >> FLAG_BITS).astype(np.int64)
+        found, counts = np.unique(words := ids[:, 0] << 32 | ids[:, -1], return_counts=True)
+        if counts.max(initial=0) > least:
+            starts, length = low[is_whole][words == found[counts.argmax()]], length + step
     return int(starts[0]), int(starts[0]) + length
 
 
-def spelled(texts: Sequence[str], tokens: Tokens, runs: list[tuple[int, int]]) -> list[str]:
+def spelled(texts: Sequence[str], tokens: Tokens, names: list[tuple[int, int]]) -> list[str]:
     """Runs of tokens as their reviews spell them, in lower case."""
-    first, after = np.array(runs, np.int64).reshape(-1, 2).T
+    first, after = np.array(names, np.int64).reshape(-1, 2).T
     reviews, order = np.searchsorted(tokens.offsets, first, "right") - 1, np.argsort(first)
     spans = spans_of(texts, tokens, first[order], after[order])[np.argsort(order)]
     places = zip(reviews.tolist(), spans.tolist(), strict=True)
-    return [" ".join(texts[review][start:end].lower().split()) for review, (start, end) in places]
+    found = (" ".join(texts[review][start:end].lower().split()) for review, (start, end) in places)
+    return [name.replace("’", "'") for name in found]

@@ -1,0 +1,112 @@
+"""The reviews that themes are looked for in, with what is known of each token."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect._utils.arrays import Floats, Ids, Ints, Mask, offsets_of
+from fastaspect.analysis.themes.lexicon import NOUN, OTHER, Lexicon
+from fastaspect.analysis.themes.stems import find_stems, is_among
+from fastaspect.analysis.themes.synonyms import terms_of
+from fastaspect.analysis.themes.terms import VERDICT, Kind, Terms
+from fastaspect.text.flat import ALL_CAPITALS, CAPITALISED, CLAUSE_START, FLAG_BITS, Tokens
+
+_SAMPLE_TOKENS = 1_000_000
+# Their nouns have capitals, so those do not show a name.
+_CAPITALISING = ["de"]
+
+
+def sample_rows(lengths: Ints, repeated: Mask) -> Ints:
+    """Evenly spaced reviews, with few enough tokens to look for themes in."""
+    rows = np.flatnonzero(~repeated)
+    count = min(len(rows), int(len(rows) * _SAMPLE_TOKENS / max(lengths[rows].sum(), 1)) + 1)
+    return rows[np.arange(count) * len(rows) // max(count, 1)]
+
+
+class Sample(NamedTuple):
+    """`tokens` are the `native` ones in English. `uses` counts each term.
+
+    The arrays from `of_token` on have a row for each token, and one more. `languages` numbers them
+    with English as 0. `breaks` counts the tokens before it that a name cannot hold, and
+    `is_joined` says that a wording cannot part it from the one before.
+    """
+
+    native: Tokens
+    tokens: Tokens
+    lexicon: Lexicon
+    terms: Terms
+    of_words: Ids
+    uses: Ints
+    shares_of_languages: Floats
+    of_token: Ids
+    classes: NDArray[np.uint8]
+    languages: NDArray[np.uint8]
+    breaks: Ints
+    is_joined: Mask
+
+    @classmethod
+    def of(cls, native: Tokens, lexicon: Lexicon, entities: Iterable[str]) -> "Sample":
+        native = _renumbered(native)
+        tokens, lists, lengths = lexicon.in_english(native), lexicon.lists, np.diff(native.offsets)
+        classes, ids = lexicon.classes(tokens), tokens.codes >> FLAG_BITS
+        capitals = tokens.codes & (CLAUSE_START | CAPITALISED | ALL_CAPITALS) == CAPITALISED
+        capitals &= np.repeat(~np.isin(native.codes_of_languages(), _CAPITALISING), lengths)
+        stems = find_stems(tokens, classes, capitals, lexicon, _words_of(entities, lexicon))
+        terms = terms_of(stems, tokens, capitals, lexicon)
+        of_words = terms.of_words(tokens.words)
+        everywhere = terms.find(tokens, of_words, tokens.offsets[:-1], tokens.offsets[1:])
+        languages = np.zeros(len(lengths), np.uint8)
+        for number, (_, rows) in enumerate(native.foreign_rows(), 1):
+            languages[rows] = number
+
+        is_break = np.array([not word[:1].isalpha() for word in tokens.words], np.bool_)
+        is_break |= is_among(tokens, lists.links) | (terms.kinds[of_words] == Kind.SUBJECT)
+        is_break |= (of_words == VERDICT) & ~is_among(tokens, lists.judgements | lists.extremes)
+        is_noun = (classes == NOUN) & ((of_words > VERDICT) & ~is_break)[ids]
+        is_joined = is_noun[:-1] & is_noun[1:] & (lexicon.state is not None)
+        is_auxiliary = is_among(tokens, lists.auxiliaries)[ids[:-1]]
+        is_joined |= is_auxiliary & is_among(tokens, lists.negations)[ids[1:]]
+        is_joined &= tokens.codes[1:] & CLAUSE_START == 0
+        return cls(
+            native,
+            tokens,
+            lexicon,
+            terms,
+            of_words,
+            np.bincount(everywhere.terms, minlength=len(terms)),
+            np.bincount(languages, lengths, 1) / max(len(ids), 1),
+            np.append(of_words[ids], np.int32(0)),
+            np.append(classes, np.uint8(OTHER)),
+            np.append(np.repeat(languages, lengths), np.uint8(0)),
+            offsets_of(is_break[ids]),
+            np.r_[False, is_joined, False][: len(ids) + 1],
+        )
+
+    def is_among(self, places: Ints, listed: frozenset[str]) -> Mask:
+        """Whether the tokens at some places are listed."""
+        ids = self.tokens.codes.take(places, mode="clip") >> FLAG_BITS
+        return np.asarray(is_among(self.tokens, listed)[ids])
+
+
+def _renumbered(tokens: Tokens) -> Tokens:
+    """Words in order of first use, so that ties fall the same way however a corpus was joined."""
+    ids = tokens.codes >> FLAG_BITS
+    firsts = np.full(len(tokens.words), len(ids))
+    np.minimum.at(firsts, ids, np.arange(len(ids)))
+    used = ids[np.sort(firsts[firsts < len(ids)])]
+    new_ids = np.zeros(len(tokens.words), np.uint32)
+    new_ids[used] = np.arange(len(used))
+    codes = new_ids[ids] << FLAG_BITS | tokens.codes & (1 << FLAG_BITS) - 1
+    return replace(tokens, words=tuple(map(tokens.words.__getitem__, used.tolist())), codes=codes)
+
+
+def _words_of(entities: Iterable[str], lexicon: Lexicon) -> frozenset[str]:
+    """The words of the entities' names, and their initials."""
+    found: set[str] = set()
+    for words in (name.casefold().split() for name in entities):
+        chief = [word for word in words if word not in lexicon.lists.function]
+        found.update(words, ("".join(word[0] for word in each) for each in (words, chief)))
+    return frozenset(found)
