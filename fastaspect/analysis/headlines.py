@@ -65,6 +65,8 @@ class Headlines:
         order = np.argsort(-net, kind="stable")
         is_liked = np.ones(len(net), np.bool_)
         is_liked[count : 2 * count] = self._is_liked[subject]
+        # A narrow lead in praise is no finding, but leaves room for the aspect's themes.
+        fit &= is_liked | (net <= 0)
         return self._leading(order[is_liked[order]], fit, n)
 
     def _leading(self, order: Ints, fit: Mask, n: int) -> list[int]:

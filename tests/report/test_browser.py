@@ -189,6 +189,14 @@ def test_headings_stay_whole_on_a4(page, hotels):
     assert re.search(" +".join(aspect.capitalize() for aspect in ASPECTS), printed(page))
 
 
+def test_column_headings_repeat_on_each_sheet(page, hotels):
+    page.open(hotels)
+    page.press("#all")
+    sheets = [sheet for sheet in printed(page).split("\f") if re.search(r"Hotel \d+ +40 ", sheet)]
+    assert len(sheets) > 1
+    assert all(re.search("Room +Food +Cleanliness", sheet) for sheet in sheets)
+
+
 def test_column_headings_stay_in_sight(page, hotels):
     page.open(hotels)
     page.press("#all")
