@@ -1,13 +1,13 @@
 """A corpus with its opinions and themes: what every table of findings is computed from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, offsets_of
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, offsets_of, runs, shard_rows
 from fastaspect.analysis import quotations
 from fastaspect.analysis.opinions import COMPLAINT, NO_THEME, Opinions, Read, read
 from fastaspect.analysis.quotations import Quotation
@@ -21,6 +21,19 @@ from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.repeats import fingerprints, first_copies
 from fastaspect.models.base.rater import Rater
 from fastaspect.text.flat import Tokens
+
+
+_PART_TOKENS = 1 << 23
+_SIDES: tuple[Literal["left", "right"], ...] = "left", "right"
+
+
+class _Part(NamedTuple):
+    """Some reviews as a corpus of their own. `rows` are those of its opinions in the whole."""
+
+    reviews: Ints
+    rows: Ints
+    tokens: Tokens
+    opinions: Opinions
 
 
 class Topic(NamedTuple):
@@ -57,15 +70,6 @@ class Analysed:
         return content_of(self.corpus).tokens()
 
     @cached_property
-    def lexicon(self) -> Lexicon:
-        return Lexicon.of(self.model, self.tokens)
-
-    @cached_property
-    def english(self) -> Tokens:
-        """The tokens, with the words of other languages spelled as their English meanings."""
-        return self.lexicon.in_english(self.tokens)
-
-    @cached_property
     def counted(self) -> Mask:
         """The reviews that findings rest on."""
         return self.read.readable & ~self.repeated
@@ -88,23 +92,37 @@ class Analysed:
         lengths = np.diff(self.tokens.offsets)
         return self.known_themes or self.themes_in(sample_rows(lengths, self.repeated))
 
-    def themes_in(self, rows: Ints) -> Themes:
-        tokens, rows = self.tokens, rows[self.read.readable[rows]]
-        sample, places = tokens.take(rows), np.full(len(self.corpus), -1)
-        places[rows] = np.arange(len(rows))
-        own = self.opinions.take(places[self.opinions.reviews] >= 0)
-        shift = sample.offsets[places[own.reviews]] - tokens.offsets[own.reviews]
-        own = own._replace(first=own.first + shift, after=own.after + shift)
-        entities = self.corpus.entities
-        names = {str(entities[row]) for row in rows.tolist()} if entities else set()
-        texts = [self.texts[row] for row in rows.tolist()]
-        return find_themes(texts, sample, own, Lexicon.of(self.model, sample), names)
+    def themes_in(self, reviews: Ints) -> Themes:
+        part, entities = self._part(reviews[self.read.readable[reviews]]), self.corpus.entities
+        names = {str(entities[row]) for row in part.reviews.tolist()} if entities else set()
+        texts = [self.texts[row] for row in part.reviews.tolist()]
+        lexicon = Lexicon.of(self.model, part.tokens)
+        return find_themes(texts, part.tokens, part.opinions, lexicon, names)
+
+    def _part(self, reviews: Ints) -> _Part:
+        bounds = (np.searchsorted(self.opinions.reviews, reviews, side) for side in _SIDES)
+        (rows, places), tokens = runs(*bounds), self.tokens.take(reviews)
+        own, shift = self.opinions.take(rows), (tokens.offsets[:-1] - self.tokens.offsets[reviews])[places]
+        own = own._replace(reviews=places, first=own.first + shift, after=own.after + shift)
+        return _Part(reviews, rows, tokens, own)
+
+    def _foreign_parts(self) -> Iterator[_Part]:
+        """The readable reviews in other languages, with their words spelled in English."""
+        reviews = np.flatnonzero((self.tokens.codes_of_languages() != "en") & self.read.readable)
+        if len(reviews):
+            lexicon = Lexicon.of(self.model, self.tokens)
+            offsets = offsets_of(np.diff(self.tokens.offsets)[reviews])
+            for first, after in shard_rows(offsets, _PART_TOKENS):
+                part = self._part(reviews[first:after])
+                yield part._replace(tokens=lexicon.in_english(part.tokens))
 
     @cached_property
     def theme_of(self) -> Ids:
         """Each opinion's index in `themes.themes`. A repeated text counts toward no theme."""
-        found = self.themes.of_opinions(self.english, self.opinions)
-        found[self.repeated[self.opinions.reviews]] = NO_THEME
+        found = self.themes.of_opinions(self.tokens, self.opinions)
+        for part in self._foreign_parts():
+            found[part.rows] = self.themes.of_opinions(part.tokens, part.opinions)
+        found[~self.counted[self.opinions.reviews]] = NO_THEME
         return found
 
     def on_aspect(self, aspect: int, sign: int) -> Ints:
@@ -153,9 +171,12 @@ class Analysed:
     @cached_property
     def quality(self) -> Floats32:
         """How well each opinion would serve as a quotation, from 0 to 1."""
-        corpus = self.corpus
-        stars = corpus.scale.to_stars(corpus.overall)
-        return quotations.quality_of(self.english, self.opinions, self.theme_of, stars)
+        stars = self.corpus.scale.to_stars(self.corpus.overall)
+        found = quotations.quality_of(self.tokens, self.opinions, stars)
+        for part in self._foreign_parts():
+            found[part.rows] = quotations.quality_of(part.tokens, part.opinions, stars[part.reviews])
+        found[self.theme_of == NO_THEME] *= quotations.UNTHEMED
+        return found
 
     def quotations(
         self, choices: Sequence[Ints], n: int = 1, *, sure: bool = False
@@ -175,16 +196,17 @@ class Analysed:
 
     def _choose(self, rows: Ints, n: int, sure: bool) -> list[int]:
         rows = rows[self.quality[rows] >= quotations.SURE] if sure else rows
-        if not len(rows):
-            return []
-        # An opinion is typical if many of the others share its theme.
-        themes = self.theme_of[rows]
-        sizes = np.bincount(themes + 1) * 1.0
-        is_one_theme = sizes[1:].max(initial=0) == len(rows)
+        if len(rows) < 2:
+            return list(rows.tolist()[:n])
+        quality, themes, name = self.quality[rows], self.theme_of[rows] + 1, ""
+        sizes = np.bincount(themes)
         sizes[0] = 0
-        quality = self.quality[rows] * (1 + 0.3 * np.sqrt(sizes / max(sizes.max(), 1)))[themes + 1]
-        phrase = self.themes.themes[themes[0]].name.split() if is_one_theme else []
-        return quotations.choose(self.tokens, self.opinions, rows, quality, n, phrase)
+        if (most := sizes.max()) == len(rows):
+            name = self.themes.themes[themes[0] - 1].name
+        elif most:
+            # An opinion is typical if many of the others share its theme.
+            quality *= (1 + quotations.TYPICAL * np.sqrt(sizes / most))[themes]
+        return quotations.choose(self.tokens, self.opinions, rows, quality, n, name)
 
     def best_quotations(self, choices: Sequence[Ints]) -> list[str | None]:
         return [found[0].text if found else None for found in self.quotations(choices)]

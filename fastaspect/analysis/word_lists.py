@@ -24,6 +24,7 @@ class WordLists(NamedTuple):
     extremes: _Words = frozenset()
     copulas: _Words = frozenset()
     particles: _Words = frozenset()
+    closers: _Words = frozenset()
     imperatives: _Words = frozenset()
     auxiliaries: _Words = frozenset()
     absences: _Words = frozenset()

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from fastaspect._utils.arrays import Ints
+from fastaspect._utils.arrays import Ints, Mask
 from fastaspect.analysis.opinions import COMPLAINT, NO_ASPECT, NO_THEME, PRAISE, Opinions
 from fastaspect.analysis.themes import likeness
 from fastaspect.analysis.themes.candidates import worth_of
-from fastaspect.analysis.themes.lexicon import Lexicon
+from fastaspect.analysis.themes.lexicon import ADJECTIVE, Lexicon
 from fastaspect.analysis.themes.matching import Theme, Themes
 from fastaspect.analysis.themes.names import extended, naming_key, spelled
 from fastaspect.analysis.themes.sample import Sample
@@ -27,6 +27,8 @@ _OVERLAP = 0.45
 _NEW = 0.35
 # "Bad seat" is no theme beside an "uncomfortable seat" that has this share of its reviews.
 _SPECIFIC = 0.5
+# A name with no tone needs these odds of standing in a clause of its sign.
+_BARE_ODDS = 1.5
 
 
 def find_themes(
@@ -43,12 +45,14 @@ def find_themes(
         _, rows, clause_of = np.unique(own.first, return_index=True, return_inverse=True)
         wordings = Wordings(sample, own.take(rows), sign)
         groups, theme_of = _groups(wordings)
-        keys = [naming_key(wordings, list(group), theme_of == i) for i, group in enumerate(groups)]
-        names = [extended(wordings, key) for key in keys]
-        same = likeness.same_names(wordings, np.array(keys, np.int64), names)
+        named = [naming_key(wordings, list(group), theme_of == i) for i, group in enumerate(groups)]
+        keys = np.array(named, np.int64)
+        kept = np.flatnonzero(~_is_too_general(wordings, groups, keys, theme_of))
+        names = [extended(wordings, key) for key in keys[kept].tolist()]
+        same = likeness.same_names(wordings, keys[kept], names)
         for i, name in enumerate(spelled(texts, tokens, names)):
             if same[i] == i and name not in themes:
-                parts = np.flatnonzero(same == i)
+                parts = kept[same == i]
                 ranks = {key: rank for part in parts for key, rank in groups[part].items()}
                 votes = np.bincount(own.aspects[np.isin(theme_of[clause_of], parts)] - NO_ASPECT)
                 members = wordings.keys[list(ranks)], np.array(list(ranks.values()))
@@ -66,9 +70,8 @@ def _groups(wordings: Wordings) -> tuple[list[dict[int, int]], Ints]:
     scores = worth * wordings.reviews
     keys = np.argsort(-scores, kind="stable")[: min(np.count_nonzero(scores), _MOST_CANDIDATES)]
     alike, shares_a_term = likeness.by_meaning(wordings, keys)
-    alike = np.maximum(alike, likeness.by_context(wordings, keys))
-    is_verdict = wordings.a[keys] == VERDICT
-    is_pair = (wordings.a[keys] != wordings.b[keys]) & ~is_verdict
+    by_context = likeness.by_context(wordings, keys)
+    is_verdict, has_quality = wordings.a[keys] == VERDICT, _has_quality(wordings, keys)
     least = max(2 + (wordings.n_reviews >= _FEW_REVIEWS), _LEAST_SHARE * wordings.n_reviews)
     theme_of, leaders = np.full(len(review_of), NO_THEME), np.zeros(0, np.int64)
     groups: list[dict[int, int]] = []
@@ -86,12 +89,11 @@ def _groups(wordings: Wordings) -> tuple[list[dict[int, int]], Ints]:
             continue
         shares = shares_a_term[place, leaders]
         overlap = np.bincount(owners + 1, minlength=len(leaders) + 1)[1:] / len(clauses)
-        fit = np.maximum(alike[place, leaders], overlap * shares / _OVERLAP)
-        if is_verdict[place]:
-            # A mere verdict must not swell the count of what others say in particular.
-            if np.any(shares & is_pair[leaders] & (wordings.reviews[keys[leaders]] > _SPECIFIC * count)):
-                continue
-            fit[is_pair[leaders]] = 0
+        # Words that are nearly alike say the same if they often share a clause: "wifi", "connect".
+        fit = np.maximum(alike[place, leaders] + overlap, overlap * shares / _OVERLAP)
+        fit = np.maximum(fit, by_context[place, leaders])
+        # "Great room" must not swell the count of "large room", nor the reverse.
+        fit[is_verdict[place] & has_quality[leaders] | has_quality[place] & is_verdict[leaders]] = 0
         if fit.max(initial=0) >= 1:
             theme = int(fit.argmax())
         elif count >= max(least, _NEW * wordings.reviews[key]) and len(groups) < _MOST_THEMES:
@@ -101,3 +103,25 @@ def _groups(wordings: Wordings) -> tuple[list[dict[int, int]], Ints]:
             continue
         groups[theme][key], theme_of[free], rank = rank, theme, rank + 1
     return groups, theme_of
+
+
+def _has_quality(wordings: Wordings, keys: Ints) -> Mask:
+    sides = np.array([wordings.a[keys], wordings.b[keys]])
+    is_quality = (wordings.sample.terms.classes[sides] == ADJECTIVE) & (sides != VERDICT)
+    return np.asarray(is_quality.any(axis=0))
+
+
+def _is_too_general(
+    wordings: Wordings, groups: list[dict[int, int]], keys: Ints, theme_of: Ints
+) -> Mask:
+    """A mere verdict on a thing of which a large theme says more, or a mere topic: "music".
+
+    `keys` are those that name the themes.
+    """
+    leaders = np.array([next(iter(group)) for group in groups], np.int64)
+    sizes, a, b = np.bincount(theme_of + 1)[1:], wordings.a[keys], wordings.b[keys]
+    says_more = (b[:, None] == a) | (b[:, None] == b)
+    says_more &= _has_quality(wordings, keys) & (sizes > _SPECIFIC * sizes[:, None])
+    is_verdict = (wordings.a[leaders] == VERDICT) & (a == VERDICT)
+    is_bare = (a == b) & ~wordings.is_clear[keys] & (wordings.sample.lexicon.state is not None)
+    return np.asarray(is_verdict & says_more.any(axis=1) | is_bare & (wordings.odds[a] < _BARE_ODDS))

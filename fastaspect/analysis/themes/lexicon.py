@@ -17,15 +17,15 @@ from fastaspect.text.word_index import Lines
 from fastaspect.text.words import Words
 
 NOUN, VERB, ADJECTIVE, ADVERB, OTHER = range(5)
-_CLASSES = np.full(256, OTHER, np.uint8)
-_CLASSES[Tag.NOUN] = NOUN
-_CLASSES[[Tag.VERB, Tag.PARTICIPLE, Tag.GERUND]] = VERB
-_CLASSES[[Tag.ADJECTIVE, Tag.ADVERB]] = ADJECTIVE, ADVERB
+CLASS_OF_TAG = np.full(256, OTHER, np.uint8)
+CLASS_OF_TAG[Tag.NOUN] = NOUN
+CLASS_OF_TAG[[Tag.VERB, Tag.PARTICIPLE, Tag.GERUND]] = VERB
+CLASS_OF_TAG[[Tag.ADJECTIVE, Tag.ADVERB]] = ADJECTIVE, ADVERB
 # By Zipf's law, the word of rank r makes up about this much of all text, over r.
 _ZIPF, _UNLISTED_RANK = 0.09, 100_000
 UNLISTED_SHARE = _ZIPF / _UNLISTED_RANK
 # A word loses its ending if its vector is at least this close to that of what is left.
-_SAME_STEM, _SAME_ROOT = 0.4, 0.6
+_SAME_STEM, _SAME_ROOT = 0.4, 0.5
 _DERIVING = "ation", "ion", "ment", "age"
 
 
@@ -58,12 +58,12 @@ class Lexicon(NamedTuple):
         ranks = np.where(found[:, 2] > 0, found[:, 0], _UNLISTED_RANK)
         return table.vectors(found[:, :2]), _ZIPF / ranks
 
-    def classes(self, tokens: Tokens) -> NDArray[np.uint8]:
+    def tags(self, tokens: Tokens) -> NDArray[np.uint8]:
         """Each token's part of speech. In a language that we lack, all are nouns."""
         if self.state is None:
-            return np.full(len(tokens.codes), NOUN, np.uint8)
+            return np.full(len(tokens.codes), Tag.NOUN, np.uint8)
         tagger = bundled_tagger()
-        return _CLASSES[tagger.tag(tokens.codes, *tagger.describe(Lines.of(tokens.words)))]
+        return tagger.tag(tokens.codes, *tagger.describe(Lines.of(tokens.words)))
 
     def tones(self, tokens: Tokens, first: Ints, after: Ints) -> Floats:
         """How each run of tokens reads alone, from -1 for a complaint to 1 for praise."""

@@ -10,9 +10,10 @@ from fastaspect.analysis.themes.wordings import Wordings
 from fastaspect.text.flat import FLAG_BITS
 from fastaspect.text.word_table import unit
 
-# The least cosines: of two terms, of both terms of two pairs, of the other terms of two pairs that
-# share a thing or an action, and of the words that two keys come with.
-_SAME_TERM, _SAME_PAIR, _SAME_OBJECT, _SAME_CONTEXT = 0.76, 0.62, 0.35, 0.58
+# The least cosines: of two terms, of both terms of two pairs, and of the words that keys come with.
+_SAME_TERM, _SAME_PAIR, _SAME_CONTEXT = 0.76, 0.62, 0.58
+# The least cosine of the other terms of two pairs that share a narrow thing or action, or any term.
+_SAME_OBJECT, _SAME_QUALITY = 0.35, 0.5
 # A cosine counts for less with a vague term, and between parts of speech.
 _VAGUE, _OTHER_CLASS = 0.85, 0.88
 
@@ -36,8 +37,9 @@ def by_meaning(wordings: Wordings, keys: Ints) -> tuple[Floats32, Mask]:
     for own, theirs, others in (a, a, bb), (b, b, aa), (a, b, ab.T), (b, a, ab):
         is_shared = own[:, None] == theirs
         shares_a_term |= is_shared
-        alike = np.maximum(alike, (is_shared & both & is_narrow[own, None]) * others / _SAME_OBJECT)
-    return alike, shares_a_term
+        least = np.where(is_narrow[own, None], np.float32(_SAME_OBJECT), np.float32(_SAME_QUALITY))
+        alike = np.maximum(alike, (is_shared & both) * others / least)
+    return np.asarray(alike, np.float32), shares_a_term
 
 
 def _cosines(wordings: Wordings, present: Ints) -> Floats32:

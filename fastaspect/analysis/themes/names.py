@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fastaspect._utils.arrays import Mask, runs
+from fastaspect._utils.arrays import Ints, Mask, runs
 from fastaspect.analysis.opinions import COMPLAINT
 from fastaspect.analysis.spans import spans_of
 from fastaspect.analysis.themes.lexicon import ADJECTIVE, NOUN
+from fastaspect.analysis.themes.sample import Sample
 from fastaspect.analysis.themes.terms import VERDICT, Kind
 from fastaspect.analysis.themes.wordings import LONGEST, Wordings
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS, Tokens
@@ -48,7 +49,7 @@ def naming_key(wordings: Wordings, group: list[int], is_inside: Mask) -> int:
     is_specific = is_clear & ~is_verdict & (is_single | ~(is_adjective[a] & is_adjective[b]))
     is_judged = is_clear & is_verdict & is_core[b] & ~is_adjective[b] & (counts > 1)
     is_failure = is_single & (a == terms.negated[core[0]]) & (wordings.sign == COMPLAINT)
-    is_failure &= (counts > 1) & (shares > _LEAST_FAILED)
+    is_failure &= (counts > 1) & (shares > _LEAST_FAILED) & (~is_noun[a] | terms.is_listed[a])
     is_failure[is_failure] = ~sample.is_among(wordings.first[keys[is_failure]], sample.lexicon.lists.absences)
     is_telling = (terms.kinds == Kind.ACTION) & (wordings.odds > 2)
     one_word = shares * (_ONE_WORD if is_specific[is_leader].all() else 1 - _FAILED)
@@ -70,27 +71,51 @@ def naming_key(wordings: Wordings, group: list[int], is_inside: Mask) -> int:
 
 
 def extended(wordings: Wordings, key: int) -> tuple[int, int]:
-    """A key's wording with the words that mostly go with it: "great customer service"."""
-    sample, hits = wordings.sample, wordings.hits_of(key)
+    """A key's wording with the words that mostly go with it, or with the word at its edge.
+
+    "Great customer" becomes "great customer service", and "desk was rude" "front desk was rude".
+    """
+    sample, uses = wordings.sample, wordings.uses
     codes, first = sample.tokens.codes, wordings.first[key]
-    starts, length = np.union1d(hits.starts, first), int(wordings.after[key] - first)
+    starts, length = np.union1d(wordings.hits_of(key).starts, first), int(wordings.after[key] - first)
     starts = starts[starts + length <= len(codes)]
     for step in range(length):
         starts = starts[codes[starts + step] >> FLAG_BITS == codes[first + step] >> FLAG_BITS]
     least = max(_USUAL_NEIGHBOUR * len(starts), 2)
-    for is_before, step in (False, 1), (True, 1), (False, 2), (True, 1), (True, 2):
-        low = starts - step * is_before
-        low = low[(low >= 0) & (low + length + step <= len(codes)) & (length + step <= LONGEST)]
-        added = (low + length * (not is_before))[:, None] + np.arange(step)
-        is_whole = sample.breaks[low + length + step] == sample.breaks[low]
-        is_whole &= ~np.any(codes[added + is_before] & CLAUSE_START, axis=1)
-        outer = sample.of_token[added[:, 0 if is_before else -1]]
-        is_whole &= (sample.terms.kinds[outer] >= Kind.VAGUE) & (outer > VERDICT)
-        ids = (codes[added[is_whole]] >> FLAG_BITS).astype(np.int64)
-        found, counts = np.unique(words := ids[:, 0] << 32 | ids[:, -1], return_counts=True)
-        if counts.max(initial=0) > least:
-            starts, length = low[is_whole][words == found[counts.argmax()]], length + step
+    ids = codes[uses.starts] >> FLAG_BITS
+    for side, count in (1, 1), (-1, 1), (1, 2), (-1, 1), (-1, 2):
+        if length + count > LONGEST:
+            continue
+        edges = starts + (length - 1) * (side > 0)
+        own = _neighbours(sample, edges, side, count)
+        if not own.any():
+            continue
+        usual, repeats = _commonest(own)
+        if repeats <= least:
+            others = uses.starts[ids == codes[edges[0]] >> FLAG_BITS]
+            repeats = int(np.sum(_neighbours(sample, others, side, count) == usual))
+            if repeats <= max(_USUAL_NEIGHBOUR * len(others), 2):
+                continue
+        starts, length = starts[own == usual] - count * (side < 0), length + count
     return int(starts[0]), int(starts[0]) + length
+
+
+def _neighbours(sample: Sample, places: Ints, side: int, count: int) -> Ints:
+    """A number for the one or two words on one side of each place; 0 if no name could end so."""
+    codes, outer = sample.tokens.codes, places + side * count
+    low, high = np.clip(np.sort([places, outer], axis=0), 0, len(codes) - 1)
+    terms = sample.of_token[low if side < 0 else high]
+    is_whole = (high - low == count) & (sample.breaks[high + 1] == sample.breaks[low])
+    is_whole &= (codes[np.minimum(low + 1, high)] | codes[high]) & CLAUSE_START == 0
+    is_whole &= (sample.terms.kinds[terms] >= Kind.VAGUE) & (terms > VERDICT)
+    ids = (codes.take([places + side, outer], mode="clip") >> FLAG_BITS).astype(np.int64)
+    return np.asarray(((ids[0] << 32 | ids[1]) + 1) * is_whole)
+
+
+def _commonest(numbers: Ints) -> tuple[int, int]:
+    """Of the numbers but 0, and its count."""
+    found, counts = np.unique(numbers[numbers > 0], return_counts=True)
+    return int(found[counts.argmax()]), int(counts.max())
 
 
 def spelled(texts: Sequence[str], tokens: Tokens, names: list[tuple[int, int]]) -> list[str]:

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Floats, Ids, Ints, Mask, offsets_of
-from fastaspect.analysis.themes.lexicon import NOUN, OTHER, Lexicon
+from fastaspect.analysis.themes.lexicon import CLASS_OF_TAG, NOUN, Lexicon
 from fastaspect.analysis.themes.stems import find_stems, is_among
 from fastaspect.analysis.themes.synonyms import terms_of
 from fastaspect.analysis.themes.terms import VERDICT, Kind, Terms
 from fastaspect.text.flat import ALL_CAPITALS, CAPITALISED, CLAUSE_START, FLAG_BITS, Tokens
+from fastaspect.text.tagger import Tag
 
 _SAMPLE_TOKENS = 1_000_000
 # Their nouns have capitals, so those do not show a name.
@@ -42,7 +43,7 @@ class Sample(NamedTuple):
     uses: Ints
     shares_of_languages: Floats
     of_token: Ids
-    classes: NDArray[np.uint8]
+    tags: NDArray[np.uint8]
     languages: NDArray[np.uint8]
     breaks: Ints
     is_joined: Mask
@@ -51,7 +52,8 @@ class Sample(NamedTuple):
     def of(cls, native: Tokens, lexicon: Lexicon, entities: Iterable[str]) -> "Sample":
         native = _renumbered(native)
         tokens, lists, lengths = lexicon.in_english(native), lexicon.lists, np.diff(native.offsets)
-        classes, ids = lexicon.classes(tokens), tokens.codes >> FLAG_BITS
+        tags, ids = lexicon.tags(tokens), tokens.codes >> FLAG_BITS
+        classes = CLASS_OF_TAG[tags]
         capitals = tokens.codes & (CLAUSE_START | CAPITALISED | ALL_CAPITALS) == CAPITALISED
         capitals &= np.repeat(~np.isin(native.codes_of_languages(), _CAPITALISING), lengths)
         stems = find_stems(tokens, classes, capitals, lexicon, _words_of(entities, lexicon))
@@ -65,11 +67,14 @@ class Sample(NamedTuple):
         is_break = np.array([not word[:1].isalpha() for word in tokens.words], np.bool_)
         is_break |= is_among(tokens, lists.links) | (terms.kinds[of_words] == Kind.SUBJECT)
         is_break |= (of_words == VERDICT) & ~is_among(tokens, lists.judgements | lists.extremes)
-        is_noun = (classes == NOUN) & ((of_words > VERDICT) & ~is_break)[ids]
-        is_joined = is_noun[:-1] & is_noun[1:] & (lexicon.state is not None)
-        is_auxiliary = is_among(tokens, lists.auxiliaries)[ids[:-1]]
-        is_joined |= is_auxiliary & is_among(tokens, lists.negations)[ids[1:]]
-        is_joined &= tokens.codes[1:] & CLAUSE_START == 0
+        language_of, is_content = np.repeat(languages, lengths), ((of_words > VERDICT) & ~is_break)[ids]
+        is_noun, is_negation = is_content & (classes == NOUN), is_among(tokens, lists.negations)[ids]
+        is_joined = np.roll(is_noun, 1) & (is_noun | is_content & (tags == Tag.GERUND))
+        is_joined &= lexicon.state is not None
+        is_joined |= np.roll(is_among(tokens, lists.auxiliaries)[ids], 1) & is_negation
+        is_closer = is_among(tokens, lists.closers)[ids] & (language_of > 0)
+        is_joined |= is_closer & (np.roll(is_negation, 1) | np.roll(is_negation, 2))
+        is_joined &= tokens.codes & CLAUSE_START == 0
         return cls(
             native,
             tokens,
@@ -79,10 +84,10 @@ class Sample(NamedTuple):
             np.bincount(everywhere.terms, minlength=len(terms)),
             np.bincount(languages, lengths, 1) / max(len(ids), 1),
             np.append(of_words[ids], np.int32(0)),
-            np.append(classes, np.uint8(OTHER)),
-            np.append(np.repeat(languages, lengths), np.uint8(0)),
+            np.append(tags, np.uint8(0)),
+            np.append(language_of, np.uint8(0)),
             offsets_of(is_break[ids]),
-            np.r_[False, is_joined, False][: len(ids) + 1],
+            np.append(is_joined, False),
         )
 
     def is_among(self, places: Ints, listed: frozenset[str]) -> Mask:

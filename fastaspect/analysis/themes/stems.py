@@ -28,8 +28,8 @@ FEWEST_USES = 10
 _NOUN_SHARE = 0.3
 # A noun names the reviewer's own things, such as a pet, if this share follows "my".
 _OWNED = 0.35
-# A word that no list has is only a verdict if its cosine to a listed verdict is this high.
-_LIKE_A_VERDICT = 0.72
+# An adjective or verb is vague if its cosine to a listed verdict is this high: "sensational".
+_LIKE_A_VERDICT = 0.68
 # With no list for a language, this many of its commonest words are taken as function words.
 _FUNCTION_WORDS = 60
 # Past this one, a character can be a word.
@@ -92,7 +92,8 @@ def find_stems(
     is_unknown = np.bincount(stem_of[listed], shares > UNLISTED_SHARE, size) == 0
     is_unknown &= lexicon.state is not None
     is_vague = stems.among(lists.vague | lists.actions) | (tagged.argmax(axis=1) >= ADVERB)
-    is_vague |= np.array([len(name) < 3 and name.isascii() for name in members], np.bool_) & ~is_thing
+    cosines = stems.vectors @ lexicon.meanings(sorted(lists.verdicts))[0].T
+    is_vague |= ~is_thing & (cosines.max(axis=1, initial=0) > _LIKE_A_VERDICT)
     is_subject = count(capitals) > _CAPITALISED * count(is_inner)
     is_subject |= is_thing & stems.among(names)
     follows = share_after(np.append(is_subject, False)[of_token]) > _AFTER_NAME
@@ -121,16 +122,12 @@ def _members(
     ]
     ids = ids[0 if lists.function else _FUNCTION_WORDS : _MOST_WORDS]
     own, skipped = [words[index] for index in ids], lists.function | lists.negations
-    known = lists.vague | lists.actions | lists.empty | frozenset(lists.synonym_words)
-    cosines = lexicon.meanings(own)[0] @ lexicon.meanings(sorted(lists.verdicts))[0].T
-    likeness = cosines.max(axis=1, initial=0).tolist()
     members: dict[str, list[int]] = {}
     verdicts = []
-    for index, word, stem, cosine in zip(ids, own, lexicon.stems(own), likeness, strict=True):
+    for index, word, stem in zip(ids, own, lexicon.stems(own), strict=True):
         if word in skipped and word not in lists.verdicts:
             continue
-        is_like = cosine > _LIKE_A_VERDICT and known.isdisjoint((word, stem))
-        if is_like or not lists.verdicts.isdisjoint((word, stem)):
+        if not lists.verdicts.isdisjoint((word, stem)):
             verdicts.append(word)
         elif stem not in skipped:
             members.setdefault(stem, []).append(index)

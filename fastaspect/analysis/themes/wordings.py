@@ -4,11 +4,12 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, best_of_each, offsets_of, row_of_each
 from fastaspect.analysis.opinions import Opinions
-from fastaspect.analysis.themes.lexicon import ADJECTIVE, ADVERB, NOUN, OTHER, VERB
+from fastaspect.analysis.themes.lexicon import ADJECTIVE, ADVERB, CLASS_OF_TAG, NOUN, OTHER, VERB
 from fastaspect.analysis.themes.matching import Hits
 from fastaspect.analysis.themes.sample import Sample
-from fastaspect.analysis.themes.terms import NEGATION, VERDICT, Kind
+from fastaspect.analysis.themes.terms import VERDICT, Kind
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS
+from fastaspect.text.tagger import Tag
 
 LONGEST = 5
 _MOST_KEYS = 3000
@@ -92,27 +93,30 @@ class Wordings:
         for _ in range(2):
             after += sample.is_joined[after]
         places = _places(first, after)
-        terms, classes = sample.of_token[places], sample.classes[places]
+        terms, tags = sample.of_token[places], sample.tags[places]
+        classes = CLASS_OF_TAG[tags]
         is_content, kinds = terms > VERDICT, sample.terms.kinds[terms]
         judges = (classes == ADJECTIVE) | (classes == ADVERB) & is_content | (terms == VERDICT)
         has_verb = np.any((classes == VERB) | sample.is_among(places, lists.copulas), axis=1)
         goes_on = sample.tokens.codes.take(after, mode="clip") & CLAUSE_START == 0
-        following = np.where(goes_on & (sample.of_token[after] > VERDICT), sample.classes[after], OTHER)
-        is_english, is_negated = sample.languages[first] == 0, terms[:, 0] == NEGATION
+        goes_on &= sample.of_token[after] > VERDICT
+        following = np.where(goes_on, CLASS_OF_TAG[sample.tags[after]], OTHER)
+        is_english = sample.languages[first] == 0
+        is_unfinished = (tags[:, 1] == Tag.VERB) | (classes[:, 1] == OTHER)
         is_thing = (classes == NOUN) & (kinds > Kind.VAGUE)
         faults = [
             (sample.breaks[after] > sample.breaks[first]) | (after - first > LONGEST),
             # "Claims quickly", "food terrible". Other languages do put the adjective last.
             is_english & ~has_verb & (classes[:, 0] == NOUN) & ~judges[:, 0] & judges.any(axis=1),
             # "Street is a great", and then "place".
-            (after - first > 2) & judges[:, -1] & (following == NOUN),
+            (after - first > 2) & judges[:, -1] & (following != OTHER),
             # "Poor signal", and then "drops".
             is_english & (classes[:, 0] == ADJECTIVE) & (classes[:, -1] == NOUN) & (following == VERB),
             # "Great for recipes", "history shows terrible".
             (terms[:, 0] == VERDICT) & ~is_thing[:, 1],
             (self.a[keys] == VERDICT) & np.any(is_content & (classes != NOUN), axis=1),
-            # "Not to pay", "not any branch".
-            is_negated & sample.is_among(first, lists.particles) & (classes[:, 1] == OTHER),
+            # "Not pay", "not to pay", "not any branch".
+            sample.is_among(first, lists.particles) & is_english & is_unfinished,
             # "Don't book" warns the reader, and does not say what went wrong.
             sample.is_among(first, lists.imperatives) & (kinds[:, -1] > Kind.VAGUE),
         ]
