@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bench.opinion_peers import MINILM, _in_batches
+from bench.opinion_peers import MINILM, in_batches
 from fastaspect._utils.arrays import Ints
 
 
@@ -23,6 +23,6 @@ def k_means(clauses: Sequence[str], count: int) -> Ints:
     """Clusters of all-MiniLM-L6-v2's unit vectors."""
     from sklearn.cluster import KMeans
 
-    vectors = _in_batches(MINILM, clauses)
+    vectors = in_batches(MINILM, clauses)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return np.asarray(KMeans(count, n_init=5, random_state=0).fit_predict(vectors))

@@ -102,7 +102,10 @@ class Analysed:
     def _part(self, reviews: Ints) -> _Part:
         bounds = (np.searchsorted(self.opinions.reviews, reviews, side) for side in _SIDES)
         (rows, places), tokens = runs(*bounds), self.tokens.take(reviews)
-        own, shift = self.opinions.take(rows), (tokens.offsets[:-1] - self.tokens.offsets[reviews])[places]
+        own, shift = (
+            self.opinions.take(rows),
+            (tokens.offsets[:-1] - self.tokens.offsets[reviews])[places],
+        )
         own = own._replace(reviews=places, first=own.first + shift, after=own.after + shift)
         return _Part(reviews, rows, tokens, own)
 
@@ -174,7 +177,9 @@ class Analysed:
         stars = self.corpus.scale.to_stars(self.corpus.overall)
         found = quotations.quality_of(self.tokens, self.opinions, stars)
         for part in self._foreign_parts():
-            found[part.rows] = quotations.quality_of(part.tokens, part.opinions, stars[part.reviews])
+            found[part.rows] = quotations.quality_of(
+                part.tokens, part.opinions, stars[part.reviews]
+            )
         found[self.theme_of == NO_THEME] *= quotations.UNTHEMED
         return found
 

@@ -33,7 +33,9 @@ def worth_of(wordings: Wordings) -> Floats:
     """What each review of a key is worth in choosing themes. It is 0 for a key that is none."""
     a, b, is_broad = wordings.a, wordings.b, broad_terms(wordings)
     judged = _VERDICT * (is_broad[b] & wordings.is_clear)
-    worth = np.select([a == b, a == VERDICT], [_alone(wordings, is_broad), judged], _paired(wordings))
+    worth = np.select(
+        [a == b, a == VERDICT], [_alone(wordings, is_broad), judged], _paired(wordings)
+    )
     return np.asarray(worth * wordings.is_worded)
 
 

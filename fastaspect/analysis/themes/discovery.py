@@ -23,12 +23,14 @@ _MOST_THEMES, _MOST_CANDIDATES = 50, 800
 _LEAST_SHARE, _FEW_REVIEWS = 0.001, 50
 # A key joins a theme that shares a term with it and has this share of its clauses.
 _OVERLAP = 0.45
+# What that share adds to the likeness of words that are nearly alike: "wifi" and "connect".
+_TOGETHER = 0.6
 # A key starts a theme only if this share of its reviews has none yet.
 _NEW = 0.35
 # "Bad seat" is no theme beside an "uncomfortable seat" that has this share of its reviews.
 _SPECIFIC = 0.5
 # A name with no tone needs these odds of standing in a clause of its sign.
-_BARE_ODDS = 1.5
+_BARE_ODDS = 0.8
 
 
 def find_themes(
@@ -89,10 +91,10 @@ def _groups(wordings: Wordings) -> tuple[list[dict[int, int]], Ints]:
             continue
         shares = shares_a_term[place, leaders]
         overlap = np.bincount(owners + 1, minlength=len(leaders) + 1)[1:] / len(clauses)
-        # Words that are nearly alike say the same if they often share a clause: "wifi", "connect".
-        fit = np.maximum(alike[place, leaders] + overlap, overlap * shares / _OVERLAP)
+        fit = np.maximum(alike[place, leaders] + _TOGETHER * overlap, overlap * shares / _OVERLAP)
         fit = np.maximum(fit, by_context[place, leaders])
-        # "Great room" must not swell the count of "large room", nor the reverse.
+        # "Great room" must not swallow all that is said of rooms, nor swell "large room".
+        fit = np.where(is_verdict[leaders], alike[place, leaders], fit)
         fit[is_verdict[place] & has_quality[leaders] | has_quality[place] & is_verdict[leaders]] = 0
         if fit.max(initial=0) >= 1:
             theme = int(fit.argmax())
@@ -124,4 +126,6 @@ def _is_too_general(
     says_more &= _has_quality(wordings, keys) & (sizes > _SPECIFIC * sizes[:, None])
     is_verdict = (wordings.a[leaders] == VERDICT) & (a == VERDICT)
     is_bare = (a == b) & ~wordings.is_clear[keys] & (wordings.sample.lexicon.state is not None)
-    return np.asarray(is_verdict & says_more.any(axis=1) | is_bare & (wordings.odds[a] < _BARE_ODDS))
+    return np.asarray(
+        is_verdict & says_more.any(axis=1) | is_bare & (wordings.odds[a] < _BARE_ODDS)
+    )

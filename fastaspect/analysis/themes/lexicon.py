@@ -92,7 +92,8 @@ class Lexicon(NamedTuple):
         for index in np.argsort(cosines, kind="stable").tolist():
             place, guess = guesses[index]
             least = _SAME_ROOT if singular(words[place]).endswith(_DERIVING) else _SAME_STEM
-            if cosines[index] > least and words[place] not in self.lists.irregular:
+            is_vague = guess in self.lists.vague and words[place].endswith("ed")
+            if (cosines[index] > least or is_vague) and words[place] not in self.lists.irregular:
                 stems[place] = guess
         return stems
 

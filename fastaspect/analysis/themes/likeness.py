@@ -12,10 +12,10 @@ from fastaspect.text.word_table import unit
 
 # The least cosines: of two terms, of both terms of two pairs, and of the words that keys come with.
 _SAME_TERM, _SAME_PAIR, _SAME_CONTEXT = 0.76, 0.62, 0.58
-# The least cosine of the other terms of two pairs that share a narrow thing or action, or any term.
-_SAME_OBJECT, _SAME_QUALITY = 0.35, 0.5
-# A cosine counts for less with a vague term, and between parts of speech.
-_VAGUE, _OTHER_CLASS = 0.85, 0.88
+# The least cosine of the other terms of two pairs that share a narrow thing or action.
+_SAME_OBJECT = 0.35
+# A cosine counts for less with a vague term, between parts of speech, and between broad things.
+_VAGUE, _OTHER_CLASS, _BROAD = 0.85, 0.88, 0.87
 
 
 def by_meaning(wordings: Wordings, keys: Ints) -> tuple[Floats32, Mask]:
@@ -27,7 +27,9 @@ def by_meaning(wordings: Wordings, keys: Ints) -> tuple[Floats32, Mask]:
     present = np.union1d(a, b)
     rows_a, rows_b = np.searchsorted(present, a), np.searchsorted(present, b)
     cosines = _cosines(wordings, present)
-    aa, ab, bb = (cosines[x][:, y] for x, y in [(rows_a, rows_a), (rows_a, rows_b), (rows_b, rows_b)])
+    aa, ab, bb = (
+        cosines[x][:, y] for x, y in [(rows_a, rows_a), (rows_a, rows_b), (rows_b, rows_b)]
+    )
     is_pair = a != b
     both = is_pair[:, None] & is_pair
     alike = np.maximum(np.minimum(aa, bb), np.minimum(ab, ab.T))
@@ -37,20 +39,25 @@ def by_meaning(wordings: Wordings, keys: Ints) -> tuple[Floats32, Mask]:
     for own, theirs, others in (a, a, bb), (b, b, aa), (a, b, ab.T), (b, a, ab):
         is_shared = own[:, None] == theirs
         shares_a_term |= is_shared
-        least = np.where(is_narrow[own, None], np.float32(_SAME_OBJECT), np.float32(_SAME_QUALITY))
-        alike = np.maximum(alike, (is_shared & both) * others / least)
+        alike = np.maximum(alike, (is_shared & both & is_narrow[own, None]) * others / _SAME_OBJECT)
     return np.asarray(alike, np.float32), shares_a_term
 
 
 def _cosines(wordings: Wordings, present: Ints) -> Floats32:
     terms = wordings.sample.terms
-    vectors, classes, is_listed = terms.vectors[present], terms.classes[present], terms.is_listed[present]
+    vectors, classes, is_listed = (
+        terms.vectors[present],
+        terms.classes[present],
+        terms.is_listed[present],
+    )
     is_vague = np.isin(terms.kinds[present], [Kind.VAGUE, Kind.FAILURE])
     # A listed noun and a listed adjective can be one thing: "price" and "expensive".
     is_akin = is_listed[:, None] & is_listed & (classes[:, None] + classes == NOUN + ADJECTIVE)
     cosines: Floats32 = vectors @ vectors.T
     cosines[is_vague[:, None] | is_vague] *= _VAGUE
     cosines[(classes[:, None] != classes) & ~is_akin] *= _OTHER_CLASS
+    is_broad = broad_terms(wordings)[present]
+    cosines[is_broad[:, None] & is_broad] *= _BROAD
     np.fill_diagonal(cosines, 1)
     return cosines
 

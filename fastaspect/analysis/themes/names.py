@@ -14,8 +14,11 @@ from fastaspect.analysis.themes.wordings import LONGEST, Wordings
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS, Tokens
 
 # The leading key names its theme, unless a more telling key has this share of its uses: if it is
-# one word with a tone ("slow"), and if it is one without ("music").
-_ONE_WORD, _BARE_WORD = 0.27, 0.11
+# one word with a tone ("slow"), such a noun ("error"), a word with none that stands mostly in
+# clauses of this sign ("screenshot"), or any other ("video").
+_ONE_WORD, _ONE_NOUN, _BARE_WORD, _MERE_TOPIC = 0.27, 0.19, 0.11, 0.06
+# A word stands mostly in clauses of one sign from these odds on.
+_TELLING_ODDS = 2
 # A thing with a verdict ("poor sound"), or what fails ("can't log in"), is worth this share.
 _JUDGED, _FAILED = 0.17, 0.2
 # What fails has at least this share of the uses.
@@ -36,7 +39,9 @@ def naming_key(wordings: Wordings, group: list[int], is_inside: Mask) -> int:
     core = core[core != VERDICT]
     is_core = np.tile(np.bincount(core, minlength=len(terms) // 2) > 0, 2)
     is_member = np.bincount(group, minlength=len(wordings)) > 0
-    keys = np.flatnonzero((is_core[wordings.a] | is_core[wordings.b] | is_member) & wordings.is_worded)
+    keys = np.flatnonzero(
+        (is_core[wordings.a] | is_core[wordings.b] | is_member) & wordings.is_worded
+    )
     rows, owners = runs(wordings.offsets[keys], wordings.offsets[keys + 1])
     counts = np.bincount(owners, is_inside[wordings.hits.clauses[rows]], len(keys))
     a, b, tone, is_leader = wordings.a[keys], wordings.b[keys], wordings.tone[keys], keys == leader
@@ -50,14 +55,22 @@ def naming_key(wordings: Wordings, group: list[int], is_inside: Mask) -> int:
     is_judged = is_clear & is_verdict & is_core[b] & ~is_adjective[b] & (counts > 1)
     is_failure = is_single & (a == terms.negated[core[0]]) & (wordings.sign == COMPLAINT)
     is_failure &= (counts > 1) & (shares > _LEAST_FAILED) & (~is_noun[a] | terms.is_listed[a])
-    is_failure[is_failure] = ~sample.is_among(wordings.first[keys[is_failure]], sample.lexicon.lists.absences)
-    is_telling = (terms.kinds == Kind.ACTION) & (wordings.odds > 2)
+    is_failure[is_failure] = ~sample.is_among(
+        wordings.first[keys[is_failure]], sample.lexicon.lists.absences
+    )
+    is_telling = (terms.kinds == Kind.ACTION) & (wordings.odds > _TELLING_ODDS)
     one_word = shares * (_ONE_WORD if is_specific[is_leader].all() else 1 - _FAILED)
     is_long = (wordings.after - wordings.first)[keys] > 3
     cases = [
-        (is_leader & is_specific, np.where(is_single, _ONE_WORD, 1)),
+        (
+            is_leader & is_specific,
+            np.where(is_single, np.where(is_noun[a], _ONE_NOUN, _ONE_WORD), 1),
+        ),
         (is_judged, _JUDGED * np.where(recurs, 1, np.where(is_long, _COMPOUND, _BY_VERB))),
-        (is_leader, _BARE_WORD),
+        (
+            is_leader,
+            np.where(is_single & (wordings.odds[a] < _TELLING_ODDS), _MERE_TOPIC, _BARE_WORD),
+        ),
         (is_failure, np.maximum(one_word, _FAILED)),
         (is_single, one_word * (is_specific & is_member[keys])),
         (is_specific, shares * np.where(has_filler, _WEAK, 1) * np.where(recurs, 1, _WEAK)),
@@ -77,7 +90,10 @@ def extended(wordings: Wordings, key: int) -> tuple[int, int]:
     """
     sample, uses = wordings.sample, wordings.uses
     codes, first = sample.tokens.codes, wordings.first[key]
-    starts, length = np.union1d(wordings.hits_of(key).starts, first), int(wordings.after[key] - first)
+    starts, length = (
+        np.union1d(wordings.hits_of(key).starts, first),
+        int(wordings.after[key] - first),
+    )
     starts = starts[starts + length <= len(codes)]
     for step in range(length):
         starts = starts[codes[starts + step] >> FLAG_BITS == codes[first + step] >> FLAG_BITS]

@@ -67,8 +67,14 @@ class Sample(NamedTuple):
         is_break = np.array([not word[:1].isalpha() for word in tokens.words], np.bool_)
         is_break |= is_among(tokens, lists.links) | (terms.kinds[of_words] == Kind.SUBJECT)
         is_break |= (of_words == VERDICT) & ~is_among(tokens, lists.judgements | lists.extremes)
-        language_of, is_content = np.repeat(languages, lengths), ((of_words > VERDICT) & ~is_break)[ids]
-        is_noun, is_negation = is_content & (classes == NOUN), is_among(tokens, lists.negations)[ids]
+        language_of, is_content = (
+            np.repeat(languages, lengths),
+            ((of_words > VERDICT) & ~is_break)[ids],
+        )
+        is_noun, is_negation = (
+            is_content & (classes == NOUN),
+            is_among(tokens, lists.negations)[ids],
+        )
         is_joined = np.roll(is_noun, 1) & (is_noun | is_content & (tags == Tag.GERUND))
         is_joined &= lexicon.state is not None
         is_joined |= np.roll(is_among(tokens, lists.auxiliaries)[ids], 1) & is_negation

@@ -54,7 +54,9 @@ def terms_of(stems: Stems, tokens: Tokens, capitals: Mask, lexicon: Lexicon) -> 
 
     negated = _negated(of_word, classes, lists.negating_prefixes)
     of_words = np.array([of_word.get(word, SKIPPED) for word in tokens.words], np.int32)
-    phrases = {(SKIPPED, SKIPPED): SKIPPED} | dict.fromkeys(_names(tokens, capitals, of_words), NAME)
+    phrases = {(SKIPPED, SKIPPED): SKIPPED} | dict.fromkeys(
+        _names(tokens, capitals, of_words), NAME
+    )
     known = {word: of_stem.get(stem_of[word]) or of_word.get(word, SKIPPED) for word in listed}
     for term, line in lines:
         for left, right in ((known[e[0]], known[e[-1]]) for e in line if len(e) > 1):

@@ -19,8 +19,9 @@ _HITS_READ, _WORDINGS_READ = 120, 3
 _BY_LENGTH, _EXTREME = np.array([0, 1, 1, 0.9, 0.7, 0.6]), 0.35
 # The log of what a wording's count is worth if its tone is 1.
 _BY_TONE = 1.5
-# A wording is clearly praise, or clearly a complaint, from this tone on.
-_CLEAR_TONE = 0.5
+# A wording is clearly praise, or clearly a complaint, from this tone on. Less will do for an
+# adjective that these reviews use one way: "narrow".
+_CLEAR_TONE, _FAINT_TONE = 0.5, 0.25
 # The model reads a tone into many a bare noun or verb, which these odds must then bear out.
 _CLEAR_ODDS = 3.5
 # A term's odds are pulled toward 1 as by this many uses.
@@ -68,7 +69,9 @@ class Wordings:
         self.usual = self.repeats / read
         judges = (terms.classes == ADJECTIVE) | (np.arange(size) >= size // 2)
         judges |= self.odds > _CLEAR_ODDS
-        self.is_clear = (self.tone > _CLEAR_TONE) & (judges[self.a] | judges[self.b])
+        leans = (self.odds > _CLEAR_ODDS) & (terms.classes == ADJECTIVE)
+        least = np.where(leans[self.a] | leans[self.b], _FAINT_TONE, _CLEAR_TONE)
+        self.is_clear = (self.tone > least) & (judges[self.a] | judges[self.b])
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -111,7 +114,10 @@ class Wordings:
             # "Street is a great", and then "place".
             (after - first > 2) & judges[:, -1] & (following != OTHER),
             # "Poor signal", and then "drops".
-            is_english & (classes[:, 0] == ADJECTIVE) & (classes[:, -1] == NOUN) & (following == VERB),
+            is_english
+            & (classes[:, 0] == ADJECTIVE)
+            & (classes[:, -1] == NOUN)
+            & (following == VERB),
             # "Great for recipes", "history shows terrible".
             (terms[:, 0] == VERDICT) & ~is_thing[:, 1],
             (self.a[keys] == VERDICT) & np.any(is_content & (classes != NOUN), axis=1),
