@@ -4,11 +4,12 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, best_of_each, offsets_of, row_of_each
 from fastaspect.analysis.opinions import Opinions
-from fastaspect.analysis.themes.lexicon import ADJECTIVE, ADVERB, NOUN, OTHER, VERB
+from fastaspect.analysis.themes.lexicon import ADJECTIVE, ADVERB, CLASS_OF_TAG, NOUN, OTHER, VERB
 from fastaspect.analysis.themes.matching import Hits
 from fastaspect.analysis.themes.sample import Sample
-from fastaspect.analysis.themes.terms import NEGATION, VERDICT, Kind
+from fastaspect.analysis.themes.terms import VERDICT, Kind
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS
+from fastaspect.text.tagger import Tag
 
 LONGEST = 5
 _MOST_KEYS = 3000
@@ -18,8 +19,9 @@ _HITS_READ, _WORDINGS_READ = 120, 3
 _BY_LENGTH, _EXTREME = np.array([0, 1, 1, 0.9, 0.7, 0.6]), 0.35
 # The log of what a wording's count is worth if its tone is 1.
 _BY_TONE = 1.5
-# A wording is clearly praise, or clearly a complaint, from this tone on.
-_CLEAR_TONE = 0.5
+# A wording is clearly praise, or clearly a complaint, from this tone on. Less will do for an
+# adjective that these reviews use one way: "narrow".
+_CLEAR_TONE, _FAINT_TONE = 0.5, 0.25
 # The model reads a tone into many a bare noun or verb, which these odds must then bear out.
 _CLEAR_ODDS = 3.5
 # A term's odds are pulled toward 1 as by this many uses.
@@ -67,7 +69,9 @@ class Wordings:
         self.usual = self.repeats / read
         judges = (terms.classes == ADJECTIVE) | (np.arange(size) >= size // 2)
         judges |= self.odds > _CLEAR_ODDS
-        self.is_clear = (self.tone > _CLEAR_TONE) & (judges[self.a] | judges[self.b])
+        leans = (self.odds > _CLEAR_ODDS) & (terms.classes == ADJECTIVE)
+        least = np.where(leans[self.a] | leans[self.b], _FAINT_TONE, _CLEAR_TONE)
+        self.is_clear = (self.tone > least) & (judges[self.a] | judges[self.b])
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -92,27 +96,33 @@ class Wordings:
         for _ in range(2):
             after += sample.is_joined[after]
         places = _places(first, after)
-        terms, classes = sample.of_token[places], sample.classes[places]
+        terms, tags = sample.of_token[places], sample.tags[places]
+        classes = CLASS_OF_TAG[tags]
         is_content, kinds = terms > VERDICT, sample.terms.kinds[terms]
         judges = (classes == ADJECTIVE) | (classes == ADVERB) & is_content | (terms == VERDICT)
         has_verb = np.any((classes == VERB) | sample.is_among(places, lists.copulas), axis=1)
         goes_on = sample.tokens.codes.take(after, mode="clip") & CLAUSE_START == 0
-        following = np.where(goes_on & (sample.of_token[after] > VERDICT), sample.classes[after], OTHER)
-        is_english, is_negated = sample.languages[first] == 0, terms[:, 0] == NEGATION
+        goes_on &= sample.of_token[after] > VERDICT
+        following = np.where(goes_on, CLASS_OF_TAG[sample.tags[after]], OTHER)
+        is_english = sample.languages[first] == 0
+        is_unfinished = (tags[:, 1] == Tag.VERB) | (classes[:, 1] == OTHER)
         is_thing = (classes == NOUN) & (kinds > Kind.VAGUE)
         faults = [
             (sample.breaks[after] > sample.breaks[first]) | (after - first > LONGEST),
             # "Claims quickly", "food terrible". Other languages do put the adjective last.
             is_english & ~has_verb & (classes[:, 0] == NOUN) & ~judges[:, 0] & judges.any(axis=1),
             # "Street is a great", and then "place".
-            (after - first > 2) & judges[:, -1] & (following == NOUN),
+            (after - first > 2) & judges[:, -1] & (following != OTHER),
             # "Poor signal", and then "drops".
-            is_english & (classes[:, 0] == ADJECTIVE) & (classes[:, -1] == NOUN) & (following == VERB),
+            is_english
+            & (classes[:, 0] == ADJECTIVE)
+            & (classes[:, -1] == NOUN)
+            & (following == VERB),
             # "Great for recipes", "history shows terrible".
             (terms[:, 0] == VERDICT) & ~is_thing[:, 1],
             (self.a[keys] == VERDICT) & np.any(is_content & (classes != NOUN), axis=1),
-            # "Not to pay", "not any branch".
-            is_negated & sample.is_among(first, lists.particles) & (classes[:, 1] == OTHER),
+            # "Not pay", "not to pay", "not any branch".
+            sample.is_among(first, lists.particles) & is_english & is_unfinished,
             # "Don't book" warns the reader, and does not say what went wrong.
             sample.is_among(first, lists.imperatives) & (kinds[:, -1] > Kind.VAGUE),
         ]
