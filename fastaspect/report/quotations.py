@@ -24,6 +24,8 @@ _OVERVIEW_ROOM = 5
 _CANDIDATES = 3
 # A quotation of this many tokens goes before a shorter one, if its quality is nearly as high.
 _FULL_TOKENS, _NEARLY_BEST = 8, 0.9
+# About one character in this many takes a second byte.
+_CHARACTERS_AN_ESCAPE = 50
 # The bytes of each reference to a quotation.
 _REFERENCE = 6
 # Shops export quotation marks as HTML writes them.
@@ -161,11 +163,13 @@ def _fullest_first(found: list[Quotation], analysed: Analysed) -> list[Quotation
 def _fitted(head: list[Any], text: str, span: tuple[int, int], room: int) -> tuple[list[Any], int]:
     """The row with as much of the review as has room, and its size. A short span stays whole."""
     shortest = min(span[1] - span[0], _SMALLEST)
-    length = max(room - 30 - 12 * bool(head[-1]), shortest)
+    # One string is measured several times as fast as a list, and this one is never smaller.
+    frame = ",".join(map(repr, [*head, "", "", "", 0]))
+    length = max(room - len(frame) - room // _CHARACTERS_AN_ESCAPE - 2, shortest)
     while True:
-        row = head + _excerpt(text, span, length)
-        if (size := size_of(row)) <= room or length == shortest:
-            return row, size
+        excerpt = _excerpt(text, span, length)
+        if (size := size_of("".join([frame, *excerpt[:3]]))) <= room or length == shortest:
+            return head + excerpt, size
         length = max(min(length, len(text)) * room // size - 8, shortest)
 
 
