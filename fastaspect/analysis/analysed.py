@@ -24,6 +24,7 @@ from fastaspect.text.flat import Tokens
 
 
 _PART_TOKENS = 1 << 23
+_BEFORE_A_QUOTATION, _AFTER_A_QUOTATION = ",.;:-–—*•·+，。 \n", ",;:-–—，； \n"
 _SIDES: tuple[Literal["left", "right"], ...] = "left", "right"
 
 
@@ -195,7 +196,8 @@ class Analysed:
         reviews, spans = self.opinions.reviews[rows].tolist(), self.spans(rows).tolist()
         found = {}
         for row, review, (start, end) in zip(rows.tolist(), reviews, spans, strict=True):
-            text = self.texts[review][start:end].rstrip(",;:-–— \n")
+            text = self.texts[review][start:end].lstrip(_BEFORE_A_QUOTATION)
+            start, text = end - len(text), text.rstrip(_AFTER_A_QUOTATION)
             found[row] = Quotation(review, start, start + len(text), text, row)
         return [[found[row] for row in each] for each in chosen]
 

@@ -17,7 +17,8 @@ _LENGTHS = np.array([1, 2, 3, 5, 7, 10, 14, 21, 30, 45, 60, 90, 135, 200])
 _MOST_STEP_TESTS = 60
 # Spikes of one period, longer spikes and steps share the false alarms in these parts.
 _SINGLE, _LONGER, _STEP = 0.35, 0.15, 0.5
-# At the start of the timeline, a rise is a spike if it holds at most this share of the reviews.
+# At the start of the timeline, a rise is a spike if it holds at most this share of the reviews
+# and of the steps. A longer one is better told as the fall that ends it.
 _EARLY = 0.2
 _MOST_CHANGES = 12
 
@@ -92,9 +93,8 @@ class _Search:
             trials.append((start, stop, False, len(firsts) / _LONGER / 2))
         if self._ordered:
             start = 1 + int(np.abs(self._evidence(starts[1:], np.array([count]))).argmax())
-            is_early = self._sums[2][start] <= _EARLY * self._sums[2][-1]
             tests = min(count - 1, _MOST_STEP_TESTS) / _STEP
-            if is_early and self._evidence(np.array([0]), np.array([start]))[0] > 0:
+            if self._is_early(np.array(start)) and self._evidence(np.array([0]), np.array([start]))[0] > 0:
                 trials.append((0, start, False, tests))
             else:
                 trials.append((start, count, True, tests))
@@ -107,11 +107,14 @@ class _Search:
                 # P-values of strong changes underflow, so the likelihood ranks them.
                 yield np.log(tests) - evidence, Change(*span, lasting, contrast, p_value)
 
+    def _is_early(self, stops: Ints) -> Mask:
+        sizes, first, last = self._sums[2], self._present[0], self._present[-1]
+        is_short = self._present[stops - 1] - first <= _EARLY * (last - first)
+        return np.asarray(is_short & (sizes[stops] <= _EARLY * sizes[-1]))
+
     def _best_spike(self, starts: Ints, stops: Ints) -> tuple[int, int]:
         evidence = self._evidence(starts, stops)
-        # A long rise at the start is better told as the fall that ends it.
-        is_long = self._sums[2][stops] > _EARLY * self._sums[2][-1]
-        evidence[(starts == 0) & (stops > 1) & is_long] = -np.inf
+        evidence[(starts == 0) & (stops > 1) & ~self._is_early(stops)] = -np.inf
         best = int(evidence.argmax())
         return int(starts[best]), int(stops[best])
 

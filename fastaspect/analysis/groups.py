@@ -31,9 +31,9 @@ class Groups:
         """The groups in order of appearance."""
         if not names:
             return cls([], [()], np.zeros(len(corpus), np.int64))
-        numbers: dict[Key, int] = {}
-        keys = zip(*(_labels(corpus, name) for name in names), strict=True)
-        of_review = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
+        keys = list(zip(*(_labels(corpus, name) for name in names), strict=True))
+        numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+        of_review = np.fromiter(map(numbers.__getitem__, keys), np.int64, len(keys))
         return cls(names, list(numbers), of_review)
 
     def __len__(self) -> int:

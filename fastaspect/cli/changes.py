@@ -32,6 +32,8 @@ def run(arguments: Namespace) -> None:
     if not len(changes):
         note("No rise or fall in complaints is more than chance.")
     corpus = found._analysed.corpus
+    if len(changes) and source.entity is None and source.groupings:
+        note("If a column tells products apart, give it to --entity: their mix may have changed.")
     if not source.by and corpus.dates is not None:
         for name in filter(is_version, corpus.columns):
             note(f"To look for a bad version, add --by {name!r}")

@@ -64,7 +64,7 @@ def show_changes(changes: analysis.Table) -> None:
         elif each["period"] == each["until"]:
             when = f"at {each['period']}"
         whose = "".join(f"{each[name]}: " for name in groups if each[name] is not None)
-        what = f"complaints on {each['name']}" if each["kind"] == "aspect" else f'"{each["name"]}"'
+        what = _topic(each["name"], each["kind"])
         _show_finding(
             f"{whose}{what} {each['direction']} {when}: {_percent(each['share'])} of "
             f"{_reviews(each['reviews'])}, against {_percent(each['usual_share'])}",
@@ -83,7 +83,9 @@ def show_differences(table: Table) -> None:
     for row in np.flatnonzero(np.asarray(table["differs"])).tolist():
         shown.setdefault(keys[row], []).append(row)
     rows = np.array([row for own in shown.values() for row in own[:_MOST_DIFFERENCES]], np.int64)
-    brief = {name: pick(table[name], rows) for name in (*groups, "name", "sentiment")}
+    brief = {name: pick(table[name], rows) for name in groups}
+    brief["what"] = [_topic(table["name"][row], table["kind"][row]) for row in rows.tolist()]
+    brief["sentiment"] = pick(table["sentiment"], rows)
     own, others = (np.asarray(table[name])[rows] for name in ("share", "others_share"))
     brief[""] = ["more" if is_more else "less" for is_more in own > others]
     brief["of reviews"], brief["others"] = (np.array([*map(_percent, s)]) for s in (own, others))
@@ -102,6 +104,10 @@ def _show_finding(text: str, quotation: str | None, indent: str = "  ") -> None:
         )
     for line in lines:
         show(line)
+
+
+def _topic(name: object, kind: object) -> str:
+    return f"complaints on {name}" if kind == "aspect" else f'"{name}"'
 
 
 def _reviews(count: int) -> str:

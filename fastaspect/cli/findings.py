@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from fastaspect.analysis import table as analysis
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.changes import is_version
@@ -105,8 +107,10 @@ def read(
     if not found.reviews:
         raise InputError("no review has text that the model can read: is this the text column?")
     if found.repeated or found.unreadable:
-        counts = {"repeated": found.repeated, "empty or unreadable": found.unreadable}
-        left_out = " and ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
+        empty = int(np.sum(np.diff(found._analysed.tokens.offsets) == 0))
+        counts = {"repeated": found.repeated, "empty": empty}
+        counts["in a language that the model lacks"] = found.unreadable - empty
+        left_out = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
         plural = "s" * (found.reviews > 1)
         note(f"Findings rest on {found.reviews:,} review{plural}, without {left_out}")
     return found, source

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastaspect._kernels.text.theme_terms import Reach, best_ranks
 from fastaspect._utils.arrays import Ids, Ints
 from fastaspect.analysis.opinions import NO_THEME, Opinions
 from fastaspect.analysis.themes.terms import Terms, Uses
 from fastaspect.text.flat import Tokens
 
-# Two terms are a pair if at most one other term, and this many tokens, lie from one to the other.
-PAIR_TERMS, PAIR_REACH = 2, 4
-_BLOCK = 1 << 14
+_BLOCK = 1 << 12
 
 
 class Hits(NamedTuple):
@@ -39,9 +38,9 @@ class Hits(NamedTuple):
 def _hits(uses: Uses, n_terms: int) -> Iterator[Hits]:
     clauses, starts, ends, terms = uses
     yield Hits(clauses, terms * np.int64(n_terms + 1), starts, ends)
-    for step in range(1, PAIR_TERMS + 1):
+    for step in range(1, Reach.PAIR_TERMS + 1):
         is_near = (clauses[step:] == clauses[:-step]) & (terms[step:] != terms[:-step])
-        near = np.flatnonzero(is_near & (starts[step:] - ends[:-step] <= PAIR_REACH))
+        near = np.flatnonzero(is_near & (starts[step:] - ends[:-step] <= Reach.PAIR))
         a, b = terms[near], terms[near + step]
         keys = np.minimum(a, b) * np.int64(n_terms) + np.maximum(a, b)
         yield Hits(clauses[near], keys, starts[near], ends[near + step])
@@ -68,22 +67,19 @@ class Themes:
         """Each opinion's theme. Of several, it takes one of its own aspect if it can."""
         found = np.full(len(opinions.signs), NO_THEME, np.int32)
         of_words, n_terms = self.terms.of_words(tokens.words), len(self.terms)
-        aspects = np.array([theme.aspect for theme in self.themes])
         for sign in {theme.sign for theme in self.themes}:
             own = [(i, theme) for i, theme in enumerate(self.themes) if theme.sign == sign]
             order = np.argsort(-np.concatenate([t.ranks for _, t in own]), kind="stable")
             themes = np.r_[NO_THEME, np.concatenate([[i] * len(t.keys) for i, t in own])[order]]
-            ranks = np.zeros(n_terms**2, np.uint16)
-            ranks[np.concatenate([t.keys for _, t in own])[order]] = np.arange(1, len(themes))
-            signed = np.flatnonzero(opinions.signs == sign)
-            for start in range(0, len(signed), _BLOCK):
-                rows = signed[start : start + _BLOCK]
+            aspects = np.array([theme.aspect for theme in self.themes], np.int32)[themes]
+            pairs = np.divmod(np.concatenate([t.keys for _, t in own])[order], n_terms)
+            ranks = np.zeros((n_terms, n_terms), np.uint16)
+            ranks[pairs] = np.arange(1, len(themes))
+            is_wanted = np.isin(np.arange(n_terms), pairs).view(np.uint8)
+            for start in range(0, len(found), _BLOCK):
+                rows = start + np.flatnonzero(opinions.signs[start : start + _BLOCK] == sign)
                 uses = self.terms.find(tokens, of_words, opinions.first[rows], opinions.after[rows])
-                best = np.zeros(len(rows), np.int64)
-                for part in _hits(uses, n_terms):
-                    hits = np.flatnonzero(rank := ranks.take(part.keys))
-                    clauses, rank = part.clauses[hits], rank[hits]
-                    fits = aspects[themes[rank]] == opinions.aspects[rows[clauses]]
-                    np.maximum.at(best, clauses, rank + fits * len(themes))
+                best, own_aspects = np.zeros(len(rows), np.int32), opinions.aspects[rows]
+                best_ranks(uses, is_wanted, ranks, aspects, own_aspects.astype(np.int32), best)
                 found[rows] = themes[best % len(themes)]
         return found

@@ -1,5 +1,6 @@
 """The reviews that themes are looked for in, with what is known of each token."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from fastaspect._utils.arrays import Floats, Ids, Ints, Mask, offsets_of
 from fastaspect.analysis.themes.lexicon import CLASS_OF_TAG, NOUN, Lexicon
 from fastaspect.analysis.themes.stems import find_stems, is_among
 from fastaspect.analysis.themes.synonyms import terms_of
-from fastaspect.analysis.themes.terms import VERDICT, Kind, Terms
+from fastaspect.analysis.themes.terms import VERDICT, Kind, Terms, Uses
 from fastaspect.text.flat import ALL_CAPITALS, CAPITALISED, CLAUSE_START, FLAG_BITS, Tokens
 from fastaspect.text.tagger import Tag
 
@@ -87,7 +88,7 @@ class Sample(NamedTuple):
             lexicon,
             terms,
             of_words,
-            np.bincount(everywhere.terms, minlength=len(terms)),
+            np.bincount(Uses(*everywhere.T).terms, minlength=len(terms)),
             np.bincount(languages, lengths, 1) / max(len(ids), 1),
             np.append(of_words[ids], np.int32(0)),
             np.append(tags, np.uint8(0)),
@@ -99,7 +100,8 @@ class Sample(NamedTuple):
     def is_among(self, places: Ints, listed: frozenset[str]) -> Mask:
         """Whether the tokens at some places are listed."""
         ids = self.tokens.codes.take(places, mode="clip") >> FLAG_BITS
-        return np.asarray(is_among(self.tokens, listed)[ids])
+        used = np.flatnonzero(np.bincount(ids.ravel())).tolist()
+        return np.isin(ids, [index for index in used if self.tokens.words[index] in listed])
 
 
 def _renumbered(tokens: Tokens) -> Tokens:
@@ -117,7 +119,7 @@ def _renumbered(tokens: Tokens) -> Tokens:
 def _words_of(entities: Iterable[str], lexicon: Lexicon) -> frozenset[str]:
     """The words of the entities' names, and their initials."""
     found: set[str] = set()
-    for words in (name.casefold().split() for name in entities):
+    for words in (re.findall(r"[^\W_]+", name.casefold()) for name in entities):
         chief = [word for word in words if word not in lexicon.lists.function]
         found.update(words, ("".join(word[0] for word in each) for each in (words, chief)))
     return frozenset(found)

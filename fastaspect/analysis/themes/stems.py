@@ -107,7 +107,7 @@ def find_stems(
 
 def is_among(tokens: Tokens, listed: frozenset[str]) -> Mask:
     """For each of the tokens' words."""
-    return np.array([word in listed for word in tokens.words], np.bool_)
+    return np.fromiter(map(listed.__contains__, tokens.words), np.bool_, len(tokens.words))
 
 
 def _members(
@@ -118,7 +118,7 @@ def _members(
     ids = [
         index
         for index in np.argsort(np.negative(counts), kind="stable").tolist()
-        if words[index][:1].isalpha() and (len(words[index]) > 1 or words[index] > _LAST_LETTER)
+        if counts[index] and words[index][:1].isalpha() and (len(words[index]) > 1 or words[index] > _LAST_LETTER)
     ]
     ids = ids[0 if lists.function else _FUNCTION_WORDS : _MOST_WORDS]
     own, skipped = [words[index] for index in ids], lists.function | lists.negations

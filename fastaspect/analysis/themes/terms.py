@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, runs
+from fastaspect._kernels.text.theme_terms import Fixed, Trait, find_uses
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask
 from fastaspect.analysis.themes.lexicon import VERB
-from fastaspect.text.flat import FLAG_BITS, Tokens
+from fastaspect.text.flat import Tokens
 
-# Terms that every corpus has. A word that stands for none of the others is SKIPPED.
-SKIPPED, NEGATION, NAME, VERDICT = range(4)
-# In tokens, the words of a listed phrase lie this close: "set it up". So does a word to the
-# negation before it ("can't get it to open"), or after it ("startet einfach nicht").
-PHRASE_REACH, NEGATION_REACH, LATE_NEGATION_REACH = 2, 4, 3
+SKIPPED, NEGATION, NAME, VERDICT = map(int, Fixed)
 
 
 class Kind(IntEnum):
@@ -34,17 +33,7 @@ class Uses(NamedTuple):
     clauses: Ints
     starts: Ints
     ends: Ints
-    terms: Ids
-
-    def take(self, chosen: Mask) -> "Uses":
-        rows = np.flatnonzero(chosen)
-        return Uses._make(column.take(rows) for column in self)
-
-    def followed(self, chosen: Mask, reach: int) -> Ints:
-        """The chosen rows that have another use within reach after them."""
-        rows = np.flatnonzero(chosen[:-1])
-        is_near = self.starts[rows + 1] - self.ends[rows] <= reach
-        return np.asarray(rows[is_near & (self.clauses[rows + 1] == self.clauses[rows])])
+    terms: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +58,7 @@ class Terms:
         return len(self.kinds)
 
     def of_words(self, words: tuple[str, ...]) -> Ids:
-        return np.array([self.of_word.get(word, SKIPPED) for word in words], np.int32)
+        return np.fromiter(map(self.of_word.get, words, repeat(SKIPPED)), np.int32, len(words))
 
     def plain(self, terms: Ids | Ints) -> Ints:
         """The terms without their negation."""
@@ -82,38 +71,15 @@ class Terms:
         rows = np.searchsorted(known, keys, "right") - 1
         return np.where(known[rows] == keys, self.phrases[rows, 2], SKIPPED)
 
-    def find(self, tokens: Tokens, of_words: Ids, first: Ints, after: Ints) -> Uses:
-        """The terms in some runs of tokens, with phrases joined and negations applied."""
-        places, clauses = runs(first, after)
-        terms = of_words.take(tokens.codes.take(places) >> FLAG_BITS)
-        uses = Uses(clauses, places, places, terms).take(terms != SKIPPED)
-        self._join_phrases(uses)
-        is_kept = (self.kinds > Kind.SUBJECT) | (np.arange(len(self)) == NEGATION)
-        uses = uses.take(is_kept.take(uses.terms))
-        self._negate(uses)
-        return uses.take(uses.terms > NEGATION)
+    @cached_property
+    def traits(self) -> NDArray[np.uint8]:
+        traits = Trait.COUNTS * (self.kinds > Kind.SUBJECT) | Trait.IS_VERB * (self.classes == VERB)
+        traits[self.phrases[:, 0]] |= Trait.OPENS
+        return np.asarray(traits, np.uint8)
 
-    def _join_phrases(self, uses: Uses) -> None:
-        _, starts, ends, terms = uses
-        opens = np.bincount(self.phrases[:, 0], minlength=len(self)) > 0
-        rows = uses.followed(opens.take(terms), PHRASE_REACH)
-        joined = self.phrase_of(terms[rows], terms[rows + 1])
-        rows, joined = rows[joined > 0], joined[joined > 0]
-        terms[rows + 1], terms[rows] = SKIPPED, joined
-        # Of two phrases that share a word, the later one counts: "easy to set up".
-        terms[rows[:-1][np.diff(rows) == 1]] = SKIPPED
-        ends[rows] = starts[rows + 1]
-
-    def _negate(self, uses: Uses) -> None:
-        _, starts, ends, terms = uses
-        is_negation = terms == NEGATION
-        early = uses.followed(is_negation, NEGATION_REACH)
-        late = uses.followed(np.roll(is_negation, -1) & ~is_negation, LATE_NEGATION_REACH)
-        is_negated = np.isin(late - 1, early)
-        # A second negation straight after closes the first: "ne marche pas".
-        closed = late[is_negated & (starts[late + 1] == ends[late] + 1)]
-        early = np.setdiff1d(early, closed + 1, assume_unique=True)
-        late = late[~is_negated & ~np.isin(late + 1, early) & (self.classes[terms[late]] == VERB)]
-        terms[early + 1], starts[early + 1] = self.negated[terms[early + 1]], starts[early]
-        terms[late] = self.negated[terms[late]]
-        ends[late], ends[closed] = ends[late + 1], ends[closed + 1]
+    def find(self, tokens: Tokens, of_words: Ids, first: Ints, after: Ints) -> Ints:
+        """A row of `Uses` for each term in some runs, with phrases joined and negations applied."""
+        uses = np.empty((int(np.sum(after - first)) + 1, len(Uses._fields)), np.int64)
+        first, after = (np.ascontiguousarray(bound, np.int64) for bound in (first, after))
+        tables = of_words, self.traits, self.phrases, self.negated
+        return uses[: find_uses(tokens.codes, first, after, *tables, uses)]

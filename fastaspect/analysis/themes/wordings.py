@@ -7,7 +7,7 @@ from fastaspect.analysis.opinions import Opinions
 from fastaspect.analysis.themes.lexicon import ADJECTIVE, ADVERB, CLASS_OF_TAG, NOUN, OTHER, VERB
 from fastaspect.analysis.themes.matching import Hits
 from fastaspect.analysis.themes.sample import Sample
-from fastaspect.analysis.themes.terms import VERDICT, Kind
+from fastaspect.analysis.themes.terms import VERDICT, Kind, Uses
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS
 from fastaspect.text.tagger import Tag
 
@@ -42,7 +42,8 @@ class Wordings:
         self.sample, self.sign, self.review_of = sample, sign, clauses.reviews
         terms, size = sample.terms, len(sample.terms)
         self.n_reviews = int(np.count_nonzero(np.diff(clauses.reviews, prepend=-1)))
-        self.uses = terms.find(sample.tokens, sample.of_words, clauses.first, clauses.after)
+        found = terms.find(sample.tokens, sample.of_words, clauses.first, clauses.after)
+        self.uses = Uses(*found.T.copy())
         hits = Hits.of(self.uses, size)
         # The place makes each key of the sort distinct, so that any method gives one order.
         hits = hits.take(np.argsort((hits.keys << 32 | hits.starts) * 16 + hits.ends % 16))
