@@ -125,13 +125,14 @@ def opinions(
     overall: str | None = None,
     entity: str | None = None,
     scale: tuple[float, float] | None = None,
+    language: str | None = None,
 ) -> Any:
     """A Dask DataFrame of what `analyse(corpus, model=model).opinions()` gives on the whole table.
 
     Repeats and themes are found at once, and the rest is lazy. `review` counts the table's rows.
     """
-    scale = scale or model.scale_
-    columns = _Columns(text, overall, entity, {}, model.language_, scale, keep_text=True)
+    scale, language = scale or model.scale_, language or model.language_
+    columns = _Columns(text, overall, entity, {}, language, scale, keep_text=True)
     parts, shared = _parts(columns, frame), _dask.delayed(model, traverse=False)
     samples = [part.sample(corpus) for part, corpus in parts]
     themes = _dask.delayed(themes_of)(shared, samples).compute()
@@ -159,18 +160,17 @@ def summary(
     entity: str | None = None,
     date: str | None = None,
     scale: tuple[float, float] | None = None,
+    language: str | None = None,
 ) -> Table:
     """What `analyse(corpus, model=model).summary(by)` gives on the whole table."""
-    names, scale = names_of(by), scale or model.scale_
+    names, scale, language = names_of(by), scale or model.scale_, language or model.language_
     periods = [name in PERIODS and name not in frame.columns for name in names]
     further = [name for name, is_period in zip(names, periods, strict=True) if not is_period]
     if any(periods) and date is None:
         raise InputError("a summary by period needs date=, the name of the column of dates")
     if entity is not None and "entity" in further:
         further.remove("entity")
-    columns = _Columns(
-        text, overall, entity, {}, model.language_, scale, None, date, (*further,), True
-    )
+    columns = _Columns(text, overall, entity, {}, language, scale, None, date, (*further,), True)
     shared = _dask.delayed(model, traverse=False)
     tallies = [part.tally(shared, corpus, names) for part, corpus in _parts(columns, frame)]
     return _merged(tallies, Tally.merged).table(model, names, periods)

@@ -126,6 +126,27 @@ def general(random, folder):
         assert all(0 <= clause.span[0] < clause.span[1] <= len(text) for clause in listed)
 
 
+def findings(random, folder):
+    words = [
+        *" ".join(pick(random, sample().texts, 2)).split(),
+        *pick(random, [*PIECES, *GRAMMAR, "nicht", "ne", "pas", "set up", "slow", "won't open"], 40),
+    ]
+    clauses = [" ".join(pick(random, words, random.geometric(0.2))) for _ in range(12)]
+    count = random.integers(40)
+    texts = [". ".join(pick(random, clauses, random.geometric(0.4) - 1)) for _ in range(count)]
+    dates = np.datetime64("2024-01-01") + random.integers(random.integers(1, 30), size=count)
+    language = random.choice(["en", "en", "de", "fr", "xx", "auto"])
+    corpus = fa.Corpus.from_texts(texts, None, pick(random, "ab", count), None, language, dates=dates)
+    found = fa.analyse(corpus, seeds=["room", "staff"])
+    opinions, themes = found.opinions().to_dict(), found.themes().to_dict()
+    assert set(opinions["theme"]) - {None} == set(themes["theme"])
+    assert all(any(quoted in text for text in texts) for quoted in themes["quotation"])
+    assert found.summary("entity").to_dict()["reviews"].sum() == 2 * found.reviews
+    found.changes()
+    with suppress(fa.InputError):
+        found.compare()
+
+
 def tripadvisor(random, folder):
     path = folder / "hotel_1_parsed.txt"
     path.write_bytes(spliced(random, RECORD.encode() * 3, [p.encode() for p in RECORD_PIECES]))
@@ -150,7 +171,7 @@ def loader(random, folder):
     exercise(path)
 
 
-TARGETS = {target.__name__: target for target in (tokenizer, phrases, general, tripadvisor, loader)}
+TARGETS = {target.__name__: target for target in (tokenizer, phrases, general, findings, tripadvisor, loader)}
 
 
 def run(name, seeds, folder):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
+from tests.findings.test_themes import DUTCH, texts_of
 from tests.support import ALL_METHODS, SEEDS, fitted, sample
 
 pandas = pytest.importorskip("pandas")
@@ -56,6 +57,20 @@ def test_findings_on_partitions_are_those_of_one_machine(method):
         pandas.testing.assert_frame_equal(summary.to_pandas(), found.summary(by).to_pandas())
     with pytest.raises(fa.InputError, match="needs date="):
         partitioned.summary(model, table, by="month")
+
+
+@pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
+def test_each_review_keeps_its_language_across_partitions():
+    texts = texts_of({"It is all far too slow.": 4}) + [DUTCH.format(row) for row in range(5)]
+    texts += texts_of({"Tout est beaucoup trop lent.": 12}, "fr")
+    table = dataframe.from_pandas(pandas.DataFrame({"text": texts}), npartitions=5)
+    model = fa.GeneralRater(["speed"])
+    found = fa.analyse(fa.Corpus.from_texts(texts, language="auto"), model=model)
+    opinions = partitioned.opinions(model, table, language="auto").compute().reset_index(drop=True)
+    assert (opinions["theme"] == "lent").sum() == 16
+    pandas.testing.assert_frame_equal(opinions, found.opinions().to_pandas().astype(opinions.dtypes))
+    summary = partitioned.summary(model, table, language="auto").to_pandas()
+    pandas.testing.assert_frame_equal(summary, found.summary().to_pandas())
 
 
 @pytest.mark.parametrize("model", [fa.RABI, fa.RA])

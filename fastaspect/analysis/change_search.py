@@ -94,7 +94,10 @@ class _Search:
         if self._ordered:
             start = 1 + int(np.abs(self._evidence(starts[1:], np.array([count]))).argmax())
             tests = min(count - 1, _MOST_STEP_TESTS) / _STEP
-            if self._is_early(np.array(start)) and self._evidence(np.array([0]), np.array([start]))[0] > 0:
+            if (
+                self._is_early(np.array(start))
+                and self._evidence(np.array([0]), np.array([start]))[0] > 0
+            ):
                 trials.append((0, start, False, tests))
             else:
                 trials.append((start, count, True, tests))

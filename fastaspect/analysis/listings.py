@@ -1,32 +1,48 @@
 """The tables that list the opinions and the themes."""
 
-import numpy as np
+from collections.abc import Sequence
 
-from fastaspect._utils.arrays import divide
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect._utils.arrays import Ids, Ints, divide
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.opinions import COMPLAINT, NO_THEME, PRAISE, SENTIMENTS
 from fastaspect.analysis.stars_lost import Regression
 from fastaspect.analysis.table import Table, objects
 
 
-def opinions_table(analysed: Analysed) -> Table:
-    opinions, texts = analysed.opinions, analysed.texts
-    starts, ends = analysed.spans(np.arange(len(opinions.reviews))).T.astype(np.int64)
-    places = zip(
-        *map(memoryview, map(np.ascontiguousarray, (opinions.reviews, starts, ends))), strict=True
-    )
+def opinions_table(analysed: Analysed, start: int = 0, stop: int | None = None) -> Table:
+    """Those of the reviews from `start` to before `stop`."""
+    bounds = start, len(analysed.corpus) if stop is None else stop
+    rows = np.arange(*np.searchsorted(analysed.opinions.reviews, bounds))
+    opinions, spans = analysed.opinions.take(rows), analysed.spans(rows)
+    themes = objects([*(theme.name for theme in analysed.themes.themes), None])
     columns = {
         "review": opinions.reviews,
         "aspect": objects([*analysed.model.aspects_, None])[opinions.aspects],
         "sentiment": objects(list(SENTIMENTS.values()))[opinions.signs - COMPLAINT],
         "score": opinions.scores.astype(np.float64),
-        "theme": objects([*(t.name for t in analysed.themes.themes), None])[analysed.theme_of],
-        "start": starts,
-        "end": ends,
-        "text": objects([texts[review][start:end] for review, start, end in places]),
+        "theme": themes[analysed.theme_of[rows]],
+        "start": spans[:, 0].astype(np.int64),
+        "end": spans[:, 1].astype(np.int64),
+        "text": _texts(analysed.texts, opinions.reviews, spans),
         "repeated": analysed.repeated[opinions.reviews],
     }
-    return Table(columns, lambda row: np.array([row]))
+    first = int(rows[0]) if len(rows) else 0
+    return Table(columns, lambda row: np.array([first + row]))
+
+
+def _texts(texts: Sequence[str], reviews: Ints, spans: Ids) -> NDArray[np.object_]:
+    """The rows of one clause share one string."""
+    places = np.column_stack([reviews, spans])
+    is_new = np.diff(places, axis=0, prepend=-1).any(axis=1)
+    found, last, text = [], -1, ""
+    for review, start, end in zip(*map(memoryview, places[is_new].T.copy()), strict=True):
+        if review != last:
+            last, text = review, texts[review]
+        found.append(text[start:end])
+    return objects(found)[np.cumsum(is_new) - 1]
 
 
 def themes_table(analysed: Analysed) -> Table:

@@ -11,6 +11,7 @@ from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, row_of_e
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.models.base.rater import Rater
+from fastaspect.models.base.unread import NO_PHRASES
 from fastaspect.models.general.rater import GeneralRater
 from fastaspect.models.general.reading import NEUTRAL_SCORE, Reading
 from fastaspect.text.flat import Tokens
@@ -71,7 +72,12 @@ def read(model: Rater[Any], corpus: Corpus) -> Read:
         parts.append(part.take(after > first))
     whole = Opinions._make(map(np.concatenate, zip(*parts, strict=True)))
     whole = whole.take(np.argsort(whole.first, kind="stable"))
-    return Read(whole, np.diff(tokens.offsets) > 0, partial(_entity_terms, model, corpus))
+    readable = np.diff(tokens.offsets) > 0
+    unread = model._unread(model._fitted.state, content_of(corpus))
+    # A review with no phrase was read all the same, and has no opinion.
+    if unread and unread.cause != NO_PHRASES:
+        readable &= ~unread.reviews
+    return Read(whole, readable, partial(_entity_terms, model, corpus))
 
 
 def _entity_terms(model: Rater[Any], corpus: Corpus) -> Floats:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 Columns = dict[str, NDArray[Any]]
 
+_ROWS_SHOWN, _WIDEST_CELL = 20, 50
+
 
 class Table:
     """Named columns of one length, as the methods of `Findings` return them.
@@ -31,6 +33,17 @@ class Table:
 
     def __repr__(self) -> str:
         return f"<Table of {len(self):,} rows: {', '.join(self._columns)}>"
+
+    def __str__(self) -> str:
+        """The first rows, aligned."""
+        columns = [
+            [name, *map(_shown, cells[:_ROWS_SHOWN].tolist())]
+            for name, cells in self._columns.items()
+        ]
+        padded = [[cell.ljust(max(map(len, cells))) for cell in cells] for cells in columns]
+        lines = ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
+        more = len(self) - _ROWS_SHOWN
+        return "\n".join([*lines, *[f"And {more:,} more rows"] * (more > 0)])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, (self._columns,)
@@ -57,6 +70,14 @@ class Table:
 
         frame: polars.DataFrame = library.DataFrame([series(*c) for c in self._columns.items()])
         return frame
+
+
+def _shown(cell: object) -> str:
+    if cell is None or cell != cell:
+        return ""
+    text = f"{cell:.3g}" if isinstance(cell, float) else str(cell)
+    text = "".join(c if c.isprintable() else " " for c in text[: _WIDEST_CELL + 1])
+    return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "..."
 
 
 def objects(values: Sequence[Any]) -> NDArray[np.object_]:

@@ -17,14 +17,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    found, source = findings.read(arguments, dates=True, versions=True)
-    try:
-        changes = found.changes(source.by)
-    except NoTimelineError:
-        raise InputError(
-            "changes need dates or versions: name the dates with --date, or another column with "
-            f"--by; {source.advice()}"
-        ) from None
+    with findings.reading(arguments, dates=True, versions=True) as (found, source):
+        try:
+            changes = found.changes(source.by)
+        except NoTimelineError:
+            raise InputError(
+                "changes need dates or versions: name the dates with --date, or another column with "
+                f"--by; {source.advice()}"
+            ) from None
     if output.on_terminal(arguments.output):
         digest.show_changes(changes)
     else:

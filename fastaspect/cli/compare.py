@@ -13,13 +13,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    found, source = findings.read(arguments, dates=True)
-    try:
-        comparison = found.compare(source.by or "entity")
-    except OneGroupError:
-        raise InputError(
-            f"a comparison needs two groups, and these reviews form one: {source.advice()}"
-        ) from None
+    with findings.reading(arguments, dates=True) as (found, source):
+        try:
+            comparison = found.compare(source.by or "entity")
+        except OneGroupError:
+            raise InputError(
+                f"a comparison needs two groups, and these reviews form one: {source.advice()}"
+            ) from None
     differs = comparison.to_dict()["differs"]
     if not output.on_terminal(arguments.output):
         output.emit([source.table(comparison)], arguments.output)

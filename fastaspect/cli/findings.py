@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -18,7 +19,7 @@ from fastaspect.io.batches import Batch
 from fastaspect.io.cells import as_labels
 from fastaspect.io.dates import date_column, is_period
 from fastaspect.io.groups import entities_of
-from fastaspect.io.reviews import gather
+from fastaspect.io.spool import spooled
 from fastaspect.io.tables import Table
 
 GROUPS = "entity, day, week, month, quarter, year or any column"
@@ -61,14 +62,18 @@ def add_arguments(parser: ArgumentParser, by: str | None = None) -> None:
     inputs.add_files(parser)
 
 
-def read(
+@contextmanager
+def reading(
     arguments: Namespace,
     *,
     dates: bool = False,
     versions: bool = False,
     visit: Callable[[Batch], None] = lambda _: None,
-) -> tuple[Findings, Source]:
-    """Read the files, with the dates and the columns of versions if they are wanted."""
+) -> Iterator[tuple[Findings, Source]]:
+    """Read the files, with the dates and the columns of versions if they are wanted.
+
+    The texts of a large file wait on disk until the block ends.
+    """
     source, by = Source(), list(dict.fromkeys(getattr(arguments, "by", ())))
     periods: set[str] = set()
 
@@ -99,21 +104,27 @@ def read(
             yield replace(batch, details=replace(batch.details, columns=columns))
 
     needs_dates = dates or not set(by).isdisjoint(PERIODS)
-    with models.reading(arguments, read_dates=needs_dates) as (model, reader, batches):
-        corpus = gather(reader, with_columns(batches), keep_text=True)
-    if periods and corpus.dates is None:
-        raise InputError(f"--by {min(periods)} needs dates, and none could be read")
-    found = Findings(Analysed.of(model, corpus))
+    with ExitStack() as stack:
+        with models.reading(arguments, read_dates=needs_dates) as (model, reader, batches):
+            corpus = stack.enter_context(spooled(reader, with_columns(batches)))
+        if periods and corpus.dates is None:
+            raise InputError(f"--by {min(periods)} needs dates, and none could be read")
+        found = Findings(Analysed.of(model, corpus))
+        _count_reviews(found)
+        yield found, source
+
+
+def _count_reviews(found: Findings) -> None:
     if not found.reviews:
-        raise InputError("no review has text that the model can read: is this the text column?")
-    if found.repeated or found.unreadable:
-        empty = int(np.sum(np.diff(found._analysed.tokens.offsets) == 0))
-        counts = {"repeated": found.repeated, "empty": empty}
-        counts["in a language that the model lacks"] = found.unreadable - empty
-        left_out = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
+        raise InputError(
+            "no review has text in a language that the model reads: is this the text column?"
+        )
+    empty = int(np.sum(np.diff(found._analysed.tokens.offsets) == 0))
+    counts = {"repeated": found.repeated, "empty": empty}
+    counts["in a language that the model lacks"] = found.unreadable - empty
+    if left_out := ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count):
         plural = "s" * (found.reviews > 1)
         note(f"Findings rest on {found.reviews:,} review{plural}, without {left_out}")
-    return found, source
 
 
 def _groupings(batch: Batch) -> list[str]:

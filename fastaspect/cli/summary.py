@@ -14,12 +14,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    found, source = findings.read(arguments)
-    table, analysed = source.table(found.summary(source.by)), found._analysed
-    scales = analysed.model.aspect_scale_, analysed.corpus.aspect_scale
-    table["rating"] = rescaled(np.asarray(table["rating"]), *scales)
-    output.emit([table], arguments.output, digest.brief_summary)
-    if output.on_terminal(arguments.output):
-        if not source.by:
-            digest.show_main_themes(found)
-        note("For more, try themes, changes, compare or report. -o FILE writes every column.")
+    with findings.reading(arguments) as (found, source):
+        table, analysed = source.table(found.summary(source.by)), found._analysed
+        scales = analysed.model.aspect_scale_, analysed.corpus.aspect_scale
+        table["rating"] = rescaled(np.asarray(table["rating"]), *scales)
+        output.emit([table], arguments.output, digest.brief_summary)
+        if output.on_terminal(arguments.output):
+            if not source.by:
+                digest.show_main_themes(found)
+            note("For more, try themes, changes, compare or report. -o FILE writes every column.")

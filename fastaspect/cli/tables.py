@@ -122,16 +122,11 @@ def about_reviews(batch: Batch, keep: Sequence[str]) -> Table:
     return _joined(_identity(batch, keep), {})
 
 
-def opinions(reviews: list[Table], found: Table) -> Iterator[Table]:
-    """`reviews` are from `about_reviews`. A part of the opinions comes for each."""
-    rows, first = np.asarray(found["review"]), 0
-    for about in reviews:
-        numbers = np.asarray(about["review_number"])
-        part = slice(*np.searchsorted(rows, [first, first + len(numbers)]))
-        own = {name: cells[part] for name, cells in found.items()}
-        own["review"] = numbers[rows[part] - first] - 1
-        yield _joined(list(_take(about, rows[part] - first).items()), own)
-        first += len(numbers)
+def opinions(about: Table, first: int, found: Table) -> Table:
+    """`about` is from `about_reviews`, for the reviews from `first` on."""
+    rows = np.asarray(found["review"]) - first
+    own = found | {"review": np.asarray(about["review_number"])[rows] - 1}
+    return _joined(list(_take(about, rows).items()), own)
 
 
 def _check_mentions(model: Rater[Any], ratings: Ratings) -> None:

@@ -11,8 +11,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    found, source = findings.read(arguments)
-    themes = found.themes()
+    with findings.reading(arguments) as (found, source):
+        themes = found.themes()
     if not output.on_terminal(arguments.output):
         output.emit([source.table(themes)], arguments.output)
     elif len(themes):

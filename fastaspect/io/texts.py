@@ -38,7 +38,7 @@ def review_texts(chunk: Chunk, layout: Layout) -> list[str]:
     texts = columns[0]
     if len(columns) > 1:
         texts = ["\n\n".join(filter(None, parts)) for parts in zip(*columns, strict=True)]
-    if (longest := max(map(len, texts))) > MAX_TEXT_CHARACTERS:
+    if (longest := max(map(len, texts), default=0)) > MAX_TEXT_CHARACTERS:
         number = chunk.numbers[list(map(len, texts)).index(longest)]
         what = f"the length of the text in {chunk.source}, {chunk.unit} {number}"
         check_limit(what, longest, MAX_TEXT_CHARACTERS)

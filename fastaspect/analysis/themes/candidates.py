@@ -76,6 +76,8 @@ def _paired(wordings: Wordings) -> Floats:
     kinds, classes, odds = terms.kinds[sides], terms.classes[sides], wordings.odds[sides]
     uses, is_complaint = wordings.term_uses, wordings.sign == COMPLAINT
     lift = np.diff(wordings.offsets) * uses.sum() / uses[sides].prod(axis=0)
+    # When most reviews say one thing, no lift can be high, though its terms are seldom apart.
+    lift[2 * np.diff(wordings.offsets) > uses[sides].max(axis=0)] = np.inf
     n_vague, is_nouns = np.sum(kinds == Kind.VAGUE, axis=0), np.all(classes == NOUN, axis=0)
     is_fixed = (wordings.usual >= 0.5) & (lift > _FIXED_LIFT)
     is_pair = wordings.is_clear & (lift > np.where(n_vague == 2, _VAGUE_LIFT, _LIFT))

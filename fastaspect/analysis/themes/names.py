@@ -124,6 +124,7 @@ def _neighbours(sample: Sample, places: Ints, side: int, count: int) -> Ints:
     is_whole = (high - low == count) & (sample.breaks[high + 1] == sample.breaks[low])
     is_whole &= (codes[np.minimum(low + 1, high)] | codes[high]) & CLAUSE_START == 0
     is_whole &= (sample.terms.kinds[terms] >= Kind.VAGUE) & (terms > VERDICT)
+    is_whole &= terms != sample.of_token[places]
     ids = (codes.take([places + side, outer], mode="clip") >> FLAG_BITS).astype(np.int64)
     return np.asarray(((ids[0] << 32 | ids[1]) + 1) * is_whole)
 

@@ -77,7 +77,7 @@ class Sample(NamedTuple):
             is_among(tokens, lists.negations)[ids],
         )
         is_joined = np.roll(is_noun, 1) & (is_noun | is_content & (tags == Tag.GERUND))
-        is_joined &= lexicon.state is not None
+        is_joined &= (ids != np.roll(ids, 1)) & (lexicon.state is not None)
         is_joined |= np.roll(is_among(tokens, lists.auxiliaries)[ids], 1) & is_negation
         is_closer = is_among(tokens, lists.closers)[ids] & (language_of > 0)
         is_joined |= is_closer & (np.roll(is_negation, 1) | np.roll(is_negation, 2))

@@ -118,7 +118,9 @@ def _members(
     ids = [
         index
         for index in np.argsort(np.negative(counts), kind="stable").tolist()
-        if counts[index] and words[index][:1].isalpha() and (len(words[index]) > 1 or words[index] > _LAST_LETTER)
+        if counts[index]
+        and words[index][:1].isalpha()
+        and (len(words[index]) > 1 or words[index] > _LAST_LETTER)
     ]
     ids = ids[0 if lists.function else _FUNCTION_WORDS : _MOST_WORDS]
     own, skipped = [words[index] for index in ids], lists.function | lists.negations
