@@ -12,7 +12,7 @@ from fastaspect.analysis.headlines import Difference, Headlines, most_striking
 from fastaspect.analysis.standings import Standings
 from fastaspect.analysis.trend import Steps
 from fastaspect.report.payload import decimals, rounded
-from fastaspect.report.quotations import Choice
+from fastaspect.report.quotations import COMPLAINT_BAR, FEATURED, PRAISE_BAR, THEME, Choice
 from fastaspect.report.trends import Charts
 from fastaspect.report.wording import Statement, Wording
 
@@ -23,8 +23,6 @@ _MOST_EVENTS, _MOST_CHARTS = 6, 9
 _QUOTATIONS, _ENTITY_QUOTATIONS = 20, 60
 # The themes that all entities list together.
 _ENTITY_THEMES = 12_000
-# The order in which choices get room for quotations.
-_FEATURED, _ASPECT, _THEME = -0.7, 0.0, 0.6
 
 
 def _mark(event: Event) -> tuple[int, bool, list[int] | None]:
@@ -97,7 +95,7 @@ class Profiles:
     def _choice(self, subject: int, topic: int, opinions: Ints, rank: float) -> Choice:
         is_aspect = topic < 2 * self._breakdown.n_aspects
         most = min(max(_ENTITY_QUOTATIONS // self._n_entities, 4), _QUOTATIONS)
-        most = most // 2 if rank == _THEME else most
+        most = most // 2 if rank == THEME else most
         is_all = subject == ALL
         most = _QUOTATIONS if is_all else most
         self.choices.append(Choice(opinions, is_aspect, most, rank - is_all, is_all))
@@ -113,22 +111,22 @@ class Profiles:
     def _finding(self, statement: Statement, subject: int, topic: int) -> list[Any]:
         themes = self._headlines.themes_under(subject, topic, _THEMES)
         for theme in themes:
-            self._on_topic(subject, theme, _THEME)
+            self._on_topic(subject, theme, THEME)
         count = int(self._breakdown.counts[subject, topic])
-        quotations = self._on_topic(subject, topic, _FEATURED).quotations
+        quotations = self._on_topic(subject, topic, FEATURED).quotations
         return [*statement, subject, topic, themes, count, quotations]
 
     def _difference(self, found: Difference, subject: int) -> list[Any]:
         statement = self._wording.difference(found, named=subject == ALL)
-        choice = self._on_topic(found.entity, found.shown_by, _FEATURED)
+        choice = self._on_topic(found.entity, found.shown_by, FEATURED)
         if subject == ALL:
-            choice.most, choice.rank, choice.in_overview = _QUOTATIONS, _FEATURED - 1, True
+            choice.most, choice.rank, choice.in_overview = _QUOTATIONS, FEATURED - 1, True
         return self._finding(statement, found.entity, found.shown_by)
 
     def _change(self, event: Event, subject: int) -> list[Any]:
         statement = self._wording.change(event, named=subject == ALL)
         count = len(event.shown_in)
-        choice = self._choice(subject, event.topic, event.opinions, _FEATURED)
+        choice = self._choice(subject, event.topic, event.opinions, FEATURED)
         return [*statement, event.subject, event.topic, [], count, choice.quotations]
 
     def _said(self, subject: int) -> list[list[Any]]:
@@ -136,11 +134,11 @@ class Profiles:
         breakdown = self._breakdown
         counts, n_bars = breakdown.counts[subject], 2 * breakdown.n_aspects
         for topic in np.flatnonzero(counts[:n_bars]).tolist():
-            self._on_topic(subject, topic, _ASPECT)
+            self._on_topic(subject, topic, COMPLAINT_BAR if topic < breakdown.n_aspects else PRAISE_BAR)
         themes = n_bars + np.flatnonzero(breakdown.sure[subject, n_bars:] > 1)
         most = None if subject == ALL else _ENTITY_THEMES // self._n_entities
         for topic in themes[np.argsort(-counts[themes], kind="stable")][:most].tolist():
-            self._on_topic(subject, topic, _THEME)
+            self._on_topic(subject, topic, THEME)
         own, order = self._of_topics[subject], breakdown.by_cost(subject).tolist()
         places = decimals(breakdown.analysed.corpus.scale) + 1
         lost = rounded(breakdown.stars_lost(subject)[: breakdown.n_aspects], places)

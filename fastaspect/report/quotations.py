@@ -16,8 +16,13 @@ from fastaspect.analysis.trend import Times
 from fastaspect.report.payload import showable, size_of
 from fastaspect.report.wording import span_name
 
-# Bytes for one quotation about an entity. With fewer, it is better to leave quotations out than to cut them more.
-_SMALLEST, _LARGEST = 240, 1200
+# Bytes for one quotation about an entity. The first of a finding or a bar may be little more than
+# its clause, but a further one is worth having only with the text around it.
+_BARE, _ROOMY, _LARGEST = 160, 320, 1200
+# A clause of up to this many characters is never cut.
+_WHOLE_SPAN = 240
+# The order in which choices get room. Each further quotation of a choice comes 1 later.
+FEATURED, COMPLAINT_BAR, PRAISE_BAR, THEME = -0.7, 0.0, 0.1, 0.6
 # A quotation in the overview gets this many times the room of one about a single entity.
 _OVERVIEW_ROOM = 5
 # Entities may be thousands, so only this many candidates are read for each of their quotations.
@@ -120,7 +125,8 @@ def _allot(choices: list[Choice], budget: int) -> Ints:
     places = (np.arange(len(owners)) - offsets[owners]) * np.where(in_overview, 0.1, 1)
     ranks = np.array([choice.rank for choice in choices])[owners] + places
     order = np.lexsort((-sizes[owners], ranks))
-    fits = np.cumsum(np.where(in_overview, _OVERVIEW_ROOM, 1)[order]) * _SMALLEST <= budget
+    needs = np.where(in_overview, _OVERVIEW_ROOM * _BARE, np.where(ranks > PRAISE_BAR, _ROOMY, _BARE))
+    fits = np.cumsum(needs[order]) <= budget
     return np.bincount(owners[order[fits]], minlength=len(choices))
 
 
@@ -129,7 +135,7 @@ def _quotations(
 ) -> tuple[list[list[Quotation]], set[int]]:
     """Sure ones for each choice. One that has none gets doubtful ones, which are also listed."""
     found: list[list[Quotation]] = [[] for _ in choices]
-    doubtful: set[int] = set()
+    quoted: dict[bool, set[int]] = {True: set(), False: set()}
 
     analysed = breakdown.analysed
 
@@ -146,8 +152,8 @@ def _quotations(
             rows = [candidates(choices[i], n, sure) for i in asked]
             for i, own in zip(asked, analysed.quotations(rows, n, sure=sure), strict=True):
                 found[i] = _fullest_first(own, analysed)
-                doubtful.update(() if sure else (each.opinion for each in own))
-    return found, doubtful
+                quoted[sure].update(each.opinion for each in own)
+    return found, quoted[False] - quoted[True]
 
 
 def _fullest_first(found: list[Quotation], analysed: Analysed) -> list[Quotation]:
@@ -162,7 +168,7 @@ def _fullest_first(found: list[Quotation], analysed: Analysed) -> list[Quotation
 
 def _fitted(head: list[Any], text: str, span: tuple[int, int], room: int) -> tuple[list[Any], int]:
     """The row with as much of the review as has room, and its size. A short span stays whole."""
-    shortest = min(span[1] - span[0], _SMALLEST)
+    shortest = min(span[1] - span[0], _WHOLE_SPAN)
     # One string is measured several times as fast as a list, and this one is never smaller.
     frame = ",".join(map(repr, [*head, "", "", "", 0]))
     length = max(room - len(frame) - room // _CHARACTERS_AN_ESCAPE - 2, shortest)
