@@ -23,8 +23,8 @@ _MOST_THEMES, _MOST_CANDIDATES = 50, 800
 _LEAST_SHARE, _FEW_REVIEWS = 0.001, 50
 # A key joins a theme that shares a term with it and has this share of its clauses.
 _OVERLAP = 0.45
-# What that share adds to the likeness of words that are nearly alike: "wifi" and "connect".
-_TOGETHER = 0.6
+# What that share adds to the likeness of words that are nearly alike: "voice" and "command".
+_TOGETHER = 0.3
 # A key starts a theme only if this share of its reviews has none yet.
 _NEW = 0.35
 # "Bad seat" is no theme beside an "uncomfortable seat" that has this share of its reviews.
