@@ -88,7 +88,10 @@ def main() -> None:
     warnings.simplefilter("ignore", fa.FastaspectWarning)
     with tempfile.TemporaryDirectory() as folder:
         source, seeds = Path(folder, "train.csv"), Path(folder, "seeds.toml")
-        with lzma.open(data_dir() / "tripadvisor/train.csv.xz") as packed, source.open("wb") as file:
+        with (
+            lzma.open(data_dir() / "tripadvisor/train.csv.xz") as packed,
+            source.open("wb") as file,
+        ):
             shutil.copyfileobj(packed, file)
         if arguments.repeats:
             texts = [row["text"] for row in rows_of(source)]

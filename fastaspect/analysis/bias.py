@@ -18,9 +18,9 @@ _FEWEST_ENTITIES = 3
 class BiasFigure(NamedTuple):
     """Points in order of overall rating: `overall` is (points,), and `aspects` (aspects, points).
 
-    A point is a run of entities if `by_entity`, and else a level of overall rating. For each aspect,
-    `estimated` says that its line is the model's, and `gaps` is its mean height above the overall
-    line.
+    A point is a run of entities if `by_entity`, and else a level of overall rating. For each
+    aspect, `estimated` says that its line is the model's, and `gaps` is its mean height above the
+    overall line.
     """
 
     by_entity: bool
@@ -30,7 +30,9 @@ class BiasFigure(NamedTuple):
     aspects: Floats
 
 
-def bias_figure(corpus: Corpus, entities: Ints, ratings: Ratings, scale: Scale) -> BiasFigure | None:
+def bias_figure(
+    corpus: Corpus, entities: Ints, ratings: Ratings, scale: Scale
+) -> BiasFigure | None:
     """The lines of the figure on a model's aspect scale, or None if there is nothing to draw.
 
     `entities` has each review's row of `ratings`, which stand in for an aspect that the reviewers

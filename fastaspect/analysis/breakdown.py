@@ -93,7 +93,9 @@ class Breakdown:
         mentions = tally.counts[:, 2]
         totals = Totals([*range(size)], tally.terms, mentions, np.maximum(tally.reviews, 1))
         of_kind = {"aspect": is_sure & is_main, "theme": is_sure}
-        clear = (analysed.reviews_of(each.opinions[of_kind[each.kind][each.opinions]]) for each in topics)
+        clear = (
+            analysed.reviews_of(each.opinions[of_kind[each.kind][each.opinions]]) for each in topics
+        )
         owners = (entities.of_review[analysed.opinions.reviews[each.opinions]] for each in topics)
         return cls(
             analysed,
@@ -134,7 +136,11 @@ class Breakdown:
 
 def _is_main(opinions: Opinions) -> Mask:
     """A clause on the legroom also counts, less surely, toward an aspect with the seed "room"."""
-    first, weights, is_main = opinions.first, opinions.weights, np.ones(len(opinions.first), np.bool_)
+    first, weights, is_main = (
+        opinions.first,
+        opinions.weights,
+        np.ones(len(opinions.first), np.bool_),
+    )
     # A clause's rows are next to each other, and few clauses have many.
     step, pairs = 1, np.flatnonzero(first[1:] == first[:-1])
     while len(pairs):

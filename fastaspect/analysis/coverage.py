@@ -40,13 +40,23 @@ class Coverage(NamedTuple):
         # Other models see the stars as they read, so their agreement would show nothing.
         leans *= isinstance(analysed.model, GeneralRater)
         low, high = leans[stars <= 2], leans[stars >= 4]
-        codes, is_empty = analysed.tokens.codes_of_languages(), np.diff(analysed.tokens.offsets) == 0
+        codes, is_empty = (
+            analysed.tokens.codes_of_languages(),
+            np.diff(analysed.tokens.offsets) == 0,
+        )
 
         def languages(chosen: Mask) -> list[tuple[str, int]]:
-            return [(NAMES.get(code, code), n) for code, n in Counter(codes[chosen].tolist()).most_common()]
+            return [
+                (NAMES.get(code, code), n)
+                for code, n in Counter(codes[chosen].tolist()).most_common()
+            ]
 
         # A text that cannot be read in the language that it was taken for is in some other.
-        is_foreign = ~analysed.read.readable & ~is_empty & ~np.isin(codes, ["en", *np.unique(codes[counted])])
+        is_foreign = (
+            ~analysed.read.readable
+            & ~is_empty
+            & ~np.isin(codes, ["en", *np.unique(codes[counted])])
+        )
         return cls(
             int(np.sum(analysed.repeated & analysed.read.readable)),
             int(np.sum(~analysed.read.readable)),

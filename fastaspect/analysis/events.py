@@ -49,7 +49,7 @@ class Event(NamedTuple):
 
 
 def find_events(breakdown: Breakdown, times: Times | None) -> list[Event]:
-    """Those of `changes`, the surest first: recent ones, earlier ones, and those between versions."""
+    """Those of `changes`: recent ones, earlier ones and those of versions, each surest first."""
     versions = list(filter(is_version, details_of(breakdown.analysed.corpus).columns))[:1]
     events = _along(breakdown, times, [PERIOD_COLUMN] if times.names else []) if times else []
     if times and times.names is None:
@@ -80,7 +80,9 @@ def _along(breakdown: Breakdown, times: Times | None, by: list[str]) -> list[Eve
             reach = bool(first <= moments.min()), is_step and bool(last >= moments.max())
         figures = each["share"], each["usual_share"], int(each["reviews"])
         evidence = behind(table, row), breakdown.analysed.reviews_of(behind(table, row))
-        events.append(Event(subject, topic, first, last, versions, is_step, *reach, *figures, *evidence))
+        events.append(
+            Event(subject, topic, first, last, versions, is_step, *reach, *figures, *evidence)
+        )
     return events
 
 
@@ -106,7 +108,17 @@ def events_in_trend(breakdown: Breakdown, entity: int, steps: Steps, topic: int)
         span = int(steps.starts[start]), int(steps.stops[stop - 1]) - 1, None
         shape = lasting, start == 0, lasting and stop == count
         figures = float(contrast.share), float(contrast.others_share), int(contrast.reviews)
-        events.append(Event(entity, topic, *span, *shape, *figures, opinions, breakdown.analysed.reviews_of(opinions)))
+        events.append(
+            Event(
+                entity,
+                topic,
+                *span,
+                *shape,
+                *figures,
+                opinions,
+                breakdown.analysed.reviews_of(opinions),
+            )
+        )
     return events
 
 

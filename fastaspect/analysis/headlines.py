@@ -104,7 +104,10 @@ class Headlines:
         """Whether chance could have put the first of these topics ahead of the second."""
         if len(topics) < 2:
             return False
-        counts, costs = self._breakdown.counts[subject, topics[:2]], self._breakdown.costs[topics[:2]]
+        counts, costs = (
+            self._breakdown.counts[subject, topics[:2]],
+            self._breakdown.costs[topics[:2]],
+        )
         costs = costs if costs[0] > 0 else np.ones(2)
         lead = counts[0] * costs[0] - counts[1] * costs[1]
         return bool(lead < DEVIATIONS * np.sqrt(counts @ costs**2))
@@ -186,6 +189,8 @@ def most_striking(differences: dict[int, list[Difference]], n: int) -> list[Diff
         sides = ([d for d in own if d.is_better == is_better] for own in differences.values())
         firsts = sorted((side[0] for side in sides if side), key=lambda d: (d.is_rating, -d.size))
         # A topic comes again only once the others have had their turn.
-        turns = [sum(d.topic == each.topic for d in firsts[:i]) for i, each in enumerate(firsts[:50])]
+        turns = [
+            sum(d.topic == each.topic for d in firsts[:i]) for i, each in enumerate(firsts[:50])
+        ]
         chosen += [firsts[i] for i in np.argsort(turns, kind="stable")[:n]]
     return chosen

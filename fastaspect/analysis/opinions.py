@@ -88,17 +88,20 @@ def _entity_terms(model: Rater[Any], corpus: Corpus) -> Floats:
 def _read_generally(model: GeneralRater, corpus: Corpus) -> Read:
     fitted, overall = model._prepare(corpus)
     tokens = content_of(corpus).tokens()
-    parts = []
+    parts: list[list[NDArray[Any]]] = []
     for start, stop in shard_rows(tokens.offsets, _BLOCK_TOKENS) or [(0, 0)]:
         reading = fitted.state.read(_rows_of(tokens, start, stop), model.n_jobs)
         terms = model._entity_terms_of(fitted.state, reading, overall[start:stop])
         found = _opinions_in(reading)
-        for column, shift in zip(found, (start, *[tokens.offsets[start]] * 2), strict=False):
-            column += shift
+        found.reviews[:] += start
+        found.first[:] += tokens.offsets[start]
+        found.after[:] += tokens.offsets[start]
         parts.append([*found, reading.readable, terms])
         del reading, found
     # Each column's parts are let go as soon as it is joined.
-    *columns, readable, terms = (np.concatenate([part.pop(0) for part in parts]) for _ in range(len(parts[0])))
+    *columns, readable, terms = (
+        np.concatenate([part.pop(0) for part in parts]) for _ in range(len(parts[0]))
+    )
     return Read(Opinions._make(columns), readable, partial(np.asarray, terms))
 
 
@@ -106,7 +109,9 @@ def _rows_of(tokens: Tokens, start: int, stop: int) -> Tokens:
     """Unlike `take`, it copies no codes."""
     offsets = tokens.offsets[start : stop + 1]
     languages = None if tokens.languages is None else tokens.languages[start:stop]
-    return Tokens(tokens.words, tokens.codes[offsets[0] : offsets[-1]], offsets - offsets[0], None, languages)
+    return Tokens(
+        tokens.words, tokens.codes[offsets[0] : offsets[-1]], offsets - offsets[0], None, languages
+    )
 
 
 def _opinions_in(reading: Reading) -> Opinions:

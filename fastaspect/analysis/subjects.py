@@ -25,7 +25,7 @@ def with_times(corpus: Corpus, periods: Column | None) -> tuple[Corpus, Times | 
         times = None if corpus.dates is None else Times.of_dates(corpus.dates)
     else:
         times, details = Times.of_periods(periods, len(corpus)), details_of(corpus)
-        places = np.where(times.known, times.of_review.astype(object), None).tolist()
+        places = [None if place < 0 else place for place in times.of_review.tolist()]
         details = replace(details, columns={**details.columns, PERIOD_COLUMN: places})
         parts = content_of(corpus), corpus.overall, corpus.entities, corpus.aspect_ratings
         corpus = assemble(*parts, corpus.scale, corpus.aspect_scale, details)

@@ -76,7 +76,9 @@ class Steps(NamedTuple):
             firsts = np.flatnonzero(np.diff(starts, prepend=starts[0] - 1))
             in_periods = np.add.reduceat(sizes, firsts)
             runs = _runs(in_periods, fewest, 1)
-            suits = len(runs) <= most and len(firsts) <= min(1.5 * most, len(own) / _REVIEWS_A_PERIOD)
+            suits = len(runs) <= most and len(firsts) <= min(
+                1.5 * most, len(own) / _REVIEWS_A_PERIOD
+            )
             if len(runs) > most:
                 runs = _runs(in_periods, fewest, -(-len(firsts) // most))
             if len(runs) > 1:

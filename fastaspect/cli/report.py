@@ -57,7 +57,7 @@ def _with_versions(batches: Iterator[Batch], files: list[tuple[str, int]]) -> It
             files.append((chunk.source, reviews))
         reviews += len(batch)
         found = [index for index, name in enumerate(chunk.header) if is_version(name)]
-        columns = {"version": as_labels(chunk.column(index)) for index in found[:1]}
+        columns = {"version": as_labels(chunk.column(found[0]))} if found else {}
         yield replace(batch, details=replace(batch.details, columns=columns))
 
 
@@ -98,5 +98,7 @@ def _claim(stem: str) -> str:
         except FileExistsError:
             continue
         except OSError as error:
-            raise InputError(f"cannot write {path} ({error.strerror}); name a file with -o") from None
+            raise InputError(
+                f"cannot write {path} ({error.strerror}); name a file with -o"
+            ) from None
     return path

@@ -46,7 +46,7 @@ def gather(model: Rater[Any], corpus: Corpus, periods: Column | None = None) -> 
     standings = Standings.of(breakdown.ratings, model.aspect_scale_)
     data = _table(model, corpus, entities, breakdown.ratings, standings, analysed.counted, times)
     stars = [("overall", corpus.overall, corpus.scale)]
-    charts = times and Charts(times, entities, analysed.counted, stars, breakdown)
+    charts = Charts(times, entities, analysed.counted, stars, breakdown) if times else None
     headlines = Headlines(breakdown)
     profiles = Profiles(Wording(breakdown, data["names"], times), headlines, standings, charts)
     data["complaintLevels"] = headlines.complaint_levels(standings).tolist()
@@ -79,7 +79,9 @@ def _without_evidence(
         subject: {"findings": {}, "said": []} for subject in (ALL, *_listed(entities))
     }
     for each in rating_differences(ratings.ratings, standings):
-        side = profiles[each.entity]["findings"].setdefault("better" if each.is_better else "worse", [])
+        side = profiles[each.entity]["findings"].setdefault(
+            "better" if each.is_better else "worse", []
+        )
         aspect = each.topic % len(ratings.aspects)
         if len(side) < 3:
             statement = rating_sentence(ratings.aspects[aspect], each, scale)
@@ -108,7 +110,9 @@ def _table(
 ) -> dict[str, Any]:
     scale, groups = model.aspect_scale_, entities.of_review
     places, overall = decimals(scale), corpus.overall[:, None]
-    means = np.r_[group_means(overall, groups.astype(np.int32), len(entities))[:, 0], present_mean(overall)]
+    means = np.r_[
+        group_means(overall, groups.astype(np.int32), len(entities))[:, 0], present_mean(overall)
+    ]
     return {
         "scale": _scale(scale),
         "overallScale": _scale(corpus.scale),

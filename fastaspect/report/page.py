@@ -76,16 +76,20 @@ def page_of(data: dict[str, Any], title: str | None, source: Source) -> bytes:
     files = [[name_of(name), first] for name, first in source.files]
     data = data | {"files": files, "selection": list(map(name_of, source.selection))}
     style, script = _assets(*_STYLES), _assets(*_SCRIPTS)
-    return Template(_assets("report.html")).substitute(
-        title=html.escape(name_of(title or "What the reviews say")),
-        digest=_digest(data),
-        version=__version__,
-        style=style,
-        style_hash=_hash(style),
-        script=script,
-        script_hash=_hash(script),
-        data=encoded(data),
-    ).encode()
+    return (
+        Template(_assets("report.html"))
+        .substitute(
+            title=html.escape(name_of(title or "What the reviews say")),
+            digest=_digest(data),
+            version=__version__,
+            style=style,
+            style_hash=_hash(style),
+            script=script,
+            script_hash=_hash(script),
+            data=encoded(data),
+        )
+        .encode()
+    )
 
 
 def _digest(data: dict[str, Any]) -> str:

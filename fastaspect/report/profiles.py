@@ -1,4 +1,4 @@
-"""The findings, bars and trends of one entity, or of all reviews, as the page's scripts read them."""
+"""The findings, bars and trends of one entity, or of all reviews, as the page reads them."""
 
 from collections import defaultdict
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fastaspect._utils.arrays import Ints
-from fastaspect.analysis.breakdown import ALL, Breakdown
+from fastaspect.analysis.breakdown import ALL
 from fastaspect.analysis.events import Event, events_in_trend, find_events, leading_events
 from fastaspect.analysis.headlines import Difference, Headlines, most_striking
 from fastaspect.analysis.standings import Standings
@@ -39,7 +39,9 @@ class Profiles:
     A finding is [figure, sentence, subject, topic, themes, reviews, quotations].
     """
 
-    def __init__(self, wording: Wording, headlines: Headlines, standings: Standings, charts: Charts | None) -> None:
+    def __init__(
+        self, wording: Wording, headlines: Headlines, standings: Standings, charts: Charts | None
+    ) -> None:
         breakdown = self._breakdown = wording.breakdown
         self._wording, self._charts, self._headlines = wording, charts, headlines
         self._n_entities = len(breakdown.entities)
@@ -53,7 +55,7 @@ class Profiles:
         headlines, wording, breakdown = self._headlines, self._wording, self._breakdown
         n = _FINDINGS - (subject != ALL and self._n_entities > 1500)
         to_fix, loved = headlines.to_fix(subject, n), headlines.loved(subject, n)
-        steps = self._charts and self._charts.steps(subject)
+        steps = self._charts.steps(subject) if self._charts else None
         events = self._events_of(subject, steps)
         stated = [self._change(event, subject) for event in events]
         findings = {
@@ -90,7 +92,9 @@ class Profiles:
             known = {event.topic for event in events}
             for topic in sorted(set(range(self._breakdown.n_aspects)) - known):
                 events += events_in_trend(self._breakdown, subject, steps, topic)
-        return leading_events(events, _MOST_EVENTS if subject == ALL or self._n_entities < 100 else _FINDINGS)
+        return leading_events(
+            events, _MOST_EVENTS if subject == ALL or self._n_entities < 100 else _FINDINGS
+        )
 
     def _choice(self, subject: int, topic: int, opinions: Ints, rank: float) -> Choice:
         is_aspect = topic < 2 * self._breakdown.n_aspects
@@ -104,7 +108,9 @@ class Profiles:
     def _on_topic(self, subject: int, topic: int, rank: float) -> Choice:
         own = self._of_topics[subject]
         if topic not in own:
-            own[topic] = self._choice(subject, topic, self._breakdown.opinions[topic].part(subject), rank)
+            own[topic] = self._choice(
+                subject, topic, self._breakdown.opinions[topic].part(subject), rank
+            )
         own[topic].rank = min(own[topic].rank, rank - (subject == ALL))
         return own[topic]
 
@@ -134,7 +140,9 @@ class Profiles:
         breakdown = self._breakdown
         counts, n_bars = breakdown.counts[subject], 2 * breakdown.n_aspects
         for topic in np.flatnonzero(counts[:n_bars]).tolist():
-            self._on_topic(subject, topic, COMPLAINT_BAR if topic < breakdown.n_aspects else PRAISE_BAR)
+            self._on_topic(
+                subject, topic, COMPLAINT_BAR if topic < breakdown.n_aspects else PRAISE_BAR
+            )
         themes = n_bars + np.flatnonzero(breakdown.sure[subject, n_bars:] > 1)
         most = None if subject == ALL else _ENTITY_THEMES // self._n_entities
         for topic in themes[np.argsort(-counts[themes], kind="stable")][:most].tolist():

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect._utils.arrays import Ints, row_of_each, offsets_of
+from fastaspect._utils.arrays import Ints, offsets_of, row_of_each
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.breakdown import Breakdown
 from fastaspect.analysis.quotations import Quotation
@@ -71,7 +71,9 @@ def embed(
         for each in own:
             room[each.opinion] = max(room.get(each.opinion, 1), _OVERVIEW_ROOM * choice.in_overview)
     distinct = {each.opinion: each for own in found for each in own}
-    texts = {review: analysed.texts[review] for review in sorted({q.review for q in distinct.values()})}
+    texts = {
+        review: analysed.texts[review] for review in sorted({q.review for q in distinct.values()})
+    }
     facts = _facts(analysed, np.fromiter(texts, np.int64), entities, times)
     numbers: dict[int, int] = {}
     rows: list[list[Any]] = []
@@ -91,21 +93,28 @@ def embed(
     is_embedded[list(numbers)] = True
     for choice, own in zip(choices, found, strict=True):
         # One that got no room may share a quotation with another.
-        kept = [q.opinion for q in own] or choice.opinions[is_embedded[choice.opinions]][:1].tolist()
+        kept = [q.opinion for q in own] or choice.opinions[is_embedded[choice.opinions]][
+            :1
+        ].tolist()
         choice.quotations += [numbers[opinion] for opinion in kept if opinion in numbers]
     return rows
 
 
-def _facts(analysed: Analysed, reviews: Ints, entities: Ints, times: Times | None) -> dict[int, tuple[Any, ...]]:
+def _facts(
+    analysed: Analysed, reviews: Ints, entities: Ints, times: Times | None
+) -> dict[int, tuple[Any, ...]]:
     """For each of some reviews: its number, row, entity, stars, language and date."""
     rows = 0 * reviews if analysed.file_rows is None else analysed.file_rows[reviews]
     stars = map(_short, analysed.corpus.overall[reviews].tolist())
-    languages = ["" if code == "en" else code for code in analysed.tokens.codes_of_languages()[reviews].tolist()]
+    languages = [
+        "" if code == "en" else code
+        for code in analysed.tokens.codes_of_languages()[reviews].tolist()
+    ]
     dates: list[str | None] = [None] * len(reviews)
     if times:
-        moments = np.where(times.known[reviews], times.of_review[reviews].astype(object), None)
-        names = {each: span_name(times, each, each) for each in set(moments) - {None}}
-        dates = list(map(names.get, moments))
+        moments, known = times.of_review[reviews], times.known[reviews]
+        names = {each: span_name(times, each, each) for each in set(moments[known].tolist())}
+        dates = list(map(names.get, moments.tolist()))
     columns = reviews.tolist(), rows.tolist(), entities[reviews].tolist(), stars, languages, dates
     return {each[0]: each for each in zip(*columns, strict=True)}
 
@@ -125,7 +134,9 @@ def _allot(choices: list[Choice], budget: int) -> Ints:
     places = (np.arange(len(owners)) - offsets[owners]) * np.where(in_overview, 0.1, 1)
     ranks = np.array([choice.rank for choice in choices])[owners] + places
     order = np.lexsort((-sizes[owners], ranks))
-    needs = np.where(in_overview, _OVERVIEW_ROOM * _BARE, np.where(ranks > PRAISE_BAR, _ROOMY, _BARE))
+    needs = np.where(
+        in_overview, _OVERVIEW_ROOM * _BARE, np.where(ranks > PRAISE_BAR, _ROOMY, _BARE)
+    )
     fits = np.cumsum(needs[order]) <= budget
     return np.bincount(owners[order[fits]], minlength=len(choices))
 
@@ -144,7 +155,9 @@ def _quotations(
         rows = rows[breakdown.is_main[rows]] if sure and choice.on_aspect else rows
         if choice.in_overview or len(rows) <= _CANDIDATES * n:
             return rows
-        return np.sort(rows[np.argpartition(-analysed.quality[rows], _CANDIDATES * n)[: _CANDIDATES * n]])
+        return np.sort(
+            rows[np.argpartition(-analysed.quality[rows], _CANDIDATES * n)[: _CANDIDATES * n]]
+        )
 
     for sure in (True, False):
         for n in np.unique(counts[counts > 0]).tolist():

@@ -43,7 +43,7 @@ class Charts:
         return Steps.of(self.times, self._reviews.part(subject), most)
 
     def of(self, subject: int, steps: Steps, topics: list[int]) -> dict[str, Any]:
-        """A line is [name or topic, values, lower bounds, upper bounds]. Shares are in thousandths."""
+        """A line is [name or topic, values, lowers, uppers]. Shares are in thousandths."""
         entities: Ints | None = None
         if subject == ALL and len(self.entities) > 1:
             entities = self.entities.of_review

@@ -85,7 +85,11 @@ class Wording:
     def _says(self, number: int) -> str:
         topic = self.breakdown.topics[number]
         # A theme may be any part of speech, and nobody complains about "won't open".
-        verbs = ("complain about", "praise") if topic.kind == "aspect" else ("share the complaint", "share the praise")
+        verbs = (
+            ("complain about", "praise")
+            if topic.kind == "aspect"
+            else ("share the complaint", "share the praise")
+        )
         return f"{verbs[topic.sign != COMPLAINT]} {self._topic(number)}"
 
     def _counted(self, subject: int, topic: int) -> tuple[str, str]:
@@ -95,7 +99,10 @@ class Wording:
 
     def to_fix(self, subject: int, topic: int) -> Statement:
         share, said = self._counted(subject, topic)
-        scale, lost = self.breakdown.analysed.corpus.scale, self.breakdown.stars_lost(subject)[topic]
+        scale, lost = (
+            self.breakdown.analysed.corpus.scale,
+            self.breakdown.stars_lost(subject)[topic],
+        )
         places, unit = decimals(scale) + 1, "stars" if scale.high == 5 else "points"
         if not round(lost, places) > 0:
             return Statement(share, f"{said}.")
@@ -124,7 +131,9 @@ class Wording:
 
     def change(self, event: Event, *, named: bool) -> Statement:
         share, usual = percent(event.share), percent(event.usual_share)
-        at = f" for {_isolated(self.names[event.subject])}" if named and event.subject != ALL else ""
+        at = (
+            f" for {_isolated(self.names[event.subject])}" if named and event.subject != ALL else ""
+        )
         link = "about" if self.breakdown.topics[event.topic].kind == "aspect" else "such as"
         about = f"Complaints {link} {self._topic(event.topic)}{at}"
         if event.initial and self.times:

@@ -218,13 +218,17 @@ class Firefox(Browser):
         return self._call("ExecuteScript", script=f"return ({script})", args=[])["value"]
 
     def _act(self, kind, actions, **more):
-        self._call("PerformActions", actions=[{"type": kind, "id": kind, "actions": actions, **more}])
+        self._call(
+            "PerformActions", actions=[{"type": kind, "id": kind, "actions": actions, **more}]
+        )
 
     def _key(self, name):
         self._type(KEYS[name][1])
 
     def _type(self, text):
-        self._act("key", [{"type": kind, "value": c} for c in text for kind in ("keyDown", "keyUp")])
+        self._act(
+            "key", [{"type": kind, "value": c} for c in text for kind in ("keyDown", "keyUp")]
+        )
 
     def _touch(self, x, y):
         presses = [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]

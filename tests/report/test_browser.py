@@ -90,7 +90,9 @@ def test_a_trend_has_periods_of_its_own_with_intervals_and_its_change(page, bank
     page.open(banks, fragment="#name=New")
     assert len(page.texts("#details .values tbody tr")) >= 8
     assert len(page.texts("#details .interval")) == len(page.texts("#details figure")) > 1
-    assert re.search(r"room rose to 49% .* since \d Jul 2024", page.texts("#details .changes li")[0])
+    assert re.search(
+        r"room rose to 49% .* since \d Jul 2024", page.texts("#details .changes li")[0]
+    )
     assert page.texts("#details figure:has(.change) b")[0] == "Room"
 
 
@@ -130,7 +132,9 @@ def test_a_link_goes_by_name_and_outlasts_a_rebuild(page, hotels, tmp_path):
     page.search("b&b")
     page.press(f"{NAMES} a")
     link = page.run("location.hash")
-    rebuilt = corpus_of({"B&B #1 + 100%": reviews(3, good_room=3), "Other": reviews(9, good_room=3)})
+    rebuilt = corpus_of(
+        {"B&B #1 + 100%": reviews(3, good_room=3), "Other": reviews(9, good_room=3)}
+    )
     page.open(written(tmp_path, rebuilt), fragment=link)
     assert page.texts("#details h2") == ["B&B #1 + 100%"]
 
@@ -141,7 +145,10 @@ def test_back_to_the_table_keeps_the_choice_and_shows_its_page(page, hotels):
     page.press(".back")
     assert page.texts("#shown") == ["Showing 31–40 of 40"]
     assert page.texts(".chosen th") == page.texts("#details h2") == ["Lone Star"]
-    assert page.run("[location.hash, document.activeElement.textContent]") == ["#name=Lone%20Star", "Lone Star"]
+    assert page.run("[location.hash, document.activeElement.textContent]") == [
+        "#name=Lone%20Star",
+        "Lone Star",
+    ]
     assert in_sight(page, ".chosen")
     page.press(".chosen a")
     assert page.run("document.activeElement.id") == "details"
@@ -177,7 +184,11 @@ def test_thin_rows_are_marked_sort_last_and_can_be_left_out(page, hotels):
 
 def test_search_ignores_case_accents_and_kinds_of_apostrophe(page, hotels):
     page.open(hotels)
-    for typed, name in [("Mary's", "St. Mary’s Inn"), ("st marys", "St. Mary’s Inn"), ("lodz", "Łódź Plaza")]:
+    for typed, name in [
+        ("Mary's", "St. Mary’s Inn"),
+        ("st marys", "St. Mary’s Inn"),
+        ("lodz", "Łódź Plaza"),
+    ]:
         page.search(typed)
         assert page.texts(NAMES) == [name]
     page.search("elm")
@@ -225,7 +236,9 @@ def test_line_breaks_stay_and_a_long_review_opens(page, tmp_path):
 def test_markup_and_controls_show_as_text(page, tmp_path):
     markup = "</script><script>x=1</script><!--<img src=x>&amp;$data\"'</noscript>"
     odd, shown = "a\0\x1b\u202e\u2066\udc80b", "a" + "\ufffd" * 5 + "b"
-    texts = {name: [f"{odd} bad {markup}. {text}" for text in reviews(12)] for name in (markup, odd)}
+    texts = {
+        name: [f"{odd} bad {markup}. {text}" for text in reviews(12)] for name in (markup, odd)
+    }
     options = {"periods": [markup, markup + "2"] * 12, "title": markup + "</title>"}
     page.open(written(tmp_path, corpus_of(texts), [markup], **options))
     assert page.run("document.title") == page.texts("h1")[0] == options["title"]
@@ -257,7 +270,10 @@ def test_a_model_that_ignores_the_text(page, tmp_path):
     page.open(written(tmp_path, corpus, model=model), fragment="#name=Ash")
     assert "do not draw on the text" in page.texts("#table-note")[0]
     assert page.texts("blockquote, .bar, .words") == []
-    assert page.texts("#details .sentence")[0] == "The rating for room is 5.0, above the average of 4.0."
+    assert (
+        page.texts("#details .sentence")[0]
+        == "The rating for room is 5.0, above the average of 4.0."
+    )
     assert len(page.texts("#details figure")) == len(page.texts(".bias figure")) + 1 == 3
 
 

@@ -54,7 +54,10 @@ def test_quotations_have_their_rows_and_the_page_its_files_and_selection():
     flags = ["--where", "shop=B", "-o", "r.html"]
     assert main(["report", "in/may.2024.csv", "june.csv", *SEEDS, *flags]) == 0
     data = data_of(Path("r.html"))
-    assert (data["files"], data["selection"]) == ([["may.2024.csv", 0], ["june.csv", 1]], ["shop=B"])
+    assert (data["files"], data["selection"]) == (
+        [["may.2024.csv", 0], ["june.csv", 1]],
+        ["shop=B"],
+    )
     assert sorted(row[1:3] for row in data["quotations"]) == [[0, 4], [1, 2]]
 
 

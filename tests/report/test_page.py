@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 import fastaspect as fa
 from fastaspect.analysis import opinions
 from fastaspect.analysis.breakdown import _is_main
-from fastaspect.corpus.access import content_of
-from fastaspect.models.general.state import GeneralState
 from fastaspect.analysis.trend import Times
+from fastaspect.corpus.access import content_of
 from fastaspect.models.baselines import Overall
+from fastaspect.models.general.state import GeneralState
 from fastaspect.report import contents, write_report
 from fastaspect.report.quotations import _excerpt
 from fastaspect.report.wording import span_name
@@ -48,8 +48,12 @@ def test_a_lead_within_noise_is_owned_up_to(tmp_path):
 def test_a_good_entity_is_not_padded_with_complaints(tmp_path):
     corpus = corpus_of({"Ash": reviews(200, good_room=150, bad_room=5, bad_food=2)})
     profile = data_of(written(tmp_path, corpus))["all"]
-    assert not [said for said in sentences(profile, "fix") if "about room" in said or "about food" in said]
-    assert sentences(profile, "love")[0] == "150 reviews (75%) praise room, and 5 complain about it."
+    assert not [
+        said for said in sentences(profile, "fix") if "about room" in said or "about food" in said
+    ]
+    assert (
+        sentences(profile, "love")[0] == "150 reviews (75%) praise room, and 5 complain about it."
+    )
 
 
 def test_entities_that_differ_by_chance_give_no_finding(tmp_path):
@@ -89,7 +93,10 @@ def test_the_model_reads_the_corpus_once_and_its_blocks_make_no_difference(tmp_p
 
 
 def test_a_clause_is_featured_only_under_its_likeliest_aspect():
-    first, weights = np.array([0, 4, 4, 4, 9, 9, 12]), np.array([0.5, 0.6, 0.7, 0.99, 0.9, 0.91, 0.6])
+    first, weights = (
+        np.array([0, 4, 4, 4, 9, 9, 12]),
+        np.array([0.5, 0.6, 0.7, 0.99, 0.9, 0.91, 0.6]),
+    )
     found = opinions.Opinions(None, first, None, None, None, None, weights)
     assert _is_main(found).tolist() == [True, False, False, True, True, True, True]
 
@@ -98,7 +105,11 @@ def test_a_clause_is_featured_only_under_its_likeliest_aspect():
 def test_each_review_is_read_in_its_language_or_set_aside(tmp_path):
     data = data_of(written(tmp_path, many_languages(), model=fa.GeneralRater(["room"])))
     coverage = data["coverage"]
-    assert (coverage["unreadable"], coverage["empty"], coverage["set_aside"]) == (13, 1, [["Dutch", 12]])
+    assert (coverage["unreadable"], coverage["empty"], coverage["set_aside"]) == (
+        13,
+        1,
+        [["Dutch", 12]],
+    )
     assert coverage["read_in"] == [["French", 5], ["Chinese", 4], ["English", 3]]
     assert sentences(data["all"], "fix")[0] == "12 reviews (100%) complain about room."
     quoted = {row[5]: row[8] for row in data["quotations"]}
@@ -116,7 +127,9 @@ def test_repeated_and_unreadable_reviews_are_counted(tmp_path):
 
 def test_names_that_are_missing_numbers_long_or_alike(tmp_path):
     names = [None, 7, "", "7", "a" * 500 + "1", "a" * 500 + "2"]
-    shown = data_of(written(tmp_path, fa.Corpus.from_texts(["good room"] * 6, entities=names)))["names"]
+    shown = data_of(written(tmp_path, fa.Corpus.from_texts(["good room"] * 6, entities=names)))[
+        "names"
+    ]
     assert shown[:4] == ["(no name)", "7", "(no name) (2)", "7 (2)"]
     assert [(len(name), name[-1]) for name in shown[4:]] == [(120, "1"), (120, "2")]
 
@@ -133,8 +146,13 @@ def test_a_change_is_found_along_given_periods_and_along_versions(tmp_path):
     texts = {"Ash": reviews(200, bad_room=10) + reviews(100, bad_room=50)}
     labels = ["2.9"] * 100 + ["2.10"] * 100 + ["3.0"] * 100
     by_version = written(tmp_path, corpus_of(texts, columns={"app version": labels}))
-    assert "rose to 50% of 100 reviews in version 3.0" in sentences(data_of(by_version)["all"], "change")[0]
-    profile = data_of(written(tmp_path, corpus_of(texts), periods=np.repeat([9, 10, 11], 100)))["all"]
+    assert (
+        "rose to 50% of 100 reviews in version 3.0"
+        in sentences(data_of(by_version)["all"], "change")[0]
+    )
+    profile = data_of(written(tmp_path, corpus_of(texts), periods=np.repeat([9, 10, 11], 100)))[
+        "all"
+    ]
     assert profile["trend"]["labels"] == ["9", "10", "11"]
     assert " 11, " in sentences(profile, "change")[0]
 
@@ -191,13 +209,21 @@ def test_names_of_spans(last, period, name):
 def test_too_many_periods_are_joined_and_no_review_is_lost(tmp_path):
     corpus = corpus_of({"Ash": reviews(1000, bad_room=100)})
     trend = data_of(written(tmp_path, corpus, periods=range(1000)))["all"]["trend"]
-    assert (len(trend["labels"]), trend["labels"][0], sum(trend["reviews"])) == (36, "0 to 27", 1000)
+    assert (len(trend["labels"]), trend["labels"][0], sum(trend["reviews"])) == (
+        36,
+        "0 to 27",
+        1000,
+    )
 
 
 def test_bias_uses_the_reviewers_ratings_where_there_are_any(tmp_path):
     corpus = inns(aspect_ratings={"room": [5] * 60 + [3] * 60 + [4]})
     bias = data_of(written(tmp_path, corpus))["bias"]
-    assert (bias["byEntity"], bias["estimated"], bias["aspects"][0]) == (True, [False, True], [3, 5, 4])
+    assert (bias["byEntity"], bias["estimated"], bias["aspects"][0]) == (
+        True,
+        [False, True],
+        [3, 5, 4],
+    )
     assert bias["gaps"][0] == pytest.approx(-fa.rating_bias(corpus, "entities")["room"], abs=1e-3)
 
 
@@ -222,7 +248,9 @@ def test_an_excerpt_is_the_text_around_its_span_and_owns_up_to_cuts(text, data):
 def test_two_thousand_entities_stay_under_ten_megabytes(tmp_path):
     names, filler = [f"part{number}" for number in range(8)], "<房间😀>" * 25
     sides = ["good"] * 4 + ["bad"] * 4
-    said = " ".join(f"It had a very {side} {name}." for side, name in zip(sides, names, strict=True))
+    said = " ".join(
+        f"It had a very {side} {name}." for side, name in zip(sides, names, strict=True)
+    )
     texts = [f"{row} {filler}. {said}" for row in range(6000)]
     corpus = fa.Corpus.from_texts(texts, entities=np.arange(6000) // 3)
     path = written(tmp_path, corpus, names)
@@ -239,7 +267,11 @@ def test_a_corpus_without_its_texts_has_ratings_and_trends(tmp_path):
     data = data_of(written(tmp_path, corpus, model=fa.GeneralRater(["room", "food"])))
     assert (data["quotations"], data["coverage"]) == ([], None)
     assert data["ratings"][0][0] > data["ratings"][1][0]
-    assert [line[0] for line in data["all"]["trend"]["lines"]] == ["overall", "aspect 0", "aspect 1"]
+    assert [line[0] for line in data["all"]["trend"]["lines"]] == [
+        "overall",
+        "aspect 0",
+        "aspect 1",
+    ]
 
 
 def test_a_corpus_of_phrases(tmp_path):
