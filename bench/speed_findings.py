@@ -1,20 +1,31 @@
-"""The time of all five tables beside the general model's reading, and how time and memory grow."""
+"""The time of all five tables beside the general model's reading, and how they grow.
+
+With --million, also the peak memory of the commands on a million reviews, from a file of 1.1 GB.
+"""
 
 import argparse
+import csv
+import lzma
+import os
+import sys
+import tempfile
 import time
 import tracemalloc
 import warnings
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 import fastaspect as fa
-from bench.common import hotels, print_table
+from bench.common import data_dir, hotels, print_table
+from bench.speed_report import write_million
 from fastaspect.corpus.access import assemble, content_of
 from fastaspect.corpus.details import Details
 
 TABLES = "opinions", "summary", "themes", "changes", "compare"
+TENTH = "The same, on a tenth"
 
 
 def dated(corpus: fa.Corpus) -> fa.Corpus:
@@ -45,28 +56,74 @@ def megabytes(model: fa.GeneralRater, corpus: fa.Corpus) -> float:
     return peak / 1e6
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
-    repeats = parser.parse_args().repeats
-    warnings.simplefilter("ignore", fa.FastaspectWarning)
-    model, whole = fa.GeneralRater("hotels"), dated(hotels("train"))
+def in_a_process(*arguments: object) -> tuple[float, float, float]:
+    """Wall seconds, CPU seconds and peak GB of a command, which takes its output for a terminal."""
+    program = "import sys, fastaspect.cli as c; sys.stdout.isatty = lambda: True; sys.exit(c.main())"
+    command = [sys.executable, "-c", program, *map(str, arguments), "--jobs", "1"]
+    silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+    start = time.perf_counter()
+    child = os.posix_spawn(sys.executable, command, os.environ, file_actions=silence)
+    _, status, usage = os.wait4(child, 0)
+    if status:
+        sys.exit(f"fastaspect {arguments[0]} failed.")
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak / 1e9
+
+
+def from_the_start(corpus: fa.Corpus, folder: Path) -> None:
+    """The first run, which is not counted, leaves bytecode as an installation would."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(folder)
+    some = corpus[:: len(corpus) // 1000][:1000]
+    with (path := folder / "thousand.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("text", "stars"), *zip(some.texts, some.overall, strict=True)])
+    wall, cpu, _ = np.median([in_a_process("summary", path) for _ in range(6)][1:], axis=0)
+    title = "Starting Python to the digest of 1,000 reviews"
+    print_table(title, ["Seconds", "CPU seconds"], [[f"{wall:.2f}", f"{cpu:.2f}"]])
+
+
+def at_a_million(folder: Path, commands: list[str]) -> None:
+    source, million = folder / "train.csv", folder / "million.csv"
+    source.write_bytes(lzma.decompress((data_dir() / "tripadvisor/train.csv.xz").read_bytes()))
+    write_million(source, million)
+    rows = []
+    for name in commands:
+        _, cpu, peak = in_a_process(name, million, "-o", folder / "out.csv")
+        rows.append([name, f"{cpu:.0f}", f"{peak:.2f}"])
+    print_table("A million reviews", ["Command", "CPU seconds", "Peak GB"], rows)
+
+
+def beside_reading(whole: fa.Corpus, repeats: int, *, memory: bool) -> None:
+    model = fa.GeneralRater("hotels")
     tenth, runs = whole[: len(whole) // 10], []
     stages(model, whole[::1000])
     for _ in range(repeats):
-        reading = {
-            "Corpus.from_texts": seconds(partial(fa.Corpus.from_texts, whole.texts)),
-            "predict": seconds(partial(model.predict, whole)),
-        }
+        reading = {"Reading": seconds(partial(model._read, model._fitted.state, content_of(whole)))}
         small = stages(model, tenth)["All five tables"]
-        runs.append(reading | stages(model, whole) | {"The same, on a tenth": small})
+        runs.append(reading | stages(model, whole) | {TENTH: small})
     times = {name: float(np.median([run[name] for run in runs])) for name in runs[0]}
-    rows = [[name, f"{t:.2f}", f"{t / times['predict']:.2f}"] for name, t in times.items()]
-    print_table(f"{len(whole):,} reviews, one thread", ["", "CPU seconds", "× predict"], rows)
-    peaks = megabytes(model, tenth), megabytes(model, whole)
-    growth = times["All five tables"] / times["The same, on a tenth"], peaks[1] / peaks[0]
-    row = [f"{growth[0]:.1f}×", f"{growth[1]:.1f}×", f"{peaks[1]:.0f}"]
-    print_table("Ten times the reviews", ["Time", "Memory", "MB at the peak"], [row])
+    rows = [[name, f"{t:.2f}", f"{t / times['Reading']:.2f}"] for name, t in times.items()]
+    print_table(f"{len(whole):,} reviews, one thread", ["", "CPU seconds", "× reading"], rows)
+    print(f"Ten times the reviews: {times['All five tables'] / times[TENTH]:.1f}× the time")
+    if memory:
+        small, large = megabytes(model, tenth), megabytes(model, whole)
+        print(f"Ten times the reviews: {large / small:.1f}× the memory, which is {large:.0f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=3, help="0 leaves out the five tables")
+    parser.add_argument("--memory", action="store_true", help="trace their memory too")
+    parser.add_argument("--million", nargs="*", choices=TABLES, help="commands (all five)")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore", fa.FastaspectWarning)
+    whole = dated(hotels("train"))
+    if arguments.repeats:
+        beside_reading(whole, arguments.repeats, memory=arguments.memory)
+    with tempfile.TemporaryDirectory() as folder:
+        from_the_start(whole, Path(folder))
+        if arguments.million is not None:
+            at_a_million(Path(folder), arguments.million or list(TABLES))
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ UNLISTED_SHARE = _ZIPF / _UNLISTED_RANK
 # A word loses its ending if its vector is at least this close to that of what is left.
 _SAME_STEM, _SAME_ROOT = 0.4, 0.5
 _DERIVING = "ation", "ion", "ment", "age"
+_ENDINGS = "ing", "ed", "ly", "er", "est", *_DERIVING
 
 
 class Lexicon(NamedTuple):
@@ -91,7 +92,7 @@ class Lexicon(NamedTuple):
         cosines = np.sum(table.vectors(found[:, :2]) * longer, axis=1) * found[:, 2]
         for index in np.argsort(cosines, kind="stable").tolist():
             place, guess = guesses[index]
-            least = _SAME_ROOT if singular(words[place]).endswith(_DERIVING) else _SAME_STEM
+            least = _SAME_ROOT if words[place].removesuffix("s").endswith(_DERIVING) else _SAME_STEM
             is_vague = guess in self.lists.vague and words[place].endswith("ed")
             if (cosines[index] > least or is_vague) and words[place] not in self.lists.irregular:
                 stems[place] = guess
@@ -99,7 +100,7 @@ class Lexicon(NamedTuple):
 
 
 def _bases(word: str) -> list[str]:
-    for ending in "ing", "ed", "ly", "er", "est", *_DERIVING:
+    for ending in _ENDINGS if word.endswith(_ENDINGS) else ():
         if word.endswith(ending) and len(base := word.removesuffix(ending)) > 1:
             if ending in ("er", "est"):
                 return [base[:-1] + "y"] if base[-1] == "i" else []

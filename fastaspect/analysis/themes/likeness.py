@@ -92,9 +92,9 @@ def same_names(wordings: Wordings, keys: Ints, names: list[tuple[int, int]]) -> 
 
     def is_same(small: set[int], large: set[int]) -> bool:
         # "Small room" is not "dirty room", but "good breakfast" is "good buffet breakfast".
-        only_things = all(terms.kinds[term] == Kind.THING for term in large - small)
-        is_enough = len(small) > 1 or only_things or not is_general[min(small)]
-        return (small <= large and is_enough) or len(small & large) > 1
+        if len(shared := small & large) != 1 or shared != small:
+            return len(shared) > 1
+        return not is_general[min(small)] or all(terms.kinds[t] == Kind.THING for t in large - small)
 
     same = np.arange(len(keys))
     for i, bag in enumerate(bags):

@@ -98,7 +98,6 @@ def extended(wordings: Wordings, key: int) -> tuple[int, int]:
     for step in range(length):
         starts = starts[codes[starts + step] >> FLAG_BITS == codes[first + step] >> FLAG_BITS]
     least = max(_USUAL_NEIGHBOUR * len(starts), 2)
-    ids = codes[uses.starts] >> FLAG_BITS
     for side, count in (1, 1), (-1, 1), (1, 2), (-1, 1), (-1, 2):
         if length + count > LONGEST:
             continue
@@ -108,7 +107,7 @@ def extended(wordings: Wordings, key: int) -> tuple[int, int]:
             continue
         usual, repeats = _commonest(own)
         if repeats <= least:
-            others = uses.starts[ids == codes[edges[0]] >> FLAG_BITS]
+            others = uses.starts[wordings.first_words == codes[edges[0]] >> FLAG_BITS]
             repeats = int(np.sum(_neighbours(sample, others, side, count) == usual))
             if repeats <= max(_USUAL_NEIGHBOUR * len(others), 2):
                 continue
@@ -119,7 +118,8 @@ def extended(wordings: Wordings, key: int) -> tuple[int, int]:
 def _neighbours(sample: Sample, places: Ints, side: int, count: int) -> Ints:
     """A number for the one or two words on one side of each place; 0 if no name could end so."""
     codes, outer = sample.tokens.codes, places + side * count
-    low, high = np.clip(np.sort([places, outer], axis=0), 0, len(codes) - 1)
+    low, high = np.maximum(np.minimum(places, outer), 0), np.maximum(places, outer)
+    high = np.minimum(high, len(codes) - 1)
     terms = sample.of_token[low if side < 0 else high]
     is_whole = (high - low == count) & (sample.breaks[high + 1] == sample.breaks[low])
     is_whole &= (codes[np.minimum(low + 1, high)] | codes[high]) & CLAUSE_START == 0

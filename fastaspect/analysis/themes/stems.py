@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats, Floats32, Mask
+from fastaspect._utils.arrays import Floats, Floats32, Mask, sum_by_group
 from fastaspect.analysis.themes.lexicon import (
     ADJECTIVE,
     ADVERB,
@@ -82,8 +82,7 @@ def find_stems(
     classes = np.minimum(tagged[:, :OTHER].argmax(axis=1), ADJECTIVE).astype(np.int8)
     classes[(classes == VERB) & (tagged[:, NOUN] > _NOUN_SHARE * uses)] = NOUN
     meanings, shares = lexicon.meanings([word for own in words for word in own])
-    vectors = np.zeros((size, meanings.shape[1]), np.float32)
-    np.add.at(vectors, stem_of[listed], meanings * counts[listed, None])
+    vectors = sum_by_group(meanings * counts[listed, None], stem_of[listed], size)
     expected = np.bincount(stem_of[listed], shares * len(ids), size)
     kinds = (Kind.THING + classes).astype(np.int8)
     stems = Stems([*members], words, kinds, classes, unit(vectors), uses, expected, verdicts)

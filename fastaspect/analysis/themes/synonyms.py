@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats, Ids, Mask, divide
+from fastaspect._utils.arrays import Floats, Ids, Mask, divide, sum_by_group
 from fastaspect.analysis.themes.lexicon import ADJECTIVE, Lexicon
 from fastaspect.analysis.themes.stems import FEWEST_USES, Stems
 from fastaspect.analysis.themes.terms import NAME, NEGATION, SKIPPED, VERDICT, Kind, Terms
@@ -38,16 +38,15 @@ def terms_of(stems: Stems, tokens: Tokens, capitals: Mask, lexicon: Lexicon) -> 
     kinds[VERDICT], classes[VERDICT] = Kind.VAGUE, ADJECTIVE
     is_listed = (np.arange(size) >= _FIRST_LISTED) & (np.arange(size) < first_own)
     classes[is_listed] = lists.classes_of_synonyms
-    is_vague = [head in lists.vague | lists.actions for head in heads]
+    is_vague = [head in lists.vague or head in lists.actions for head in heads]
     kinds[is_listed] = np.where(is_vague, Kind.VAGUE, Kind.THING + classes[is_listed])
     failures = kinds.copy()
     failures[term_of[stems.among(lists.actions)]] = Kind.FAILURE
-    vectors = np.zeros((size, stems.vectors.shape[1]), np.float32)
-    np.add.at(vectors, term_of, stems.vectors * np.sqrt(stems.uses)[:, None])
-    vectors = unit(vectors)
-    for term, line in lines:
-        meant = [word for word in line[0] if word not in lists.function | lists.negations]
-        vectors[term] += unit(lexicon.meanings(meant)[0].sum(axis=0))
+    vectors = unit(sum_by_group(stems.vectors * np.sqrt(stems.uses)[:, None], term_of, size))
+    skipped = lists.function | lists.negations
+    meant = [(term, word) for term, line in lines for word in line[0] if word not in skipped]
+    meanings = lexicon.meanings([word for _, word in meant])[0]
+    vectors += unit(sum_by_group(meanings, np.array([term for term, _ in meant], np.int64), size))
 
     def by_term(values: Floats) -> Floats:
         return np.bincount(term_of, values, size)

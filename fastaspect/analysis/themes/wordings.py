@@ -44,6 +44,7 @@ class Wordings:
         self.n_reviews = int(np.count_nonzero(np.diff(clauses.reviews, prepend=-1)))
         found = terms.find(sample.tokens, sample.of_words, clauses.first, clauses.after)
         self.uses = Uses(*found.T.copy())
+        self.first_words = sample.tokens.codes[self.uses.starts] >> FLAG_BITS
         hits = Hits.of(self.uses, size)
         # The place makes each key of the sort distinct, so that any method gives one order.
         hits = hits.take(np.argsort((hits.keys << 32 | hits.starts) * 16 + hits.ends % 16))
