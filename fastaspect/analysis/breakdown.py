@@ -21,6 +21,8 @@ ALL = -1
 SIGNS = {name: sign for sign, name in SENTIMENTS.items()}
 # A clause can be about two aspects alike, whose weights then differ by less than this.
 _TIED_WEIGHTS = 0.02
+# The quality from which a quotation can stand alone on a finding.
+_QUOTABLE = 0.45
 
 
 class Split(NamedTuple):
@@ -47,7 +49,8 @@ class Breakdown:
     """`topics` are the complaints on each aspect, the praise of each, and then the themes.
 
     `aspects` has each topic's aspect, and `costs` how much lower its reviews rate (NaN with no
-    stars). `counts` is (subjects, topics), in reviews; `sure` counts only the clear statements.
+    stars). `counts` is (subjects, topics), in reviews; `sure` counts only the clear statements,
+    and `quotable` those that are fit to lead with.
     `is_main` marks the opinions whose aspect is the likeliest of their clause.
     """
 
@@ -60,6 +63,7 @@ class Breakdown:
     reviews: Ints
     counts: Ints
     sure: Ints
+    quotable: Ints
     opinions: list[Split]
     is_main: Mask
 
@@ -93,9 +97,8 @@ class Breakdown:
         mentions = tally.counts[:, 2]
         totals = Totals([*range(size)], tally.terms, mentions, np.maximum(tally.reviews, 1))
         of_kind = {"aspect": is_sure & is_main, "theme": is_sure}
-        clear = (
-            analysed.reviews_of(each.opinions[of_kind[each.kind][each.opinions]]) for each in topics
-        )
+        clear = [each.opinions[of_kind[each.kind][each.opinions]] for each in topics]
+        quotable = (rows[analysed.quality[rows] >= _QUOTABLE] for rows in clear)
         owners = (entities.of_review[analysed.opinions.reviews[each.opinions]] for each in topics)
         return cls(
             analysed,
@@ -106,7 +109,8 @@ class Breakdown:
             costs,
             count(np.flatnonzero(analysed.counted)),
             np.column_stack([count(each.reviews) for each in topics]),
-            np.column_stack([count(reviews) for reviews in clear]),
+            np.column_stack([count(analysed.reviews_of(rows)) for rows in clear]),
+            np.column_stack([count(analysed.reviews_of(rows)) for rows in quotable]),
             [Split.of(each.opinions, own, size) for each, own in zip(topics, owners, strict=True)],
             is_main,
         )

@@ -48,7 +48,7 @@ class Headlines:
         self._is_theme = np.arange(len(self._signs)) >= 2 * count
         complaints, praise = breakdown.counts[:, :count], breakdown.counts[:, count : 2 * count]
         lower, upper = interval(complaints, complaints + praise)
-        self._is_clear: Mask = breakdown.sure >= _FEWEST_SURE
+        self._is_clear: Mask = (breakdown.sure >= _FEWEST_SURE) & (breakdown.quotable > 0)
         self._is_clear[:, :count] &= lower > _MISREAD
         self._repeating: dict[tuple[int, int], bool] = {}
         self._is_liked = (upper < 0.5) & (praise >= _LEAST_FACTOR * complaints)

@@ -58,6 +58,7 @@ function howFarToTrust() {
 function howToRead() {
   return [
     "Counts are of reviews, however often one repeats itself.",
+    "A theme stands under the aspect that it most often goes with, and may count reviews that the aspect does not.",
     hasOverall && `A cost in ${ratingUnit} is how much higher the average would be if the reviews with that complaint rated like similar ones without it. It is an association, not proof of a cause.`,
     "Changes and differences are stated only where chance is an unlikely cause, allowing for how many were tested. Intervals cover chance, not the model’s mistakes.",
   ];
