@@ -63,7 +63,7 @@ def test_quotations_have_their_rows_and_the_page_its_files_and_selection():
 
 @pytest.mark.parametrize("model", [SEEDS, ["--model", "hotels"]])
 def test_texts_that_wait_on_disk_are_quoted_whole(monkeypatch, model):
-    texts = ["😀 The room was lovely…\nand so was the screen.", "", "Dirty room. Awful battery."]
+    texts = ["😀 The room was lovely…\nand the screen is great.", "", "Dirty room. Awful battery."]
     Path("odd.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
     monkeypatch.setattr(spool, "_IN_MEMORY", 1)
     assert main(["report", "odd.jsonl", *model]) == 0
