@@ -58,7 +58,9 @@ def megabytes(model: fa.GeneralRater, corpus: fa.Corpus) -> float:
 
 def in_a_process(*arguments: object) -> tuple[float, float, float]:
     """Wall seconds, CPU seconds and peak GB of a command, which takes its output for a terminal."""
-    program = "import sys, fastaspect.cli as c; sys.stdout.isatty = lambda: True; sys.exit(c.main())"
+    program = (
+        "import sys, fastaspect.cli as c; sys.stdout.isatty = lambda: True; sys.exit(c.main())"
+    )
     command = [sys.executable, "-c", program, *map(str, arguments), "--jobs", "1"]
     silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
     start = time.perf_counter()

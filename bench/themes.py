@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
 import fastaspect as fa
 from bench import theme_peers
 from bench.common import print_table

@@ -129,14 +129,18 @@ def general(random, folder):
 def findings(random, folder):
     words = [
         *" ".join(pick(random, sample().texts, 2)).split(),
-        *pick(random, [*PIECES, *GRAMMAR, "nicht", "ne", "pas", "set up", "slow", "won't open"], 40),
+        *pick(
+            random, [*PIECES, *GRAMMAR, "nicht", "ne", "pas", "set up", "slow", "won't open"], 40
+        ),
     ]
     clauses = [" ".join(pick(random, words, random.geometric(0.2))) for _ in range(12)]
     count = random.integers(40)
     texts = [". ".join(pick(random, clauses, random.geometric(0.4) - 1)) for _ in range(count)]
     dates = np.datetime64("2024-01-01") + random.integers(random.integers(1, 30), size=count)
     language = random.choice(["en", "en", "de", "fr", "xx", "auto"])
-    corpus = fa.Corpus.from_texts(texts, None, pick(random, "ab", count), None, language, dates=dates)
+    corpus = fa.Corpus.from_texts(
+        texts, None, pick(random, "ab", count), None, language, dates=dates
+    )
     found = fa.analyse(corpus, seeds=["room", "staff"])
     opinions, themes = found.opinions().to_dict(), found.themes().to_dict()
     assert set(opinions["theme"]) - {None} == set(themes["theme"])
@@ -171,7 +175,10 @@ def loader(random, folder):
     exercise(path)
 
 
-TARGETS = {target.__name__: target for target in (tokenizer, phrases, general, findings, tripadvisor, loader)}
+TARGETS = {
+    target.__name__: target
+    for target in (tokenizer, phrases, general, findings, tripadvisor, loader)
+}
 
 
 def run(name, seeds, folder):

@@ -49,7 +49,8 @@ def test_findings_on_partitions_are_those_of_one_machine(method):
     model, names = fitted(method), {"overall": "stars", "entity": "hotel"}
     found = fa.analyse(whole, model=model)
     expected = found.opinions().to_pandas()
-    assert expected["theme"].notna().any() and expected["repeated"].any()
+    assert expected["theme"].notna().any()
+    assert expected["repeated"].any()
     opinions = partitioned.opinions(model, table, **names).compute().reset_index(drop=True)
     pandas.testing.assert_frame_equal(opinions, expected.astype(opinions.dtypes))
     for by in None, ["entity", "quarter", "floor"]:
@@ -68,7 +69,9 @@ def test_each_review_keeps_its_language_across_partitions():
     found = fa.analyse(fa.Corpus.from_texts(texts, language="auto"), model=model)
     opinions = partitioned.opinions(model, table, language="auto").compute().reset_index(drop=True)
     assert (opinions["theme"] == "lent").sum() == 16
-    pandas.testing.assert_frame_equal(opinions, found.opinions().to_pandas().astype(opinions.dtypes))
+    pandas.testing.assert_frame_equal(
+        opinions, found.opinions().to_pandas().astype(opinions.dtypes)
+    )
     summary = partitioned.summary(model, table, language="auto").to_pandas()
     pandas.testing.assert_frame_equal(summary, found.summary().to_pandas())
 

@@ -22,7 +22,6 @@ from fastaspect.corpus.repeats import fingerprints, first_copies
 from fastaspect.models.base.rater import Rater
 from fastaspect.text.flat import Tokens
 
-
 _PART_TOKENS = 1 << 23
 _BEFORE_A_QUOTATION, _AFTER_A_QUOTATION = ",.;:-–—*•·+，。 \n", ",;:-–—，； \n"
 _SIDES: tuple[Literal["left", "right"], ...] = "left", "right"
@@ -49,7 +48,7 @@ class Topic(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Analysed:
-    """`repeated` marks the later copies of long texts. `known_themes` are those of a larger corpus."""
+    """`repeated` marks later copies of long texts. `known_themes` are those of a larger corpus."""
 
     model: Rater[Any]
     corpus: Corpus

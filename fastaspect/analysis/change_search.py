@@ -70,7 +70,7 @@ class _Search:
         is_present = np.bincount(steps) > 0
         self._present, self._steps = np.flatnonzero(is_present), np.cumsum(is_present)[steps] - 1
         self._hits, self._sizes = hits[cells], timeline.sizes[cells]
-        self._totals = [np.bincount(self._strata, part) for part in (self._hits, self._sizes)]
+        self._totals = np.bincount(self._strata, self._hits), np.bincount(self._strata, self._sizes)
         expected = self._sizes * divide(*self._totals, 0)[self._strata]
         parts = self._hits, expected, self._sizes
         self._sums = [np.r_[0, np.cumsum(np.bincount(self._steps, part))] for part in parts]

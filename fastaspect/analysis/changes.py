@@ -167,7 +167,7 @@ def _axis(corpus: Corpus, name: str | None) -> _Axis:
         steps = np.where(np.isnat(starts), -1, np.searchsorted(days, starts))
         return _Axis(days.astype(str).tolist(), steps, True)
     groups = Groups.of(corpus, [str(name)])
-    labels = [label for (label,) in groups.keys if label is not None]
+    labels: list[Label] = [label for (label,) in groups.keys if label is not None]
     if ordered := all(_VERSION.match(str(label)) for label in labels):
         labels.sort(key=_version_order)
     place = {label: step for step, label in enumerate(labels)}

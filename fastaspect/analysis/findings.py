@@ -35,7 +35,7 @@ def analyse(
     corpus : Corpus
         It must have kept its texts.
     seeds : list of str, mapping of str to list of str, str or int, optional
-        The aspects for the general model, as `GeneralRater` takes them. By default it proposes some.
+        The general model's aspects, as `GeneralRater` takes them. By default it proposes some.
     model : a fitted model, optional
         Any that gives evidence, in place of the general model.
     n_jobs : int, optional

@@ -12,8 +12,8 @@ from fastaspect.analysis.listings import opinions_table
 from fastaspect.analysis.opinions import read
 from fastaspect.analysis.summary import Tally
 from fastaspect.analysis.table import Columns
-from fastaspect.analysis.themes.sample import sample_rows
 from fastaspect.analysis.themes.matching import Themes
+from fastaspect.analysis.themes.sample import sample_rows
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.repeats import Fingerprints, fingerprints

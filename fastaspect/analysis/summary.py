@@ -38,7 +38,8 @@ class Tally(NamedTuple):
         for aspect in aspects:
             mentions = np.zeros(len(analysed.counted), np.bool_)
             mentions[np.r_[complaints[aspect], praise[aspect], neutral[aspect]]] = True
-            for place, reviews in enumerate((complaints[aspect], praise[aspect], mentions)):
+            said = complaints[aspect], praise[aspect], np.flatnonzero(mentions)
+            for place, reviews in enumerate(said):
                 counts[:, place, aspect] = np.bincount(groups.of_review[reviews], minlength=size)
         counted = groups.of_review[analysed.counted]
         return cls(
@@ -58,7 +59,7 @@ class Tally(NamedTuple):
         reviews, counts, terms = (
             sum_by_group(np.concatenate(column), groups, len(index)) for column in columns
         )
-        regression = Regression(*map(sum, zip(*regressions, strict=True)))
+        regression = Regression(*(np.sum(sums, axis=0) for sums in zip(*regressions, strict=True)))
         return Tally(list(index), reviews, counts, terms, regression)
 
     def table(
@@ -68,7 +69,7 @@ class Tally(NamedTuple):
         periods: list[bool],
         behind: Callable[[int, int], Ints] | None = None,
     ) -> Table:
-        """`periods` tells which names are periods. `behind` gives a group's and aspect's opinions."""
+        """`periods` marks the names of periods. `behind` gives a group's opinions on an aspect."""
         fitted, n_aspects = model._fitted, len(model.aspects_)
         complaints, praise, mentions = self.counts.astype(np.int64).transpose(1, 0, 2)
         reviews = np.broadcast_to(self.reviews[:, None], complaints.shape).astype(np.int64)
@@ -93,7 +94,7 @@ class Tally(NamedTuple):
         columns |= {name: table[groups, aspects] for name, table in cells.items()}
         return Table(
             with_labels(label_columns(names, self.keys, groups), columns),
-            behind and (lambda row: behind(groups[row], aspects[row])),
+            behind and (lambda row: behind(int(groups[row]), int(aspects[row]))),
         )
 
 

@@ -22,8 +22,8 @@ def run(arguments: Namespace) -> None:
             changes = found.changes(source.by)
         except NoTimelineError:
             raise InputError(
-                "changes need dates or versions: name the dates with --date, or another column with "
-                f"--by; {source.advice()}"
+                "changes need dates or versions: name the dates with --date, or another column "
+                f"with --by; {source.advice()}"
             ) from None
     if output.on_terminal(arguments.output):
         digest.show_changes(changes)

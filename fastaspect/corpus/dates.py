@@ -70,7 +70,7 @@ def period_starts(dates: Dates, period: str) -> Dates:
     """The first day of each date's period. A week starts on Monday."""
     if period == "week":
         # Day 0 was a Thursday.
-        return dates - ((dates.astype(np.int64) + 3) % 7).astype("timedelta64[D]")
+        return np.asarray(dates - ((dates.astype(np.int64) + 3) % 7).astype("timedelta64[D]"))
     starts = dates.astype(f"datetime64[{'M' if period == 'quarter' else period[0].upper()}]")
     if period == "quarter":
         starts -= (starts.astype(np.int64) % 3).astype("timedelta64[M]")

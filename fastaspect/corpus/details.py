@@ -37,9 +37,9 @@ class Details:
 
     def named(self) -> dict[str, Sized]:
         """All that has a value for each review, by its name in messages."""
-        own = {"dates": self.dates, "rows": self.rows}
+        own: dict[str, Sized | None] = {"dates": self.dates, "rows": self.rows}
         further = {f"columns[{name!r}]": column for name, column in self.columns.items()}
-        return {name: column for name, column in own.items() if column is not None} | further
+        return {name: column for name, column in (own | further).items() if column is not None}
 
     def take(self, rows: Ints) -> "Details":
         return Details(

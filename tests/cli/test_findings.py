@@ -62,10 +62,13 @@ def test_a_terminal_gets_a_digest(on_terminal):
         c: on_terminal(c, "a.csv", SEEDS).out for c in ("summary", "changes", "compare", "themes")
     }
     assert shown["summary"].splitlines()[2].startswith("screen")
-    assert "stars lost" in shown["summary"] and "Complaints\n" in shown["summary"]
-    assert "flickers" in shown["summary"] and len(shown["summary"].splitlines()) < 40
+    assert "stars lost" in shown["summary"]
+    assert "Complaints\n" in shown["summary"]
+    assert "flickers" in shown["summary"]
+    assert len(shown["summary"].splitlines()) < 40
     assert "complaints on battery up at 2024-03-05" in shown["changes"]
-    assert "Bolt" in shown["compare"] and "keyboard" not in shown["compare"]
+    assert "Bolt" in shown["compare"]
+    assert "keyboard" not in shown["compare"]
     assert "Praise\n" in shown["themes"]
     assert not any("\x1b" in text for text in shown.values())
 
@@ -136,4 +139,5 @@ def test_selecting_and_grouping_by_day_and_week(run, command):
 )
 def test_a_bad_selection_is_refused(run, flags, cause):
     outcome = run("summary a.csv", SEEDS, flags)
-    assert outcome.status == 2 and cause in outcome.err
+    assert outcome.status == 2
+    assert cause in outcome.err

@@ -63,7 +63,8 @@ def test_reviews_are_counted_once_and_only_if_they_can_be_read():
     assert (found.reviews, found.repeated, found.unreadable) == (8, 1, 2)
     battery, screen, keyboard = rows_of(found.summary())
     assert (battery["complaints"], battery["complaint_share"], screen["praise"]) == (2, 0.25, 6)
-    assert np.isnan(battery["stars_lost"]) and np.isnan(keyboard["rating"])
+    assert np.isnan(battery["stars_lost"])
+    assert np.isnan(keyboard["rating"])
     assert {row["review"] for row in rows_of(found.opinions(), repeated=True)} == {2}
 
 

@@ -48,9 +48,13 @@ def test_wordings_of_one_thing_are_one_theme_under_the_commonest():
     found = analyse(texts_of(counts))
     assert list(complaints(found).items()) == [("expensive", 16), ("won't open", 10), ("slow", 5)]
     for row in rows_of(found.themes(), sentiment="complaint"):
-        assert row["theme"] in row["quotation"] and row["aspect"] is None
+        assert row["theme"] in row["quotation"]
+        assert row["aspect"] is None
         assert row["share"] == row["reviews"] / found.reviews
-        assert len({r["review"] for r in rows_of(found.opinions(), theme=row["theme"])}) == row["reviews"]
+        assert (
+            len({r["review"] for r in rows_of(found.opinions(), theme=row["theme"])})
+            == row["reviews"]
+        )
 
 
 def test_verdicts_times_and_the_products_name_are_no_themes():
@@ -96,7 +100,8 @@ def test_themes_are_named_in_the_reviewers_language(language, is_given):
     rows = rows_of(found.themes(), sentiment="complaint")
     assert [row["reviews"] for row in rows] == [9, 6]
     for row, (sentence, name) in zip(rows, names.items(), strict=True):
-        assert name in row["theme"] and row["quotation"] in sentence
+        assert name in row["theme"]
+        assert row["quotation"] in sentence
     opinions = rows_of(found.opinions())
     assert all(texts[r["review"]][r["start"] : r["end"]] == r["text"] for r in opinions)
 

@@ -1,5 +1,7 @@
 """Slow, plain twins of the kernels that find terms and give clauses their themes."""
 
+from itertools import pairwise
+
 from fastaspect._kernels.text.theme_terms import Reach, Trait
 from fastaspect.analysis.themes.terms import NEGATION, SKIPPED
 
@@ -9,9 +11,9 @@ def joined(terms, phrases):
     terms = [(place, term) for place, term in terms if term != SKIPPED]
     pairs = [
         phrases.get((left, right)) if after - place <= Reach.PHRASE else None
-        for (place, left), (after, right) in zip(terms, terms[1:], strict=False)
+        for (place, left), (after, right) in pairwise(terms)
     ] + [None, None]
-    is_taken = [bool(pair and not later) for pair, later in zip(pairs, pairs[1:], strict=False)]
+    is_taken = [bool(pair and not later) for pair, later in pairwise(pairs)]
     return [
         [place, terms[i + 1][0], pairs[i]] if is_taken[i] else [place, place, term]
         for i, (place, term) in enumerate(terms)
@@ -29,7 +31,7 @@ def negated(uses, ids, traits, negations):
             if waiting[0] - kept[-1][1] <= Reach.LATE_NEGATION:
                 kept[-1][1:], is_negated = (waiting[1], negations[kept[-1][2]]), True
         if term is None:
-            return kept
+            break
         closes = is_negated and not waiting and start == kept[-1][1] + 1
         if term != NEGATION:
             kept.append([waiting[0], end, negations[term]] if is_near else [start, end, term])
@@ -38,6 +40,7 @@ def negated(uses, ids, traits, negations):
             kept[-1][1] = end
         else:
             waiting = waiting[0] if is_near else start, end
+    return kept
 
 
 def find_uses(ids, first, after, of_words, traits, phrases, negations):

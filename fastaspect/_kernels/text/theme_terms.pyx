@@ -54,7 +54,8 @@ cdef inline int32_t phrase_of(
 
 
 cdef inline Py_ssize_t negate(
-    Use *uses, Py_ssize_t count, const uint32_t *codes, const uint8_t *traits, const int32_t *negated
+    Use *uses, Py_ssize_t count,
+    const uint32_t *codes, const uint8_t *traits, const int32_t *negated,
 ) noexcept nogil:
     """Apply the negations of one run, and keep the terms that count. Returns their number."""
     cdef Py_ssize_t index, kept = 0
@@ -62,6 +63,7 @@ cdef inline Py_ssize_t negate(
     cdef int64_t start = -1, end = -1
     cdef bint is_negated = False, is_near
     cdef Use use = uses[0]
+    cdef Use *last
     for index in range(count + 1):
         if index < count:
             use = uses[index]
@@ -69,9 +71,9 @@ cdef inline Py_ssize_t negate(
                 continue
         is_near = start >= 0 and index < count and use.start - end <= EARLY_NEGATION
         if start >= 0 and not is_near and kept and not is_negated:
-            if traits[uses[kept - 1].term] & IS_VERB and start - uses[kept - 1].end <= LATE_NEGATION:
-                uses[kept - 1].term, uses[kept - 1].end = negated[uses[kept - 1].term], end
-                is_negated = True
+            last = &uses[kept - 1]
+            if traits[last.term] & IS_VERB and start - last.end <= LATE_NEGATION:
+                last.term, last.end, is_negated = negated[last.term], end, True
         if index == count:
             break
         if use.term != NEGATION:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Mask
+from fastaspect._utils.arrays import Floats, Mask, sum_by_group
 from fastaspect.analysis.opinions import COMPLAINT
 from fastaspect.analysis.themes.lexicon import ADJECTIVE, NOUN
 from fastaspect.analysis.themes.terms import VERDICT, Kind
@@ -41,7 +41,7 @@ def worth_of(wordings: Wordings) -> Floats:
 
 def _reviews_of_terms(wordings: Wordings) -> Floats:
     single = wordings.a == wordings.b
-    return np.bincount(wordings.a[single], wordings.reviews[single], len(wordings.sample.terms))
+    return sum_by_group(wordings.reviews[single], wordings.a[single], len(wordings.sample.terms))
 
 
 def _is_judged(wordings: Wordings) -> Mask:
@@ -64,7 +64,7 @@ def _alone(wordings: Wordings, is_broad: Mask) -> Floats:
     is_object = _is_judged(wordings)[a] & (odds > 0.5) | needs_no_adjective & (odds > 1)
     worth = {
         Kind.THING: ~is_broad[a] & (is_telling | is_typical & is_object),
-        Kind.ACTION: _ACTION * (is_telling | is_complaint & is_typical & (odds > 2)),
+        Kind.ACTION: _ACTION * is_complaint * (is_telling | is_typical & (odds > 2)),
         Kind.QUALITY: is_telling * np.where(terms.is_listed[a], 1, _UNLISTED_QUALITY),
         Kind.FAILURE: np.full(len(a), _FAILURE * is_complaint),
     }

@@ -72,7 +72,7 @@ class Lexicon(NamedTuple):
             return np.zeros(len(first))
         offsets = offsets_of(after - first)
         used, ids = np.unique(tokens.codes[runs(first, after)[0]] >> FLAG_BITS, return_inverse=True)
-        codes = ids.astype(np.uint32) << FLAG_BITS
+        codes = (ids << FLAG_BITS).astype(np.uint32)
         codes[offsets[:-1]] |= CLAUSE_START | SENTENCE_START
         words = tuple(tokens.words[index] for index in used.tolist())
         reviews = np.searchsorted(tokens.offsets, first, "right") - 1

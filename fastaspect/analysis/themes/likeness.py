@@ -94,7 +94,9 @@ def same_names(wordings: Wordings, keys: Ints, names: list[tuple[int, int]]) -> 
         # "Small room" is not "dirty room", but "good breakfast" is "good buffet breakfast".
         if len(shared := small & large) != 1 or shared != small:
             return len(shared) > 1
-        return not is_general[min(small)] or all(terms.kinds[t] == Kind.THING for t in large - small)
+        return not is_general[min(small)] or all(
+            terms.kinds[t] == Kind.THING for t in large - small
+        )
 
     same = np.arange(len(keys))
     for i, bag in enumerate(bags):

@@ -33,7 +33,7 @@ _USUAL_NEIGHBOUR = 0.5
 
 
 def naming_key(wordings: Wordings, group: list[int], is_inside: Mask) -> int:
-    """The key to name a theme by. The first of `group` leads it, and `is_inside` has its clauses."""
+    """The key to name a theme by. The first of `group` leads it; `is_inside` marks its clauses."""
     sample, terms, leader = wordings.sample, wordings.sample.terms, group[0]
     core = terms.plain(np.array([wordings.a[leader], wordings.b[leader]]))
     core = core[core != VERDICT]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats, Floats32, Mask, sum_by_group
+from fastaspect._utils.arrays import Floats, Floats32, Mask, divide, sum_by_group
 from fastaspect.analysis.themes.lexicon import (
     ADJECTIVE,
     ADVERB,
@@ -29,7 +29,8 @@ _NOUN_SHARE = 0.3
 # A noun names the reviewer's own things, such as a pet, if this share follows "my".
 _OWNED = 0.35
 # An adjective or verb is vague if its cosine to a listed verdict is this high: "sensational".
-_LIKE_A_VERDICT = 0.68
+# A noun must be closer, since "design" is near to "beautiful".
+_LIKE_A_VERDICT, _IS_A_VERDICT = 0.68, 0.8
 # With no list for a language, this many of its commonest words are taken as function words.
 _FUNCTION_WORDS = 60
 # Past this one, a character can be a word.
@@ -75,7 +76,7 @@ def find_stems(
         return np.bincount(of_token[chosen], minlength=size + 1)[:size].astype(np.float64)
 
     def share_after(chosen: Mask) -> Floats:
-        return count(is_inner & np.roll(chosen, 1)) / uses
+        return divide(count(is_inner & np.roll(chosen, 1)), uses, 0)
 
     tagged = np.bincount(8 * of_token + tags, minlength=8 * size + 8).reshape(-1, 8)[:size]
     uses = tagged.sum(axis=1, dtype=np.float64)
@@ -83,7 +84,7 @@ def find_stems(
     classes[(classes == VERB) & (tagged[:, NOUN] > _NOUN_SHARE * uses)] = NOUN
     meanings, shares = lexicon.meanings([word for own in words for word in own])
     vectors = sum_by_group(meanings * counts[listed, None], stem_of[listed], size)
-    expected = np.bincount(stem_of[listed], shares * len(ids), size)
+    expected = sum_by_group(shares * len(ids), stem_of[listed], size)
     kinds = (Kind.THING + classes).astype(np.int8)
     stems = Stems([*members], words, kinds, classes, unit(vectors), uses, expected, verdicts)
 
@@ -92,7 +93,7 @@ def find_stems(
     is_unknown &= lexicon.state is not None
     is_vague = stems.among(lists.vague | lists.actions) | (tagged.argmax(axis=1) >= ADVERB)
     cosines = stems.vectors @ lexicon.meanings(sorted(lists.verdicts))[0].T
-    is_vague |= ~is_thing & (cosines.max(axis=1, initial=0) > _LIKE_A_VERDICT)
+    is_vague |= cosines.max(axis=1, initial=0) > np.where(is_thing, _IS_A_VERDICT, _LIKE_A_VERDICT)
     is_subject = count(capitals) > _CAPITALISED * count(is_inner)
     is_subject |= is_thing & stems.among(names)
     follows = share_after(np.append(is_subject, False)[of_token]) > _AFTER_NAME

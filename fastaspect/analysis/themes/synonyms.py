@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats, Ids, Mask, divide, sum_by_group
+from fastaspect._utils.arrays import Ids, Mask, divide, sum_by_group
 from fastaspect.analysis.themes.lexicon import ADJECTIVE, Lexicon
 from fastaspect.analysis.themes.stems import FEWEST_USES, Stems
 from fastaspect.analysis.themes.terms import NAME, NEGATION, SKIPPED, VERDICT, Kind, Terms
@@ -48,9 +48,7 @@ def terms_of(stems: Stems, tokens: Tokens, capitals: Mask, lexicon: Lexicon) -> 
     meanings = lexicon.meanings([word for _, word in meant])[0]
     vectors += unit(sum_by_group(meanings, np.array([term for term, _ in meant], np.int64), size))
 
-    def by_term(values: Floats) -> Floats:
-        return np.bincount(term_of, values, size)
-
+    uses, expected = (sum_by_group(part, term_of, size) for part in (stems.uses, stems.expected))
     negated = _negated(of_word, classes, lists.negating_prefixes)
     of_words = np.array([of_word.get(word, SKIPPED) for word in tokens.words], np.int32)
     phrases = {(SKIPPED, SKIPPED): SKIPPED} | dict.fromkeys(
@@ -71,7 +69,7 @@ def terms_of(stems: Stems, tokens: Tokens, capitals: Mask, lexicon: Lexicon) -> 
         np.tile(classes, 2),
         np.tile(is_listed, 2),
         np.tile(unit(vectors), (2, 1)),
-        np.tile(divide(by_term(stems.uses), by_term(stems.expected), np.inf), 2),
+        np.tile(divide(uses, expected, np.inf), 2),
     )
 
 

@@ -106,6 +106,7 @@ class Wordings:
         goes_on = sample.tokens.codes.take(after, mode="clip") & CLAUSE_START == 0
         goes_on &= sample.of_token[after] > VERDICT
         following = np.where(goes_on, CLASS_OF_TAG[sample.tags[after]], OTHER)
+        opens = sample.tokens.codes[first] & CLAUSE_START > 0
         is_english = sample.languages[first] == 0
         is_unfinished = (tags[:, 1] == Tag.VERB) | (classes[:, 1] == OTHER)
         is_thing = (classes == NOUN) & (kinds > Kind.VAGUE)
@@ -126,7 +127,7 @@ class Wordings:
             # "Not pay", "not to pay", "not any branch".
             sample.is_among(first, lists.particles) & is_english & is_unfinished,
             # "Don't book" warns the reader, and does not say what went wrong.
-            sample.is_among(first, lists.imperatives) & (kinds[:, -1] > Kind.VAGUE),
+            sample.is_among(first, lists.imperatives) & (opens | (kinds[:, -1] > Kind.VAGUE)),
         ]
         is_phrase = ~np.any(faults, axis=0)
         return keys[is_phrase], first[is_phrase], after[is_phrase]
