@@ -38,7 +38,9 @@ def _texts(texts: Sequence[str], reviews: Ints, spans: Ids) -> NDArray[np.object
     places = np.column_stack([reviews, spans])
     is_new = np.diff(places, axis=0, prepend=-1).any(axis=1)
     found, last, text = [], -1, ""
-    for review, start, end in zip(*(column.data for column in places[is_new].T.copy()), strict=True):
+    for review, start, end in zip(
+        *(column.data for column in places[is_new].T.copy()), strict=True
+    ):
         if review != last:
             last, text = review, texts[review]
         found.append(text[start:end])
