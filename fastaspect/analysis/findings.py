@@ -16,8 +16,8 @@ from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus, require_corpus
 from fastaspect.errors import InputError
 from fastaspect.models.base.rater import Rater, require_model
+from fastaspect.models.general.proposal import proposed_seeds
 from fastaspect.models.general.rater import GeneralRater
-from fastaspect.seeds.propose import propose_aspects
 from fastaspect.seeds.sets import SeedsLike
 
 
@@ -56,10 +56,7 @@ def analyse(
         raise InputError("give seeds or a model, not both: a model has its own aspects")
     if model is None:
         if seeds is None or isinstance(seeds, Integral):
-            try:
-                seeds = propose_aspects(corpus, *([] if seeds is None else [int(seeds)]))
-            except InputError as error:
-                raise InputError(f"{error}; name the aspects with seeds=") from None
+            seeds = proposed_seeds(corpus, None if seeds is None else int(seeds), " with seeds=")
         model = GeneralRater(seeds, n_jobs=n_jobs)
     return Findings(Analysed.of(require_model(model), corpus))
 

@@ -18,8 +18,8 @@ from fastaspect.io.options import Options
 from fastaspect.io.writers import without_controls
 from fastaspect.models import catalogue
 from fastaspect.models.base.rater import Rater
+from fastaspect.models.general.proposal import proposed_seeds
 from fastaspect.models.general.rater import GeneralRater
-from fastaspect.seeds.propose import propose_aspects
 from fastaspect.seeds.sets import Seeds, bundled_seeds, check_seeds, format_seeds, read_seeds
 from fastaspect.text import check_language
 from fastaspect.text.languages import AUTO
@@ -93,10 +93,8 @@ def general_model(seeds: Seeds, arguments: Namespace) -> GeneralRater:
 def proposed_model(corpus: Corpus, arguments: Namespace) -> GeneralRater:
     """The general model on aspects that it proposes, which are printed."""
     count = seeds_of(arguments.seeds)
-    try:
-        seeds = propose_aspects(corpus, *([count] if isinstance(count, int) else []))
-    except InputError as error:
-        raise InputError(f"{error}; name the aspects, as in --seeds battery,screen") from None
+    count = count if isinstance(count, int) else None
+    seeds = proposed_seeds(corpus, count, ", as in --seeds battery,screen")
     note(f"Proposed aspects: {', '.join(seeds)}")
     if arguments.save_seeds is None:
         note("Name your own with --seeds, or add --save-seeds FILE to edit these.")

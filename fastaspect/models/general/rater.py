@@ -26,12 +26,12 @@ from fastaspect.models.general.fitting import TYPICAL_WORDS, adapted, starting_s
 from fastaspect.models.general.learning import learn, most_informative, uncertainty
 from fastaspect.models.general.logits import map_logits
 from fastaspect.models.general.network import Weights, bundled_weights
+from fastaspect.models.general.proposal import proposed_seeds
 from fastaspect.models.general.reading import NEUTRAL_SCORE, Reading
 from fastaspect.models.general.signals import overall_from_text, signals_of
 from fastaspect.models.general.state import GeneralState
 from fastaspect.models.general.typical import Typical
 from fastaspect.models.general.unread import nothing_to_read, unread_of
-from fastaspect.seeds.propose import propose_aspects
 from fastaspect.seeds.sets import SeedsLike, check_seeds
 from fastaspect.text import tokenize
 from fastaspect.text.languages import AUTO
@@ -138,9 +138,9 @@ class GeneralRater(Estimator[GeneralState]):
 
     def _setting(self, seeds: SeedsLike, corpus: Corpus) -> Setting:
         if isinstance(seeds, Integral):
-            seeds = propose_aspects(corpus, int(seeds))
+            seeds = proposed_seeds(corpus, int(seeds), " in seeds")
         elif seeds is None:
-            seeds = list(corpus.aspect_ratings) or propose_aspects(corpus)
+            seeds = list(corpus.aspect_ratings) or proposed_seeds(corpus, None, " in seeds")
         return replace(Setting.of(seeds, corpus), language=corpus.language)
 
     def _fit(self, training: Training) -> GeneralState:
