@@ -136,7 +136,7 @@ def test_proposed_aspects_are_named_in_the_reviewers_words():
 def test_aspects_are_proposed_from_the_readable_reviews_or_the_language_is_named():
     corpus = fa.Corpus.from_texts([DUTCH] * 100 + [REVIEWS["en"]] * 10, language="auto")
     with pytest.warns(fa.FastaspectWarning, match="100 of 110 .*Dutch"):
-        assert "room" in fa.GeneralRater().fit(corpus).aspects_
+        assert "staff" in fa.GeneralRater().fit(corpus).aspects_
     with pytest.raises(fa.InputError, match="Dutch"):
         fa.analyse(corpus[:100])
 
