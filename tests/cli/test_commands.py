@@ -82,6 +82,8 @@ def test_rate_by_periods_and_columns(run, hotels):
 
 def test_texts_that_the_model_cannot_read_get_a_warning(run):
     write("text\n" + "Номер был чистый.\n" * 30)
+    assert "30 of 30 reviews" in run("rate own.csv --model hotels").err
+    write("text\n" + "We went there in June.\n" * 30)
     assert "hardly any review mentions" in run("rate own.csv --model hotels").err
 
 

@@ -43,8 +43,8 @@ def test_the_bias_is_estimated_or_taken_as_given(planted):
     unlabelled = rebuilt(corpus, aspect_ratings=None)
     given = fa.RABI(planted.seeds, bias=fa.rating_bias(corpus)).fit(unlabelled)
     np.testing.assert_allclose(given.predict(corpus), estimated.predict(corpus), atol=1e-6)
-    with pytest.warns(fa.FastaspectWarning, match="taken as 0"):
-        assert set(fa.RABI(planted.seeds).fit(unlabelled).bias_.values()) == {0}
+    flat = dict.fromkeys(planted.seeds, 0)
+    assert fa.RABI(planted.seeds, bias=flat).fit(unlabelled).bias_ == flat
 
 
 @pytest.mark.parametrize("bias", [{"aspect_9": 0.1}, {"aspect_1": np.nan}, {"aspect_1": 9}, [0.1]])

@@ -138,7 +138,7 @@ class Terms(NamedTuple):
     def means(self) -> Floats:
         """As (aspects, terms), and 0 if there is no review."""
         sums = np.broadcast_arrays(*(part.sum(axis=0, dtype=np.float64) for part in self.values))
-        return np.column_stack(sums) / max(len(self.anchor), 1)
+        return np.asarray(np.column_stack(sums) / max(len(self.anchor), 1))
 
 
 @dataclass(frozen=True, eq=False)
