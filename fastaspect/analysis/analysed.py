@@ -1,27 +1,39 @@
 """A corpus with its opinions and themes: what every table of findings is computed from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, offsets_of
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, offsets_of, runs, shard_rows
 from fastaspect.analysis import quotations
 from fastaspect.analysis.opinions import COMPLAINT, NO_THEME, Opinions, Read, read
 from fastaspect.analysis.quotations import Quotation
-from fastaspect.analysis.themes.discovery import find_themes, sample_rows
+from fastaspect.analysis.spans import spans_of
+from fastaspect.analysis.themes.discovery import find_themes
+from fastaspect.analysis.themes.lexicon import Lexicon
 from fastaspect.analysis.themes.matching import Themes
+from fastaspect.analysis.themes.sample import sample_rows
 from fastaspect.corpus.access import content_of, details_of
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.repeats import fingerprints, first_copies
 from fastaspect.models.base.rater import Rater
-from fastaspect.text import tokenize
 from fastaspect.text.flat import Tokens
 
-# Spans double the size of the tokens, so they exist for one block of reviews at a time.
-_BLOCK = 5000
+_PART_TOKENS = 1 << 23
+_BEFORE_A_QUOTATION, _AFTER_A_QUOTATION = ",.;:-–—*•·+，。 \n", ",;:-–—，； \n"
+_SIDES: tuple[Literal["left", "right"], ...] = "left", "right"
+
+
+class _Part(NamedTuple):
+    """Some reviews as a corpus of their own. `rows` are those of its opinions in the whole."""
+
+    reviews: Ints
+    rows: Ints
+    tokens: Tokens
+    opinions: Opinions
 
 
 class Topic(NamedTuple):
@@ -36,7 +48,7 @@ class Topic(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Analysed:
-    """`repeated` marks the later copies of long texts. `known_themes` are those of a larger corpus."""
+    """`repeated` marks later copies of long texts. `known_themes` are those of a larger corpus."""
 
     model: Rater[Any]
     corpus: Corpus
@@ -80,22 +92,40 @@ class Analysed:
         lengths = np.diff(self.tokens.offsets)
         return self.known_themes or self.themes_in(sample_rows(lengths, self.repeated))
 
-    def themes_in(self, rows: Ints) -> Themes:
-        tokens = self.tokens
-        sample, places = tokens.take(rows), np.full(len(self.corpus), -1)
-        places[rows] = np.arange(len(rows))
-        own = self.opinions.take(places[self.opinions.reviews] >= 0)
-        shift = sample.offsets[places[own.reviews]] - tokens.offsets[own.reviews]
-        own = own._replace(first=own.first + shift, after=own.after + shift)
-        entities = self.corpus.entities
-        names = {str(entities[row]) for row in rows.tolist()} if entities else set()
-        return find_themes(sample, own, self.corpus.language, self.model.aspects_, names)
+    def themes_in(self, reviews: Ints) -> Themes:
+        part, entities = self._part(reviews[self.read.readable[reviews]]), self.corpus.entities
+        names = {str(entities[row]) for row in part.reviews.tolist()} if entities else set()
+        texts = [self.texts[row] for row in part.reviews.tolist()]
+        lexicon = Lexicon.of(self.model, part.tokens)
+        return find_themes(texts, part.tokens, part.opinions, lexicon, names)
+
+    def _part(self, reviews: Ints) -> _Part:
+        bounds = (np.searchsorted(self.opinions.reviews, reviews, side) for side in _SIDES)
+        (rows, places), tokens = runs(*bounds), self.tokens.take(reviews)
+        own, shift = (
+            self.opinions.take(rows),
+            (tokens.offsets[:-1] - self.tokens.offsets[reviews])[places],
+        )
+        own = own._replace(reviews=places, first=own.first + shift, after=own.after + shift)
+        return _Part(reviews, rows, tokens, own)
+
+    def _foreign_parts(self) -> Iterator[_Part]:
+        """The readable reviews in other languages, with their words spelled in English."""
+        reviews = np.flatnonzero((self.tokens.codes_of_languages() != "en") & self.read.readable)
+        if len(reviews):
+            lexicon = Lexicon.of(self.model, self.tokens)
+            offsets = offsets_of(np.diff(self.tokens.offsets)[reviews])
+            for first, after in shard_rows(offsets, _PART_TOKENS):
+                part = self._part(reviews[first:after])
+                yield part._replace(tokens=lexicon.in_english(part.tokens))
 
     @cached_property
     def theme_of(self) -> Ids:
         """Each opinion's index in `themes.themes`. A repeated text counts toward no theme."""
         found = self.themes.of_opinions(self.tokens, self.opinions)
-        found[self.repeated[self.opinions.reviews]] = NO_THEME
+        for part in self._foreign_parts():
+            found[part.rows] = self.themes.of_opinions(part.tokens, part.opinions)
+        found[~self.counted[self.opinions.reviews]] = NO_THEME
         return found
 
     def on_aspect(self, aspect: int, sign: int) -> Ints:
@@ -138,28 +168,20 @@ class Analysed:
 
     def spans(self, rows: Ints) -> Ids:
         """The (start, end) in its text of each of some opinions, which are in order."""
-        opinions, reviews = self.opinions, self.reviews_of(rows)
-        places = np.searchsorted(reviews, opinions.reviews[rows])
-        spans = np.empty((len(rows), 2), np.int32)
-        for start in range(0, len(reviews), _BLOCK):
-            block = reviews[start : start + _BLOCK]
-            texts = [self.texts[review] for review in block.tolist()]
-            located = tokenize(texts, self.corpus.language, spans=True)
-            assert located.spans is not None
-            part = slice(*np.searchsorted(places, [start, start + _BLOCK]))
-            shift = (located.offsets[:-1] - self.tokens.offsets[block])[places[part] - start]
-            spans[part, 0] = located.spans[opinions.first[rows[part]] + shift, 0]
-            spans[part, 1] = located.spans[opinions.after[rows[part]] + shift - 1, 1]
-        return spans
+        first, after = self.opinions.first[rows], self.opinions.after[rows]
+        return spans_of(self.texts, self.tokens, first, after)
 
     @cached_property
     def quality(self) -> Floats32:
         """How well each opinion would serve as a quotation, from 0 to 1."""
-        corpus = self.corpus
-        stars = corpus.scale.to_stars(corpus.overall)
-        return quotations.quality_of(
-            self.tokens, self.opinions, self.theme_of, stars, corpus.language
-        )
+        stars = self.corpus.scale.to_stars(self.corpus.overall)
+        found = quotations.quality_of(self.tokens, self.opinions, stars)
+        for part in self._foreign_parts():
+            found[part.rows] = quotations.quality_of(
+                part.tokens, part.opinions, stars[part.reviews]
+            )
+        found[self.theme_of == NO_THEME] *= quotations.UNTHEMED
+        return found
 
     def quotations(
         self, choices: Sequence[Ints], n: int = 1, *, sure: bool = False
@@ -173,22 +195,24 @@ class Analysed:
         reviews, spans = self.opinions.reviews[rows].tolist(), self.spans(rows).tolist()
         found = {}
         for row, review, (start, end) in zip(rows.tolist(), reviews, spans, strict=True):
-            text = self.texts[review][start:end].rstrip(",;:-–— \n")
+            text = self.texts[review][start:end].lstrip(_BEFORE_A_QUOTATION)
+            start, text = end - len(text), text.rstrip(_AFTER_A_QUOTATION)
             found[row] = Quotation(review, start, start + len(text), text, row)
         return [[found[row] for row in each] for each in chosen]
 
     def _choose(self, rows: Ints, n: int, sure: bool) -> list[int]:
         rows = rows[self.quality[rows] >= quotations.SURE] if sure else rows
-        if not len(rows):
-            return []
-        # An opinion is typical if many of the others share its theme.
-        themes = self.theme_of[rows]
-        sizes = np.bincount(themes + 1) * 1.0
-        is_one_theme = sizes[1:].max(initial=0) == len(rows)
+        if len(rows) < 2:
+            return list(rows.tolist()[:n])
+        quality, themes, name = self.quality[rows], self.theme_of[rows] + 1, ""
+        sizes = np.bincount(themes)
         sizes[0] = 0
-        quality = self.quality[rows] * (1 + 0.3 * np.sqrt(sizes / max(sizes.max(), 1)))[themes + 1]
-        phrase = self.themes.themes[themes[0]].name.split() if is_one_theme else []
-        return quotations.choose(self.tokens, self.opinions, rows, quality, n, phrase)
+        if (most := sizes.max()) == len(rows):
+            name = self.themes.themes[themes[0] - 1].name
+        elif most:
+            # An opinion is typical if many of the others share its theme.
+            quality *= (1 + quotations.TYPICAL * np.sqrt(sizes / most))[themes]
+        return quotations.choose(self.tokens, self.opinions, rows, quality, n, name)
 
     def best_quotations(self, choices: Sequence[Ints]) -> list[str | None]:
         return [found[0].text if found else None for found in self.quotations(choices)]

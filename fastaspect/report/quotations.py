@@ -1,88 +1,195 @@
 """Quotations with the review text around them, within a budget of bytes."""
 
+import html
+import math
 import re
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from fastaspect.analysis.standings import Standings
-from fastaspect.analysis.trend import Periods
-from fastaspect.corpus.access import content_of
-from fastaspect.corpus.corpus import Corpus
-from fastaspect.models.base.rater import Rater
-from fastaspect.models.base.results import Evidence, Highlights
+from fastaspect._utils.arrays import Ints, offsets_of, row_of_each
+from fastaspect.analysis.analysed import Analysed
+from fastaspect.analysis.breakdown import Breakdown
+from fastaspect.analysis.quotations import Quotation
+from fastaspect.analysis.trend import Times
 from fastaspect.report.payload import showable, size_of
+from fastaspect.report.wording import span_name
 
-_PER_SIDE = 3
-# Bytes for one quotation. With fewer, it is better to leave quotations out than to cut them more.
-_SMALLEST, _LARGEST = 250, 8000
-# Far past 2,000 entities the file grows, so that each entity still has a few quotations.
-_FEWEST = 4
-_FIRST_WORD = re.compile(r"^\S{0,20}\s+")
-_LAST_WORD = re.compile(r"\s\S{0,20}\Z")
+# Bytes for one quotation about an entity. The first of a finding or a bar may be little more than
+# its clause, but a further one is worth having only with the text around it.
+_BARE, _ROOMY, _LARGEST = 160, 320, 1200
+# A clause of up to this many characters is never cut.
+_WHOLE_SPAN = 240
+# The order in which choices get room. Each further quotation of a choice comes 1 later.
+FEATURED, COMPLAINT_BAR, PRAISE_BAR, THEME = -0.7, 0.0, 0.1, 0.6
+# A quotation in the overview gets this many times the room of one about a single entity.
+_OVERVIEW_ROOM = 5
+# Entities may be thousands, so only this many candidates are read for each of their quotations.
+_CANDIDATES = 3
+# A quotation of this many tokens goes before a shorter one, if its quality is nearly as high.
+_FULL_TOKENS, _NEARLY_BEST = 8, 0.9
+# About one character in this many takes a second byte.
+_CHARACTERS_AN_ESCAPE = 50
+# The bytes of each reference to a quotation.
+_REFERENCE = 6
+# Shops export quotation marks as HTML writes them.
+_ESCAPED_QUOTE = re.compile("&(?:#34|#0?39|quot|apos);")
+_LONGEST_WORD = 20
+_FIRST_WORD = re.compile(rf"\S{{0,{_LONGEST_WORD}}}\s+")
+_LAST_WORD = re.compile(r"\s\S*\Z")
 
 
-class _Pick(NamedTuple):
-    aspect: int
-    side: int  # 0 is praise and 1 a complaint, as in Highlights.
-    evidence: Evidence
+@dataclass(eq=False)
+class Choice:
+    """Opinions that the reader can ask to see. `quotations` gets the numbers of those embedded.
 
-
-def quotations(
-    model: Rater[Any], corpus: Corpus, standings: Standings, periods: Periods, budget: int
-) -> list[list[list[Any]]]:
-    """For each entity, [aspect, side, overall, period, before, quotation, after, cuts].
-
-    `cuts` is 1 if text is left out at the start, plus 2 if it is at the end.
+    `most` is how many to embed if there is room. A lower `rank` gets its room first.
     """
-    entities = len(standings.levels)
-    if content_of(corpus).source == "tokens":
-        return [[] for _ in range(entities)]
-    share = max(budget // entities, _FEWEST * _SMALLEST)
-    texts, overall = corpus.texts, corpus.overall
 
-    def text_of(pick: _Pick) -> str:
-        return pick.evidence.text if texts is None else texts[pick.evidence.review]
-
-    def row(pick: _Pick, allowance: int) -> list[Any]:
-        review, text = pick.evidence.review, text_of(pick)
-        stars = None if np.isnan(overall[review]) else round(float(overall[review]), 2)
-        period = periods.of_review[review]
-        head = [pick.aspect, pick.side, stars, periods.names[period] if period >= 0 else None]
-        length = allowance
-        while True:
-            whole = head + _excerpt(text, pick.evidence.span or (0, len(text)), length)
-            size = size_of(whole)
-            if size <= allowance or length <= 1:
-                return whole
-            length = max(min(length, len(text)) * allowance // size - 8, 1)
-
-    tables = []
-    for entity, found in enumerate(model.explain_entities(corpus, _PER_SIDE).values()):
-        picks = _by_importance(list(found.values()), standings.featured(entity))
-        picks = picks[: share // _SMALLEST]
-        rows, left = {}, share
-        # Short reviews go first, and leave the bytes that they do not need to the long ones.
-        for done, pick in enumerate(sorted(picks, key=lambda pick: len(text_of(pick)))):
-            fitted = row(pick, min(left // (len(picks) - done), _LARGEST) - len(","))
-            if (size := size_of(fitted) + len(",")) <= left:
-                rows[pick], left = fitted, left - size
-        tables.append([rows[pick] for pick in picks if pick in rows])
-    return tables
+    opinions: Ints
+    on_aspect: bool
+    most: int
+    rank: float
+    in_overview: bool
+    quotations: list[int] = field(default_factory=list)
 
 
-def _by_importance(found: list[Highlights], featured: tuple[list[int], list[int]]) -> list[_Pick]:
-    """Two quotations on each strength and weakness, then each side of each aspect in turn."""
-    ranked = []
-    for aspect, sides in enumerate(found):
-        for side, items in enumerate(sides):
-            for place, evidence in enumerate(items):
-                if aspect in featured[side] and place < 2:
-                    rank = (0, place, featured[side].index(aspect))
-                else:
-                    rank = (1, place, aspect)
-                ranked.append((rank, _Pick(aspect, side, evidence)))
-    return [pick for _, pick in sorted(ranked, key=lambda pair: pair[0])]
+def embed(
+    breakdown: Breakdown, choices: list[Choice], times: Times | None, budget: int
+) -> list[list[Any]]:
+    """Fill the choices, and give the quotations that they refer to.
+
+    Each is [doubtful, review, row, entity, stars, language, date, before, quotation, after, cuts].
+    `language` is empty for English. `cuts` is 1 if text is left out at the start, plus 2 if it is
+    at the end.
+    """
+    analysed, entities = breakdown.analysed, breakdown.entities.of_review
+    found, doubtful = _quotations(breakdown, choices, _allot(choices, budget))
+    room: dict[int, int] = {}
+    for choice, own in zip(choices, found, strict=True):
+        for each in own:
+            room[each.opinion] = max(room.get(each.opinion, 1), _OVERVIEW_ROOM * choice.in_overview)
+    distinct = {each.opinion: each for own in found for each in own}
+    texts = {
+        review: analysed.texts[review] for review in sorted({q.review for q in distinct.values()})
+    }
+    facts = _facts(analysed, np.fromiter(texts, np.int64), entities, times)
+    numbers: dict[int, int] = {}
+    rows: list[list[Any]] = []
+    left = budget - _REFERENCE * (sum(map(len, found)) + found.count([]))
+    shares = sum(room.values())
+    # Short reviews go first, and leave the bytes that they do not need to the long ones.
+    for each in sorted(distinct.values(), key=lambda q: len(texts[q.review]) / room[q.opinion]):
+        review = each.review
+        head = [int(each.opinion in doubtful), *facts[review]]
+        allowance = min(left * room[each.opinion] // shares, _LARGEST * room[each.opinion])
+        row, size = _fitted(head, texts[review], (each.start, each.end), allowance)
+        shares -= room[each.opinion]
+        if size < left:
+            numbers[each.opinion], left = len(rows), left - size - len(",")
+            rows.append(row)
+    is_embedded = np.zeros(len(analysed.opinions.reviews), np.bool_)
+    is_embedded[list(numbers)] = True
+    for choice, own in zip(choices, found, strict=True):
+        # One that got no room may share a quotation with another.
+        kept = [q.opinion for q in own] or choice.opinions[is_embedded[choice.opinions]][
+            :1
+        ].tolist()
+        choice.quotations += [numbers[opinion] for opinion in kept if opinion in numbers]
+    return rows
+
+
+def _facts(
+    analysed: Analysed, reviews: Ints, entities: Ints, times: Times | None
+) -> dict[int, tuple[Any, ...]]:
+    """For each of some reviews: its number, row, entity, stars, language and date."""
+    rows = 0 * reviews if analysed.file_rows is None else analysed.file_rows[reviews]
+    stars = map(_short, analysed.corpus.overall[reviews].tolist())
+    languages = [
+        "" if code == "en" else code
+        for code in analysed.tokens.codes_of_languages()[reviews].tolist()
+    ]
+    dates: list[str | None] = [None] * len(reviews)
+    if times:
+        moments, known = times.of_review[reviews], times.known[reviews]
+        names = {each: span_name(times, each, each) for each in set(moments[known].tolist())}
+        dates = list(map(names.get, moments.tolist()))
+    columns = reviews.tolist(), rows.tolist(), entities[reviews].tolist(), stars, languages, dates
+    return {each[0]: each for each in zip(*columns, strict=True)}
+
+
+def _short(value: float) -> float | None:
+    if math.isnan(value):
+        return None
+    return int(value) if value.is_integer() else round(value, 2)
+
+
+def _allot(choices: list[Choice], budget: int) -> Ints:
+    """How many quotations each choice gets. Every first one comes before most second ones."""
+    sizes = np.array([len(choice.opinions) for choice in choices], np.int64)
+    offsets = offsets_of(np.minimum(sizes, [choice.most for choice in choices]))
+    owners = row_of_each(offsets)
+    in_overview = np.array([choice.in_overview for choice in choices], np.bool_)[owners]
+    places = (np.arange(len(owners)) - offsets[owners]) * np.where(in_overview, 0.1, 1)
+    ranks = np.array([choice.rank for choice in choices])[owners] + places
+    order = np.lexsort((-sizes[owners], ranks))
+    needs = np.where(
+        in_overview, _OVERVIEW_ROOM * _BARE, np.where(ranks > PRAISE_BAR, _ROOMY, _BARE)
+    )
+    fits = np.cumsum(needs[order]) <= budget
+    return np.bincount(owners[order[fits]], minlength=len(choices))
+
+
+def _quotations(
+    breakdown: Breakdown, choices: list[Choice], counts: Ints
+) -> tuple[list[list[Quotation]], set[int]]:
+    """Sure ones for each choice. One that has none gets doubtful ones, which are also listed."""
+    found: list[list[Quotation]] = [[] for _ in choices]
+    quoted: dict[bool, set[int]] = {True: set(), False: set()}
+
+    analysed = breakdown.analysed
+
+    def candidates(choice: Choice, n: int, sure: bool) -> Ints:
+        rows = choice.opinions
+        rows = rows[breakdown.is_main[rows]] if sure and choice.on_aspect else rows
+        if choice.in_overview or len(rows) <= _CANDIDATES * n:
+            return rows
+        return np.sort(
+            rows[np.argpartition(-analysed.quality[rows], _CANDIDATES * n)[: _CANDIDATES * n]]
+        )
+
+    for sure in (True, False):
+        for n in np.unique(counts[counts > 0]).tolist():
+            asked = [i for i in np.flatnonzero(counts == n).tolist() if not found[i]]
+            rows = [candidates(choices[i], n, sure) for i in asked]
+            for i, own in zip(asked, analysed.quotations(rows, n, sure=sure), strict=True):
+                found[i] = _fullest_first(own, analysed)
+                quoted[sure].update(each.opinion for each in own)
+    return found, quoted[False] - quoted[True]
+
+
+def _fullest_first(found: list[Quotation], analysed: Analysed) -> list[Quotation]:
+    """The first is the one on show, and the surest of all often says no more than "bad room"."""
+    quality, opinions = analysed.quality, analysed.opinions
+    for each in found if len(found) > 1 else ():
+        is_full = opinions.after[each.opinion] - opinions.first[each.opinion] >= _FULL_TOKENS
+        if is_full and quality[each.opinion] >= _NEARLY_BEST * quality[found[0].opinion]:
+            return [each, *(other for other in found if other is not each)]
+    return found
+
+
+def _fitted(head: list[Any], text: str, span: tuple[int, int], room: int) -> tuple[list[Any], int]:
+    """The row with as much of the review as has room, and its size. A short span stays whole."""
+    shortest = min(span[1] - span[0], _WHOLE_SPAN)
+    # One string is measured several times as fast as a list, and this one is never smaller.
+    frame = ",".join(map(repr, [*head, "", "", "", 0]))
+    length = max(room - len(frame) - room // _CHARACTERS_AN_ESCAPE - 2, shortest)
+    while True:
+        excerpt = _excerpt(text, span, length)
+        if (size := size_of("".join([frame, *excerpt[:3]]))) <= room or length == shortest:
+            return head + excerpt, size
+        length = max(min(length, len(text)) * room // size - 8, shortest)
 
 
 def _excerpt(text: str, span: tuple[int, int], length: int) -> list[Any]:
@@ -92,9 +199,15 @@ def _excerpt(text: str, span: tuple[int, int], length: int) -> list[Any]:
     first = max(0, start - max(spare // 2, spare - (len(text) - end)))
     last = min(len(text), first + length)
     before, after = text[first:start], text[end:last]
-    if first > 0:
-        before = _FIRST_WORD.sub("", before)
-    if last < len(text):
-        after = _LAST_WORD.sub("", after)
+    if first > 0 and (word := _FIRST_WORD.match(before)):
+        before = before[word.end() :]
+    if last < len(text) and (word := _LAST_WORD.search(after, len(after) - _LONGEST_WORD - 1)):
+        after = after[: word.start()]
     cuts = (first > 0) + 2 * (last < len(text))
-    return [showable(before), showable(text[start:end]), showable(after), cuts]
+    return [*map(_shown, (before, text[start:end], after)), cuts]
+
+
+def _shown(text: str) -> str:
+    if "&" in text:
+        text = _ESCAPED_QUOTE.sub(lambda match: html.unescape(match[0]), text)
+    return showable(text)
