@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -138,7 +139,7 @@ def _table(analysed: Analysed, axis: _Axis, groups: Groups | None, found: list[_
     }
     labels = {}
     if groups is not None:
-        with_all = groups._replace(keys=[*groups.keys, (None,) * len(groups.names)])
+        with_all = replace(groups, keys=[*groups.keys, (None,) * len(groups.names)])
         labels = with_all.columns(np.array([each.group for each in found], np.int64))
     return Table(with_labels(labels, columns), lambda row: found[row].opinions)
 
@@ -166,7 +167,7 @@ def _axis(corpus: Corpus, name: str | None) -> _Axis:
         steps = np.where(np.isnat(starts), -1, np.searchsorted(days, starts))
         return _Axis(days.astype(str).tolist(), steps, True)
     groups = Groups.of(corpus, [str(name)])
-    labels = [label for (label,) in groups.keys if label is not None]
+    labels: list[Label] = [label for (label,) in groups.keys if label is not None]
     if ordered := all(_VERSION.match(str(label)) for label in labels):
         labels.sort(key=_version_order)
     place = {label: step for step, label in enumerate(labels)}

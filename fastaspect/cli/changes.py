@@ -17,14 +17,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    found, source = findings.read(arguments, dates=True, versions=True)
-    try:
-        changes = found.changes(source.by)
-    except NoTimelineError:
-        raise InputError(
-            "changes need dates or versions: name the dates with --date, or another column with "
-            f"--by; {source.advice()}"
-        ) from None
+    with findings.reading(arguments, dates=True, versions=True) as (found, source):
+        try:
+            changes = found.changes(source.by)
+        except NoTimelineError:
+            raise InputError(
+                "changes need dates or versions: name the dates with --date, or another column "
+                f"with --by; {source.advice()}"
+            ) from None
     if output.on_terminal(arguments.output):
         digest.show_changes(changes)
     else:
@@ -32,6 +32,8 @@ def run(arguments: Namespace) -> None:
     if not len(changes):
         note("No rise or fall in complaints is more than chance.")
     corpus = found._analysed.corpus
+    if len(changes) and source.entity is None and source.groupings:
+        note("If a column tells products apart, give it to --entity: their mix may have changed.")
     if not source.by and corpus.dates is not None:
         for name in filter(is_version, corpus.columns):
             note(f"To look for a bad version, add --by {name!r}")

@@ -115,6 +115,12 @@ def train(
         summed, lanes = network.summed, truth.shape[1]
         merged = run_in_steps(inputs, summed, held_out, training.overall, lanes, n_jobs)
         outputs = Outputs(*(outputs + (merged - outputs).mean(axis=1, keepdims=True)))
+    elif not len(held_out) and np.isnan(training.truth).all():
+        # Too few distinct texts to hold any out, but the calibration still needs their means.
+        held_out = folds[0].train
+        outputs = Outputs(
+            *run_in_steps(inputs, weights, held_out, training.overall, truth.shape[1])
+        )
     return Trained(network, held_out, outputs, labels)
 
 
