@@ -3,9 +3,9 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from fastaspect._kernels.clause.clause_table cimport (
-    VALUE_BITS, VALUE_MASK, find_slot, home_slot, pair_key
+    DISPLACED, VALUE_BITS, VALUE_MASK, find_row, find_slot, home_slot, pair_key
 )
-from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
+from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS, SENTENCE_START
 
 
 cdef extern from "simd.h" nogil:
@@ -23,20 +23,21 @@ def count_words(const uint32_t[::1] codes, int64_t[::1] counts):
             counts[codes[token] >> FLAG_BITS] += 1
 
 
-def find_reviews(
+def find_headed(
     const uint32_t[::1] codes,
     const int64_t[::1] offsets,     # of the reviews to search
-    const uint8_t[::1] wanted,      # 1 for each word to look for
-    uint8_t[::1] found,             # OUT 1 for each review that holds one
+    const uint8_t[::1] is_heading,  # 1 for each word that can be a heading
+    const uint8_t[::1] is_colon,
+    uint8_t[::1] found,             # INOUT 1 for each review that may have a heading
 ):
+    """A heading comes before a colon or a new sentence."""
     cdef int64_t review, token
-    cdef uint8_t any_wanted
     with nogil:
         for review in range(found.shape[0]):
-            any_wanted = 0
-            for token in range(offsets[review], offsets[review + 1]):
-                any_wanted |= wanted[codes[token] >> FLAG_BITS]
-            found[review] = any_wanted
+            for token in range(offsets[review] + 1, offsets[review + 1]):
+                if is_heading[codes[token - 1] >> FLAG_BITS]:
+                    if is_colon[codes[token] >> FLAG_BITS] or codes[token] & SENTENCE_START:
+                        found[review] = 1
 
 
 def count_pairs(const uint32_t[::1] codes, const int32_t[::1] symbols, uint64_t[::1] slots):
@@ -78,10 +79,20 @@ def insert(const uint64_t[::1] entries, uint64_t[::1] slots):
                 slots[find_slot(&slots[0], mask, entry >> VALUE_BITS)] = entry
 
 
+def mark_displaced(uint64_t[::1] slots):
+    """Make a table of rows ready for `find_row`."""
+    cdef uint64_t mask = slots.shape[0] - 1, slot, home
+    with nogil:
+        for slot in range(mask + 1):
+            home = home_slot(slots[slot] >> VALUE_BITS, mask)
+            if slots[slot] and home != slot:
+                slots[home] |= DISPLACED
+
+
 def look_up(const uint64_t[::1] keys, const uint64_t[::1] slots, int32_t[::1] values):
-    """Each key's value, and 0 for a key that the table lacks."""
+    """Each key's row, and 0 for a key that the table lacks."""
     cdef uint64_t mask = slots.shape[0] - 1
     cdef int64_t index
     with nogil:
         for index in range(keys.shape[0]):
-            values[index] = slots[find_slot(&slots[0], mask, keys[index])] & VALUE_MASK
+            values[index] = find_row(&slots[0], mask, keys[index])

@@ -1,12 +1,15 @@
 # ClauseRater's network from tokens to stars, which the kernels that rate and learn both run.
 # docs/clause-rater.md has the equations. Lane 0 is "general", then come the aspects, and the
-# lanes that fill the last register are unnamed topics.
+# lanes that fill the last register are unnamed topics. A feature's row has its topic logits and
+# then its sentiments. Row 0 holds zeros, and stands for no feature.
+#
+# A branch on the text could not be predicted. So a list is made by writing every candidate to its
+# end, and moving the end past only those that belong.
 from libc.math cimport isnan, sqrtf
 from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc
 from libc.string cimport memset
 
-from fastaspect._kernels.clause.clause_table cimport VALUE_MASK, find_slot, home_slot, pair_key
 from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_exp, f8_first, f8_fma, f8_load, f8_max, f8_mul, f8_splat,
@@ -44,7 +47,12 @@ cdef struct Constants:
     float mention, negation_scope, shortest_clause
 
 cdef struct Word:
-    int32_t row, stem_row, negated_row, flags
+    uint32_t row, stem_row, negated_row, flags
+
+# What a negation adds to a clause: a row, with a factor on each of its halves.
+cdef struct Negation:
+    int32_t row, clause
+    float topic, sentiment
 
 cdef struct Dense:
     float *topic_bias  # [width]
@@ -60,16 +68,16 @@ cdef struct Network:
     const Word *words
     const uint64_t *slots
     uint64_t slot_mask
-    float *rows  # [features, 2, width]: topic logits, then sentiment
     Dense dense
     # One window of one review.
     const int8_t *sides  # of each token, from models/clause/headings.py; NULL if all are 0
-    int n_clauses
-    uint64_t keys[WINDOW]
-    int32_t features[4 * WINDOW]
-    float signs[4 * WINDOW]
-    int32_t first_feature[WINDOW + 1]
-    int32_t first_token[WINDOW + 1]
+    int n_clauses, n_marked, n_negations
+    uint64_t keys[WINDOW]  # of the pair that each token ends
+    uint32_t listed[3 * WINDOW]  # the rows that the tokens add, in their order
+    int32_t marked[WINDOW + 1]  # the tokens that start a clause, or whose word needs a second look
+    int32_t marked_clauses[WINDOW]
+    Negation negations[3 * WINDOW]
+    int32_t first_token[WINDOW + 2]
     float scales[WINDOW]
     float *topics  # [clauses, width]
     float *sentiments  # [clauses, width]
@@ -84,6 +92,20 @@ cdef struct Network:
     float *stars  # [width]
     float *spare
 
+# Tags that have a function compiled twice. With a constant width, the loops over lanes vanish.
+ctypedef char *OneRegister
+ctypedef short *AnyWidth
+ctypedef fused Shape:
+    OneRegister
+    AnyWidth
+
+
+cdef inline int64_t width_of(Shape shape, const Network *net) noexcept nogil:
+    if Shape is OneRegister:
+        return LANES
+    else:
+        return net.width
+
 
 cdef inline Dense dense_parts(float *flat, int width) noexcept nogil:
     cdef Dense parts
@@ -97,7 +119,7 @@ cdef inline Dense dense_parts(float *flat, int width) noexcept nogil:
 
 cdef inline Network *new_network(
     Constants constants, const int32_t *words, const uint64_t *slots, int64_t n_slots,
-    const float *rows, const float *dense, int width, int spare_rows
+    const float *dense, int width, int spare_rows
 ) except NULL:
     """A network and its working memory in one block, which the caller frees."""
     cdef size_t floats = (2 * WINDOW + 2 * POOLS + 2 + spare_rows) * <size_t>width
@@ -106,7 +128,7 @@ cdef inline Network *new_network(
         raise MemoryError
     net.constants, net.width, net.words = constants, width, <const Word *>words
     net.slots, net.slot_mask = slots, n_slots - 1
-    net.rows, net.dense = <float *>rows, dense_parts(<float *>dense, width)
+    net.dense = dense_parts(<float *>dense, width)
     net.topics = <float *>((<size_t>(net + 1) + 63) & ~<size_t>63)
     net.sentiments = net.topics + WINDOW * width
     net.sums = net.sentiments + WINDOW * width
@@ -126,65 +148,68 @@ cdef inline void add_scaled(float *target, f8 factor, f8 amount) noexcept nogil:
 
 cdef inline void start_review(Network *net) noexcept nogil:
     memset(net.sums, 0, POOLS * net.width * sizeof(float))
-    net.all_clauses = net.all_tokens = net.n_clauses = 0
+    net.all_clauses = net.all_tokens = net.n_clauses = net.n_marked = net.n_negations = 0
 
 
-cdef inline void find_features(
-    Network *net, const uint32_t *codes, int n_tokens, const unsigned char *kept
+cdef inline void ask_for_review(
+    const uint32_t[::1] codes, const int8_t[::1] sides, const int64_t[::1] offsets, int64_t review
 ) noexcept nogil:
-    """Cut a window into clauses, and list the rows of the tokens that are kept (NULL is all).
+    cdef int64_t token, start = offsets[review], stop = min(offsets[review + 1], start + 512)
+    for token in range(start, stop, 16):
+        prefetch(&codes[token])
+    for token in range(start, stop if sides.shape[0] else start, 64):
+        prefetch(&sides[token])
 
-    Every candidate row is written, and `count` moves past only the real ones: that saves a branch.
-    """
-    cdef int token, count = 0, clause = 0, negated_until = -1, comma_from = 0
-    cdef int keep = 1, keep_pair = 1, after_comma = 1
-    cdef int scope = <int>net.constants.negation_scope
+
+cdef inline void ask_for_words(
+    const Network *net, const uint32_t *codes, int64_t n_tokens
+) noexcept nogil:
+    cdef int64_t token
+    for token in range(n_tokens):
+        prefetch(net.words + (codes[token] >> FLAG_BITS))
+
+
+cdef inline void cut_clauses(Network *net, const uint32_t *codes, int n_tokens) noexcept nogil:
+    """A clause starts where the tokenizer says, and after a comma unless it is too short."""
+    cdef int64_t index, token, start = 0, count = 1, cut
     cdef int shortest = <int>net.constants.shortest_clause
-    cdef int64_t stride = 2 * net.width
-    cdef uint64_t previous = 0, key, mask = net.slot_mask
-    cdef const uint64_t *slots = net.slots
-    cdef const Word *words = net.words
-    cdef const float *rows = net.rows
+    net.first_token[0] = 0
+    for index in range(net.n_marked):
+        token = net.first_token[count] = net.marked[index]
+        cut = codes[token] & CLAUSE_START & (token != start)
+        count, start = count + cut, start + (token - start) * cut
+        net.marked_clauses[index], net.first_token[count] = count - 1, token + 1
+        cut = (net.words[codes[token] >> FLAG_BITS].flags & COMMA) != 0
+        cut &= (token >= start + shortest) & (token + 1 < n_tokens)
+        count, start = count + cut, start + (token + 1 - start) * cut
+    net.first_token[count], net.n_clauses = n_tokens, count
+
+
+cdef inline void list_negations(
+    Network *net, const uint32_t *codes, const unsigned char *kept
+) noexcept nogil:
+    """A negated word gains a row, and its own and its stem's sentiments are flipped."""
+    cdef int index, token, clause, stop, count = 0, scope = <int>net.constants.negation_scope
+    cdef float change = net.constants.flip - 1
     cdef Word word
-    cdef int32_t pair
-    cdef float sign
-    for token in range(n_tokens):
-        previous &= <uint64_t>(codes[token] & CLAUSE_START) - 1
-        key = pair_key(previous, words[codes[token] >> FLAG_BITS].row)
-        prefetch(slots + home_slot(key, mask))
-        net.keys[token] = key
-        previous = words[codes[token] >> FLAG_BITS].row
-    for token in range(n_tokens):
-        word = words[codes[token] >> FLAG_BITS]
-        if after_comma | codes[token] & CLAUSE_START:
-            net.first_feature[clause], net.first_token[clause] = count, token
-            clause += 1
-            negated_until, comma_from = -1, token + shortest
-        after_comma = ((word.flags & COMMA) != 0) & (token >= comma_from)
-        pair = slots[find_slot(slots, mask, net.keys[token])] & VALUE_MASK
-        prefetch(rows + pair * stride)
-        prefetch(rows + word.row * stride)
-        if kept != NULL:
-            keep_pair = keep & kept[token]
-            keep = kept[token]
-        sign = 1
-        if token <= negated_until:
+    for index in range(net.n_marked):
+        if not net.words[codes[net.marked[index]] >> FLAG_BITS].flags & NEGATOR:
+            continue
+        clause = net.marked_clauses[index]
+        stop = min(net.marked[index] + 1 + scope, net.first_token[clause + 1])
+        for token in range(net.marked[index] + 1, stop):
+            word = net.words[codes[token] >> FLAG_BITS]
             if word.flags & ENDS_NEGATION:
-                negated_until = -1
-            else:
-                sign = net.constants.flip
-                net.features[count], net.signs[count] = word.negated_row, 1
-                count += (word.negated_row != 0) & keep
-        if word.flags & NEGATOR:
-            negated_until = token + scope
-        net.features[count], net.signs[count] = word.row, sign
-        count += (word.row != 0) & keep
-        net.features[count], net.signs[count] = word.stem_row, sign
-        count += (word.stem_row != 0) & keep
-        net.features[count], net.signs[count] = pair, 1
-        count += (pair != 0) & keep_pair
-    net.first_feature[clause], net.first_token[clause] = count, n_tokens
-    net.n_clauses = clause
+                break
+            if kept == NULL or kept[token]:
+                net.negations[count] = Negation(word.negated_row, clause, 1, 1)
+                net.negations[count + 1] = Negation(word.row, clause, 0, change)
+                net.negations[count + 2] = Negation(word.stem_row, clause, 0, change)
+                count += 3
+            # The next negator takes over.
+            if word.flags & NEGATOR:
+                break
+    net.n_negations = count
 
 
 cdef inline void add_headings(Network *net) noexcept nogil:
@@ -193,14 +218,14 @@ cdef inline void add_headings(Network *net) noexcept nogil:
     cdef float shift
     for clause in range(net.n_clauses):
         shift = net.heading_shift * net.sides[net.first_token[clause + 1] - 1]
-        net.sentiments[clause * net.width] += shift
-        net.sums[SENTIMENT_BAG * net.width] += shift / net.scales[clause]
+        if shift:
+            net.sentiments[clause * net.width] += shift
+            net.sums[SENTIMENT_BAG * net.width] += shift / net.scales[clause]
 
 
-cdef inline void sum_features(Network *net, float gain) noexcept nogil:
+cdef inline void scale_clauses(Shape shape, Network *net, float gain) noexcept nogil:
     """Each clause's topic logits and raw sentiments. `gain` makes up for dropped tokens."""
-    cdef int width = net.width, clause, feature, lane, length
-    cdef const float *row
+    cdef int64_t width = width_of(shape, net), clause, lane, length
     cdef f8 topic, sentiment, before, topic_bag, sentiment_bag, scale, bias
     cdef f8 carry = f8_splat(net.constants.carry)
     for clause in range(net.n_clauses):
@@ -210,11 +235,8 @@ cdef inline void sum_features(Network *net, float gain) noexcept nogil:
         before = topic_bag = sentiment_bag = f8_zero()
         bias = f8_load(net.dense.topic_bias + lane)
         for clause in range(net.n_clauses):
-            topic = sentiment = f8_zero()
-            for feature in range(net.first_feature[clause], net.first_feature[clause + 1]):
-                row = net.rows + <int64_t>net.features[feature] * 2 * width + lane
-                topic = f8_add(topic, f8_load(row))
-                sentiment = f8_fma(f8_splat(net.signs[feature]), f8_load(row + width), sentiment)
+            topic = f8_load(net.topics + clause * width + lane)
+            sentiment = f8_load(net.sentiments + clause * width + lane)
             topic_bag, sentiment_bag = f8_add(topic_bag, topic), f8_add(sentiment_bag, sentiment)
             scale = f8_splat(gain * net.scales[clause])
             topic = f8_mul(topic, scale)
@@ -230,9 +252,9 @@ cdef inline f8 except_first_lane() noexcept nogil:
     return f8_load(lanes)
 
 
-cdef inline void activate(Network *net) noexcept nogil:
+cdef inline void activate(Shape shape, Network *net) noexcept nogil:
     """The softmax over each clause's topics, and tanh of the shared plus the own sentiment."""
-    cdef int width = net.width, clause, lane
+    cdef int64_t width = width_of(shape, net), clause, lane
     cdef float *values
     cdef f8 top, total, shared, part
     for clause in range(net.n_clauses):
@@ -258,17 +280,14 @@ cdef inline void activate(Network *net) noexcept nogil:
             f8_store(values + lane, f8_tanh(f8_add(f8_load(values + lane), shared)))
 
 
-cdef inline void read_window(
-    Network *net, const uint32_t *codes, int n_tokens, const unsigned char *kept, float gain
-) noexcept nogil:
-    """Find the topics and sentiments of a window's clauses, and add them to the review's sums."""
-    cdef int width = net.width, clause, lane
+cdef inline void read_clauses(Shape shape, Network *net, float gain) noexcept nogil:
+    """Turn each clause's summed rows into topics and sentiments, and add those to the review's."""
+    cdef int64_t width = width_of(shape, net), clause, lane
     cdef f8 topic, sentiment, weighted, opinion, strength, attention, tone
-    find_features(net, codes, n_tokens, kept)
-    sum_features(net, gain)
+    scale_clauses(shape, net, gain)
     if net.sides != NULL:
         add_headings(net)
-    activate(net)
+    activate(shape, net)
     for lane in range(0, width, 8):
         opinion = strength = attention = tone = f8_zero()
         for clause in range(net.n_clauses):
@@ -284,7 +303,7 @@ cdef inline void read_window(
         if net.all_clauses == 0:
             add_to(net.sums + OPENING * width + lane, f8_load(net.sentiments + lane))
     net.all_clauses += net.n_clauses
-    net.all_tokens += n_tokens
+    net.all_tokens += net.first_token[net.n_clauses]
 
 
 cdef inline float brevity(Network *net) noexcept nogil:
@@ -349,9 +368,10 @@ cdef inline void direct_terms(Network *net, int lane, f8 *terms) noexcept nogil:
 
 cdef inline void rate_review(Network *net, float overall) noexcept nogil:
     """The stars of every lane, given the overall rating in stars, or NaN."""
-    cdef int width = net.width, lane, unit, term
+    cdef int width = net.width, lane, unit, term, part
     cdef f8 total, weight, reach = f8_splat(net.constants.reach)
     cdef f8 terms[DIRECT]
+    cdef f8 parts[4]
     if isnan(overall):
         net.level, net.upper_share = LEVELS - 1, 0
     else:
@@ -367,7 +387,11 @@ cdef inline void rate_review(Network *net, float overall) noexcept nogil:
         for term in range(DIRECT):
             weight = at_level(net, net.dense.direct + term * width + lane, DIRECT * width)
             total = f8_fma(weight, terms[term], total)
-        for unit in range(HIDDEN):
-            weight = f8_load(net.dense.second + unit * width + lane)
-            total = f8_fma(weight, f8_splat(net.hidden[unit]), total)
+        # Four sums do not wait for each other.
+        parts[0], parts[1], parts[2], parts[3] = total, f8_zero(), f8_zero(), f8_zero()
+        for unit in range(0, HIDDEN, 4):
+            for part in range(4):
+                weight = f8_load(net.dense.second + (unit + part) * width + lane)
+                parts[part] = f8_fma(weight, f8_splat(net.hidden[unit + part]), parts[part])
+        total = f8_add(f8_add(parts[0], parts[1]), f8_add(parts[2], parts[3]))
         f8_store(net.stars + lane, f8_fma(f8_tanh(f8_div(total, reach)), reach, f8_splat(3)))

@@ -1,17 +1,20 @@
 """Stochastic gradient descent, over some reviews, on ClauseRater's network."""
 
 from libc.math cimport NAN, isnan
-from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
 from fastaspect._kernels.clause.clause_forward cimport (
-    ATTENTION, DIRECT, HIDDEN, HIDDEN_REGISTERS, OPENING, OPINION, POOLS, SENTIMENT_BAG, STRENGTH,
-    SEED_SHIFT, TONE, TOPIC_BAG,
-    WINDOW, Dense, Network, add_scaled, add_to, at_level, dense_parts, direct_terms,
-    except_first_lane, new_network, normalise, pool_review, rate_review, read_window, start_review
+    ATTENTION, COMMA, DIRECT, HIDDEN, HIDDEN_REGISTERS, NEGATOR, OPENING, OPINION, POOLS,
+    SEED_SHIFT, SENTIMENT_BAG, STRENGTH, TONE, TOPIC_BAG, WINDOW, AnyWidth, Dense, Negation,
+    Network, OneRegister, Shape, Word, add_scaled, add_to, ask_for_review, ask_for_words, at_level,
+    cut_clauses, dense_parts, direct_terms, except_first_lane, list_negations, new_network,
+    normalise, pool_review, rate_review, read_clauses, start_review, width_of
 )
-from fastaspect._kernels.common.codes cimport FLAG_BITS
+from fastaspect._kernels.clause.clause_table cimport find_row, home_slot, pair_key
+from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
+from fastaspect._kernels.common.rng cimport random_bits
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_mul, f8_splat, f8_splat_sum, f8_sqrt, f8_store,
     f8_sub, f8_sum, f8_sums, f8_where_less, f8_zero, prefetch
@@ -20,6 +23,7 @@ from fastaspect._kernels.common.simd cimport (
 
 cdef enum:
     BATCH = 8  # reviews between two steps of the dense weights
+    DRAW_WORDS = WINDOW >> 2
 
 cdef struct Loss:
     float dropout, seeded, unseeded, text_only, overall
@@ -27,12 +31,19 @@ cdef struct Loss:
 cdef struct Seed:
     int32_t word, word_before, lane  # -1 is any word before
 
+cdef union Draws:
+    uint64_t words[DRAW_WORDS]
+    uint16_t quarters[WINDOW]
+
 cdef struct Learner:
     Loss loss
     int n_aspects
     const Seed *seeds
+    float *rows  # [features, 2, width]
     const float *row_rates
     const float *lane_rates
+    unsigned char kept[WINDOW]  # 0 for a token that is dropped
+    int32_t first_listed[WINDOW + 1]  # of each clause
     Dense dense  # gradients, like everything below
     float hidden[HIDDEN]
     float *pooled  # [POOLS, width]
@@ -40,6 +51,90 @@ cdef struct Learner:
     float *topics  # [clauses + 1, width]
     float *sentiments  # [clauses, width]
     float *background  # [width]: 1 in the lanes that are no aspect
+
+
+cdef void drop_tokens(Learner *learner, int n_tokens, uint64_t *random) noexcept nogil:
+    cdef uint16_t dropped_below = <uint16_t>(learner.loss.dropout * 65536)
+    cdef Draws draws
+    cdef int index
+    for index in range((n_tokens + 3) // 4):
+        draws.words[index] = random_bits(random)
+    for index in range(n_tokens):
+        learner.kept[index] = draws.quarters[index] >= dropped_below
+
+
+cdef void sum_rows(Shape shape, Network *net, const Learner *learner) noexcept nogil:
+    """The sum of each clause's rows."""
+    cdef int64_t width = width_of(shape, net), clause, lane, index
+    cdef const float *rows
+    cdef const float *row
+    cdef float *topics
+    cdef float *sentiments
+    cdef Negation negation
+    cdef f8 topic, sentiment
+    for lane in range(0, width, 8):
+        rows, topics, sentiments = learner.rows + lane, net.topics + lane, net.sentiments + lane
+        for clause in range(net.n_clauses):
+            topic = sentiment = f8_zero()
+            for index in range(learner.first_listed[clause], learner.first_listed[clause + 1]):
+                row = rows + net.listed[index] * (2 * width)
+                topic = f8_add(topic, f8_load(row))
+                sentiment = f8_add(sentiment, f8_load(row + width))
+            f8_store(topics + clause * width, topic)
+            f8_store(sentiments + clause * width, sentiment)
+        for index in range(net.n_negations):
+            negation = net.negations[index]
+            row, clause = rows + negation.row * 2 * width, negation.clause
+            topic, sentiment = f8_load(row), f8_load(row + width)
+            add_scaled(topics + clause * width, f8_splat(negation.topic), topic)
+            add_scaled(sentiments + clause * width, f8_splat(negation.sentiment), sentiment)
+
+
+cdef void read_window(
+    Shape shape, Network *net, Learner *learner, const uint32_t *codes, int64_t n_tokens
+) noexcept nogil:
+    """Read the words, stems and pairs that are kept."""
+    cdef int64_t token, clause, count = 0, stride = 2 * width_of(shape, net)
+    cdef uint64_t previous = 0, starts, kept, key, row, mask = net.slot_mask
+    cdef uint32_t word_rows[WINDOW]
+    cdef uint32_t stem_rows[WINDOW]
+    cdef int32_t listed_before[WINDOW + 1]
+    cdef const uint64_t *slots = net.slots
+    cdef const float *rows = learner.rows
+    cdef const Word *words = net.words
+    cdef const Word *word
+    ask_for_words(net, codes, n_tokens)
+    for token in range(n_tokens):
+        word, starts = words + (codes[token] >> FLAG_BITS), codes[token] & CLAUSE_START
+        kept = -<uint64_t>learner.kept[token]
+        # No pair spans the tokenizer's clauses or holds a dropped token. Key 0 has no row.
+        key = pair_key(previous, word.row) & (starts - 1) & kept & -<uint64_t>(previous != 0)
+        previous, row = word.row & kept, word.stem_row & kept
+        prefetch(slots + home_slot(key, mask))
+        prefetch(rows + previous * stride)
+        prefetch(rows + row * stride)
+        net.marked[count] = token
+        count += (word.flags & (NEGATOR | COMMA | ~0U << SEED_SHIFT) | starts) != 0
+        net.keys[token], word_rows[token], stem_rows[token] = key, previous, row
+    net.n_marked, count = count, 0
+    for token in range(n_tokens):
+        row = find_row(slots, mask, net.keys[token])
+        prefetch(rows + row * stride)
+        listed_before[token], net.listed[count] = count, word_rows[token]
+        count += word_rows[token] != 0
+        net.listed[count] = stem_rows[token]
+        count += stem_rows[token] != 0
+        net.listed[count] = row
+        count += row != 0
+    listed_before[n_tokens] = count
+    cut_clauses(net, codes, n_tokens)
+    list_negations(net, codes, learner.kept)
+    for clause in range(net.n_clauses + 1):
+        learner.first_listed[clause] = listed_before[net.first_token[clause]]
+    for token in range(count):
+        prefetch(learner.row_rates + net.listed[token])
+    sum_rows(shape, net, learner)
+    read_clauses(shape, net, 1 / (1 - learner.loss.dropout))
 
 
 cdef inline void add_at_level(Network *net, float *table, int stride, f8 amount) noexcept nogil:
@@ -124,25 +219,25 @@ cdef void back_from_hidden(Network *net, Learner *learner) noexcept nogil:
 
 cdef void find_seeds(Network *net, Learner *learner, const uint32_t *codes) noexcept nogil:
     """Count each clause's seeds by lane, into `learner.topics`."""
-    cdef int token, clause = 0
+    cdef int index, token
     cdef int32_t word, before
     cdef const Seed *seed
     memset(learner.topics, 0, (net.n_clauses + 1) * net.width * sizeof(float))
-    for token in range(net.first_token[net.n_clauses]):
-        clause += token == net.first_token[clause + 1]
+    for index in range(net.n_marked):
+        token = net.marked[index]
         word = codes[token] >> FLAG_BITS
         if net.words[word].flags >> SEED_SHIFT:
             before = <int32_t>(codes[token - 1] >> FLAG_BITS) if token else -1
             seed = learner.seeds + (net.words[word].flags >> SEED_SHIFT) - 1
             while seed.word == word:
                 if seed.word_before == -1 or seed.word_before == before:
-                    learner.topics[clause * net.width + seed.lane] += 1
+                    learner.topics[net.marked_clauses[index] * net.width + seed.lane] += 1
                 seed += 1
 
 
-cdef void back_to_clauses(Network *net, Learner *learner) noexcept nogil:
+cdef void back_to_clauses(Shape shape, Network *net, Learner *learner) noexcept nogil:
     """Turn the seed counts into gradients of the logits, and find those of the sentiments."""
-    cdef int width = net.width, clause, lane, cell
+    cdef int64_t width = width_of(shape, net), clause, lane, cell
     cdef const float *sums = learner.pooled
     cdef f8 topic, sentiment, strength, opinion, by_topic, by_sentiment, target
     cdef f8 mean, shared, seeds, background, unseeded, pull, one = f8_splat(1)
@@ -192,15 +287,16 @@ cdef void back_to_clauses(Network *net, Learner *learner) noexcept nogil:
             add_to(learner.dense.topic_bias + lane, by_topic)
 
 
-cdef void step_rows(Network *net, Learner *learner) noexcept nogil:
-    cdef int width = net.width, clause, lane, cell, feature
+cdef void step_rows(Shape shape, Network *net, Learner *learner) noexcept nogil:
+    cdef int64_t width = width_of(shape, net), clause, lane, cell, index
+    cdef Negation negation
     cdef const float *row_rates = learner.row_rates
     cdef float *rows
     cdef float *row
     cdef float rate
     cdef f8 topic, sentiment, scale, carry = f8_splat(net.constants.carry)
     for lane in range(0, width, 8):
-        rows = net.rows + lane
+        rows = learner.rows + lane
         for clause in range(net.n_clauses):
             cell, scale = clause * width + lane, f8_splat(net.scales[clause])
             topic = f8_load(learner.topics + cell)
@@ -210,11 +306,21 @@ cdef void step_rows(Network *net, Learner *learner) noexcept nogil:
             sentiment = f8_load(learner.pooled + SENTIMENT_BAG * width + lane)
             sentiment = f8_fma(f8_load(learner.sentiments + cell), scale, sentiment)
             sentiment = f8_mul(sentiment, f8_load(learner.lane_rates + width + lane))
-            for feature in range(net.first_feature[clause], net.first_feature[clause + 1]):
-                row = rows + <int64_t>net.features[feature] * 2 * width
-                rate = -row_rates[net.features[feature]]
-                add_scaled(row + width, f8_splat(rate * net.signs[feature]), sentiment)
+            f8_store(learner.topics + cell, topic)
+            f8_store(learner.sentiments + cell, sentiment)
+            for index in range(learner.first_listed[clause], learner.first_listed[clause + 1]):
+                row, rate = rows + net.listed[index] * (2 * width), -row_rates[net.listed[index]]
+                add_scaled(row + width, f8_splat(rate), sentiment)
                 add_scaled(row, f8_splat(rate), topic)
+        for index in range(net.n_negations):
+            negation = net.negations[index]
+            if not negation.row:
+                continue
+            row, rate = rows + negation.row * 2 * width, -row_rates[negation.row]
+            cell = negation.clause * width + lane
+            sentiment = f8_load(learner.sentiments + cell)
+            add_scaled(row + width, f8_splat(rate * negation.sentiment), sentiment)
+            add_scaled(row, f8_splat(rate * negation.topic), f8_load(learner.topics + cell))
 
 
 cdef void step_dense(
@@ -248,18 +354,17 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
     cdef const float[::1] row_rates = rates.rows, lane_rates = rates.lanes
     cdef const float[::1] dense_rates = rates.dense
     cdef float[::1] gradients = rates.dense_gradients, squares = rates.dense_squares
-    cdef int width = rows.shape[1] // 2, lane, token, n_tokens
+    cdef int width = rows.shape[1] // 2, lane, n_tokens
     cdef int64_t index, review, coming
-    cdef unsigned char kept[WINDOW]
+    cdef const uint32_t *window
     cdef Learner learner
     learner.loss, learner.n_aspects = targets.loss._asdict(), truth.shape[1] - 1
-    learner.seeds = <const Seed *>&seeds[0, 0]
+    learner.rows, learner.seeds = &rows[0, 0], <const Seed *>&seeds[0, 0]
     learner.row_rates, learner.lane_rates = &row_rates[0], &lane_rates[0]
     learner.dense = dense_parts(&gradients[0], width)
-    cdef uint64_t dropped_below = <uint64_t>(learner.loss.dropout * 65536)
     cdef Network *net = new_network(
-        inputs.constants._asdict(), &words[0, 0], &slots[0], slots.shape[0], &rows[0, 0],
-        &dense[0], width, 2 * WINDOW + POOLS + 3
+        inputs.constants._asdict(), &words[0, 0], &slots[0], slots.shape[0], &dense[0], width,
+        2 * WINDOW + POOLS + 3
     )
     learner.pooled = net.spare
     learner.stars = learner.pooled + POOLS * width
@@ -276,20 +381,19 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
                 coming = reviews[index + 1]
                 prefetch(&truth[coming, 0])
                 prefetch(&overall[coming])
-                for token in range(0, min(offsets[coming + 1] - offsets[coming], 256), 16):
-                    prefetch(&codes[offsets[coming] + token])
+                ask_for_review(codes, sides, offsets, coming)
             review = reviews[index]
             n_tokens = min(offsets[review + 1] - offsets[review], <int64_t>WINDOW)
             start_review(net)
             if n_tokens:
-                for token in range(n_tokens):
-                    random = random * 6364136223846793005ULL + 1442695040888963407ULL
-                    kept[token] = random >> 48 >= dropped_below
+                window = &codes[offsets[review]]
                 net.sides = &sides[offsets[review]] if sides.shape[0] else NULL
-                read_window(
-                    net, &codes[offsets[review]], n_tokens, kept, 1 / (1 - learner.loss.dropout)
-                )
-                find_seeds(net, &learner, &codes[offsets[review]])
+                drop_tokens(&learner, n_tokens, &random)
+                if width == LANES:
+                    read_window(<OneRegister>NULL, net, &learner, window, n_tokens)
+                else:
+                    read_window(<AnyWidth>NULL, net, &learner, window, n_tokens)
+                find_seeds(net, &learner, window)
             pool_review(net)
             memset(learner.pooled, 0, POOLS * width * sizeof(float))
             memset(learner.hidden, 0, sizeof(learner.hidden))
@@ -302,8 +406,30 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
                     learner.loss.overall
                 )
             back_from_hidden(net, &learner)
-            back_to_clauses(net, &learner)
-            step_rows(net, &learner)
+            if width == LANES:
+                back_to_clauses(<OneRegister>NULL, net, &learner)
+                step_rows(<OneRegister>NULL, net, &learner)
+            else:
+                back_to_clauses(<AnyWidth>NULL, net, &learner)
+                step_rows(<AnyWidth>NULL, net, &learner)
             if (index + 1) % BATCH == 0 or index + 1 == reviews.shape[0]:
                 step_dense(&dense[0], &gradients[0], &squares[0], &dense_rates[0], dense.shape[0])
     free(net)
+
+
+def merge(float[:, ::1] rows, float[:, ::1] first, float[:, ::1] second, const float[::1] shares):
+    """Move each row by its share of both replicas' changes, and start them again from there."""
+    cdef int64_t row, lane
+    cdef f8 before, change
+    with nogil:
+        for row in range(rows.shape[0]):
+            for lane in range(0, rows.shape[1], 8):
+                before = f8_load(&rows[row, lane])
+                change = f8_add(
+                    f8_sub(f8_load(&first[row, lane]), before),
+                    f8_sub(f8_load(&second[row, lane]), before),
+                )
+                before = f8_fma(f8_splat(shares[row]), change, before)
+                f8_store(&rows[row, lane], before)
+                f8_store(&first[row, lane], before)
+                f8_store(&second[row, lane], before)

@@ -8,41 +8,45 @@ cimport cython
 from cpython.tuple cimport PyTuple_GetItem
 from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_AsUTF8AndSize
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport calloc, free, realloc
+from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp, memcpy, memset
 
 from fastaspect._kernels.common.codes cimport (
     ALL_CAPITALS, CAPITALISED, FLAG_BITS, FLAG_MASK, SENTENCE_START
 )
+from fastaspect._kernels.common.simd cimport prefetch
 from fastaspect._kernels.text.cleaning cimport PADDING, Cleaned, clean, is_digit, is_letter
+
+cdef extern from "byte_masks.h" nogil:
+    ctypedef struct ByteMasks:
+        uint64_t letters, capitals, spaces, punctuation  # the last is ".", "," and "!"
+    ByteMasks byte_masks(const uint8_t* text)
+    uint64_t lowest_bit(uint64_t bits)
+    uint64_t highest_bit(uint64_t bits)
+    uint64_t eight_bytes(const uint8_t* at)
+    uint64_t top_bits_between(uint64_t bytes, int first, int last)
+    uint64_t lower_case(uint64_t bytes)
 
 cdef extern from *:
     """
-    #include <stdint.h>
-    #ifdef _MSC_VER
-    #include <intrin.h>
-    static inline int lowest_bit(uint64_t bits) {
-        unsigned long index;
-        _BitScanForward64(&index, bits);
-        return (int)index;
-    }
-    #else
-    #define lowest_bit __builtin_ctzll
+    #include <stdlib.h>
+    #include <string.h>
+    #ifdef __linux__
+    #include <sys/mman.h>
     #endif
-    /* Little-endian on every machine; compilers make it one load. */
-    static inline uint64_t eight_bytes(const uint8_t *at) {
-        return (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16
-            | (uint64_t)at[3] << 24 | (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40
-            | (uint64_t)at[6] << 48 | (uint64_t)at[7] << 56;
+    /* Zeros for a table that is read at random, which is faster in huge pages. */
+    static void *zeroed_table(size_t size) {
+    #ifdef MADV_HUGEPAGE
+        void *table;
+        if (size >= 1 << 21 && posix_memalign(&table, 1 << 21, size) == 0) {
+            madvise(table, size, MADV_HUGEPAGE);
+            return memset(table, 0, size);
+        }
+    #endif
+        return calloc(size, 1);
     }
-    #define EACH_BYTE 0x0101010101010101ULL
     """
-    int lowest_bit(uint64_t bits) nogil
-    uint64_t eight_bytes(const uint8_t* at) nogil
-    const uint64_t EACH_BYTE
-
-cdef extern from "simd.h" nogil:
-    void prefetch(const void* address)
+    void* zeroed_table(size_t size) nogil
 
 cpdef enum Kind:
     SPACE = 1
@@ -58,14 +62,22 @@ cpdef enum Kind:
 cdef enum:
     MAX_WORD_BYTES = 128
     SHORT_WORD_BYTES = 12
+    QUEUE = 192  # tokens whose slots are asked for before any is read
+    MOST_PLAIN = 64  # tokens that `plain_tokens` finds at once
+    QUEUE_ROOM = QUEUE + MOST_PLAIN
     TEXTS_AHEAD = 16
-    PREFETCHED_BYTES = 512
+    PREFETCHED_BYTES = 1024
+    READ_AHEAD = 80  # `byte_masks` reads 64 bytes, and a word that starts in them 16.
     BLOCK = 256
     N_BLOCKS = 0x110000 // BLOCK
     END = 0  # Follows each text, and is a space like any other NUL.
 
+cdef uint64_t TOP_BITS = 0x8080808080808080ULL
 cdef uint32_t LONG_WORD = 0xFFFFFFFFU  # Four bytes that UTF-8 never holds.
 cdef bytes ALL_SPACES = bytes([SPACE]) * BLOCK
+# For each size, the bits of a word's first and second eight bytes.
+cdef uint64_t[13] LOW_BYTES = [(1 << 8 * min(size, 8)) - 1 for size in list(range(13))]
+cdef uint32_t[13] HIGH_BYTES = [(1 << 8 * max(size - 8, 0)) - 1 for size in list(range(13))]
 
 
 cdef struct Slot:
@@ -73,6 +85,18 @@ cdef struct Slot:
     uint64_t low
     uint32_t high
     uint32_t word
+
+
+cdef struct Table:
+    Slot* slots
+    int bits
+    uint64_t low_factor, high_factor
+
+
+cdef struct Queued:
+    uint64_t low
+    uint32_t high
+    uint32_t home
 
 
 cdef struct Character:
@@ -88,6 +112,16 @@ cdef struct Text:
 cdef struct Cut:
     const uint8_t* end
     uint32_t flags
+
+
+cdef struct PlainTokens:
+    uint64_t firsts, lasts  # a bit for the first and the last byte of each
+    bint more  # False if a token that is not plain follows
+
+
+cdef struct Counted:
+    const uint8_t* until
+    int32_t characters
 
 
 cdef struct Emoticon:
@@ -114,12 +148,64 @@ cdef inline void ask_for(Text text) noexcept nogil:
         prefetch(text.start + at)
 
 
-cdef inline uint64_t not_letters(uint64_t eight) noexcept nogil:
-    """The top bit of each byte that is not an ASCII letter."""
-    cdef uint64_t lower = (eight | 0x20 * EACH_BYTE) & 0x7F * EACH_BYTE
-    cdef uint64_t from_a = lower + (0x80 - 0x61) * EACH_BYTE
-    cdef uint64_t past_z = lower + (0x80 - 0x7B) * EACH_BYTE
-    return (~from_a | past_z | eight) & 0x80 * EACH_BYTE
+cdef inline uint64_t home_slot(Table table, uint64_t low, uint32_t high) noexcept nogil:
+    return low * table.low_factor + high * table.high_factor >> 64 - table.bits
+
+
+cdef inline Queued ask_for_slot(Table table, uint64_t low, uint32_t high) noexcept nogil:
+    cdef uint64_t home = home_slot(table, low, high)
+    prefetch(table.slots + home)
+    return Queued(low, high, home)
+
+
+cdef inline PlainTokens plain_tokens(const uint8_t* text) noexcept nogil:
+    """The tokens in the next 64 bytes, up to the first that needs the full rules.
+
+    Most tokens are plain: up to 12 ASCII letters of which only the first may be a capital, or a
+    lone ".", "," or "!". Bit masks find them with no branch for each.
+    """
+    cdef ByteMasks masks = byte_masks(text)
+    cdef uint64_t letters = masks.letters, spaces = masks.spaces, marks = masks.punctuation
+    # Each has the letters that end a run of so many.
+    cdef uint64_t two = letters & letters << 1
+    cdef uint64_t four = two & two << 2
+    cdef uint64_t thirteen = four & four << 4 & four << 8 & letters << 12
+    # After one letter, a full stop may be inside a word, as in "a.m".
+    cdef uint64_t lone_marks = marks & (spaces >> 1 | letters >> 1 & two << 1)
+    cdef uint64_t wide_gaps = spaces & spaces >> 1 & spaces >> 2
+    cdef uint64_t others = ~(letters | spaces | lone_marks) | wide_gaps | thirteen
+    others |= masks.capitals & two
+    # The last two bytes cannot be judged, and a token needs the byte after it to be plain too.
+    cdef uint64_t judged = (1ULL << lowest_bit(others | 1ULL << 62)) - 1
+    return PlainTokens(
+        letters & ~two | marks,
+        (letters & ~(letters >> 1) | marks) & judged >> 1,
+        judged >> 61,
+    )
+
+
+cdef int64_t queue_plain(
+    const uint8_t* text, uint64_t firsts, uint64_t lasts, const Table* shared, Queued* queue,
+    uint32_t* codes
+) noexcept nogil:
+    """Queue the tokens and write their flags, and return how many there are."""
+    cdef Table table = shared[0]
+    cdef const uint32_t* start = codes
+    cdef uint64_t first, size, low
+    cdef uint32_t high
+    while lasts:
+        first = lowest_bit(firsts)
+        size = lowest_bit(lasts) + 1 - first
+        firsts &= firsts - 1
+        lasts &= lasts - 1
+        low = eight_bytes(text + first) & LOW_BYTES[size]
+        high = <uint32_t>eight_bytes(text + first + 8) & HIGH_BYTES[size]
+        # Of the bytes in plain tokens, only capitals lack the bit 0x20.
+        queue[0] = ask_for_slot(table, low | 0x20, high)
+        codes[0] = (~low & 0x20) // (0x20 // CAPITALISED)
+        queue += 1
+        codes += 1
+    return codes - start
 
 
 cdef inline int clitic_size(const uint8_t* at) noexcept nogil:
@@ -175,14 +261,15 @@ cdef class Scanner:
     cdef list blocks_held
     cdef const uint8_t* blocks[N_BLOCKS]
     cdef bint english, with_spans
-    cdef uint64_t low_factor, high_factor
 
-    cdef Slot* slots
-    cdef int slot_bits
+    cdef Table table
     cdef uint8_t* spellings
     cdef int64_t* spelling_starts
     cdef size_t spellings_size, spellings_capacity, starts_capacity
     cdef uint32_t n_words, n_reported
+    # The last tokens, whose codes hold only their flags so far.
+    cdef Queued queue[QUEUE_ROOM]
+    cdef int64_t n_queued
 
     cdef Text* texts
     cdef uint8_t* text
@@ -197,13 +284,13 @@ cdef class Scanner:
         self.blocks_held = []
         self.english = english
         self.with_spans = with_spans
-        self.low_factor = seed | 1
-        self.high_factor = seed * 0x9E3779B97F4A7C15ULL | 1
+        self.table.low_factor = seed | 1
+        self.table.high_factor = seed * 0x9E3779B97F4A7C15ULL | 1
         self.resize_table(8)
         self.load_block(0)
 
     def __dealloc__(self):
-        free(self.slots)
+        free(self.table.slots)
         free(self.spellings)
         free(self.spelling_starts)
         free(self.texts)
@@ -219,29 +306,30 @@ cdef class Scanner:
         cdef list _held = self.locate_texts(texts, n_texts)
         cdef size_t size, most_tokens
         with nogil:
-            self.n_tokens = 0
+            self.n_tokens = self.n_queued = 0
             for row in range(n_texts):
                 size, before = self.texts[row].size, self.n_tokens
                 most_tokens = before + size + 1
-                reserve(&self.text, &self.text_capacity, size + PADDING)
+                reserve(&self.text, &self.text_capacity, size + READ_AHEAD)
                 reserve(&self.codes, &self.codes_capacity, most_tokens * sizeof(uint32_t))
                 if self.with_spans:
                     reserve(&self.spans, &self.spans_capacity, 2 * most_tokens * sizeof(int32_t))
                     reserve(&self.origins, &self.origins_capacity, (size + 1) * sizeof(int32_t))
                 memcpy(self.text, self.texts[row].start, size)
-                memset(self.text + size, END, PADDING)
+                memset(self.text + size, END, READ_AHEAD)
                 if row + 1 < n_texts:
                     ask_for(self.texts[row + 1])
                 self.scan_text(clean(self.text, size, self.origins, self.english))
                 lengths[row] = self.n_tokens - before
+            self.number_queue()
         if self.failure is not None:
             raise self.failure
 
     def new_words(self, fold, unstretch):
         """The spellings met since the last call, as lines of UTF-8, and their number.
 
-        Each that is not ASCII goes through `fold`, and then each that has a character three
-        times in a row through `unstretch`.
+        Those that are not ASCII go through `fold`, as the lines of one text. Then each that has a
+        character three times in a row goes through `unstretch`.
         """
         cdef const char* spellings = <char*>self.spellings
         cdef uint32_t word, first = self.n_reported
@@ -260,11 +348,13 @@ cdef class Scanner:
             for at in range(start + 2, end):
                 stretched |= spellings[at] == spellings[at - 1] == spellings[at - 2]
             if bits & 0x80 or stretched:
-                folded = fold(spellings[start:end].decode("utf-8"))
-                if is_stretched(folded):
-                    folded = unstretch(folded)
-                pieces += spellings[copied:start], folded.encode("utf-8")
+                pieces += spellings[copied:start], spellings[start:end]
                 copied = end
+        if pieces:
+            pieces[1::2] = [
+                (unstretch(folded) if is_stretched(folded) else folded).encode("utf-8")
+                for folded in fold(b"\n".join(pieces[1::2]).decode("utf-8")).split("\n")
+            ]
         pieces.append(spellings[copied:self.spellings_size])
         return b"".join(pieces), self.n_words - first
 
@@ -294,46 +384,42 @@ cdef class Scanner:
     cdef int scan_text(self, Cleaned cleaned) except -1 nogil:
         cdef const uint8_t* at = cleaned.text
         cdef const uint8_t* end = at + cleaned.size
-        cdef const uint8_t* counted = at
         cdef const uint8_t* ascii_kinds = self.blocks[0]
-        cdef uint32_t* codes = self.codes
-        cdef int64_t n_tokens = self.n_tokens
-        cdef int32_t characters = 0
+        cdef Counted counted = Counted(at, 0)
         cdef uint32_t opening = 0, word
-        cdef uint64_t eight, rest, stops, kept, capitals
-        cdef uint8_t following
-        cdef int size
+        cdef uint64_t eight
+        cdef int64_t count
+        cdef PlainTokens plain
         cdef Character first
         cdef Cut cut
         cdef Emoticon emoticon
         while at < end:
-            # Most tokens are up to 12 ASCII letters, with at most the first a capital.
-            eight = eight_bytes(at)
-            stops = not_letters(eight)
-            kept = ((stops & (0 - stops)) >> 7) - 1
-            capitals = ~eight & kept & (0x20 * EACH_BYTE << 8)
-            if stops:
-                size, rest = lowest_bit(stops) >> 3, 0
-            else:
-                rest = eight_bytes(at + 8)
-                size = lowest_bit(not_letters(rest) | 0x80ULL << 32) >> 3
-                capitals |= ~rest & 0x20 * EACH_BYTE & ((1ULL << 8 * size) - 1)
-                rest &= (1ULL << 8 * size) - 1
-                size += 8
-            following = at[size]
-            if size and not capitals and (following == c' ' or size > 1 and following in b".,!"):
-                cut.end = at + size
-                cut.flags = 0 if eight & 0x20 else CAPITALISED
-                word = self.number((eight | 0x20) & kept, <uint32_t>rest, NULL, 0)
-            elif at[0] in b":;<" and (emoticon := self.cut_emoticon(at)).end != NULL:
+            if self.n_queued >= QUEUE:
+                self.number_queue()
+            if is_letter(at[0]) and (plain := plain_tokens(at)).lasts:
+                if self.with_spans:
+                    self.write_plain_spans(&cleaned, &counted, at, plain)
+                count = queue_plain(
+                    at, plain.firsts, plain.lasts, &self.table, self.queue + self.n_queued,
+                    self.codes + self.n_tokens
+                )
+                self.codes[self.n_tokens] |= opening
+                self.n_tokens, self.n_queued = self.n_tokens + count, self.n_queued + count
+                opening = 0
+                at += highest_bit(plain.lasts) + 1
+                at += at[0] == c' '
+                if plain.more or at >= end:
+                    continue
+            eight, word = eight_bytes(at), 0
+            if at[0] in b":;<" and (emoticon := self.cut_emoticon(at)).end != NULL:
                 cut = Cut(emoticon.end, 0)
-                word = self.number(emoticon.spelling, 0, NULL, 0)
+                self.queue_one(emoticon.spelling, 0)
             elif at[0] < 0x80 and ascii_kinds[at[0]] == SYMBOL:
                 cut.end = at + 1
                 cut.flags = 0
                 while cut.end[0] == at[0]:
                     cut.end += 1
-                word = self.number(eight & (0xFFFF if cut.end - at > 1 else 0xFF), 0, NULL, 0)
+                self.queue_one(eight & (0xFFFF if cut.end - at > 1 else 0xFF), 0)
             else:
                 first = self.character(at)
                 # A wide gap parts a title from its text, as a line break does.
@@ -345,22 +431,57 @@ cdef class Scanner:
                 cut = self.cut_word(at) if first.kind >= DIGIT else self.cut_symbol(at, first)
                 if cut.end[0] == c'/':
                     cut.end = self.score_end(at, cut.end)
-                word = self.number_spelling(at, cut.end - at)
-            codes[n_tokens] = word << FLAG_BITS | cut.flags | opening
-            if self.with_spans and cleaned.changed:
-                self.spans[2 * n_tokens] = cleaned.origins[at - cleaned.text]
-                self.spans[2 * n_tokens + 1] = cleaned.origins[cut.end - cleaned.text]
-            elif self.with_spans:
-                characters += count_characters(counted, at)
-                self.spans[2 * n_tokens] = characters
-                characters += count_characters(at, cut.end)
-                self.spans[2 * n_tokens + 1] = characters
-                counted = cut.end
-            n_tokens += 1
+                if cut.end - at <= SHORT_WORD_BYTES:
+                    self.queue_one(
+                        lower_case(eight) & LOW_BYTES[cut.end - at],
+                        lower_case(eight_bytes(at + 8)) & HIGH_BYTES[cut.end - at],
+                    )
+                else:
+                    # Words are numbered in the order of their first use.
+                    self.number_queue()
+                    word = self.number_long_word(at, cut.end - at)
+            self.codes[self.n_tokens] = word << FLAG_BITS | cut.flags | opening
+            if self.with_spans:
+                write_span(&cleaned, &counted, at, cut.end, self.spans + 2 * self.n_tokens)
+            self.n_tokens += 1
             opening = 0
             at = cut.end + (cut.end[0] == c' ')
-        self.n_tokens = n_tokens
         return 0
+
+    cdef inline void queue_one(self, uint64_t low, uint32_t high) noexcept nogil:
+        self.queue[self.n_queued] = ask_for_slot(self.table, low, high)
+        self.n_queued += 1
+
+    cdef int number_queue(self) except -1 nogil:
+        """Complete the queued tokens' codes. Nearly every word lies in its home slot."""
+        cdef uint32_t* codes = self.codes + self.n_tokens - self.n_queued
+        cdef const Slot* slots = self.table.slots
+        cdef const Slot* slot
+        cdef const Queued* queued
+        cdef int64_t index, count = self.n_queued
+        for index in range(count):
+            queued = self.queue + index
+            # If the table has grown meanwhile, this slot is the wrong one, but it exists.
+            slot = slots + queued.home
+            if slot.low == queued.low and slot.high == queued.high:
+                codes[index] |= slot.word << FLAG_BITS
+            else:
+                codes[index] |= self.number(queued.low, queued.high, NULL, 0) << FLAG_BITS
+                slots = self.table.slots
+        self.n_queued = 0
+        return 0
+
+    cdef void write_plain_spans(
+        self, const Cleaned* cleaned, Counted* counted, const uint8_t* text, PlainTokens plain
+    ) noexcept nogil:
+        cdef int32_t* span = self.spans + 2 * self.n_tokens
+        cdef const uint8_t* start
+        while plain.lasts:
+            start = text + lowest_bit(plain.firsts)
+            write_span(cleaned, counted, start, text + lowest_bit(plain.lasts) + 1, span)
+            plain.firsts &= plain.firsts - 1
+            plain.lasts &= plain.lasts - 1
+            span += 2
 
     cdef inline Cut cut_word(self, const uint8_t* start) noexcept nogil:
         cdef const uint8_t* at = start
@@ -368,6 +489,12 @@ cdef class Scanner:
         cdef int previous = SPACE
         cdef Character here
         cdef uint32_t flags = 0
+        # Most such words start with a few plain letters, which are skipped at once.
+        cdef uint64_t others = ~top_bits_between(eight_bytes(start + 1), c'a', c'z') & TOP_BITS
+        if is_letter(start[0]):
+            capitals, letters = start[0] <= c'Z', 1 + (lowest_bit(others | 1ULL << 63) >> 3)
+            flags, lower_run = CAPITALISED * capitals, letters - capitals
+            at, previous = start + letters, LOWER
         while True:
             here = self.character(at)
             if here.kind == LOWER:
@@ -487,7 +614,7 @@ cdef class Scanner:
             self.failure = failure
             self.blocks[block] = ALL_SPACES
 
-    cdef int64_t number_spelling(self, const uint8_t* start, int64_t size) except -1 nogil:
+    cdef int64_t number_long_word(self, const uint8_t* start, int64_t size) except -1 nogil:
         cdef uint8_t spelling[MAX_WORD_BYTES + PADDING]
         cdef uint64_t mixed = 0
         cdef int index
@@ -498,30 +625,24 @@ cdef class Scanner:
         for index in range(size):
             spelling[index] = start[index] | (c'A' <= start[index] <= c'Z') << 5
         memset(spelling + size, 0, PADDING)
-        if size <= SHORT_WORD_BYTES:
-            return self.number(eight_bytes(spelling), <uint32_t>eight_bytes(spelling + 8), NULL, 0)
         for index in range(0, size, 8):
-            mixed = (mixed ^ eight_bytes(spelling + index)) * self.low_factor
+            mixed = (mixed ^ eight_bytes(spelling + index)) * self.table.low_factor
             mixed ^= mixed >> 32
         return self.number(mixed | 1, LONG_WORD, spelling, size)
 
-    cdef inline uint64_t home(self, uint64_t low, uint32_t high) noexcept nogil:
-        cdef uint64_t mixed = low * self.low_factor + high * self.high_factor
-        return (mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15ULL >> (64 - self.slot_bits)
-
-    cdef inline int64_t number(
+    cdef int64_t number(
         self, uint64_t low, uint32_t high, const uint8_t* long_word, int size
     ) except -1 nogil:
-        cdef uint64_t index = self.home(low, high)
+        cdef uint64_t index = home_slot(self.table, low, high)
         cdef Slot* slot
         while True:
-            slot = self.slots + index
+            slot = self.table.slots + index
             if slot.low == low and slot.high == high:
                 if long_word == NULL or self.is_spelled(slot.word, long_word, size):
                     return slot.word
             elif slot.low == 0:
                 return self.add(slot, low, high, long_word, size)
-            index = (index + 1) & ((1ULL << self.slot_bits) - 1)
+            index = (index + 1) & ((1ULL << self.table.bits) - 1)
 
     cdef bint is_spelled(self, uint32_t word, const uint8_t* spelling, int size) noexcept nogil:
         cdef int64_t start = self.spelling_starts[word]
@@ -551,22 +672,25 @@ cdef class Scanner:
         self.spellings_size += size + 1
         self.spelling_starts[word + 1] = self.spellings_size
         self.n_words += 1
-        if 2ULL * self.n_words > 1ULL << self.slot_bits:
-            self.resize_table(self.slot_bits + 2)
+        if 2ULL * self.n_words > 1ULL << self.table.bits:
+            self.resize_table(self.table.bits + 2)
         return word
 
     cdef int resize_table(self, int bits) except -1 nogil:
-        cdef Slot* old = self.slots
-        cdef uint64_t old_size = 1ULL << self.slot_bits if old != NULL else 0
+        cdef Slot* old = self.table.slots
+        cdef uint64_t old_size = 1ULL << self.table.bits if old != NULL else 0
         cdef uint64_t moved, index
-        cdef Slot* slots = <Slot*>calloc(1ULL << bits, sizeof(Slot))
+        cdef Slot* slots = <Slot*>zeroed_table(sizeof(Slot) << bits)
         if slots == NULL:
             raise MemoryError
-        self.slots, self.slot_bits = slots, bits
+        self.table.slots, self.table.bits = slots, bits
         for moved in range(old_size):
             if old[moved].low:
-                index = self.home(old[moved].low, old[moved].high)
+                index = home_slot(self.table, old[moved].low, old[moved].high)
                 while slots[index].low:
+                    # A word that was met earlier is likely to be more frequent, so it goes first.
+                    if slots[index].word > old[moved].word:
+                        slots[index], old[moved] = old[moved], slots[index]
                     index = (index + 1) & ((1ULL << bits) - 1)
                 slots[index] = old[moved]
         free(old)
@@ -589,6 +713,20 @@ def renumber(const uint32_t[::1] scanned, const uint32_t[::1] word_ids, uint32_t
         for token in range(scanned.shape[0]):
             code = scanned[token]
             codes[token] = word_ids[code >> FLAG_BITS] << FLAG_BITS | code & FLAG_MASK
+
+
+cdef inline void write_span(
+    const Cleaned* cleaned, Counted* counted, const uint8_t* start, const uint8_t* end,
+    int32_t* span
+) noexcept nogil:
+    """Where a token starts and ends in the text as given, in characters."""
+    if cleaned.changed:
+        span[0] = cleaned.origins[start - cleaned.text]
+        span[1] = cleaned.origins[end - cleaned.text]
+    else:
+        span[0] = counted.characters + count_characters(counted.until, start)
+        span[1] = span[0] + count_characters(start, end)
+        counted[0] = Counted(end, span[1])
 
 
 cdef inline int32_t count_characters(const uint8_t* at, const uint8_t* end) noexcept nogil:

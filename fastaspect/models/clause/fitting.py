@@ -28,6 +28,8 @@ from fastaspect.models.general.teaching import general_stars
 
 # Up to this many tokens, a corpus gains from the lexicon and can afford several folds.
 _SMALL = 2_000_000
+# From this many, two replicas learn as well as one network does.
+_LARGE = 16_000_000
 # Fewer ratings of an aspect would only add noise to the network; the calibration still uses them.
 _FEWEST_LABELS = 150
 _MOST_WEIGHTS = 1 << 24
@@ -48,7 +50,8 @@ class Stopping(NamedTuple):
             return cls(0.001, 2, max_iter)
         # On a large corpus each epoch gains about a quarter of what the one before did. Where
         # reviews nearly repeat, held-out ones seem to gain for ever, as their likes are memorised.
-        return cls(0.006, 1, min(max_iter, max(_MOST_TRAINING_TOKENS // n_tokens, _FEWEST_EPOCHS)))
+        most_epochs = min(max_iter, max(_MOST_TRAINING_TOKENS // n_tokens, _FEWEST_EPOCHS))
+        return cls(0.01 if n_tokens >= _LARGE else 0.006, 1, most_epochs)
 
 
 class Trained(NamedTuple):
@@ -83,21 +86,23 @@ def train(
     required = [words for words, _ in seeding.runs]
     required += lexicon.strongest(min(max_features // 30, 3000)) if lexicon else []
     required += related_words(training.setting.seeds, max_features // 100) if lexicon else []
-    vocabulary, counts = choose_vocabulary(tokens, Spelling.of(language), required, max_features)
+    spelling = Spelling.of(language)
+    vocabulary, counts = choose_vocabulary(tokens, spelling, required, max_features, n_jobs)
     start = starting_weights(vocabulary, seeding, n_aspects, training.generator())
     if lexicon:
         start.rows[:, width] = lexicon.weights_for(vocabulary)
         topics = start.rows[1 : 1 + len(vocabulary.words), 1 : 1 + n_aspects]
         np.maximum(topics, starting_topics(training.setting.seeds, vocabulary.words), out=topics)
 
-    inputs = Inputs.of(tokens, vocabulary, Constants())
+    inputs = Inputs.of(tokens, vocabulary, Constants(), n_jobs)
     targets = Targets(training.overall, truth, seeding.mark(tokens.words, inputs.words))
     small = len(tokens.codes) * width // 8 <= _SMALL
-    originals = first_copies(fingerprints(tokens))
+    originals = first_copies(fingerprints(tokens, n_jobs))
     folds = make_folds(training.truth, groups, originals, training.generator(), several=small)
-    schedule = RowSchedule.of(vocabulary, counts)
+    schedule, large = RowSchedule.of(vocabulary, counts), len(tokens.codes) >= _LARGE
     trainers = [
-        Trainer(inputs, targets, start, schedule, fold, training.generator()) for fold in folds
+        Trainer(inputs, targets, start, schedule, fold, training.generator(), replicated=large)
+        for fold in folds
     ]
     held_out = np.concatenate([fold.held_out for fold in folds])
     stopping = Stopping.of(len(tokens.codes), training.max_iter, small=small)
@@ -107,7 +112,8 @@ def train(
     if len(folds) > 1:
         # The mean of the copies rates a little higher or lower than they do. The calibration,
         # which sees only their outputs, must see that too.
-        merged = run_in_steps(inputs, weights, held_out, training.overall, truth.shape[1])
+        summed, lanes = network.summed, truth.shape[1]
+        merged = run_in_steps(inputs, summed, held_out, training.overall, lanes, n_jobs)
         outputs = Outputs(*(outputs + (merged - outputs).mean(axis=1, keepdims=True)))
     elif not len(held_out) and np.isnan(training.truth).all():
         # Too few distinct texts to hold any out, but the calibration still needs their means.
@@ -127,10 +133,16 @@ def _run_epochs(
 ) -> tuple[Weights, Outputs]:
     """Run epochs while the held-out error falls. Return the best epoch's mean of the copies."""
     least, idle = np.inf, 0
+    # Several copies take a thread each, and a single one takes them all.
+    own_jobs = n_jobs if len(trainers) == 1 else None
+
+    def run_epoch(trainer: Trainer) -> Floats32:
+        trainer.run_epoch(own_jobs)
+        return trainer.validate(own_jobs)
+
     with Workers(n_jobs) as workers:
         for _ in range(stopping.most_epochs):
-            workers.map(Trainer.run_epoch, trainers)
-            outputs = Outputs(*np.concatenate(workers.map(Trainer.validate, trainers), axis=1))
+            outputs = Outputs(*np.concatenate(workers.map(run_epoch, trainers), axis=1))
             error = _validation_error(outputs, truth)
             training.step(-error)
             idle = 0 if error < least * (1 - stopping.gain) else idle + 1

@@ -1,6 +1,7 @@
 """The weights of ClauseRater's network, and running it over a corpus."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from fastaspect._kernels.clause.clause_constants import DIRECT, HIDDEN, LEVELS, 
 from fastaspect._kernels.layout import aligned_zeros, padded
 from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints
 from fastaspect._utils.storage import Record
+from fastaspect._utils.threads import map_shards
 from fastaspect.errors import InputError
 from fastaspect.models.base.calibration import Signals
 from fastaspect.models.clause.headings import HEADING_SHIFT, SIDE_PARTS, find_sides
@@ -72,8 +74,19 @@ class Weights(NamedTuple):
     def width(self) -> int:
         return int(self.rows.shape[1]) // 2
 
+    def finest_step(self) -> float:
+        """The step to round the rows to. The sum of three then fits into 16 bits."""
+        largest = max(-float(self.rows.min()), float(self.rows.max()))
+        return float(np.float32(max(largest / _LARGEST_STEP_COUNT, _FINEST_STEP)))
+
+    def in_steps(self, step: float) -> NDArray[np.int16]:
+        steps = self.rows / np.float32(step)
+        return np.rint(steps, out=steps).astype(np.int16)
+
     def copy(self) -> "Weights":
-        return Weights.mean([self])
+        copy = Weights(*(aligned_zeros(*part.shape) for part in self))
+        copy.rows[:], copy.dense[:] = self
+        return copy
 
     @staticmethod
     def mean(copies: list["Weights"]) -> "Weights":
@@ -83,6 +96,33 @@ class Weights(NamedTuple):
                 total += part
             total /= len(parts)
         return totals
+
+
+class Summed(NamedTuple):
+    """Weights for rating, in which one row holds all that a token adds.
+
+    A pair's row includes its second word's and that word's stem's. A word's own row is as it was,
+    for negations, and its sum with its stem's lies `first_sum` rows further on. Rows are counted
+    in steps, so that twice as many fit into a cache.
+    """
+
+    rows: NDArray[np.int16]
+    step: float
+    first_sum: int
+    dense: Floats32
+
+    @classmethod
+    def of(cls, weights: Weights, vocabulary: Vocabulary, step: float) -> "Summed":
+        size, first_pair, stems = len(vocabulary), vocabulary.first_pair, vocabulary.stem_rows
+        rows = aligned_zeros(size + len(stems), weights.width).view(np.int16)
+        rows[:size] = weights.in_steps(step)
+        rows[size:] = rows[: len(stems)] + rows.take(stems, axis=0)
+        rows[first_pair:size] += rows[size:].take(vocabulary.pairs[:, 1], axis=0)
+        return cls(rows, step, size, weights.dense)
+
+    @property
+    def width(self) -> int:
+        return int(self.rows.shape[1]) // 2
 
 
 def dense_parts(dense: Floats32, width: int) -> list[Floats32]:
@@ -118,7 +158,7 @@ class Inputs(NamedTuple):
     def of(
         cls, tokens: Tokens, vocabulary: Vocabulary, constants: Constants, n_jobs: int | None = None
     ) -> "Inputs":
-        words = vocabulary.describe(tokens.words, n_jobs)
+        words = vocabulary.describe(tokens.lines, n_jobs)
         sides = find_sides(tokens, words[:, 3], n_jobs)
         return cls(tokens.codes, tokens.offsets, words, vocabulary.slots, constants, sides)
 
@@ -137,7 +177,7 @@ class Outputs(NamedTuple):
         return Signals(self.stars_from_text[:, 0], *(table[:, 1:] for table in aspects))
 
 
-def run(inputs: Inputs, weights: Weights, reviews: Ints, overall: Floats, lanes: int) -> Floats32:
+def run(inputs: Inputs, weights: Summed, reviews: Ints, overall: Floats, lanes: int) -> Floats32:
     """The fields of `Outputs` as one array. `overall` has a value for each review of the corpus."""
     out = np.empty((len(Outputs._fields), len(reviews), lanes), np.float32)
     fastest(clause_rate).rate(inputs, weights, reviews, overall, out)
@@ -145,23 +185,33 @@ def run(inputs: Inputs, weights: Weights, reviews: Ints, overall: Floats, lanes:
 
 
 def run_in_steps(
-    inputs: Inputs, weights: Weights, reviews: Ints, overall: Floats, lanes: int
+    inputs: Inputs,
+    weights: Summed,
+    reviews: Ints,
+    overall: Floats,
+    lanes: int,
+    n_jobs: int | None = None,
 ) -> Floats32:
     """As `run`, in calls that are short enough for Ctrl-C to get through."""
     parts = steps(reviews, inputs.offsets, weights.width)
-    return np.concatenate([run(inputs, weights, part, overall, lanes) for part in parts], axis=1)
+    outputs = map_shards(lambda part: run(inputs, weights, part, overall, lanes), parts, n_jobs)
+    return np.concatenate(outputs, axis=1)
 
 
 def step_size(width: int) -> int:
     """The number of tokens that one call of a kernel gets through quickly."""
-    return (1 << 22) // width
+    return (1 << 23) // width
+
+
+def work_until(reviews: Ints, offsets: Ints) -> Ints:
+    """The running total of the reviews' cost, in tokens."""
+    # The dense layers cost about as much as 50 tokens.
+    return np.cumsum(offsets[reviews + 1] - offsets[reviews] + 50)
 
 
 def steps(reviews: Ints, offsets: Ints, width: int) -> list[Ints]:
     """The reviews in runs of about `step_size` tokens."""
-    # The dense layers cost about as much as 50 tokens.
-    work = np.cumsum(offsets[reviews + 1] - offsets[reviews] + 50)
-    cuts = np.flatnonzero(np.diff(work // step_size(width))) + 1
+    cuts = np.flatnonzero(np.diff(work_until(reviews, offsets) // step_size(width))) + 1
     return np.split(reviews, cuts)
 
 
@@ -177,13 +227,13 @@ class Network:
     @classmethod
     def rounded(cls, vocabulary: Vocabulary, constants: Constants, weights: Weights) -> "Network":
         """Round the rows in place, so that saving them loses nothing."""
-        rows = weights.rows
-        largest = max(-float(rows.min()), float(rows.max()))
-        step = np.float32(max(largest / _LARGEST_STEP_COUNT, _FINEST_STEP))
-        rows /= step
-        np.rint(rows, out=rows)
-        rows *= step
-        return cls(vocabulary, constants, weights, float(step))
+        step = weights.finest_step()
+        np.multiply(weights.in_steps(step), np.float32(step), out=weights.rows)
+        return cls(vocabulary, constants, weights, step)
+
+    @cached_property
+    def summed(self) -> Summed:
+        return Summed.of(self.weights, self.vocabulary, self.step)
 
     def inputs(self, tokens: Tokens, n_jobs: int | None = None) -> Inputs:
         return Inputs.of(tokens, self.vocabulary, self.constants, n_jobs)
@@ -192,7 +242,7 @@ class Network:
         return {
             **self.vocabulary.pack(),
             "constants": np.array(self.constants, np.float64),
-            "rows": np.rint(self.weights.rows / np.float32(self.step)).astype(np.int16),
+            "rows": self.weights.in_steps(self.step),
             "row_step": self.step,
             "dense": self.weights.dense,
         }
@@ -206,7 +256,8 @@ class Network:
         if not 1e-9 <= step <= _LARGEST_WEIGHT:
             raise InputError("row_step is out of range")
         weights = Weights.zeros(len(vocabulary), n_aspects)
-        np.multiply(whole, np.float32(step), out=weights.rows)
+        # Row 0 stands for no feature, and must stay 0.
+        np.multiply(whole[1:], np.float32(step), out=weights.rows[1:])
         bounds = -_LARGEST_WEIGHT, _LARGEST_WEIGHT
         weights.dense[:] = record.array("dense", np.float32, len(weights.dense), within=bounds)
         return cls(vocabulary, Constants.unpack(record), weights, step)
