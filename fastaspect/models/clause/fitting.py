@@ -109,18 +109,19 @@ def train(
     weights, outputs = _run_epochs(training, trainers, truth[held_out], stopping, n_jobs)
     labels = np.mean([(~np.isnan(used))[fold.train].sum(0) for fold in folds], axis=0)
     network = Network.rounded(vocabulary, inputs.constants, weights)
+
+    def rate(reviews: Ints) -> Floats32:
+        lanes = truth.shape[1]
+        return run_in_steps(inputs, network.summed, reviews, training.overall, lanes, n_jobs)
+
     if len(folds) > 1:
         # The mean of the copies rates a little higher or lower than they do. The calibration,
         # which sees only their outputs, must see that too.
-        summed, lanes = network.summed, truth.shape[1]
-        merged = run_in_steps(inputs, summed, held_out, training.overall, lanes, n_jobs)
-        outputs = Outputs(*(outputs + (merged - outputs).mean(axis=1, keepdims=True)))
+        outputs = Outputs(*(outputs + (rate(held_out) - outputs).mean(axis=1, keepdims=True)))
     elif not len(held_out) and np.isnan(training.truth).all():
         # Too few distinct texts to hold any out, but the calibration still needs their means.
         held_out = folds[0].train
-        outputs = Outputs(
-            *run_in_steps(inputs, weights, held_out, training.overall, truth.shape[1])
-        )
+        outputs = Outputs(*rate(held_out))
     return Trained(network, held_out, outputs, labels)
 
 
