@@ -189,11 +189,11 @@ def test_every_pair_is_found_in_a_crowded_table():
     assert vocabulary.pair_rows(every).tolist() == expected
 
 
-@pytest.mark.parametrize("block", [1 << 18, 64])
-def test_frequent_pairs_are_counted_within_clauses(monkeypatch, block):
+@pytest.mark.parametrize(("block", "n_jobs"), [(1 << 18, 1), (64, 1), (64, 4)])
+def test_frequent_pairs_are_counted_within_clauses(monkeypatch, block, n_jobs):
     monkeypatch.setattr(vocabulary_module, "_BLOCK", block)
     tokens = tokenize(random_texts([30] * 100), "en")
-    vocabulary, counts = choose_vocabulary(tokens, Spelling.of("en"), [], 10_000)
+    vocabulary, counts = choose_vocabulary(tokens, Spelling.of("en"), [], 10_000, n_jobs)
     words = np.array(["", *vocabulary.words])
     pairs = map(tuple, words[vocabulary.pairs].tolist())
     ours = dict(zip(pairs, counts[vocabulary.first_pair :], strict=True))

@@ -12,7 +12,7 @@ cdef extern from "simd.h" nogil:
     void prefetch(const void *address)
 
 cdef enum:
-    BATCH = 64
+    BATCH = 256
 
 
 def count_words(const uint32_t[::1] codes, int64_t[::1] counts):
@@ -40,10 +40,14 @@ def find_headed(
                         found[review] = 1
 
 
-def count_pairs(const uint32_t[::1] codes, const int32_t[::1] symbols, uint64_t[::1] slots):
+def count_pairs(
+    const uint32_t[::1] codes, const int32_t[::1] symbols, uint64_t[::1] slots, uint64_t part,
+    uint64_t n_parts
+):
     """Count pairs of words whose symbols are not 0, and return how many slots that filled.
 
-    `slots` has a power of two in length, and more empty slots than there are codes.
+    `slots` has a power of two in length, and more empty slots than there are codes. Only one of
+    `n_parts` parts of the pairs is counted, and their number is a power of two as well.
     """
     cdef uint64_t keys[BATCH]
     cdef uint64_t mask = slots.shape[0] - 1, previous = 0, symbol, slot, entry
@@ -55,10 +59,14 @@ def count_pairs(const uint32_t[::1] codes, const int32_t[::1] symbols, uint64_t[
             while n_keys < BATCH and token < codes.shape[0]:
                 symbol = symbols[codes[token] >> FLAG_BITS]
                 keys[n_keys] = pair_key(previous, symbol)
-                prefetch(&slots[home_slot(keys[n_keys], mask)])
-                n_keys += (previous != 0) & (symbol != 0) & ((codes[token] & CLAUSE_START) == 0)
+                n_keys += (
+                    (previous != 0) & (symbol != 0) & ((codes[token] & CLAUSE_START) == 0)
+                    & ((previous + symbol) & (n_parts - 1) == part)
+                )
                 previous = symbol
                 token += 1
+            for index in range(n_keys):
+                prefetch(&slots[home_slot(keys[index], mask)])
             for index in range(n_keys):
                 slot = find_slot(&slots[0], mask, keys[index])
                 entry = slots[slot]

@@ -1,6 +1,6 @@
 """Seed words as ClauseRater meets them: the runs of one or two tokens that name an aspect."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
 
@@ -29,11 +29,16 @@ class Seeding:
             (seed, lane) for lane, words in enumerate(setting.seeds.values(), 1) for seed in words
         ]
         cut = tokenize([seed for seed, _ in seeds], setting.language)
-        id_of = {word: index for index, word in enumerate(tokens.words)}
-        forms = {word: _forms(word, id_of, setting.language) for word in cut.words}
+        terms = [
+            [cut.words[code >> FLAG_BITS] for code in cut.codes[start:stop].tolist()]
+            for start, stop in pairwise(cut.offsets.tolist())
+        ]
+        others = {word: _other_forms(word, setting.language) for word in cut.words}
+        wanted = {*map("".join, terms), *cut.words}.union(*others.values())
+        id_of = {word: index for index, word in enumerate(tokens.words) if word in wanted}
+        forms = {word: {word} | (others[word] & id_of.keys()) for word in cut.words}
         runs, found = set(), set()
-        for (seed, lane), (start, stop) in zip(seeds, pairwise(cut.offsets.tolist()), strict=True):
-            words = [cut.words[code >> FLAG_BITS] for code in cut.codes[start:stop].tolist()]
+        for (seed, lane), words in zip(seeds, terms, strict=True):
             if not words:
                 continue
             # A longer seed goes by its longest pair, which is likely to be its rarest.
@@ -62,11 +67,10 @@ class Seeding:
         return table
 
 
-def _forms(seed: str, words: Container[str], language: str) -> set[str]:
-    """A seed word, and those of the words that differ from it only in number."""
-    head = normalise_head(seed, language)
-    forms = (form for form in (head, *plurals(head)) if form in words)
-    return {seed, *(form for form in forms if normalise_head(form, language) == head)}
+def _other_forms(word: str, language: str) -> set[str]:
+    """The spellings that differ from a word at most in number."""
+    head = normalise_head(word, language)
+    return {form for form in (head, *plurals(head)) if normalise_head(form, language) == head}
 
 
 def _any_occurs(runs: list[list[int]], tokens: Tokens) -> bool:

@@ -48,7 +48,7 @@ _ROUND_WORK, _STEP_WORK = 3 << 20, 1 << 18
 _DENSE_SHARE = 0.7
 # A row has gone most of its way when its steps, times their rate, add up to this.
 _SETTLING = 30.0
-_SHARD_ROWS = 1 << 14
+_SHARD_ROWS = 1 << 15
 
 
 class Loss(NamedTuple):

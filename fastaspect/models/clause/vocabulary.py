@@ -14,7 +14,7 @@ from fastaspect._kernels.clause.clause_constants import SYMBOL_BITS, VALUE_BITS
 from fastaspect._kernels.layout import aligned_zeros
 from fastaspect._utils.arrays import Floats, Ids, Ints
 from fastaspect._utils.storage import Record, pack_strings
-from fastaspect._utils.threads import Workers, map_shards
+from fastaspect._utils.threads import Workers, map_shards, thread_count
 from fastaspect.errors import InputError
 from fastaspect.models.clause.headings import ROLE_FLAGS
 from fastaspect.models.clause.spelling import Spelling
@@ -144,16 +144,16 @@ def choose_vocabulary(
     alone = np.bincount(own, occurring, 1 + numbering.n_words).astype(np.float64)
     totals = alone + np.bincount(stems, occurring * (stems != own), len(alone))
     required_words = sorted({word for run in required for word in run})
-    frequent = _most_frequent(numbering.words(), totals[1:], max_features // 4)
+    frequent = _most_frequent_words(numbering.words(), totals[1:], max_features // 4)
     words = tuple(dict.fromkeys(frequent + required_words))
     row_of = dict(zip(words, range(1, len(words) + 1), strict=True))
     numbers, symbols = numbering.find(Lines.of(words)), np.zeros(len(alone), np.int32)
     symbols[numbers] = np.arange(1, len(words) + 1)
 
     sample = min(_TOKENS_A_FEATURE * max_features + _FEWEST_FOR_PAIRS, _TOKENS_FOR_PAIRS)
-    keys, pair_counts = _count_pairs(tokens, symbols[own], sample)
+    keys, pair_counts = _count_pairs(tokens, symbols[own], sample, n_jobs)
     n_negated = min(_NEGATED_WORDS, len(words), max_features // 8)
-    chosen = np.lexsort((keys, -pair_counts))[: max(max_features - len(words) - n_negated, 0)]
+    chosen = _most_frequent_pairs(keys, pair_counts, max_features - len(words) - n_negated)
     wanted = {row_of[run[0]] << SYMBOL_BITS | row_of[run[1]] for run in required if len(run) > 1}
     added = np.array(sorted(wanted.difference(keys[chosen].tolist())), np.int64)
     keys = np.concatenate([keys[chosen], added])
@@ -180,12 +180,20 @@ def _count_words(tokens: Tokens, n_jobs: int | None) -> Ints:
     return total
 
 
-def _most_frequent(words: Sequence[str], counts: Floats, n: int) -> list[str]:
-    least = np.sort(counts)[-n:].min(initial=np.inf)
-    candidates = np.flatnonzero(counts >= max(least, _LEAST_WORD_COUNT)).tolist()
+def _most_frequent_words(words: Sequence[str], counts: Floats, n: int) -> list[str]:
+    candidates = np.flatnonzero(counts >= max(_nth_largest(counts, n), _LEAST_WORD_COUNT)).tolist()
     by_spelling = np.array(sorted(candidates, key=words.__getitem__), np.int64)
     chosen = by_spelling[np.argsort(-counts[by_spelling], kind="stable")[:n]]
     return [words[index] for index in chosen.tolist()]
+
+
+def _most_frequent_pairs(keys: Ints, counts: Floats, n: int) -> Ints:
+    candidates = np.flatnonzero(counts >= _nth_largest(counts, n))
+    return candidates[np.lexsort((keys[candidates], -counts[candidates]))[: max(n, 0)]]
+
+
+def _nth_largest(counts: Floats, n: int) -> float:
+    return float(np.sort(counts)[::-1][: max(n, 0)].min(initial=np.inf))
 
 
 def _keys(pairs: Ids) -> Slots:
@@ -206,16 +214,23 @@ def _sampled_blocks(tokens: Tokens, sample: int) -> Iterator[NDArray[np.uint32]]
     return (codes[start : start + _BLOCK + 1] for start in range(0, len(codes), stride))
 
 
-def _count_pairs(tokens: Tokens, symbols: Ids, sample: int) -> tuple[Ints, Floats]:
-    """The keys of the frequent pairs, and their counts in the whole corpus."""
-    slots = _table(np.zeros(0, np.uint64), min(len(tokens.codes), sample) // 6)
-    filled = seen = 0
-    for block in _sampled_blocks(tokens, sample):
-        if filled + len(block) > 0.7 * len(slots):
-            slots = _table(slots, 3 * (filled + len(block)) // 2)
-        filled += clause_counts.count_pairs(block, symbols, slots)
-        seen += min(len(block), _BLOCK)
-    values = np.uint64((1 << VALUE_BITS) - 1)
-    entries = slots[slots & values >= _LEAST_PAIR_COUNT]
+def _count_pairs(
+    tokens: Tokens, symbols: Ids, sample: int, n_jobs: int | None
+) -> tuple[Ints, Floats]:
+    """The keys of the frequent pairs in no order, and their counts in the whole corpus."""
+    blocks, values = list(_sampled_blocks(tokens, sample)), np.uint64((1 << VALUE_BITS) - 1)
+    seen = sum(min(len(block), _BLOCK) for block in blocks)
+    # Each thread reads all the blocks, and counts a part of the pairs. The counts are the same.
+    n_parts = 1 << thread_count(n_jobs).bit_length() - 1
+
+    def count(part: int) -> Slots:
+        slots, filled = _table(np.zeros(0, np.uint64), seen // 6 // n_parts), 0
+        for block in blocks:
+            if filled + len(block) > 0.7 * len(slots):
+                slots = _table(slots, 3 * (filled + len(block)) // 2)
+            filled += clause_counts.count_pairs(block, symbols, slots, part, n_parts)
+        return np.asarray(slots[slots & values >= _LEAST_PAIR_COUNT])
+
+    entries = np.concatenate(map_shards(count, range(n_parts), n_jobs))
     counts = (entries & values) * (len(tokens.codes) / max(seen, 1))
     return (entries >> np.uint64(VALUE_BITS)).astype(np.int64), counts
