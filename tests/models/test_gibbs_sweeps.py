@@ -159,6 +159,34 @@ def test_the_sharded_sweep_draws_what_its_twin_draws(model, n_topics, n_levels, 
             assert (drawn == wanted).mean() > 0.99
 
 
+@pytest.mark.parametrize("prior", [1e-4, 0.1])
+@pytest.mark.parametrize(("n_topics", "n_levels"), [(1, 2), (3, 5), (8, 5), (19, 5), (9, 11)])
+def test_the_serial_arim_sweep_makes_the_draws_that_the_joint_implies(
+    n_topics, n_levels, prior, simd
+):
+    problem = random_problem("arim", n_topics, n_levels, [1, 2, 5, 20])
+    problem = replace(problem, smoothing=prior, alpha=3 * prior)
+    chain = chain_of(problem, serial=True)
+    chain._refresh(0)
+    for key in 0x0123456789ABCDEF, 0xFEDCBA9876543210:
+        *expected, trace = twin.serial_sweep(problem, *state_of(chain), key)
+        assert chain._sweep(key, Workers(1)) == pytest.approx(trace, rel=1e-6)
+        np.testing.assert_equal(state_of(chain), expected)
+
+
+@pytest.mark.parametrize("n_topics", [3, 30])
+def test_rounding_does_not_swamp_a_small_prior_when_a_phrase_is_left_out(n_topics, simd):
+    # No modifier recurs, so a phrase that is left out has only the prior.
+    problem = random_problem("arim", n_topics, 5, [4] * 50)
+    problem = replace(problem, modifiers=np.arange(200), n_modifiers=200, smoothing=1e-4)
+    chain = chain_of(problem, serial=False)
+    chain._refresh(0)
+    *expected, trace = twin.sharded_sweep(problem, *state_of(chain), 1)
+    assert chain._sweep(1, Workers(1)) == pytest.approx(trace, rel=1e-4)
+    for drawn, wanted in zip(state_of(chain), expected, strict=True):
+        assert (drawn == wanted).mean() > 0.98
+
+
 def test_the_random_numbers_are_uniform_and_unrelated():
     keys = np.random.SeedSequence(1).generate_state(2, np.uint64).tolist()
     draws = np.array([[twin.uniform(k, i) for i in range(20_000)] for k in (*keys, ~keys[0])])

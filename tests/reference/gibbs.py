@@ -1,6 +1,6 @@
-"""The joint distributions of ARIM, ARID and SATM, and their sharded sweeps, from the equations."""
+"""The joint distributions of ARIM, ARID and SATM, and their sweeps, from the equations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import gammaln
@@ -84,6 +84,47 @@ def uniform(key, place):
 
 def pick(weights, share):
     return int(np.searchsorted(np.cumsum(weights), share * weights.sum()))
+
+
+def splitmix(key, place):
+    mask = 2**64 - 1
+    bits = (key + (int(place) + 1) * 0x9E3779B97F4A7C15) & mask
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 & mask
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB & mask
+    return (bits ^ bits >> 31) / 2**64
+
+
+def serial_sweep(problem, topics, levels, key):
+    """ARIM's next state, and the trace. Each conditional comes from the joint, by trying all."""
+    topics, levels, trace = topics.copy(), levels.copy(), 0
+    _, n_levels, n_topics = problem.level_prior.shape
+    width = -(-n_topics // 8) * 8
+
+    def draw(state, place, values, share):
+        logs = []
+        for state[place] in values:
+            logs.append(sum(log_factors(problem, topics, levels).values()))
+        weights = np.exp(logs - np.max(logs))
+        state[place] = values[pick(weights, share)]
+        return np.max(logs) + np.log(weights.sum())
+
+    for review in range(len(problem.contexts)):
+        phrases = np.arange(*problem.offsets[review : review + 2])
+        for topic in np.flatnonzero(problem.given[review] < 0):
+            source = splitmix if topic in topics[phrases] else uniform
+            draw(levels, (review, topic), range(n_levels), source(~key, review * width + topic))
+        for phrase in phrases:
+            # The kernel tries the phrase's own topic first, and then goes down each lane.
+            order = sorted(range(n_topics), key=lambda k: (k != topics[phrase], k % 8))  # noqa: B023
+            trace += draw(topics, phrase, order, splitmix(key, phrase))
+            rest = replace(
+                problem,
+                heads=np.delete(problem.heads, phrase),
+                modifiers=np.delete(problem.modifiers, phrase),
+                offsets=problem.offsets - (problem.offsets > phrase),
+            )
+            trace -= sum(log_factors(rest, np.delete(topics, phrase), levels).values())
+    return topics, levels, trace
 
 
 def frozen(table, row, own=None):

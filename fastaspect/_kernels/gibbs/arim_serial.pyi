@@ -24,4 +24,6 @@ def sweep(
     head_totals: Ids,
     modifier_counts: Ids,
     modifier_totals: Ids,
+    earlier: Ids,
+    repeats: Ids,
 ) -> float: ...

@@ -1,29 +1,37 @@
-"""One shard of an ARIM sweep, against the word counts that the last sweep left."""
+"""One shard of an ARIM sweep, against the word counts that the last sweep left.
+
+It only draws: `arim_tables` counts the draws, and packs ψ for the next sweep.
+"""
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
-from fastaspect._kernels.gibbs.gibbs_draw cimport (
-    BUNDLE, LINE, MAX_CHUNK, SHARED_ROWS, USUAL_LEVELS, WEIGHTS, Chunk,
-    General, Shape, Usual, Wide, draw_topics, f8_from_bytes, f8_store_bytes, f8_uniform,
-    f8_where_equal, next_chunk, only_at, open_bundle, pick, w8_to_f8,
-)
 from fastaspect._kernels.common.simd cimport (
-    LANES, f8, f8_add, f8_fma, f8_load, f8_mul, f8_splat, f8_store, f8_sub, f8_zero, prefetch,
+    LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_max, f8_mul, f8_splat, f8_splat_max, f8_store,
+    f8_sub, f8_zero, prefetch,
 )
 from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH
+from fastaspect._kernels.gibbs.gibbs_bits cimport (
+    HIGH_HALF, f8_from_halves, f8_halves_equal, f8_high_halves, f8_low_halves, select_levels,
+)
+from fastaspect._kernels.gibbs.gibbs_draw cimport (
+    BUNDLE, LINE, MAX_CHUNK, SHARED_ROWS, USUAL_LEVELS, WEIGHTS, Chunk, General, Shape, Usual, Wide,
+    draw_topics, f8_four_columns, f8_from_bytes, f8_store_bytes, f8_uniform, f8_where_equal,
+    next_chunk, only_at, open_bundle, pick, w8_to_f8,
+)
 
-# A review's own rows of scratch. From LEVEL_ROWS on there is one a level: first the evidence for a
-# missing rating, then each topic's scale in the row of its level and 0 in the others.
+# A review's own rows of scratch.
 cdef enum:
-    OWN_SCALES = 0
-    EVIDENCE_SUMS = 1
-    LEVEL_ROWS = 2
+    COUNTED = 0  # 1 where a topic's phrases are in the counts at its level, and 0 if that changed
+    EVIDENCE = 1  # as (topics, padded levels)
+    REVIEW_ROWS = EVIDENCE + 2 * LANES
 
 cdef enum:
+    PAIR = 2 * LANES  # topics in a packed register
     PENDING = 256
 
 # The rows of scratch that Python allocates: enough for this sweep, and so for ARID's.
-SCRATCH_ROWS = SHARED_ROWS + LEVEL_ROWS + MAX_LEVELS
+SCRATCH_ROWS = SHARED_ROWS + REVIEW_ROWS
 
 cdef struct Sweep:
     const int32_t *heads
@@ -33,13 +41,10 @@ cdef struct Sweep:
     const uint8_t *missing
     const float *level_priors
     const float *head_weights
-    const float *head_scales
-    const float *modifier_weights
-    const float *modifier_scales
+    const uint32_t *packed
+    const float *own_shares
     uint16_t *topics
     uint8_t *levels
-    int32_t *head_counts
-    int32_t *modifier_counts
     float *scratch
     Py_ssize_t n_topics, n_levels, width
     float alpha
@@ -54,9 +59,8 @@ def sweep(
     const uint8_t[:, ::1] missing,              # IN  (reviews, width)  1 where a rating is latent
     const float[:, :, ::1] level_priors,        # IN  (contexts, levels, width)  β
     const float[:, ::1] head_weights,           # IN  (heads, width)  count + prior
-    const float[::1] head_scales,               # IN  (width,)  1 / their sums
-    const float[:, :, ::1] modifier_weights,    # IN  (modifiers, levels, width)
-    const float[:, ::1] modifier_scales,        # IN  (levels, width)
+    const uint32_t[:, :, :, ::1] packed,        # IN  ψ, over the sum of the heads' weights
+    const float[:, ::1] own_shares,             # IN  (width, padded levels)  a phrase's part of it
     Py_ssize_t n_topics,
     float alpha,
     uint64_t key,
@@ -64,16 +68,14 @@ def sweep(
     Py_ssize_t stop_review,
     uint16_t[::1] topics,                       # INOUT (phrases,)
     uint8_t[:, ::1] levels,                     # INOUT (reviews, width)
-    int32_t[:, ::1] head_counts,                # INOUT the new draws are added
-    int32_t[:, :, ::1] modifier_counts,         # INOUT
-    float[:, :, ::1] scratch,                   # (SHARED_ROWS + 2 + levels, 8, width)
+    float[:, :, ::1] scratch,                   # (SCRATCH_ROWS, 8, width)
 ):
     """Returns the sum of the logs of the phrases' total weights."""
     cdef double score
     cdef Sweep s = Sweep(
         &heads[0], &modifiers[0], &offsets[0], &contexts[0], &missing[0, 0], &level_priors[0, 0, 0],
-        &head_weights[0, 0], &head_scales[0], &modifier_weights[0, 0, 0], &modifier_scales[0, 0],
-        &topics[0], &levels[0, 0], &head_counts[0, 0], &modifier_counts[0, 0, 0],
+        &head_weights[0, 0], &packed[0, 0, 0, 0], &own_shares[0, 0],
+        &topics[0], &levels[0, 0],
         &scratch[0, 0, 0], n_topics, level_priors.shape[1], level_priors.shape[2], alpha, key,
     )
     if s.width > MAX_WIDTH or s.n_levels > MAX_LEVELS:
@@ -90,8 +92,8 @@ def sweep(
 
 cdef double _sweep(Shape shape, Sweep s, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
     cdef int32_t topics[MAX_CHUNK * BUNDLE]
-    cdef Py_ssize_t member
-    cdef bint any_missing
+    cdef Py_ssize_t member, block
+    cdef uint64_t latent
     cdef Chunk chunk
     cdef double score = 0
 
@@ -103,49 +105,67 @@ cdef double _sweep(Shape shape, Sweep s, Py_ssize_t first, Py_ssize_t stop) noex
         topics[member] = 0
     while first < stop:
         chunk = open_bundle(s.offsets, s.topics, first, stop, s.width, s.scratch)
-        any_missing = _any(&s.missing[first * s.width], chunk.size * s.width)
-        if any_missing:
-            _gather_evidence(shape, &s, &chunk)
-        for member in range(chunk.size):
-            _set_levels(shape, &s, first + member, any_missing, _rows(&s, member))
+        latent = _latent_blocks(&s, &chunk)
+        if latent:
+            _gather_evidence(shape, &s, &chunk, latent)
+        for block in range(s.width // LANES):
+            if latent >> block & 1:
+                _draw_levels(shape, &s, &chunk, block * LANES)
+            else:
+                for member in range(BUNDLE):
+                    f8_store(&_rows(&s, member)[COUNTED * s.width + block * LANES], f8_splat(1))
         while next_chunk(&chunk, s.offsets, s.width):
             for member in range(chunk.size):
-                _weigh_topics(shape, &s, &chunk, member, topics)
+                _weigh_topics(shape, &s, &chunk, member)
+                _leave_out(shape, &s, &chunk, member, topics)
             score += draw_topics(
                 shape, &chunk, s.n_topics, s.width, s.alpha, s.key, s.scratch, topics
             )
             for member in range(chunk.size):
-                _count(shape, &s, &chunk, member, topics)
+                _keep(&s, &chunk, member, topics)
         first += chunk.size
     return score
 
 
 cdef inline float *_rows(const Sweep *s, Py_ssize_t member) noexcept nogil:
-    return &s.scratch[(SHARED_ROWS * BUNDLE + member * (LEVEL_ROWS + s.n_levels)) * s.width]
+    return &s.scratch[(SHARED_ROWS * BUNDLE + member * REVIEW_ROWS) * s.width]
 
 
-cdef inline bint _any(const uint8_t *flags, Py_ssize_t count) noexcept nogil:
-    cdef uint8_t found = 0
-    cdef Py_ssize_t index
-    for index in range(count):
-        found |= flags[index]
-    return found
+cdef inline Py_ssize_t _packed_size(const Sweep *s) noexcept nogil:
+    return (<size_t>s.width + LANES) // PAIR * s.n_levels * LANES
 
 
-cdef inline void _gather_evidence(Shape shape, const Sweep *s, const Chunk *chunk) noexcept nogil:
-    """β times the likelihood of the modifiers, at each level of each missing rating."""
-    cdef Py_ssize_t cells = s.n_levels * s.width, member, block, position, n_pending = 0
+cdef inline Py_ssize_t _level_width(const Sweep *s) noexcept nogil:
+    return LANES if s.n_levels <= LANES else 2 * LANES
+
+
+cdef inline uint64_t _latent_blocks(const Sweep *s, const Chunk *chunk) noexcept nogil:
+    """A bit for each register of topics: whether a rating is missing there in any review."""
+    cdef uint64_t latent = 0, flags, found
+    cdef Py_ssize_t block, review
+    for block in range(s.width // LANES):
+        found = 0
+        for review in range(chunk.first, chunk.first + chunk.size):
+            memcpy(&flags, &s.missing[review * s.width + block * LANES], LANES)
+            found |= flags
+        latent |= <uint64_t>(found != 0) << block
+    return latent
+
+
+cdef inline void _gather_evidence(
+    Shape shape, const Sweep *s, const Chunk *chunk, uint64_t latent
+) noexcept nogil:
+    """The likelihood of the modifiers, at each level of each missing rating."""
+    cdef Py_ssize_t member, block, position, n_pending = 0
     cdef const uint8_t *missing = &s.missing[chunk.first * s.width]
     cdef Py_ssize_t pending[PENDING]
-    cdef const float *prior
-    cdef float *rows
+    cdef float *evidence
 
-    for member in range(chunk.size):
-        rows, prior = _rows(s, member), &s.level_priors[s.contexts[chunk.first + member] * cells]
-        for block in range(s.width // LANES):
-            f8_store(&rows[EVIDENCE_SUMS * s.width + block * LANES], f8_splat(1))
-        for block in range(cells // LANES):
-            f8_store(&rows[LEVEL_ROWS * s.width + block * LANES], f8_load(&prior[block * LANES]))
+    for block in range(s.width // LANES):
+        for member in range(BUNDLE if latent >> block & 1 else 0):
+            evidence = _rows(s, member) + EVIDENCE * s.width + block * LANES * _level_width(s)
+            for position in range(_level_width(s)):
+                f8_store(&evidence[position * LANES], f8_splat(1))
     # Queueing the phrases that matter saves a branch that could not be predicted, and with the
     # reviews in turn, a phrase seldom waits for the one before.
     for position in range(chunk.length):
@@ -173,129 +193,134 @@ cdef inline Py_ssize_t _queue(
 cdef inline void _weigh_levels(
     Shape shape, const Sweep *s, Py_ssize_t first, const Py_ssize_t *pending, Py_ssize_t n_pending
 ) noexcept nogil:
-    cdef Py_ssize_t width = s.width, index, member, phrase, topic, level
-    cdef const float *weights
-    cdef const float *scales
+    cdef Py_ssize_t n_blocks = _level_width(s) // LANES, index, block, lane
+    cdef size_t member, phrase, topic
+    cdef const uint16_t *modifier
     cdef const float *own
-    cdef float *rows
-    cdef float rescale, total, evidence
+    cdef float *evidence
+    cdef f8 products[2]
+    cdef f8 others, most
     for index in range(n_pending):
         phrase, member = <size_t>pending[index] // BUNDLE, <size_t>pending[index] % BUNDLE
         topic = s.topics[phrase]
-        rows = _rows(s, member) + topic
-        weights = s.modifier_weights + s.modifiers[phrase] * s.n_levels * width + topic
-        scales = s.modifier_scales + topic
-        own = only_at(s.levels[(first + member) * width + topic])
-        # Dividing by the last sum keeps a long product in range, and the floor keeps it normal.
-        rescale, total = 1 / rows[EVIDENCE_SUMS * width], 0
-        for level in range(s.n_levels):
-            evidence = (weights[level * width] - own[level]) * scales[level * width]
-            evidence = evidence * rescale * rows[(LEVEL_ROWS + level) * width] + <float>1e-30
-            rows[(LEVEL_ROWS + level) * width] = evidence
-            total += evidence
-        rows[EVIDENCE_SUMS * width] = total
+        evidence = _rows(s, member) + EVIDENCE * s.width + topic * _level_width(s)
+        modifier = <const uint16_t *>&s.packed[s.modifiers[phrase] * _packed_size(s)]
+        modifier += topic // PAIR * s.n_levels * PAIR + topic % LANES * 2
+        modifier += topic // LANES % 2 ^ HIGH_HALF
+        own = only_at(s.levels[(first + member) * s.width + topic])
+        for block in range(n_blocks):
+            lane = block * LANES
+            others = f8_sub(
+                f8_from_halves(&modifier[lane * PAIR], PAIR, s.n_levels - lane),
+                f8_mul(f8_load(&own[lane]), f8_load(&s.own_shares[topic * _level_width(s) + lane])),
+            )
+            products[block] = f8_mul(others, f8_load(&evidence[lane]))
+        # Dividing by the largest keeps a long product in range, and the floor keeps it normal.
+        most = f8_splat_max(products[0] if n_blocks == 1 else f8_max(products[0], products[1]))
+        for block in range(n_blocks):
+            others = f8_add(f8_div(products[block], most), f8_splat(1e-20))
+            f8_store(&evidence[block * LANES], others)
 
 
-cdef inline void _set_levels(
-    Shape shape, const Sweep *s, Py_ssize_t review, bint redraw, float *rows
+cdef inline void _draw_levels(
+    Shape shape, const Sweep *s, const Chunk *chunk, Py_ssize_t lane
 ) noexcept nogil:
-    """Draw the missing ratings, and fill the rows that pick each topic's level out of a table."""
-    cdef Py_ssize_t block, lane, level, place
-    cdef float *by_level
-    cdef f8 old, new, total, scale, uniform
+    """One register's missing ratings in each review, by β times their evidence."""
+    cdef Py_ssize_t step = _level_width(s), member, level, place
+    cdef float cumulative[BUNDLE][MAX_LEVELS * LANES]
+    cdef const float *prior
+    cdef const float *rows
+    cdef f8 evidence[2 * LANES]
+    cdef f8 uniform[BUNDLE]
+    cdef f8 old, new, total
 
-    for block in range(s.width // LANES):
-        lane = block * LANES
-        place, by_level = review * s.width + lane, &rows[LEVEL_ROWS * s.width + lane]
-        old = new = f8_from_bytes(&s.levels[place])
-        if redraw:
-            total = f8_zero()
-            for level in range(s.n_levels):
-                total = f8_add(total, f8_load(&by_level[level * s.width]))
-                f8_store(&by_level[level * s.width], total)
-            uniform = f8_uniform(~s.key, <uint32_t>place, 1)
-            new = w8_to_f8(pick(by_level, s.n_levels, s.width, uniform))
-            new = f8_fma(f8_sub(new, old), f8_from_bytes(&s.missing[place]), old)
-            f8_store_bytes(&s.levels[place], new)
-        total = f8_zero()
+    # Three loops, as in one the processor would wait on a long chain.
+    for member in range(BUNDLE):
+        place = (chunk.first + member) * s.width + lane
+        uniform[member] = f8_uniform(~s.key, <uint32_t>place, 1)
+    for member in range(chunk.size):
+        prior = &s.level_priors[s.contexts[chunk.first + member] * s.n_levels * s.width + lane]
+        rows, total = &_rows(s, member)[EVIDENCE * s.width + lane * step], f8_zero()
+        for level in range((s.n_levels + 3) // 4):
+            f8_four_columns(&rows[4 * level], step, &evidence[4 * level])
         for level in range(s.n_levels):
-            scale = f8_load(&s.modifier_scales[level * s.width + lane])
-            scale = f8_mul(scale, f8_load(&s.head_scales[lane]))
-            scale = f8_where_equal(new, f8_splat(level), scale)
-            f8_store(&by_level[level * s.width], scale)
-            total = f8_sub(total, scale)
-        # A phrase was counted at its topic's old level, so only there must it be left out.
-        f8_store(&rows[OWN_SCALES * s.width + lane], f8_where_equal(new, old, total))
+            total = f8_fma(f8_load(&prior[level * s.width]), evidence[level], total)
+            f8_store(&cumulative[member][level * LANES], total)
+    for member in range(chunk.size):
+        place = (chunk.first + member) * s.width + lane
+        old = f8_from_bytes(&s.levels[place])
+        new = w8_to_f8(pick(cumulative[member], s.n_levels, LANES, uniform[member]))
+        new = f8_fma(f8_sub(new, old), f8_from_bytes(&s.missing[place]), old)
+        f8_store_bytes(&s.levels[place], new)
+        total = f8_where_equal(new, old, f8_splat(1))
+        f8_store(&_rows(s, member)[COUNTED * s.width + lane], total)
 
 
 cdef inline void _weigh_topics(
+    Shape shape, const Sweep *s, const Chunk *chunk, Py_ssize_t member
+) noexcept nogil:
+    """φ ψ for one review's phrases, a packed register at a time so that its masks are set once."""
+    cdef Py_ssize_t width = s.width, start = chunk.start + member * chunk.length
+    cdef Py_ssize_t position, phrase, pair, lane, level, cell, line, count = chunk.count
+    cdef const uint8_t *levels = &s.levels[(chunk.first + member) * width]
+    cdef const float *heads[MAX_CHUNK]
+    cdef const float *next_heads[MAX_CHUNK]
+    cdef const uint32_t *modifiers[MAX_CHUNK]
+    cdef const uint32_t *next_modifiers[MAX_CHUNK]
+    cdef float masks[MAX_LEVELS * LANES]
+    cdef const float *head
+    cdef float *weights
+    cdef bint both
+    cdef f8 halves
+
+    for position in range(count):
+        phrase = start + position
+        heads[position] = &s.head_weights[s.heads[phrase] * width]
+        modifiers[position] = &s.packed[s.modifiers[phrase] * _packed_size(s)]
+        phrase += chunk.ahead
+        next_heads[position] = &s.head_weights[s.heads[phrase] * width]
+        next_modifiers[position] = &s.packed[s.modifiers[phrase] * _packed_size(s)]
+    for pair in range((width + LANES) // PAIR):
+        lane, cell = pair * PAIR, pair * s.n_levels * LANES
+        both = lane + LANES < width
+        for level in range(s.n_levels):
+            halves = f8_halves_equal(&levels[lane], &levels[lane + both * LANES], level)
+            f8_store(&masks[level * LANES], halves)
+        weights = &s.scratch[(WEIGHTS * BUNDLE + member) * width + lane]
+        for position in range(count):
+            prefetch(&next_heads[position][lane])
+            for line in range((s.n_levels + 1) // 2):
+                prefetch(&next_modifiers[position][cell + line * LINE])
+            halves = select_levels(&modifiers[position][cell], LANES, masks, s.n_levels)
+            head = &heads[position][lane]
+            f8_store(weights, f8_mul(f8_load(head), f8_high_halves(halves)))
+            if both:
+                f8_store(&weights[LANES], f8_mul(f8_load(&head[LANES]), f8_low_halves(halves)))
+            weights += BUNDLE * width
+
+
+cdef inline void _leave_out(
     Shape shape, const Sweep *s, const Chunk *chunk, Py_ssize_t member, int32_t *topics
 ) noexcept nogil:
-    """φ ψ for one review's phrases, each left out of its own counts."""
-    cdef Py_ssize_t width = s.width, start = chunk.start + member * chunk.length
-    cdef Py_ssize_t cells = s.n_levels * width
-    cdef Py_ssize_t position, phrase, topic, line, block, lane, level, cell
-    cdef const float *rows = _rows(s, member)
+    """Take each phrase out of its own topic's φ and ψ."""
+    cdef Py_ssize_t width = s.width, start = chunk.start + member * chunk.length, position, topic
     cdef const uint8_t *levels = &s.levels[(chunk.first + member) * width]
-    cdef const float *head
-    cdef const float *modifier
+    cdef const float *counted = &_rows(s, member)[COUNTED * width]
     cdef float *weights = &s.scratch[(WEIGHTS * BUNDLE + member) * width]
-    cdef const float *selectors = &rows[LEVEL_ROWS * width]
-    cdef float nearby[(LEVEL_ROWS + USUAL_LEVELS) * LANES]
-    cdef f8 own, of_modifier
-
-    if Shape is Usual:
-        # A local copy cannot be aliased by a store, so the compiler keeps it in registers.
-        for block in range(LEVEL_ROWS + USUAL_LEVELS):
-            f8_store(&nearby[block * LANES], f8_load(&rows[block * LANES]))
-        rows, selectors = nearby, &nearby[LEVEL_ROWS * LANES]
+    cdef float head, own
     for position in range(chunk.count):
-        phrase = start + position
-        topic = s.topics[phrase]
+        topic = s.topics[start + position]
         topics[position * BUNDLE + member] = <int32_t>topic
-        prefetch(_head_cell(s, phrase, topic))
-        prefetch(_modifier_cell(s, phrase, topic, levels[topic]))
-        head = &s.head_weights[s.heads[phrase + chunk.ahead] * width]
-        modifier = &s.modifier_weights[s.modifiers[phrase + chunk.ahead] * cells]
-        for line in range((width + LINE - 1) // LINE):
-            prefetch(&head[line * LINE])
-        for line in range((cells + LINE - 1) // LINE):
-            prefetch(&modifier[line * LINE])
-
-        head = &s.head_weights[s.heads[phrase] * width]
-        modifier = &s.modifier_weights[s.modifiers[phrase] * cells]
-        for block in range(width // LANES):
-            lane = block * LANES
-            own = f8_load(only_at(topic) + lane)
-            of_modifier = f8_mul(own, f8_load(&rows[OWN_SCALES * width + lane]))
-            for level in range(s.n_levels):
-                cell = level * width + lane
-                of_modifier = f8_fma(
-                    f8_load(&modifier[cell]), f8_load(&selectors[cell]), of_modifier
-                )
-            f8_store(
-                &weights[position * BUNDLE * width + lane],
-                f8_mul(f8_sub(f8_load(&head[lane]), own), of_modifier),
-            )
+        head = s.head_weights[s.heads[start + position] * width + topic]
+        own = s.own_shares[topic * _level_width(s) + levels[topic]] * counted[topic]
+        weights[topic] = (head - <float>1) * (weights[topic] / head - own)
+        weights += BUNDLE * width
 
 
-cdef inline int32_t *_head_cell(const Sweep *s, Py_ssize_t phrase, Py_ssize_t topic) noexcept nogil:
-    return &s.head_counts[s.heads[phrase] * s.width + topic]
-
-
-cdef inline int32_t *_modifier_cell(
-    const Sweep *s, Py_ssize_t phrase, Py_ssize_t topic, Py_ssize_t level
+cdef inline void _keep(
+    const Sweep *s, const Chunk *chunk, Py_ssize_t member, const int32_t *topics
 ) noexcept nogil:
-    return &s.modifier_counts[(s.modifiers[phrase] * s.n_levels + level) * s.width + topic]
-
-
-cdef inline void _count(
-    Shape shape, const Sweep *s, const Chunk *chunk, Py_ssize_t member, const int32_t *topics
-) noexcept nogil:
-    cdef Py_ssize_t start = chunk.start + member * chunk.length, position, topic
-    cdef const uint8_t *levels = &s.levels[(chunk.first + member) * s.width]
+    cdef uint16_t *kept = &s.topics[chunk.start + member * chunk.length]
+    cdef Py_ssize_t position
     for position in range(chunk.count):
-        topic = topics[position * BUNDLE + member]
-        s.topics[start + position] = <uint16_t>topic
-        _head_cell(s, start + position, topic)[0] += 1
-        _modifier_cell(s, start + position, topic, levels[topic])[0] += 1
+        kept[position] = <uint16_t>topics[position * BUNDLE + member]

@@ -2,7 +2,7 @@
 # are independent. Eight of one length form a bundle, and are drawn side by side, one a lane.
 #
 # A bundle is taken a chunk of positions at a time, in three short loops that each keep the
-# processor busy: weigh every phrase's topics by its words, draw, and count. The rows of rare
+# processor busy: weigh every phrase's topics by its words, draw, and keep. The rows of rare
 # words are out of cache, so the first loop also asks for those that will soon be needed.
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
@@ -16,7 +16,9 @@ cdef enum:
     BUNDLE = 8
     LINE = 16  # floats in a cache line
     USUAL_LEVELS = 5
+    MIN_CHUNK = 8
     MAX_CHUNK = 32
+    CHUNK_LANES = 768  # positions times width
     MAX_AHEAD = 512
 
 # Scratch is rows of BUNDLE * width floats; the sweep's own rows follow these.
@@ -93,7 +95,7 @@ cdef inline Chunk open_bundle(
 
 cdef inline bint next_chunk(Chunk *chunk, const int64_t *offsets, Py_ssize_t width) noexcept nogil:
     """Move on to as many positions as keep their weights in the first-level cache."""
-    cdef Py_ssize_t most = MAX_CHUNK if width == LANES else MAX_CHUNK // 4
+    cdef Py_ssize_t most = min(max(CHUNK_LANES // width, MIN_CHUNK), <Py_ssize_t>MAX_CHUNK)
     chunk.start += chunk.count
     chunk.count = min(most, offsets[chunk.first + 1] - chunk.start)
     return chunk.count > 0
@@ -173,7 +175,7 @@ cdef inline f8 _draw_among_many(
     cdef int32_t *counts = <int32_t *>&scratch[TOPIC_COUNTS * BUNDLE * width]
     cdef float *cumulative = &scratch[CUMULATIVE * BUNDLE * width]
     cdef const float *weights = &scratch[WEIGHTS * BUNDLE * width]
-    cdef Py_ssize_t n_groups = (n_topics + 3) // 4, position, member, group, index, cell
+    cdef Py_ssize_t n_groups = (n_topics + 3) // 4, position, group, index, cell
     cdef int32_t *now
     cdef f8 columns[4]
     cdef f8 total, part, target, count
@@ -183,8 +185,7 @@ cdef inline f8 _draw_among_many(
     totals.mantissas, totals.exponents = f8_splat(1), f8_zero()
     for position in range(chunk.count):
         now, total, drawn = &topics[position * BUNDLE], f8_zero(), w8_splat(0)
-        for member in range(chunk.size):
-            counts[now[member] * BUNDLE + member] -= 1
+        _add_to_counts(counts, now, chunk.size, -1)
         for group in range(n_groups):
             f8_four_columns(&weights[position * BUNDLE * width + 4 * group], width, columns)
             # Summing within the group first keeps the chain of additions short.
@@ -202,9 +203,18 @@ cdef inline f8 _draw_among_many(
                 cell = (4 * group + index) * BUNDLE
                 drawn = w8_up_if_less(drawn, f8_load(&cumulative[cell]), target)
         w8_store(now, drawn)
-        for member in range(chunk.size):
-            counts[now[member] * BUNDLE + member] += 1
+        _add_to_counts(counts, now, chunk.size, 1)
     return _log(&totals, chunk.count)
+
+
+cdef inline void _add_to_counts(
+    int32_t *counts, const int32_t *topics, Py_ssize_t size, int32_t change
+) noexcept nogil:
+    cdef Py_ssize_t member
+    # With a constant bound the loop unrolls.
+    for member in range(BUNDLE):
+        if member < size:
+            counts[<Py_ssize_t>topics[member] * BUNDLE + member] += change
 
 
 cdef inline f8 uniforms(const Chunk *chunk, Py_ssize_t position, uint64_t key) noexcept nogil:

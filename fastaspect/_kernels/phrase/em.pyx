@@ -7,6 +7,7 @@ parameters and its gradient, which then share a cache line. An M-step leaves the
 
 from libc.math cimport log
 from libc.stdint cimport int32_t
+from libc.string cimport memset
 
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_log, f8_max, f8_mul, f8_splat, f8_store,
@@ -18,6 +19,10 @@ cpdef enum:
     # Blocks or words handled together: they stay in the first cache, and sum well in float32.
     TILE = 32
 
+cdef enum:
+    BATCH_CELLS = 1024
+    FLOATS_AHEAD = 2048  # between asking for part of a table and reading it
+
 # A product of three parameters stays clear of denormals, which are a hundred times slower.
 cdef float FLOOR = 1e-12
 
@@ -26,45 +31,63 @@ cdef inline void _add_product(float *target, f8 first, f8 second) noexcept nogil
     f8_store(target, f8_fma(first, second, f8_load(target)))
 
 
+cdef inline Py_ssize_t _batch_blocks(Py_ssize_t width) noexcept nogil:
+    """So many blocks' heads stay in the first cache, while the next ones are asked for."""
+    return max(BATCH_CELLS // (LANES * width), 1)
+
+
 cdef inline double _weigh_tile(
     const int32_t *heads, const float *counts, const int32_t *block_rows, Py_ssize_t n_blocks,
-    Py_ssize_t width, float *head_pairs, float *row_pairs,
+    Py_ssize_t ahead, Py_ssize_t width, float *head_pairs, float *row_pairs,
 ) noexcept nogil:
-    """The triples of one tile, in three passes: one long chain would leave the processor idle."""
+    """The triples of one tile, a batch at a time. The blocks `ahead` of these are due next.
+
+    A batch takes three passes: one long chain would leave the processor idle.
+    """
     cdef float weights[TILE * LANES]
+    cdef float *own_heads[LANES]
+    cdef float *next_heads[LANES]
     cdef f8 products[LANES]
     cdef f8 row, totals, weight, log_likelihood = f8_zero()
     cdef float *own_row
-    cdef float *head
-    cdef Py_ssize_t block, part, index
+    cdef Py_ssize_t step = _batch_blocks(width), start = 0, stop, block, part, index, lane
 
-    for block in range(n_blocks):
-        own_row = row_pairs + 2 * width * (block_rows[block] - block_rows[0])
-        prefetch(heads + (block + 2 * TILE) * LANES)
-        prefetch(counts + (block + 2 * TILE) * LANES)
-        for index in range(LANES):
-            head = head_pairs + 2 * width * heads[block * LANES + index]
-            products[index] = f8_mul(f8_load(own_row), f8_load(head))
+    while start < n_blocks:
+        stop = min(start + step, n_blocks)
+        for block in range(start, stop):
+            own_row = row_pairs + 2 * width * (block_rows[block] - block_rows[0])
+            prefetch(heads + (block + 2 * TILE) * LANES)
+            prefetch(counts + (block + 2 * TILE) * LANES)
+            for index in range(LANES):
+                own_heads[index] = head_pairs + 2 * width * heads[block * LANES + index]
+                products[index] = f8_mul(f8_load(own_row), f8_load(own_heads[index]))
             for part in range(1, width // LANES):
                 row = f8_load(own_row + part * LANES)
-                products[index] = f8_fma(row, f8_load(head + part * LANES), products[index])
-        f8_store(weights + block * LANES, f8_sums(products))
+                for index in range(LANES):
+                    weight = f8_load(own_heads[index] + part * LANES)
+                    products[index] = f8_fma(row, weight, products[index])
+            f8_store(weights + block * LANES, f8_sums(products))
 
-    for block in range(n_blocks):
-        totals, weight = f8_load(weights + block * LANES), f8_load(counts + block * LANES)
-        f8_store(weights + block * LANES, f8_div(weight, totals))
-        log_likelihood = f8_fma(weight, f8_log(totals), log_likelihood)
+        for block in range(start, stop):
+            totals, weight = f8_load(weights + block * LANES), f8_load(counts + block * LANES)
+            f8_store(weights + block * LANES, f8_div(weight, totals))
+            log_likelihood = f8_fma(weight, f8_log(totals), log_likelihood)
 
-    for block in range(n_blocks):
-        for part in range(width // LANES):
-            own_row = row_pairs + 2 * width * (block_rows[block] - block_rows[0]) + part * LANES
-            row, totals = f8_load(own_row), f8_zero()
+        for block in range(start, stop):
+            own_row = row_pairs + 2 * width * (block_rows[block] - block_rows[0])
             for index in range(LANES):
-                head = head_pairs + 2 * width * heads[block * LANES + index] + part * LANES
-                weight = f8_splat(weights[block * LANES + index])
-                totals = f8_fma(weight, f8_load(head), totals)
-                _add_product(head + width, weight, row)
-            f8_store(own_row + width, f8_add(totals, f8_load(own_row + width)))
+                own_heads[index] = head_pairs + 2 * width * heads[block * LANES + index]
+                next_heads[index] = head_pairs + 2 * width * heads[(block + ahead) * LANES + index]
+                products[index] = f8_splat(weights[block * LANES + index])
+            for part in range(width // LANES):
+                lane = part * LANES
+                row, totals = f8_load(own_row + lane), f8_load(own_row + width + lane)
+                for index in range(LANES):
+                    prefetch(next_heads[index] + 2 * lane)
+                    totals = f8_fma(products[index], f8_load(own_heads[index] + lane), totals)
+                    _add_product(own_heads[index] + width + lane, products[index], row)
+                f8_store(own_row + width + lane, totals)
+        start = stop
     return f8_sum(log_likelihood)
 
 
@@ -84,7 +107,7 @@ def expect(
     """Add the blocks' part of the three gradients, and return their log-likelihood."""
     cdef Py_ssize_t n_levels = prior_pairs.shape[2], width = prior_pairs.shape[3]
     cdef Py_ssize_t size = n_levels * width, start = first_block
-    cdef Py_ssize_t n_blocks, first_row, n_rows, row, part, level, place
+    cdef Py_ssize_t n_blocks, first_row, n_rows, ahead, row, part, level, place
     cdef float *modifier
     cdef float *prior
     cdef f8 total
@@ -94,6 +117,7 @@ def expect(
         while start < stop_block:
             n_blocks, first_row = min(<Py_ssize_t>TILE, stop_block - start), block_rows[start]
             n_rows = block_rows[start + n_blocks - 1] + 1 - first_row
+            ahead = min(_batch_blocks(width) + 1, stop_block - start - n_blocks)
             for row in range(n_rows):
                 modifier = &modifier_pairs[row_modifiers[first_row + row], 0, 0, 0]
                 prior = &prior_pairs[row_contexts[first_row + row], 0, 0, 0]
@@ -101,6 +125,7 @@ def expect(
                     total = f8_zero()
                     for level in range(n_levels):
                         place = level * width + part * LANES
+                        prefetch(modifier + 2 * (2 * size + place))  # two modifiers on
                         total = f8_fma(f8_load(prior + place), f8_load(modifier + place), total)
                     f8_store(&row_pairs[row, 0, part * LANES], total)
                     f8_store(&row_pairs[row, 1, part * LANES], f8_zero())
@@ -109,12 +134,12 @@ def expect(
             if width == LANES:
                 log_likelihood += _weigh_tile(
                     &heads[start * LANES], &counts[start * LANES], &block_rows[start], n_blocks,
-                    LANES, &head_pairs[0, 0, 0], &row_pairs[0, 0, 0],
+                    ahead, LANES, &head_pairs[0, 0, 0], &row_pairs[0, 0, 0],
                 )
             else:
                 log_likelihood += _weigh_tile(
                     &heads[start * LANES], &counts[start * LANES], &block_rows[start], n_blocks,
-                    width, &head_pairs[0, 0, 0], &row_pairs[0, 0, 0],
+                    ahead, width, &head_pairs[0, 0, 0], &row_pairs[0, 0, 0],
                 )
 
             for row in range(n_rows):
@@ -138,39 +163,46 @@ def maximise_words(
     """Eqs. 12, 14 and 18. Returns Σ pseudo-count · log(parameter) of the table as it came in."""
     cdef Py_ssize_t n_words = pairs.shape[0], n_columns = pairs.shape[2]
     cdef Py_ssize_t stride = pseudo_counts.shape[0] > 1
-    cdef Py_ssize_t start = 0, word, part, lane, index
-    cdef f8 old, pseudo, count, total, log_terms, scale
-    cdef float lanes[LANES]
+    cdef Py_ssize_t words_ahead = 1 + FLOATS_AHEAD // n_columns, start = 0, word, part, lane, column
+    cdef float sums[MAX_LEVELS * MAX_WIDTH]
+    cdef const float *pseudos
+    cdef float *row
+    cdef f8 old, pseudo, count, log_terms
     cdef double log_prior = 0
 
+    if n_columns > MAX_LEVELS * MAX_WIDTH:
+        raise ValueError("too many topics or levels")
     with nogil:
         totals[:] = 0
         while start < n_words:
-            for part in range(n_columns // LANES):
-                lane = part * LANES
-                total = log_terms = f8_zero()
-                for word in range(start, min(start + TILE, n_words)):
-                    old = f8_load(&pairs[word, 0, lane])
-                    pseudo = f8_load(&pseudo_counts[word * stride, lane])
+            log_terms = f8_zero()
+            memset(sums, 0, n_columns * sizeof(float))
+            for word in range(start, min(start + TILE, n_words)):
+                row, pseudos = &pairs[word, 0, 0], &pseudo_counts[word * stride, 0]
+                for part in range(n_columns // LANES):
+                    lane = part * LANES
+                    prefetch(row + 2 * lane + FLOATS_AHEAD)
+                    old, pseudo = f8_load(row + lane), f8_load(pseudos + lane)
                     log_terms = f8_fma(pseudo, f8_log(old), log_terms)
-                    count = f8_fma(old, f8_load(&pairs[word, 1, lane]), pseudo)
-                    f8_store(&pairs[word, 0, lane], count)
-                    f8_store(&pairs[word, 1, lane], f8_zero())
-                    total = f8_add(total, count)
-                log_prior += f8_sum(log_terms)
-                f8_store(lanes, total)
-                for index in range(LANES):
-                    totals[lane + index] += lanes[index]
+                    count = f8_fma(old, f8_load(row + n_columns + lane), pseudo)
+                    f8_store(row + lane, count)
+                    f8_store(row + n_columns + lane, f8_zero())
+                    f8_store(sums + lane, f8_add(f8_load(sums + lane), count))
+            log_prior += f8_sum(log_terms)
+            for column in range(n_columns):
+                totals[column] += sums[column]
             start += TILE
 
-        for part in range(n_columns // LANES):
-            lane = part * LANES
-            for index in range(LANES):
-                lanes[index] = 1 / totals[lane + index] if totals[lane + index] > 1e-30 else 0
-            scale = f8_load(lanes)
-            for word in range(n_words):
-                count = f8_mul(f8_load(&pairs[word, 0, lane]), scale)
-                f8_store(&pairs[word, 0, lane], f8_max(count, f8_splat(FLOOR)))
+        for column in range(n_columns):
+            sums[column] = 1 / totals[column] if totals[column] > 1e-30 else 0
+        # Backwards, to start with the words that are still in the cache.
+        for word in range(n_words - 1, -1, -1):
+            row = &pairs[word, 0, 0]
+            for part in range(n_columns // LANES):
+                lane = part * LANES
+                prefetch(&pairs[max(word - words_ahead, 0), 0, lane])
+                count = f8_mul(f8_load(row + lane), f8_load(sums + lane))
+                f8_store(row + lane, f8_max(count, f8_splat(FLOOR)))
     return log_prior
 
 

@@ -18,7 +18,7 @@ from fastaspect.models.phrase.vocabulary import Indexed
 
 # A shard has this many phrases times lanes. Ctrl-C lands between rounds of shards.
 _SHARD_CELLS = 1 << 18
-_SHARDS_A_ROUND = 64
+_SHARDS_A_ROUND = 256
 
 
 class Documents(NamedTuple):
@@ -97,6 +97,9 @@ class Chain(ABC):
     @abstractmethod
     def _draw_sharded(self, key: int, first: int, stop: int, worker: int) -> float: ...
 
+    def _count_sharded(self, first: int, stop: int, worker: int) -> None:  # noqa: B027
+        """Count a round's draws, if drawing did not. Apart, each step has the cache to itself."""
+
     def run(
         self,
         n_sweeps: int,
@@ -121,7 +124,10 @@ class Chain(ABC):
             worker, queue = job
             if self.sampling.serial:
                 return [self._draw_serial(key, *shard) for shard in queue]
-            return [self._draw_sharded(key, *shard, worker) for shard in queue]
+            drawn = {shard: self._draw_sharded(key, *shard, worker) for shard in queue}
+            for shard in drawn:
+                self._count_sharded(*shard, worker)
+            return list(drawn.values())
 
         scores, size = [-self._log_denominators], _SHARDS_A_ROUND * self.n_workers
         for start in range(0, len(self._shards), size):
