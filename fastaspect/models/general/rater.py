@@ -118,7 +118,7 @@ class GeneralRater(Estimator[GeneralState]):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_start"}
 
-    def fit(self, corpus: Corpus, opinions: Opinions | None = None) -> Self:  # type: ignore[override]
+    def fit(self, corpus: Corpus, opinions: Opinions | None = None) -> Self:
         """Adapt to a corpus's words, stars and aspect ratings, and return the model.
 
         Parameters
@@ -225,12 +225,6 @@ class GeneralRater(Estimator[GeneralState]):
         """The terms of `_entity_terms`, from reviews that are already read."""
         signals, _ = self._signals(state, reading, overall)
         return state.calibrator.entity_terms(signals, overall, ~reading.readable)
-
-    def _entity_terms_of(self, state: GeneralState, reading: Reading, overall: Floats) -> Floats32:
-        """The terms of `_entity_terms`, from reviews that are already read."""
-        from_text = overall_from_text(reading, state.to_stars, state.calibrator.centre)
-        signals, _ = signals_of(reading, from_text, overall, len(state.aspects))
-        return state.calibrator.entity_terms(signals, overall)
 
     def _entity_stars(self, state: GeneralState, sums: Floats, reviews: Floats) -> EntityStars:
         return state.calibrator.entity_stars(sums, reviews)
