@@ -181,7 +181,7 @@ def test_rounding_does_not_swamp_a_small_prior_when_a_phrase_is_left_out(n_topic
     problem = replace(problem, modifiers=np.arange(200), n_modifiers=200, smoothing=1e-4)
     chain = chain_of(problem, serial=False)
     chain._refresh(0)
-    *expected, trace = twin.sharded_sweep(problem, *state_of(chain), 1)
+    *expected, trace = twin.sharded_sweep(problem, *state_of(chain), 1, rounding=np.copy)
     assert chain._sweep(1, Workers(1)) == pytest.approx(trace, rel=1e-4)
     for drawn, wanted in zip(state_of(chain), expected, strict=True):
         assert (drawn == wanted).mean() > 0.98

@@ -136,7 +136,22 @@ def frozen(table, row, own=None):
     return weights / (counts + prior).sum(axis=0)
 
 
-def sharded_sweep(problem, topics, levels, key):
+def bfloat16(values):
+    mantissas, exponents = np.frexp(values)
+    return np.ldexp(np.floor(mantissas * 256 + 0.5) / 256, exponents)
+
+
+def frozen_modifier(start, modifier, own, rounding):
+    """ARIM's ψ, which the kernel rounds after dividing it by the sums of the heads' weights."""
+    counts, prior = start["modifiers"]
+    head_sums = np.add(*start["heads"]).sum(axis=0)
+    scales = 1 / (counts + prior).sum(axis=0) / head_sums
+    weights = rounding((counts + prior)[modifier] * scales)
+    weights[own] -= (rounding((1 + prior[0]) * scales) - prior[0] * scales)[own]
+    return weights * head_sums
+
+
+def sharded_sweep(problem, topics, levels, key, rounding=bfloat16):
     """The next state, and the trace. Only a document's own topic counts move during the sweep."""
     p, start = problem, tables(problem, topics, levels)
     _, _, n_topics = p.level_prior.shape
@@ -148,7 +163,7 @@ def sharded_sweep(problem, topics, levels, key):
             log_weights = np.log(p.level_prior[context, :, topic])
             own = levels[document, topic], topic
             for modifier in p.modifiers[phrases[topics[phrases] == topic]]:
-                log_weights += np.log(frozen(start["modifiers"], modifier, own)[:, topic])
+                log_weights += np.log(frozen_modifier(start, modifier, own, rounding)[:, topic])
             share = uniform(~key, document * width + topic)
             new_levels[document, topic] = pick(np.exp(log_weights - log_weights.max()), share)
 
@@ -158,7 +173,7 @@ def sharded_sweep(problem, topics, levels, key):
             weights = (others + p.alpha) / (others + p.alpha).sum()
             weights *= frozen(start["heads"], p.heads[phrase], old)
             if p.given is not None:
-                psi = frozen(start["modifiers"], modifier, (levels[document, old], old))
+                psi = frozen_modifier(start, modifier, (levels[document, old], old), rounding)
                 weights *= psi[new_levels[document], np.arange(n_topics)]
                 trace += np.log(weights.sum())
                 new_topics[phrase] = pick(weights, uniform(key, phrase))
