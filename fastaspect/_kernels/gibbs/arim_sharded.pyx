@@ -8,7 +8,7 @@ from libc.string cimport memcpy
 
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_max, f8_mul, f8_splat, f8_splat_max, f8_store,
-    f8_sub, f8_zero, prefetch,
+    f8_sub, f8_zero,
 )
 from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH
 from fastaspect._kernels.gibbs.gibbs_bits cimport (
@@ -17,7 +17,7 @@ from fastaspect._kernels.gibbs.gibbs_bits cimport (
 from fastaspect._kernels.gibbs.gibbs_draw cimport (
     BUNDLE, LINE, MAX_CHUNK, SHARED_ROWS, USUAL_LEVELS, WEIGHTS, Chunk, General, Shape, Usual, Wide,
     draw_topics, f8_four_columns, f8_from_bytes, f8_store_bytes, f8_uniform, f8_where_equal,
-    next_chunk, only_at, open_bundle, pick, w8_to_f8,
+    next_chunk, only_at, open_bundle, pick, prefetch_far, w8_to_f8,
 )
 
 # A review's own rows of scratch.
@@ -46,6 +46,7 @@ cdef struct Sweep:
     uint16_t *topics
     uint8_t *levels
     float *scratch
+    const int32_t *places  # in a packed row, the half that has each topic's first level
     Py_ssize_t n_topics, n_levels, width
     float alpha
     uint64_t key
@@ -72,15 +73,21 @@ def sweep(
 ):
     """Returns the sum of the logs of the phrases' total weights."""
     cdef double score
+    cdef int32_t places[MAX_WIDTH]
+    cdef Py_ssize_t topic
     cdef Sweep s = Sweep(
         &heads[0], &modifiers[0], &offsets[0], &contexts[0], &missing[0, 0], &level_priors[0, 0, 0],
         &head_weights[0, 0], &packed[0, 0, 0, 0], &own_shares[0, 0],
         &topics[0], &levels[0, 0],
-        &scratch[0, 0, 0], n_topics, level_priors.shape[1], level_priors.shape[2], alpha, key,
+        &scratch[0, 0, 0], &places[0], n_topics, level_priors.shape[1], level_priors.shape[2],
+        alpha, key,
     )
     if s.width > MAX_WIDTH or s.n_levels > MAX_LEVELS:
         raise ValueError("too many topics or levels")
     with nogil:
+        for topic in range(s.width):
+            places[topic] = <int32_t>(topic // PAIR * s.n_levels * PAIR + topic % LANES * 2)
+            places[topic] += topic // LANES % 2 ^ HIGH_HALF
         if s.width == LANES and s.n_levels == USUAL_LEVELS:
             score = _sweep(<Usual>NULL, s, first_review, stop_review)
         elif s.n_levels == USUAL_LEVELS:
@@ -205,8 +212,7 @@ cdef inline void _weigh_levels(
         topic = s.topics[phrase]
         evidence = _rows(s, member) + EVIDENCE * s.width + topic * _level_width(s)
         modifier = <const uint16_t *>&s.packed[s.modifiers[phrase] * _packed_size(s)]
-        modifier += topic // PAIR * s.n_levels * PAIR + topic % LANES * 2
-        modifier += topic // LANES % 2 ^ HIGH_HALF
+        modifier += s.places[topic]
         own = only_at(s.levels[(first + member) * s.width + topic])
         for block in range(n_blocks):
             lane = block * LANES
@@ -288,9 +294,9 @@ cdef inline void _weigh_topics(
             f8_store(&masks[level * LANES], halves)
         weights = &s.scratch[(WEIGHTS * BUNDLE + member) * width + lane]
         for position in range(count):
-            prefetch(&next_heads[position][lane])
+            prefetch_far(&next_heads[position][lane])
             for line in range((s.n_levels + 1) // 2):
-                prefetch(&next_modifiers[position][cell + line * LINE])
+                prefetch_far(&next_modifiers[position][cell + line * LINE])
             halves = select_levels(&modifiers[position][cell], LANES, masks, s.n_levels)
             head = &heads[position][lane]
             f8_store(weights, f8_mul(f8_load(head), f8_high_halves(halves)))
