@@ -115,7 +115,7 @@ def serial_sweep(problem, topics, levels, key):
             draw(levels, (review, topic), range(n_levels), source(~key, review * width + topic))
         for phrase in phrases:
             # The kernel tries the phrase's own topic first, and then goes down each lane.
-            order = sorted(range(n_topics), key=lambda k: (k != topics[phrase], k % 8))  # noqa: B023
+            order = sorted(range(n_topics), key=lambda k: (k != topics[phrase], k % 8))
             trace += draw(topics, phrase, order, splitmix(key, phrase))
             rest = replace(
                 problem,

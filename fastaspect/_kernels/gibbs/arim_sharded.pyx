@@ -77,8 +77,7 @@ def sweep(
     cdef Py_ssize_t topic
     cdef Sweep s = Sweep(
         &heads[0], &modifiers[0], &offsets[0], &contexts[0], &missing[0, 0], &level_priors[0, 0, 0],
-        &head_weights[0, 0], &packed[0, 0, 0, 0], &own_shares[0, 0],
-        &topics[0], &levels[0, 0],
+        &head_weights[0, 0], &packed[0, 0, 0, 0], &own_shares[0, 0], &topics[0], &levels[0, 0],
         &scratch[0, 0, 0], &places[0], n_topics, level_priors.shape[1], level_priors.shape[2],
         alpha, key,
     )
@@ -116,7 +115,7 @@ cdef double _sweep(Shape shape, Sweep s, Py_ssize_t first, Py_ssize_t stop) noex
         if latent:
             _gather_evidence(shape, &s, &chunk, latent)
         for block in range(s.width // LANES):
-            if latent >> block & 1:
+            if (latent >> block) & 1:
                 _draw_levels(shape, &s, &chunk, block * LANES)
             else:
                 for member in range(BUNDLE):
@@ -169,7 +168,7 @@ cdef inline void _gather_evidence(
     cdef float *evidence
 
     for block in range(s.width // LANES):
-        for member in range(BUNDLE if latent >> block & 1 else 0):
+        for member in range(BUNDLE if (latent >> block) & 1 else 0):
             evidence = _rows(s, member) + EVIDENCE * s.width + block * LANES * _level_width(s)
             for position in range(_level_width(s)):
                 f8_store(&evidence[position * LANES], f8_splat(1))

@@ -64,9 +64,9 @@ F8_BINARY(and) F8_BINARY(or) F8_UNARY(low_halves)
 
 F8_INLINE f8 f8_load_bits(const void *from) { return f8_load((const float *)from); }
 F8_INLINE f8 f8_from_halves(const uint16_t *from, ptrdiff_t step, ptrdiff_t count) {
-    float lanes[8];
+    float lanes[8] = {0};
     int i;
-    for (i = 0; i < 8; i++) lanes[i] = i < count ? float_of_bits((uint32_t)from[i * step] << 16) : 0;
+    for (i = 0; i < 8 && i < count; i++) lanes[i] = float_of_bits((uint32_t)from[i * step] << 16);
     return f8_load(lanes);
 }
 F8_INLINE f8 f8_halves_equal(const uint8_t *high, const uint8_t *low, int value) {

@@ -50,8 +50,8 @@ class ARIM(LabelledModel):
     max_iter, burn_in
         The number of sweeps, and the share of them that the averaged estimates leave out.
     sweep : {"sharded", "serial"}
-        "serial" is the exact sampler. "sharded" updates the word counts once a sweep, is several
-        times faster, and gives the same result for any `n_jobs`.
+        "serial" is the exact sampler. "sharded" updates the word counts once a sweep, is faster,
+        uses threads, and gives the same result for any `n_jobs`.
     random_state, n_jobs, progress, callback
         The seed, the number of threads, a progress bar, and a function of each `Step`.
 
