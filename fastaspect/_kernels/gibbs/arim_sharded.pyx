@@ -20,18 +20,12 @@ from fastaspect._kernels.gibbs.gibbs_draw cimport (
     next_chunk, only_at, open_bundle, pick, prefetch_far, w8_to_f8,
 )
 
-# A review's own rows of scratch.
-cdef enum:
-    COUNTED = 0  # 1 where a topic's phrases are in the counts at its level, and 0 if that changed
-    EVIDENCE = 1  # as (topics, padded levels)
-    REVIEW_ROWS = EVIDENCE + 2 * LANES
-
 cdef enum:
     PAIR = 2 * LANES  # topics in a packed register
     PENDING = 256
 
 # The rows of scratch that Python allocates: enough for this sweep, and so for ARID's.
-SCRATCH_ROWS = SHARED_ROWS + REVIEW_ROWS
+SCRATCH_ROWS = SHARED_ROWS + 1
 
 cdef struct Sweep:
     const int32_t *heads
@@ -119,7 +113,7 @@ cdef double _sweep(Shape shape, Sweep s, Py_ssize_t first, Py_ssize_t stop) noex
                 _draw_levels(shape, &s, &chunk, block * LANES)
             else:
                 for member in range(BUNDLE):
-                    f8_store(&_rows(&s, member)[COUNTED * s.width + block * LANES], f8_splat(1))
+                    f8_store(&_counted(&s, member)[block * LANES], f8_splat(1))
         while next_chunk(&chunk, s.offsets, s.width):
             for member in range(chunk.size):
                 _weigh_topics(shape, &s, &chunk, member)
@@ -133,8 +127,14 @@ cdef double _sweep(Shape shape, Sweep s, Py_ssize_t first, Py_ssize_t stop) noex
     return score
 
 
-cdef inline float *_rows(const Sweep *s, Py_ssize_t member) noexcept nogil:
-    return &s.scratch[(SHARED_ROWS * BUNDLE + member * REVIEW_ROWS) * s.width]
+cdef inline float *_counted(const Sweep *s, Py_ssize_t member) noexcept nogil:
+    """1 where a topic's phrases are in the counts at its level, and 0 if the level has changed."""
+    return &s.scratch[(SHARED_ROWS * BUNDLE + member) * s.width]
+
+
+cdef inline float *_evidence(const Sweep *s, Py_ssize_t member, Py_ssize_t topic) noexcept nogil:
+    """A row of padded levels. The weights take its place later, which spares the first cache."""
+    return &s.scratch[WEIGHTS * BUNDLE * s.width + (member * s.width + topic) * _level_width(s)]
 
 
 cdef inline Py_ssize_t _packed_size(const Sweep *s) noexcept nogil:
@@ -169,7 +169,7 @@ cdef inline void _gather_evidence(
 
     for block in range(s.width // LANES):
         for member in range(BUNDLE if (latent >> block) & 1 else 0):
-            evidence = _rows(s, member) + EVIDENCE * s.width + block * LANES * _level_width(s)
+            evidence = _evidence(s, member, block * LANES)
             for position in range(_level_width(s)):
                 f8_store(&evidence[position * LANES], f8_splat(1))
     # Queueing the phrases that matter saves a branch that could not be predicted, and with the
@@ -209,7 +209,7 @@ cdef inline void _weigh_levels(
     for index in range(n_pending):
         phrase, member = <size_t>pending[index] // BUNDLE, <size_t>pending[index] % BUNDLE
         topic = s.topics[phrase]
-        evidence = _rows(s, member) + EVIDENCE * s.width + topic * _level_width(s)
+        evidence = _evidence(s, member, topic)
         modifier = <const uint16_t *>&s.packed[s.modifiers[phrase] * _packed_size(s)]
         modifier += s.places[topic]
         own = only_at(s.levels[(first + member) * s.width + topic])
@@ -245,7 +245,7 @@ cdef inline void _draw_levels(
         uniform[member] = f8_uniform(~s.key, <uint32_t>place, 1)
     for member in range(chunk.size):
         prior = &s.level_priors[s.contexts[chunk.first + member] * s.n_levels * s.width + lane]
-        rows, total = &_rows(s, member)[EVIDENCE * s.width + lane * step], f8_zero()
+        rows, total = _evidence(s, member, lane), f8_zero()
         for level in range((s.n_levels + 3) // 4):
             f8_four_columns(&rows[4 * level], step, &evidence[4 * level])
         for level in range(s.n_levels):
@@ -257,8 +257,7 @@ cdef inline void _draw_levels(
         new = w8_to_f8(pick(cumulative[member], s.n_levels, LANES, uniform[member]))
         new = f8_fma(f8_sub(new, old), f8_from_bytes(&s.missing[place]), old)
         f8_store_bytes(&s.levels[place], new)
-        total = f8_where_equal(new, old, f8_splat(1))
-        f8_store(&_rows(s, member)[COUNTED * s.width + lane], total)
+        f8_store(&_counted(s, member)[lane], f8_where_equal(new, old, f8_splat(1)))
 
 
 cdef inline void _weigh_topics(
@@ -310,7 +309,7 @@ cdef inline void _leave_out(
     """Take each phrase out of its own topic's φ and ψ."""
     cdef Py_ssize_t width = s.width, start = chunk.start + member * chunk.length, position, topic
     cdef const uint8_t *levels = &s.levels[(chunk.first + member) * width]
-    cdef const float *counted = &_rows(s, member)[COUNTED * width]
+    cdef const float *counted = _counted(s, member)
     cdef float *weights = &s.scratch[(WEIGHTS * BUNDLE + member) * width]
     cdef float head, own
     for position in range(chunk.count):
