@@ -1,7 +1,8 @@
 """The groups of a corpus's reviews: by entity, by period, by a column, or by several."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -17,7 +18,8 @@ By: TypeAlias = str | Sequence[str] | None
 Key: TypeAlias = tuple[Label, ...]
 
 
-class Groups(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Groups:
     """`keys` has each group's label under each of the `names`."""
 
     names: list[str]
@@ -29,9 +31,9 @@ class Groups(NamedTuple):
         """The groups in order of appearance."""
         if not names:
             return cls([], [()], np.zeros(len(corpus), np.int64))
-        numbers: dict[Key, int] = {}
-        keys = zip(*(_labels(corpus, name) for name in names), strict=True)
-        of_review = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
+        keys = list(zip(*(_labels(corpus, name) for name in names), strict=True))
+        numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+        of_review = np.fromiter(map(numbers.__getitem__, keys), np.int64, len(keys))
         return cls(names, list(numbers), of_review)
 
     def __len__(self) -> int:

@@ -17,7 +17,7 @@ from scripts.rating_constants.cases import BiasCase, Case, Cases, Scored
 # A constant that moves by a factor of e must lower the squared error by this share.
 _PULL_TO_START = 1e-3
 _STEP, _BANDS = 0.05, 10
-# The share of entities that an interval should miss. Without stars or text it errs on the wide side.
+# The share of entities that an interval should miss. Without stars or text it errs wide.
 _MISSED = {"stars": 0.08, "text": 0.04, "blank": 0.02}
 
 Errors = Callable[[Constants], list[Floats]]
@@ -39,7 +39,8 @@ def _fit_ratings(start: Constants, cases: Cases) -> Constants:
     names = "general_bias_slope clause_bias_slope phrase_bias_slope attention_for_half_bias"
     found = _fit(found, names, lambda c: [np.hstack([_bias_errors(b, c) for b in cases.biases])])
     names = "overall overall_squared clause_contrast clause_text_gap general_contrast"
-    found = _fit(found, f"{names} general_text_gap", _each(_review_errors, both, "stars"))
+    names += " general_text_gap usual_share"
+    found = _fit(found, names, _each(_review_errors, both, "stars"))
     names = "clause_text_overall general_text_overall"
     found = _fit(found, names, _each(_review_errors, both, "text"))
     found = _fit(found, "clause_lift general_lift", _each(_entity_errors, cases.stars, "stars"))

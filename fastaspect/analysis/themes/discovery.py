@@ -1,170 +1,131 @@
 """Finds the themes of a sample of reviews."""
 
+import heapq
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, offsets_of
-from fastaspect.analysis.opinions import COMPLAINT, NO_ASPECT, PRAISE, Opinions
-from fastaspect.analysis.themes.matching import Keys, Theme, Themes
-from fastaspect.analysis.themes.names import Namer
-from fastaspect.analysis.themes.words import VERDICT, Kind, Terms, Uses, find_terms
+from fastaspect._utils.arrays import Ints, Mask
+from fastaspect.analysis.opinions import COMPLAINT, NO_ASPECT, NO_THEME, PRAISE, Opinions
+from fastaspect.analysis.themes import likeness
+from fastaspect.analysis.themes.candidates import worth_of
+from fastaspect.analysis.themes.lexicon import ADJECTIVE, Lexicon
+from fastaspect.analysis.themes.matching import Theme, Themes
+from fastaspect.analysis.themes.names import extended, naming_key, spelled
+from fastaspect.analysis.themes.sample import Sample
+from fastaspect.analysis.themes.terms import VERDICT
+from fastaspect.analysis.themes.wordings import Wordings
 from fastaspect.text.flat import Tokens
-from fastaspect.text.word_table import unit
 
-_SAMPLE_TOKENS = 1_500_000
-_MOST_THEMES, _MOST_CANDIDATES = 60, 400
-P = dict(
-    hub=0.1, hubn=60, dom=0.3, same=0.75, ctx=0.5, thing=0.9, other=1.2, key=1.5, lift=1.5, over=0.4
-)
-
-
-def sample_rows(lengths: Ints, repeated: Mask) -> Ints:
-    """Evenly spaced reviews, with few enough tokens to look for themes in."""
-    rows = np.flatnonzero(~repeated)
-    count = min(len(rows), int(len(rows) * _SAMPLE_TOKENS / max(lengths[rows].sum(), 1)) + 1)
-    return rows[np.arange(count) * len(rows) // max(count, 1)]
+# For each sign.
+_MOST_THEMES, _MOST_CANDIDATES = 50, 800
+# A theme has at least this share of the reviews of its sign. Two reviews are enough among few.
+_LEAST_SHARE, _FEW_REVIEWS = 0.001, 50
+# A key joins a theme that shares a term with it and has this share of its clauses.
+_OVERLAP = 0.45
+# What that share adds to the likeness of words that are nearly alike: "voice" and "command".
+_TOGETHER = 0.3
+# A key starts a theme only if this share of its reviews has none yet.
+_NEW = 0.35
+# "Bad seat" is no theme beside an "uncomfortable seat" that has this share of its reviews.
+_SPECIFIC = 0.5
+# A name with no tone needs these odds of standing in a clause of its sign.
+_BARE_ODDS = 0.8
 
 
 def find_themes(
-    tokens: Tokens, opinions: Opinions, language: str, aspects: Sequence[str], names: Iterable[str]
+    texts: Sequence[str],
+    tokens: Tokens,
+    opinions: Opinions,
+    lexicon: Lexicon,
+    entities: Iterable[str],
 ) -> Themes:
-    """`names` are those of the entities."""
-    words = frozenset(word for name in names for word in name.casefold().split())
-    terms = find_terms(tokens, language, words)
-    of_words = terms.of_words(tokens.words)
-    namer = Namer(tokens, terms, of_words, language)
-    everywhere = terms.find(tokens, of_words, tokens.offsets[:-1], tokens.offsets[1:])
-    uses = np.bincount(everywhere.terms, minlength=len(terms))
-    themes: list[Theme] = []
+    sample = Sample.of(tokens, lexicon, entities)
+    themes: dict[str, Theme] = {}
     for sign in COMPLAINT, PRAISE:
         own = opinions.take(opinions.signs == sign)
         _, rows, clause_of = np.unique(own.first, return_index=True, return_inverse=True)
-        clauses = own.take(rows)
-        found = terms.find(tokens, of_words, clauses.first, clauses.after)
-        search = _Search(terms, found, clauses.reviews, uses, sign)
-        taken = {theme.name for theme in themes}
-        for group in search.groups():
-            hits = search.hits(group)
-            inside = search.keys.clauses[hits]
-            places = clauses.first[inside], search.keys.starts[hits], search.keys.ends[hits]
-            options = namer.names(np.column_stack([*places, clauses.after[inside]]))
-            if options and options[0] in taken:
-                options = [name for name in options if name not in taken]
-            if not options:
-                continue
-            taken.add(options[0])
-            is_inside = np.zeros(len(rows), np.bool_)
-            is_inside[inside] = True
-            votes = np.bincount(own.aspects[is_inside[clause_of]] - NO_ASPECT)
-            aspect = int(votes.argmax()) + NO_ASPECT
-            themes.append(
-                Theme(options[0], sign, aspect, search.distinct[group], search.priorities[group])
-            )
-    return Themes(terms, themes)
+        wordings = Wordings(sample, own.take(rows), sign)
+        groups, theme_of = _groups(wordings)
+        named = [naming_key(wordings, list(group), theme_of == i) for i, group in enumerate(groups)]
+        keys = np.array(named, np.int64)
+        kept = np.flatnonzero(~_is_too_general(wordings, groups, keys, theme_of))
+        names = [extended(wordings, key) for key in keys[kept].tolist()]
+        same = likeness.same_names(wordings, keys[kept], names)
+        for i, name in enumerate(spelled(texts, tokens, names)):
+            if same[i] == i and name not in themes:
+                parts = kept[same == i]
+                ranks = {key: rank for part in parts for key, rank in groups[part].items()}
+                votes = np.bincount(own.aspects[np.isin(theme_of[clause_of], parts)] - NO_ASPECT)
+                members = wordings.keys[list(ranks)], np.array(list(ranks.values()))
+                themes[name] = Theme(name, sign, int(votes.argmax()) + NO_ASPECT, *members)
+    return Themes(sample.terms, list(themes.values()))
 
 
-class _Search:
-    def __init__(self, terms: Terms, uses: Uses, reviews: Ints, all_uses: Ints, sign: int) -> None:
-        self.terms, self.uses, self.sign, self.reviews = terms, uses, sign, reviews
-        size = len(terms)
-        keys = Keys.of(uses, size)
-        order = np.argsort(keys.keys * len(reviews) + keys.clauses, kind="stable")
-        self.keys = keys = Keys._make(part[order] for part in keys)
-        is_new = np.diff(keys.keys, prepend=-1) != 0
-        self.offsets = np.r_[np.flatnonzero(is_new), len(order)]
-        self.distinct = keys.keys[is_new]
-        counted = is_new | (np.diff(reviews[keys.clauses], prepend=-1) != 0)
-        self.counts = np.bincount(np.cumsum(is_new) - 1, counted)
-        self.a, self.b = np.divmod(self.distinct, size)
-        self.n_reviews = len(np.unique(reviews))
-        self.least = max(2 if self.n_reviews < 50 else 3, self.n_reviews / 1000)
-        self.own_uses = np.bincount(uses.terms, minlength=size)
-        base = (len(uses.terms) + 1) / (all_uses.sum() + 2)
-        share = (self.own_uses + 3 * base) / (all_uses + 3).clip(self.own_uses + 3)
-        self.odds = share / (1 - share) / (base / (1 - base))
-        self.priorities = np.zeros(len(self.distinct))
+def _groups(wordings: Wordings) -> tuple[list[dict[int, int]], Ints]:
+    """Each theme's keys with their ranks, the first being its leader, and each clause's theme.
 
-    def hits(self, group: Ints) -> Ints:
-        return np.concatenate([np.arange(*self.offsets[key : key + 2]) for key in group.tolist()])
+    Again and again, take the key with the most reviews that no theme has yet. It joins a theme
+    that says the same, or else starts one.
+    """
+    worth, review_of = worth_of(wordings), wordings.review_of
+    scores = worth * wordings.reviews
+    keys = np.argsort(-scores, kind="stable")[: min(np.count_nonzero(scores), _MOST_CANDIDATES)]
+    alike, shares_a_term = likeness.by_meaning(wordings, keys)
+    by_context = likeness.by_context(wordings, keys)
+    is_verdict, has_quality = wordings.a[keys] == VERDICT, _has_quality(wordings, keys)
+    least = max(2 + (wordings.n_reviews >= _FEW_REVIEWS), _LEAST_SHARE * wordings.n_reviews)
+    theme_of, leaders = np.full(len(review_of), NO_THEME), np.zeros(0, np.int64)
+    groups: list[dict[int, int]] = []
+    queue, rank = [(-scores[key], place) for place, key in enumerate(keys.tolist())], 0
+    while queue:
+        _, place = heapq.heappop(queue)
+        key = int(keys[place])
+        clauses = wordings.hits_of(key).clauses
+        owners = theme_of[clauses]
+        free = clauses[owners == NO_THEME]
+        reviews = review_of[free]
+        count = np.count_nonzero(reviews[1:] != reviews[:-1]) + bool(len(free))
+        if queue and count * worth[key] < -queue[0][0]:
+            heapq.heappush(queue, (-count * worth[key], place))
+            continue
+        shares = shares_a_term[place, leaders]
+        overlap = np.bincount(owners + 1, minlength=len(leaders) + 1)[1:] / len(clauses)
+        fit = np.maximum(alike[place, leaders] + _TOGETHER * overlap, overlap * shares / _OVERLAP)
+        fit = np.maximum(fit, by_context[place, leaders])
+        # "Great room" must not swallow all that is said of rooms, nor swell "large room".
+        fit = np.where(is_verdict[leaders], alike[place, leaders], fit)
+        fit[is_verdict[place] & has_quality[leaders] | has_quality[place] & is_verdict[leaders]] = 0
+        if fit.max(initial=0) >= 1:
+            theme = int(fit.argmax())
+        elif count >= max(least, _NEW * wordings.reviews[key]) and len(groups) < _MOST_THEMES:
+            theme, leaders = len(groups), np.append(leaders, place)
+            groups.append({})
+        else:
+            continue
+        groups[theme][key], theme_of[free], rank = rank, theme, rank + 1
+    return groups, theme_of
 
-    def candidates(self) -> Ints:
-        kinds, a, b, counts = self.terms.kinds, self.a, self.b, self.counts
-        single = a == b
-        reviews = np.zeros(len(kinds))
-        reviews[a[single]] = counts[single]
-        top = np.zeros(len(kinds))
-        real = ~single & (a != VERDICT)
-        np.maximum.at(top, a[real], counts[real])
-        np.maximum.at(top, b[real], counts[real])
-        is_thing = kinds == Kind.THING
-        hub = (
-            is_thing
-            & (reviews > max(P["hub"] * self.n_reviews, P["hubn"]))
-            & (top < P["dom"] * reviews)
-        )
-        narrow = (kinds > Kind.VAGUE) & ~hub
-        narrow &= self.odds > np.where(is_thing, P["thing"], P["other"])
-        narrow &= (self.terms.keyness > P["key"]) | (self.odds > 3)
-        narrow &= (kinds != Kind.FAILURE) | (self.sign == COMPLAINT)
-        expected = self.own_uses[a] * self.own_uses[b] * 3 / max(len(self.uses.terms), 1)
-        lift = np.diff(self.offsets) / expected
-        both_vague = (kinds[a] == Kind.VAGUE) & (kinds[b] == Kind.VAGUE)
-        is_pair = ~single & ~narrow[a] & ~narrow[b]
-        is_pair &= np.where(a == VERDICT, hub[b], lift > P["lift"] * (1 + both_vague))
-        is_pair &= (self.odds[a] * self.odds[b] > 1.5) | (a == VERDICT)
-        is_pair &= ((kinds[a] != Kind.FAILURE) & (kinds[b] != Kind.FAILURE)) | (
-            self.sign == COMPLAINT
-        )
-        chosen = np.flatnonzero((single & narrow[a] | is_pair) & (counts >= min(self.least, 2)))
-        self.priorities = (
-            np.log(np.maximum(self.odds[a], self.odds[b]))
-            + 0.5 * np.log(counts)
-            + 1.0 * ~single
-            - 3 * (a == VERDICT)
-        )
-        return chosen[np.argsort(-counts[chosen], kind="stable")[:_MOST_CANDIDATES]]
 
-    def groups(self) -> list[Ints]:
-        chosen = self.candidates()
-        if not len(chosen):
-            return []
-        vectors, n = self.terms.vectors, len(self.reviews)
-        weights = np.log((n + 1) / (self.own_uses + 1)).clip(0.5) * np.where(
-            self.terms.kinds > Kind.VAGUE, 1, 0.5
-        )
-        starts = offsets_of(np.bincount(self.uses.clauses, minlength=n))
-        members = [np.unique(self.keys.clauses[slice(*self.offsets[k : k + 2])]) for k in chosen]
-        company = np.zeros((len(chosen), len(vectors)), np.float32)
-        for place, clauses in enumerate(members):
-            lengths = starts[clauses + 1] - starts[clauses]
-            at = np.arange(lengths.sum()) + np.repeat(
-                starts[clauses] - offsets_of(lengths)[:-1], lengths
-            )
-            company[place] = np.bincount(
-                self.uses.terms[at], np.repeat(1 / lengths, lengths), len(vectors)
-            ) / len(clauses)
-        weighted = (vectors * weights[:, None]).astype(np.float32)
-        contexts = unit(
-            company @ weighted - 0.7 * self.own_uses @ weighted / max(len(self.uses.terms), 1)
-        )
-        own = unit(weighted[self.a[chosen]] + weighted[self.b[chosen]])
-        alike = P["ctx"] * contexts @ contexts.T + (1 - P["ctx"]) * own @ own.T
-        groups: dict[int, list[int]] = {}
-        inside = np.zeros((len(chosen), n), np.bool_)
-        for place, clauses in enumerate(members):
-            leaders = np.array(list(groups), np.int64)
-            overlap = inside[np.ix_(leaders, clauses)].mean(axis=1)
-            fit = np.maximum(alike[place, leaders] / P["same"], overlap / P["over"])
-            if len(leaders) and fit.max() > 1:
-                groups[leaders[fit.argmax()]].append(place)
-            else:
-                groups[place] = [place]
-                inside[place, clauses] = True
-        sized = [
-            (len(np.unique(self.reviews[np.concatenate([members[p] for p in g])])), chosen[g])
-            for g in groups.values()
-        ]
-        sized.sort(key=lambda pair: -pair[0])
-        return [group for size, group in sized[:_MOST_THEMES] if size >= self.least]
+def _has_quality(wordings: Wordings, keys: Ints) -> Mask:
+    sides = np.array([wordings.a[keys], wordings.b[keys]])
+    is_quality = (wordings.sample.terms.classes[sides] == ADJECTIVE) & (sides != VERDICT)
+    return np.asarray(is_quality.any(axis=0))
+
+
+def _is_too_general(
+    wordings: Wordings, groups: list[dict[int, int]], keys: Ints, theme_of: Ints
+) -> Mask:
+    """A mere verdict on a thing of which a large theme says more, or a mere topic: "music".
+
+    `keys` are those that name the themes.
+    """
+    leaders = np.array([next(iter(group)) for group in groups], np.int64)
+    sizes, a, b = np.bincount(theme_of + 1)[1:], wordings.a[keys], wordings.b[keys]
+    says_more = (b[:, None] == a) | (b[:, None] == b)
+    says_more &= _has_quality(wordings, keys) & (sizes > _SPECIFIC * sizes[:, None])
+    is_verdict = (wordings.a[leaders] == VERDICT) & (a == VERDICT)
+    is_bare = (a == b) & ~wordings.is_clear[keys] & (wordings.sample.lexicon.state is not None)
+    return np.asarray(
+        is_verdict & says_more.any(axis=1) | is_bare & (wordings.odds[a] < _BARE_ODDS)
+    )
