@@ -64,10 +64,11 @@ F8_BINARY(and) F8_BINARY(or) F8_UNARY(low_halves)
 
 F8_INLINE f8 f8_load_bits(const void *from) { return f8_load((const float *)from); }
 F8_INLINE f8 f8_from_halves(const uint16_t *from, ptrdiff_t step, ptrdiff_t count) {
-    float lanes[8] = {0};
-    int i;
-    for (i = 0; i < 8 && i < count; i++) lanes[i] = float_of_bits((uint32_t)from[i * step] << 16);
-    return f8_load(lanes);
+    /* Built in registers: a vector load would wait for scalar stores. */
+#define TAKE(lane) (lane < count ? float_of_bits((uint32_t)from[lane * step] << 16) : 0)
+    f4 low = {TAKE(0), TAKE(1), TAKE(2), TAKE(3)}, high = {TAKE(4), TAKE(5), TAKE(6), TAKE(7)};
+#undef TAKE
+    return f8_join(low, high);
 }
 F8_INLINE f8 f8_halves_equal(const uint8_t *high, const uint8_t *low, int value) {
     f8 wanted = f8_splat((float)value);
