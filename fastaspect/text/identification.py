@@ -22,6 +22,7 @@ ENDING = 3
 _READ_PRIOR, _UNREAD_PRIOR = -3.0, -6.0
 # From these log odds in the English table on, a text is English with no further test.
 _SURELY_ENGLISH = 5.0
+_MOST_ASCII_IN_CHINESE = 0.8
 _FIRST_TOKENS, _BLOCK = 48, 1 << 11
 _FIRST_IDEOGRAPH, _LAST_IDEOGRAPH = 0x3400, 0x9FFF
 
@@ -99,6 +100,17 @@ def identify(tokens: Tokens) -> Codes:
     is_doubtful = (tokens.sums(odds) < _SURELY_ENGLISH) & (np.diff(tokens.offsets) > 0)
     if len(rows := np.flatnonzero(is_doubtful)):
         identifier = bundled_identifier()
-        best = np.argmax(identifier.log_likelihoods(tokens, rows) + identifier.priors(), axis=1)
-        languages[rows] = np.array(identifier.languages)[best]
+        scores = identifier.log_likelihoods(tokens, rows) + identifier.priors()
+        codes = np.array(identifier.languages)
+        for place in np.flatnonzero(codes[scores.argmax(axis=1)] == "zh").tolist():
+            if _is_mostly_latin(tokens, rows[place]):
+                scores[place, np.isin(codes, ["zh", "ja"])] = -np.inf
+        languages[rows] = codes[scores.argmax(axis=1)]
     return languages
+
+
+def _is_mostly_latin(tokens: Tokens, row: int) -> bool:
+    """Text that was decoded wrongly has stray ideographs for its accents."""
+    codes = tokens.codes[tokens.offsets[row] : tokens.offsets[row + 1]][:_FIRST_TOKENS]
+    text = "".join(tokens.words[index] for index in (codes >> FLAG_BITS).tolist())
+    return len(text.encode("ascii", "ignore")) > _MOST_ASCII_IN_CHINESE * len(text)

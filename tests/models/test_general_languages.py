@@ -105,6 +105,11 @@ def test_a_saved_or_pickled_model_holds_its_languages(mixed, tmp_path):
         np.testing.assert_array_equal(copy.predict(mixed), model.predict(mixed))
 
 
+def test_stray_ideographs_do_not_make_a_review_chinese():
+    texts = ["C'est notre hotel pr茅f茅r茅, 脿 deux pas de la plage", "iPhone 的 battery 不行"]
+    assert tokenize(texts, "auto").languages.tolist() == ["fr", "zh"]
+
+
 def test_english_loads_no_other_language():
     code = f"""
 import sys, fastaspect as fa
