@@ -22,7 +22,7 @@ ENDING = 3
 _READ_PRIOR, _UNREAD_PRIOR = -3.0, -6.0
 # From these log odds in the English table on, a text is English with no further test.
 _SURELY_ENGLISH = 5.0
-_MOST_ASCII_IN_CHINESE = 0.8
+_MOST_ASCII_IN_CHINESE = 0.85
 _FIRST_TOKENS, _BLOCK = 48, 1 << 11
 _FIRST_IDEOGRAPH, _LAST_IDEOGRAPH = 0x3400, 0x9FFF
 
@@ -104,7 +104,7 @@ def identify(tokens: Tokens) -> Codes:
         codes = np.array(identifier.languages)
         for place in np.flatnonzero(codes[scores.argmax(axis=1)] == "zh").tolist():
             if _is_mostly_latin(tokens, rows[place]):
-                scores[place, np.isin(codes, ["zh", "ja"])] = -np.inf
+                scores[place, np.isin(codes, ["zh", "ja", "ko"])] = -np.inf
         languages[rows] = codes[scores.argmax(axis=1)]
     return languages
 
