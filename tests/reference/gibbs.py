@@ -1,6 +1,6 @@
-"""The joint distributions of ARIM, ARID and SATM, and their sharded sweeps, from the equations."""
+"""The joint distributions of ARIM, ARID and SATM, and their sweeps, from the equations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import gammaln
@@ -86,6 +86,47 @@ def pick(weights, share):
     return int(np.searchsorted(np.cumsum(weights), share * weights.sum()))
 
 
+def splitmix(key, place):
+    mask = 2**64 - 1
+    bits = (key + (int(place) + 1) * 0x9E3779B97F4A7C15) & mask
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 & mask
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB & mask
+    return (bits ^ bits >> 31) / 2**64
+
+
+def serial_sweep(problem, topics, levels, key):
+    """ARIM's next state, and the trace. Each conditional comes from the joint, by trying all."""
+    topics, levels, trace = topics.copy(), levels.copy(), 0
+    _, n_levels, n_topics = problem.level_prior.shape
+    width = -(-n_topics // 8) * 8
+
+    def draw(state, place, values, share):
+        logs = []
+        for state[place] in values:
+            logs.append(sum(log_factors(problem, topics, levels).values()))
+        weights = np.exp(logs - np.max(logs))
+        state[place] = values[pick(weights, share)]
+        return np.max(logs) + np.log(weights.sum())
+
+    for review in range(len(problem.contexts)):
+        phrases = np.arange(*problem.offsets[review : review + 2])
+        for topic in np.flatnonzero(problem.given[review] < 0):
+            source = splitmix if topic in topics[phrases] else uniform
+            draw(levels, (review, topic), range(n_levels), source(~key, review * width + topic))
+        for phrase in phrases:
+            # The kernel tries the phrase's own topic first, and then goes down each lane.
+            order = sorted(range(n_topics), key=lambda k: (k != topics[phrase], k % 8))
+            trace += draw(topics, phrase, order, splitmix(key, phrase))
+            rest = replace(
+                problem,
+                heads=np.delete(problem.heads, phrase),
+                modifiers=np.delete(problem.modifiers, phrase),
+                offsets=problem.offsets - (problem.offsets > phrase),
+            )
+            trace -= sum(log_factors(rest, np.delete(topics, phrase), levels).values())
+    return topics, levels, trace
+
+
 def frozen(table, row, own=None):
     """A row of a table's estimate, with one count taken out of the row but not out of the sums."""
     counts, prior = table
@@ -95,7 +136,22 @@ def frozen(table, row, own=None):
     return weights / (counts + prior).sum(axis=0)
 
 
-def sharded_sweep(problem, topics, levels, key):
+def bfloat16(values):
+    mantissas, exponents = np.frexp(values)
+    return np.ldexp(np.floor(mantissas * 256 + 0.5) / 256, exponents)
+
+
+def frozen_modifier(start, modifier, own, rounding):
+    """ARIM's ψ, which the kernel rounds after dividing it by the sums of the heads' weights."""
+    counts, prior = start["modifiers"]
+    head_sums = np.add(*start["heads"]).sum(axis=0)
+    scales = 1 / (counts + prior).sum(axis=0) / head_sums
+    weights = rounding((counts + prior)[modifier] * scales)
+    weights[own] -= (rounding((1 + prior[0]) * scales) - prior[0] * scales)[own]
+    return weights * head_sums
+
+
+def sharded_sweep(problem, topics, levels, key, rounding=bfloat16):
     """The next state, and the trace. Only a document's own topic counts move during the sweep."""
     p, start = problem, tables(problem, topics, levels)
     _, _, n_topics = p.level_prior.shape
@@ -107,7 +163,7 @@ def sharded_sweep(problem, topics, levels, key):
             log_weights = np.log(p.level_prior[context, :, topic])
             own = levels[document, topic], topic
             for modifier in p.modifiers[phrases[topics[phrases] == topic]]:
-                log_weights += np.log(frozen(start["modifiers"], modifier, own)[:, topic])
+                log_weights += np.log(frozen_modifier(start, modifier, own, rounding)[:, topic])
             share = uniform(~key, document * width + topic)
             new_levels[document, topic] = pick(np.exp(log_weights - log_weights.max()), share)
 
@@ -117,7 +173,7 @@ def sharded_sweep(problem, topics, levels, key):
             weights = (others + p.alpha) / (others + p.alpha).sum()
             weights *= frozen(start["heads"], p.heads[phrase], old)
             if p.given is not None:
-                psi = frozen(start["modifiers"], modifier, (levels[document, old], old))
+                psi = frozen_modifier(start, modifier, (levels[document, old], old), rounding)
                 weights *= psi[new_levels[document], np.arange(n_topics)]
                 trace += np.log(weights.sum())
                 new_topics[phrase] = pick(weights, uniform(key, phrase))
