@@ -81,7 +81,7 @@ class Weights(NamedTuple):
 
     def in_steps(self, step: float) -> NDArray[np.int16]:
         steps = self.rows / np.float32(step)
-        return np.rint(steps, out=steps).astype(np.int16)
+        return np.asarray(np.rint(steps, out=steps), np.int16)
 
     def copy(self) -> "Weights":
         copy = Weights(*(aligned_zeros(*part.shape) for part in self))

@@ -175,8 +175,11 @@ def _count_words(tokens: Tokens, n_jobs: int | None) -> Ints:
         clause_counts.count_words(tokens.codes[start : start + size], counts)
         return counts
 
+    def add(counts: Ints) -> None:
+        np.add(total, counts, out=total)
+
     with Workers(n_jobs) as workers:
-        workers.add_up(count, range(0, len(tokens.codes), size), total.__iadd__)
+        workers.add_up(count, range(0, len(tokens.codes), size), add)
     return total
 
 
