@@ -34,6 +34,7 @@ def command(source: Path) -> list[str]:
 
 
 def report_seconds(source: Path, seeds: Path) -> float:
+    seeds.unlink(missing_ok=True)
     start = time.process_time()
     with redirect_stderr(StringIO()) as messages:
         failed = cli.main([*command(source), "--save-seeds", str(seeds)])
