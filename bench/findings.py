@@ -3,6 +3,7 @@
 import argparse
 import copy
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 import fastaspect as fa
 from bench.common import data_dir, print_table
 from bench.opinions import labelled
+from fastaspect._utils.arrays import Mask
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.corpus.access import assemble, content_of
 from fastaspect.corpus.details import Details
@@ -23,7 +25,7 @@ FIRST_DAY = np.datetime64("2024-01-01")
 # Pet insurance has no batteries, screens or keyboards, so all complaints on those are planted.
 PLANTED = "battery", "screen", "keyboard"
 SEEDS = [*PLANTED, "claims", "price", "service", "coverage", "website"]
-USUAL, RAISED = 0.05, 0.15
+USUAL, RAISED, POOL = 0.05, 0.15, 15_000
 # Days, reviews a day, the raised days, and by how many days the date may be off.
 PLANS = {
     "One day of 30, with 300 reviews a day": (30, 300, 1, 0),
@@ -76,14 +78,28 @@ class Planter:
                 texts[row] += "\n" + self.random.choice(self.complaints[aspect])
         return texts
 
+    @cached_property
+    def pool(self) -> tuple[Analysed, Mask]:
+        """Reviews that are read once for all trials, and which of them have a planted complaint."""
+        is_planted = np.arange(POOL) % 5 == 0
+        corpus = fa.Corpus.from_texts(self.reviews(battery=is_planted))
+        analysed = fa.analyse(corpus, seeds=SEEDS)._analysed
+        _ = analysed.topics, analysed.quality
+        return analysed, is_planted
+
     def finds_change(self, days: int, daily: int, raised: int, slack: int) -> tuple[bool, bool]:
         """Whether the change was found, and whether with its date."""
         start = days - raised if raised > 1 else int(self.random.integers(days))
-        day = np.repeat(np.arange(days), daily)
+        day, (analysed, is_planted) = np.repeat(np.arange(days), daily), self.pool
         chances = np.where((day >= start) & (day < start + raised), RAISED, USUAL)
-        texts = self.reviews(battery=self.random.random(len(day)) < chances)
-        corpus = fa.Corpus.from_texts(texts, dates=FIRST_DAY + day)
-        found = fa.analyse(corpus, seeds=SEEDS).changes().to_dict()
+        complains = self.random.random(len(day)) < chances
+        # The reviews that are not drawn have no date, and so play no part.
+        dates = np.full(POOL, "NaT", "datetime64[D]")
+        for kind in True, False:
+            own = day[complains == kind]
+            rows = self.random.choice(np.flatnonzero(is_planted == kind), len(own), False)
+            dates[rows] = FIRST_DAY + own
+        found = relabelled(analysed, None, dates).changes().to_dict()
         periods = found["period"][(found["name"] == "battery") & (found["direction"] == "up")]
         errors = (periods.astype("datetime64[D]") - FIRST_DAY).astype(int) - start
         return len(errors) > 0, bool(np.any(np.abs(errors) <= slack))

@@ -12,11 +12,11 @@ from fastaspect.analysis.shares import FALSE_ALARMS, Contrast
 _LEAST_FACTOR, _LEAST_EXCESS = 1.3, 3
 # The lengths of the spikes that are tried, in steps of the timeline. The best is then refined.
 _LENGTHS = np.array([1, 2, 3, 5, 7, 10, 14, 21, 30, 45, 60, 90, 135, 200])
-# Neighbouring cuts test much the same, so a search over many is worth at most this many tests
+# Neighbouring cuts test much the same, so a search over many approaches this many tests
 # (Miller and Siegmund 1982, at four standard deviations).
 _MOST_STEP_TESTS = 60
 # Spikes of one period, longer spikes and steps share the false alarms in these parts.
-_SINGLE, _LONGER, _STEP = 0.35, 0.15, 0.5
+_SINGLE, _LONGER, _STEP = 0.5, 0.12, 0.38
 # At the start of the timeline, a rise is a spike if it holds at most this share of the reviews
 # and of the steps. A longer one is better told as the fall that ends it.
 _EARLY = 0.2
@@ -93,7 +93,7 @@ class _Search:
             trials.append((start, stop, False, len(firsts) / _LONGER / 2))
         if self._ordered:
             start = 1 + int(np.abs(self._evidence(starts[1:], np.array([count]))).argmax())
-            tests = min(count - 1, _MOST_STEP_TESTS) / _STEP
+            tests = 1 / (1 / (count - 1) + 1 / _MOST_STEP_TESTS) / _STEP
             if (
                 self._is_early(np.array(start))
                 and self._evidence(np.array([0]), np.array([start]))[0] > 0
@@ -141,7 +141,7 @@ class _Search:
             np.bincount(self._strata[inside], part[inside], size)
             for part in (self._hits, self._sizes)
         )
-        return Contrast.of(hits, sizes, *self._totals)
+        return Contrast.of(hits, sizes, *self._totals, mid=True)
 
 
 def _matters(contrast: Contrast, may_fall: bool) -> bool:

@@ -21,6 +21,8 @@ from fastaspect.errors import InputError
 
 # Up to this many entities are also searched one by one, if they have this many reviews.
 _FEW_ENTITIES, _FEWEST_REVIEWS = 12, 50
+# The parts of the false alarms. Most themes are too rare to show any but a stark change.
+_ALARMS = {"aspect": 3, "theme": 1}
 _VERSION = re.compile(r"\D{0,12}\d")
 _ALL = -1
 
@@ -90,8 +92,8 @@ def _search(
     kinds = [topic.kind for topic in topics]
     for topic in topics:
         hits = np.bincount(cell_of[topic.reviews], minlength=len(keys) + 1)[:-1]
-        # Aspects and themes have half of the false alarms each.
-        n_tests = part * len(set(kinds)) * kinds.count(topic.kind)
+        share = _ALARMS[topic.kind] / sum(_ALARMS[kind] for kind in set(kinds))
+        n_tests = part * kinds.count(topic.kind) / share
         for change in find_changes(timeline, hits, n_tests):
             reviews = analysed.opinions.reviews[topic.opinions]
             steps = axis.of_review[reviews]

@@ -38,8 +38,20 @@ class Contrast(NamedTuple):
     p_value: Floats
 
     @classmethod
-    def of(cls, hits: _Counts, sizes: _Counts, all_hits: _Counts, all_sizes: _Counts) -> "Contrast":
-        """The strata lie along the last axis. The totals include the reviews that are tested."""
+    def of(
+        cls,
+        hits: _Counts,
+        sizes: _Counts,
+        all_hits: _Counts,
+        all_sizes: _Counts,
+        *,
+        mid: bool = False,
+    ) -> "Contrast":
+        """The strata lie along the last axis. The totals include the reviews that are tested.
+
+        A `mid` p-value has only half the chance of the count itself (Lancaster 1961), since an
+        exact test of small counts raises far fewer alarms than it is allowed.
+        """
         others = all_sizes - sizes
         is_shared = (sizes > 0) & (others > 0)
         weights, rates = divide(sizes * others, all_sizes, 0), divide(all_hits, all_sizes, 0)
@@ -53,11 +65,11 @@ class Contrast(NamedTuple):
             divide(count, size, np.nan),
             divide(of_others, weights.sum(axis=-1), np.nan),
             count - expected,
-            _p_value(count, expected, spread.sum(axis=-1)),
+            _p_value(count, expected, spread.sum(axis=-1), mid),
         )
 
 
-def _p_value(count: Floats, mean: Floats, variance: Floats) -> Floats:
+def _p_value(count: Floats, mean: Floats, variance: Floats, mid: bool) -> Floats:
     """A sum of hypergeometric counts is taken as the binomial of the same mean and variance.
 
     Unlike a normal distribution, that keeps the skew of rare complaints.
@@ -69,6 +81,10 @@ def _p_value(count: Floats, mean: Floats, variance: Floats) -> Floats:
     trials = np.maximum(mean / chance, count)
     above = betainc(np.maximum(count, 1e-9), trials - count + 1, chance)
     below = betainc(np.maximum(trials - count, 1e-9), count + 1, 1 - chance)
+    if mid:
+        beyond = betainc(count + 1, np.maximum(trials - count, 1e-9), chance) * (trials > count)
+        short = betainc(trials - count + 1, np.maximum(count, 1e-9), 1 - chance) * (count > 0)
+        above, below = (above + beyond) / 2, (below + short) / 2
     return np.where(varies, np.minimum(2 * np.minimum(above, below), 1), 1.0)
 
 
