@@ -1,4 +1,4 @@
-"""The findings, bars and trends of one entity, or of all reviews, as the page's scripts read them."""
+"""The findings, bars and trends of one entity, or of all reviews, as the page reads them."""
 
 from collections import defaultdict
 from typing import Any
@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from fastaspect._utils.arrays import Ints
-from fastaspect.analysis.breakdown import ALL, Breakdown
+from fastaspect.analysis.breakdown import ALL
 from fastaspect.analysis.events import Event, events_in_trend, find_events, leading_events
 from fastaspect.analysis.headlines import Difference, Headlines, most_striking
 from fastaspect.analysis.standings import Standings
 from fastaspect.analysis.trend import Steps
 from fastaspect.report.payload import decimals, rounded
-from fastaspect.report.quotations import Choice
+from fastaspect.report.quotations import COMPLAINT_BAR, FEATURED, PRAISE_BAR, THEME, Choice
 from fastaspect.report.trends import Charts
 from fastaspect.report.wording import Statement, Wording
 
@@ -23,8 +23,6 @@ _MOST_EVENTS, _MOST_CHARTS = 6, 9
 _QUOTATIONS, _ENTITY_QUOTATIONS = 20, 60
 # The themes that all entities list together.
 _ENTITY_THEMES = 12_000
-# The order in which choices get room for quotations.
-_FEATURED, _ASPECT, _THEME = -0.7, 0.0, 0.6
 
 
 def _mark(event: Event) -> tuple[int, bool, list[int] | None]:
@@ -41,7 +39,9 @@ class Profiles:
     A finding is [figure, sentence, subject, topic, themes, reviews, quotations].
     """
 
-    def __init__(self, wording: Wording, headlines: Headlines, standings: Standings, charts: Charts | None) -> None:
+    def __init__(
+        self, wording: Wording, headlines: Headlines, standings: Standings, charts: Charts | None
+    ) -> None:
         breakdown = self._breakdown = wording.breakdown
         self._wording, self._charts, self._headlines = wording, charts, headlines
         self._n_entities = len(breakdown.entities)
@@ -55,7 +55,7 @@ class Profiles:
         headlines, wording, breakdown = self._headlines, self._wording, self._breakdown
         n = _FINDINGS - (subject != ALL and self._n_entities > 1500)
         to_fix, loved = headlines.to_fix(subject, n), headlines.loved(subject, n)
-        steps = self._charts and self._charts.steps(subject)
+        steps = self._charts.steps(subject) if self._charts else None
         events = self._events_of(subject, steps)
         stated = [self._change(event, subject) for event in events]
         findings = {
@@ -92,12 +92,14 @@ class Profiles:
             known = {event.topic for event in events}
             for topic in sorted(set(range(self._breakdown.n_aspects)) - known):
                 events += events_in_trend(self._breakdown, subject, steps, topic)
-        return leading_events(events, _MOST_EVENTS if subject == ALL or self._n_entities < 100 else _FINDINGS)
+        return leading_events(
+            events, _MOST_EVENTS if subject == ALL or self._n_entities < 100 else _FINDINGS
+        )
 
     def _choice(self, subject: int, topic: int, opinions: Ints, rank: float) -> Choice:
         is_aspect = topic < 2 * self._breakdown.n_aspects
         most = min(max(_ENTITY_QUOTATIONS // self._n_entities, 4), _QUOTATIONS)
-        most = most // 2 if rank == _THEME else most
+        most = most // 2 if rank == THEME else most
         is_all = subject == ALL
         most = _QUOTATIONS if is_all else most
         self.choices.append(Choice(opinions, is_aspect, most, rank - is_all, is_all))
@@ -106,29 +108,31 @@ class Profiles:
     def _on_topic(self, subject: int, topic: int, rank: float) -> Choice:
         own = self._of_topics[subject]
         if topic not in own:
-            own[topic] = self._choice(subject, topic, self._breakdown.opinions[topic].part(subject), rank)
+            own[topic] = self._choice(
+                subject, topic, self._breakdown.opinions[topic].part(subject), rank
+            )
         own[topic].rank = min(own[topic].rank, rank - (subject == ALL))
         return own[topic]
 
     def _finding(self, statement: Statement, subject: int, topic: int) -> list[Any]:
         themes = self._headlines.themes_under(subject, topic, _THEMES)
         for theme in themes:
-            self._on_topic(subject, theme, _THEME)
+            self._on_topic(subject, theme, THEME)
         count = int(self._breakdown.counts[subject, topic])
-        quotations = self._on_topic(subject, topic, _FEATURED).quotations
+        quotations = self._on_topic(subject, topic, FEATURED).quotations
         return [*statement, subject, topic, themes, count, quotations]
 
     def _difference(self, found: Difference, subject: int) -> list[Any]:
         statement = self._wording.difference(found, named=subject == ALL)
-        choice = self._on_topic(found.entity, found.shown_by, _FEATURED)
+        choice = self._on_topic(found.entity, found.shown_by, FEATURED)
         if subject == ALL:
-            choice.most, choice.rank, choice.in_overview = _QUOTATIONS, _FEATURED - 1, True
+            choice.most, choice.rank, choice.in_overview = _QUOTATIONS, FEATURED - 1, True
         return self._finding(statement, found.entity, found.shown_by)
 
     def _change(self, event: Event, subject: int) -> list[Any]:
         statement = self._wording.change(event, named=subject == ALL)
         count = len(event.shown_in)
-        choice = self._choice(subject, event.topic, event.opinions, _FEATURED)
+        choice = self._choice(subject, event.topic, event.opinions, FEATURED)
         return [*statement, event.subject, event.topic, [], count, choice.quotations]
 
     def _said(self, subject: int) -> list[list[Any]]:
@@ -136,11 +140,13 @@ class Profiles:
         breakdown = self._breakdown
         counts, n_bars = breakdown.counts[subject], 2 * breakdown.n_aspects
         for topic in np.flatnonzero(counts[:n_bars]).tolist():
-            self._on_topic(subject, topic, _ASPECT)
+            self._on_topic(
+                subject, topic, COMPLAINT_BAR if topic < breakdown.n_aspects else PRAISE_BAR
+            )
         themes = n_bars + np.flatnonzero(breakdown.sure[subject, n_bars:] > 1)
         most = None if subject == ALL else _ENTITY_THEMES // self._n_entities
         for topic in themes[np.argsort(-counts[themes], kind="stable")][:most].tolist():
-            self._on_topic(subject, topic, _THEME)
+            self._on_topic(subject, topic, THEME)
         own, order = self._of_topics[subject], breakdown.by_cost(subject).tolist()
         places = decimals(breakdown.analysed.corpus.scale) + 1
         lost = rounded(breakdown.stars_lost(subject)[: breakdown.n_aspects], places)

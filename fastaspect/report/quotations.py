@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect._utils.arrays import Ints, row_of_each, offsets_of
+from fastaspect._utils.arrays import Ints, offsets_of, row_of_each
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.breakdown import Breakdown
 from fastaspect.analysis.quotations import Quotation
@@ -16,14 +16,21 @@ from fastaspect.analysis.trend import Times
 from fastaspect.report.payload import showable, size_of
 from fastaspect.report.wording import span_name
 
-# Bytes for one quotation about an entity. With fewer, it is better to leave quotations out than to cut them more.
-_SMALLEST, _LARGEST = 240, 1200
+# Bytes for one quotation about an entity. The first of a finding or a bar may be little more than
+# its clause, but a further one is worth having only with the text around it.
+_BARE, _ROOMY, _LARGEST = 160, 320, 1200
+# A clause of up to this many characters is never cut.
+_WHOLE_SPAN = 240
+# The order in which choices get room. Each further quotation of a choice comes 1 later.
+FEATURED, COMPLAINT_BAR, PRAISE_BAR, THEME = -0.7, 0.0, 0.1, 0.6
 # A quotation in the overview gets this many times the room of one about a single entity.
 _OVERVIEW_ROOM = 5
 # Entities may be thousands, so only this many candidates are read for each of their quotations.
 _CANDIDATES = 3
 # A quotation of this many tokens goes before a shorter one, if its quality is nearly as high.
 _FULL_TOKENS, _NEARLY_BEST = 8, 0.9
+# About one character in this many takes a second byte.
+_CHARACTERS_AN_ESCAPE = 50
 # The bytes of each reference to a quotation.
 _REFERENCE = 6
 # Shops export quotation marks as HTML writes them.
@@ -64,7 +71,9 @@ def embed(
         for each in own:
             room[each.opinion] = max(room.get(each.opinion, 1), _OVERVIEW_ROOM * choice.in_overview)
     distinct = {each.opinion: each for own in found for each in own}
-    texts = {review: analysed.texts[review] for review in sorted({q.review for q in distinct.values()})}
+    texts = {
+        review: analysed.texts[review] for review in sorted({q.review for q in distinct.values()})
+    }
     facts = _facts(analysed, np.fromiter(texts, np.int64), entities, times)
     numbers: dict[int, int] = {}
     rows: list[list[Any]] = []
@@ -84,21 +93,28 @@ def embed(
     is_embedded[list(numbers)] = True
     for choice, own in zip(choices, found, strict=True):
         # One that got no room may share a quotation with another.
-        kept = [q.opinion for q in own] or choice.opinions[is_embedded[choice.opinions]][:1].tolist()
+        kept = [q.opinion for q in own] or choice.opinions[is_embedded[choice.opinions]][
+            :1
+        ].tolist()
         choice.quotations += [numbers[opinion] for opinion in kept if opinion in numbers]
     return rows
 
 
-def _facts(analysed: Analysed, reviews: Ints, entities: Ints, times: Times | None) -> dict[int, tuple[Any, ...]]:
+def _facts(
+    analysed: Analysed, reviews: Ints, entities: Ints, times: Times | None
+) -> dict[int, tuple[Any, ...]]:
     """For each of some reviews: its number, row, entity, stars, language and date."""
     rows = 0 * reviews if analysed.file_rows is None else analysed.file_rows[reviews]
     stars = map(_short, analysed.corpus.overall[reviews].tolist())
-    languages = ["" if code == "en" else code for code in analysed.tokens.codes_of_languages()[reviews].tolist()]
+    languages = [
+        "" if code == "en" else code
+        for code in analysed.tokens.codes_of_languages()[reviews].tolist()
+    ]
     dates: list[str | None] = [None] * len(reviews)
     if times:
-        moments = np.where(times.known[reviews], times.of_review[reviews].astype(object), None)
-        names = {each: span_name(times, each, each) for each in set(moments) - {None}}
-        dates = list(map(names.get, moments))
+        moments, known = times.of_review[reviews], times.known[reviews]
+        names = {each: span_name(times, each, each) for each in set(moments[known].tolist())}
+        dates = list(map(names.get, moments.tolist()))
     columns = reviews.tolist(), rows.tolist(), entities[reviews].tolist(), stars, languages, dates
     return {each[0]: each for each in zip(*columns, strict=True)}
 
@@ -118,7 +134,10 @@ def _allot(choices: list[Choice], budget: int) -> Ints:
     places = (np.arange(len(owners)) - offsets[owners]) * np.where(in_overview, 0.1, 1)
     ranks = np.array([choice.rank for choice in choices])[owners] + places
     order = np.lexsort((-sizes[owners], ranks))
-    fits = np.cumsum(np.where(in_overview, _OVERVIEW_ROOM, 1)[order]) * _SMALLEST <= budget
+    needs = np.where(
+        in_overview, _OVERVIEW_ROOM * _BARE, np.where(ranks > PRAISE_BAR, _ROOMY, _BARE)
+    )
+    fits = np.cumsum(needs[order]) <= budget
     return np.bincount(owners[order[fits]], minlength=len(choices))
 
 
@@ -127,7 +146,7 @@ def _quotations(
 ) -> tuple[list[list[Quotation]], set[int]]:
     """Sure ones for each choice. One that has none gets doubtful ones, which are also listed."""
     found: list[list[Quotation]] = [[] for _ in choices]
-    doubtful: set[int] = set()
+    quoted: dict[bool, set[int]] = {True: set(), False: set()}
 
     analysed = breakdown.analysed
 
@@ -136,7 +155,9 @@ def _quotations(
         rows = rows[breakdown.is_main[rows]] if sure and choice.on_aspect else rows
         if choice.in_overview or len(rows) <= _CANDIDATES * n:
             return rows
-        return np.sort(rows[np.argpartition(-analysed.quality[rows], _CANDIDATES * n)[: _CANDIDATES * n]])
+        return np.sort(
+            rows[np.argpartition(-analysed.quality[rows], _CANDIDATES * n)[: _CANDIDATES * n]]
+        )
 
     for sure in (True, False):
         for n in np.unique(counts[counts > 0]).tolist():
@@ -144,8 +165,8 @@ def _quotations(
             rows = [candidates(choices[i], n, sure) for i in asked]
             for i, own in zip(asked, analysed.quotations(rows, n, sure=sure), strict=True):
                 found[i] = _fullest_first(own, analysed)
-                doubtful.update(() if sure else (each.opinion for each in own))
-    return found, doubtful
+                quoted[sure].update(each.opinion for each in own)
+    return found, quoted[False] - quoted[True]
 
 
 def _fullest_first(found: list[Quotation], analysed: Analysed) -> list[Quotation]:
@@ -160,12 +181,14 @@ def _fullest_first(found: list[Quotation], analysed: Analysed) -> list[Quotation
 
 def _fitted(head: list[Any], text: str, span: tuple[int, int], room: int) -> tuple[list[Any], int]:
     """The row with as much of the review as has room, and its size. A short span stays whole."""
-    shortest = min(span[1] - span[0], _SMALLEST)
-    length = max(room - 30 - 12 * bool(head[-1]), shortest)
+    shortest = min(span[1] - span[0], _WHOLE_SPAN)
+    # One string is measured several times as fast as a list, and this one is never smaller.
+    frame = ",".join(map(repr, [*head, "", "", "", 0]))
+    length = max(room - len(frame) - room // _CHARACTERS_AN_ESCAPE - 2, shortest)
     while True:
-        row = head + _excerpt(text, span, length)
-        if (size := size_of(row)) <= room or length == shortest:
-            return row, size
+        excerpt = _excerpt(text, span, length)
+        if (size := size_of("".join([frame, *excerpt[:3]]))) <= room or length == shortest:
+            return head + excerpt, size
         length = max(min(length, len(text)) * room // size - 8, shortest)
 
 

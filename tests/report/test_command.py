@@ -54,13 +54,16 @@ def test_quotations_have_their_rows_and_the_page_its_files_and_selection():
     flags = ["--where", "shop=B", "-o", "r.html"]
     assert main(["report", "in/may.2024.csv", "june.csv", *SEEDS, *flags]) == 0
     data = data_of(Path("r.html"))
-    assert (data["files"], data["selection"]) == ([["may.2024.csv", 0], ["june.csv", 1]], ["shop=B"])
+    assert (data["files"], data["selection"]) == (
+        [["may.2024.csv", 0], ["june.csv", 1]],
+        ["shop=B"],
+    )
     assert sorted(row[1:3] for row in data["quotations"]) == [[0, 4], [1, 2]]
 
 
 @pytest.mark.parametrize("model", [SEEDS, ["--model", "hotels"]])
 def test_texts_that_wait_on_disk_are_quoted_whole(monkeypatch, model):
-    texts = ["😀 The room was lovely…\nand so was the screen.", "", "Dirty room. Awful battery."]
+    texts = ["😀 The room was lovely…\nand the screen is great.", "", "Dirty room. Awful battery."]
     Path("odd.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
     monkeypatch.setattr(spool, "_IN_MEMORY", 1)
     assert main(["report", "odd.jsonl", *model]) == 0
