@@ -88,8 +88,9 @@ class Prior(NamedTuple):
         formula, shift = self.formula(mode), centre - self.constants.usual_stars
         table = np.tile(np.array(formula, np.float64), (len(means), 1))
         table[:, OVERALL] += 2 * formula.overall_squared * shift
-        # Aspects regress to a rating half way between this corpus's centre and the usual one.
-        level = formula.overall * shift / 2 + formula.overall_squared * shift**2
+        # Aspects regress to a rating between this corpus's centre and the usual one.
+        level = formula.overall * shift * self.constants.usual_share
+        level += formula.overall_squared * shift**2
         estimated = level - self.estimate.bias
         given = -self.given - formula.overall_squared * means[:, SQUARED]
         from_text = (table * means)[:, SQUARED + 1 :].sum(axis=1)
@@ -137,7 +138,7 @@ class Terms(NamedTuple):
     def means(self) -> Floats:
         """As (aspects, terms), and 0 if there is no review."""
         sums = np.broadcast_arrays(*(part.sum(axis=0, dtype=np.float64) for part in self.values))
-        return np.column_stack(sums) / max(len(self.anchor), 1)
+        return np.asarray(np.column_stack(sums) / max(len(self.anchor), 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +146,7 @@ class Calibration:
     """`centre` is the usual overall rating. `coefficients` are those of `Terms.weighted`.
 
     A model that learnt aspect ratings with no stars beside them has a `stars_weight`: it rates
-    from the text alone, and then moves by that share of the stars' distance from the text.
+    from the text alone, and then moves by that share of the stars' distance from its mean rating.
     """
 
     centre: float
@@ -176,7 +177,7 @@ class Calibration:
         if self.stars_weight is None:
             return Terms.of(signals, overall, self.centre)
         terms = Terms.of(signals, np.full_like(overall, np.nan), self.centre)
-        gaps = np.nan_to_num(overall[:, None] - terms.anchor)
+        gaps = np.nan_to_num(overall - self.stars(terms).mean(axis=1))[:, None]
         return terms._replace(anchor=terms.anchor + self.stars_weight * gaps)
 
     def stars(self, terms: Terms) -> Floats:

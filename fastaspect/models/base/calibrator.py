@@ -80,7 +80,7 @@ class Calibrator(NamedTuple):
         lift, noise, drift, unrated_drift = map(np.array, zip(*parts, strict=True))
         if np.sum(has_rating & ~np.isnan(overall)) < _LEAST_PAIRED_SHARE * has_rating.sum():
             reviews = replace(reviews, stars_weight=constants.unpaired_stars_weight)
-        seen, text_doubt = _range_learnt(stars, has_rating.any(), prior.reader)
+        seen, text_doubt = _range_learnt(stars, bool(has_rating.any()), prior.reader)
         return cls(
             reviews,
             Lift(
@@ -147,7 +147,9 @@ def _prior_variances(stars: Floats, prior: Prior) -> Floats:
     """
     c, present = prior.constants, stars[~np.isnan(stars)]
     scale = max(present.var() / c.usual_variance, _LEAST_SCALE) if len(present) else 1
-    unrated = np.array([c.unrated_drift, c.text_unrated_drift if len(present) else c.starless_drift])
+    unrated = np.array(
+        [c.unrated_drift, c.text_unrated_drift if len(present) else c.starless_drift]
+    )
     unrated *= c.clause_drift_factor if prior.reader == "clause" else 1
     drift = np.array([c.drift, c.text_drift])
     return np.asarray(scale * np.column_stack([[c.noise, c.text_noise], drift**2, unrated**2]))
