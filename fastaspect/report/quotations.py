@@ -27,8 +27,10 @@ FEATURED, COMPLAINT_BAR, PRAISE_BAR, THEME = -0.7, 0.0, 0.1, 0.6
 _OVERVIEW_ROOM = 5
 # Entities may be thousands, so only this many candidates are read for each of their quotations.
 _CANDIDATES = 3
-# A quotation of this many tokens goes before a shorter one, if its quality is nearly as high.
-_FULL_TOKENS, _NEARLY_BEST = 8, 0.9
+# What a quotation is worth as the one on show if it has fewer tokens, has a second aspect, or ends
+# on an initial, where its sentence was probably cut.
+_FULL_TOKENS, _SHORT, _SHARED, _CUT = 8, 0.9, 0.85, 0.5
+_INITIAL = re.compile(r"\s[A-Z]\.\Z")
 # About one character in this many takes a second byte.
 _CHARACTERS_AN_ESCAPE = 50
 # The bytes of each reference to a quotation.
@@ -164,19 +166,28 @@ def _quotations(
             asked = [i for i in np.flatnonzero(counts == n).tolist() if not found[i]]
             rows = [candidates(choices[i], n, sure) for i in asked]
             for i, own in zip(asked, analysed.quotations(rows, n, sure=sure), strict=True):
-                found[i] = _fullest_first(own, analysed)
+                found[i] = _plainest_first(own, analysed, choices[i].on_aspect)
                 quoted[sure].update(each.opinion for each in own)
     return found, quoted[False] - quoted[True]
 
 
-def _fullest_first(found: list[Quotation], analysed: Analysed) -> list[Quotation]:
-    """The first is the one on show, and the surest of all often says no more than "bad room"."""
-    quality, opinions = analysed.quality, analysed.opinions
-    for each in found if len(found) > 1 else ():
-        is_full = opinions.after[each.opinion] - opinions.first[each.opinion] >= _FULL_TOKENS
-        if is_full and quality[each.opinion] >= _NEARLY_BEST * quality[found[0].opinion]:
-            return [each, *(other for other in found if other is not each)]
-    return found
+def _plainest_first(found: list[Quotation], analysed: Analysed, on_aspect: bool) -> list[Quotation]:
+    """The first is the one on show. The surest of all often says no more than "bad room", and one
+    that also names another aspect may be about that: "the flight attendants were rude"."""
+    if len(found) < 2:
+        return found
+    quality, first, after = analysed.quality, analysed.opinions.first, analysed.opinions.after
+
+    def worth(each: Quotation) -> float:
+        row = each.opinion
+        is_shared = on_aspect and first[max(row - 1, 0) : row + 2].tolist().count(first[row]) > 1
+        is_short = after[row] - first[row] < _FULL_TOKENS
+        factor = _SHORT**is_short * _SHARED**is_shared * _CUT ** bool(_INITIAL.search(each.text))
+        # The order already allows for the words, so a later one gains nothing by being surer.
+        return factor * min(float(quality[row]), float(quality[found[0].opinion]))
+
+    best = max(found, key=worth)
+    return [best, *(each for each in found if each is not best)]
 
 
 def _fitted(head: list[Any], text: str, span: tuple[int, int], room: int) -> tuple[list[Any], int]:
