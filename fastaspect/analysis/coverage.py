@@ -1,11 +1,11 @@
 """How much of a corpus a model read, and how well that agrees with the reviewers' stars."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Mask
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.opinions import NO_ASPECT, NO_THEME
 from fastaspect.models.general.rater import GeneralRater
@@ -40,30 +40,23 @@ class Coverage(NamedTuple):
         # Other models see the stars as they read, so their agreement would show nothing.
         leans *= isinstance(analysed.model, GeneralRater)
         low, high = leans[stars <= 2], leans[stars >= 4]
-        codes, is_empty = (
-            analysed.tokens.codes_of_languages(),
-            np.diff(analysed.tokens.offsets) == 0,
-        )
-
-        def languages(chosen: Mask) -> list[tuple[str, int]]:
-            return [
-                (NAMES.get(code, code), n)
-                for code, n in Counter(codes[chosen].tolist()).most_common()
-            ]
-
-        # A text that cannot be read in the language that it was taken for is in some other.
-        is_foreign = (
-            ~analysed.read.readable
-            & ~is_empty
-            & ~np.isin(codes, ["en", *np.unique(codes[counted])])
-        )
+        codes, readable = analysed.tokens.codes_of_languages(), analysed.read.readable
+        is_empty, set_aside = np.diff(analysed.tokens.offsets) == 0, []
+        if isinstance(analysed.model, GeneralRater):
+            # A text that is unreadable in a language that the model has is really in some other.
+            table, unread = analysed.model._fitted.state.weights.table, codes[~readable & ~is_empty]
+            set_aside = _named(code for code in unread.tolist() if not table.reads(code))
         return cls(
-            int(np.sum(analysed.repeated & analysed.read.readable)),
-            int(np.sum(~analysed.read.readable)),
+            int(np.sum(analysed.repeated & readable)),
+            int(np.sum(~readable)),
             int(np.sum(is_empty)),
-            languages(counted),
-            languages(is_foreign & (codes != corpus.language)),
+            _named(codes[counted].tolist()),
+            set_aside,
             int(np.sum(counted[covered])),
             [int(np.count_nonzero(low)), int(np.count_nonzero(high))],
             [int(np.sum(low < 0)), int(np.sum(high > 0))],
         )
+
+
+def _named(codes: Iterable[str]) -> list[tuple[str, int]]:
+    return [(NAMES.get(code, code), count) for code, count in Counter(codes).most_common()]

@@ -27,10 +27,10 @@ FEATURED, COMPLAINT_BAR, PRAISE_BAR, THEME = -0.7, 0.0, 0.1, 0.6
 _OVERVIEW_ROOM = 5
 # Entities may be thousands, so only this many candidates are read for each of their quotations.
 _CANDIDATES = 3
-# What a quotation is worth as the one on show if it has fewer tokens, has a second aspect, or ends
-# on an initial, where its sentence was probably cut.
-_FULL_TOKENS, _SHORT, _SHARED, _CUT = 8, 0.9, 0.85, 0.5
-_INITIAL = re.compile(r"\s[A-Z]\.\Z")
+# What a quotation is worth as the one on show if it has fewer tokens, has a second aspect, or is
+# clumsy: it repeats a long word, or ends on an initial, where its sentence was probably cut.
+_FULL_TOKENS, _SHORT, _SHARED, _CLUMSY = 8, 0.9, 0.85, 0.7
+_LONG_WORD, _INITIAL = re.compile(r"\w{5,}"), re.compile(r"\s[A-Z]\.\Z")
 # About one character in this many takes a second byte.
 _CHARACTERS_AN_ESCAPE = 50
 # The bytes of each reference to a quotation.
@@ -182,7 +182,9 @@ def _plainest_first(found: list[Quotation], analysed: Analysed, on_aspect: bool)
         row = each.opinion
         is_shared = on_aspect and first[max(row - 1, 0) : row + 2].tolist().count(first[row]) > 1
         is_short = after[row] - first[row] < _FULL_TOKENS
-        factor = _SHORT**is_short * _SHARED**is_shared * _CUT ** bool(_INITIAL.search(each.text))
+        words = _LONG_WORD.findall(each.text.casefold())
+        is_clumsy = len(set(words)) < len(words) or bool(_INITIAL.search(each.text))
+        factor = _SHORT**is_short * _SHARED**is_shared * _CLUMSY**is_clumsy
         # The order already allows for the words, so a later one gains nothing by being surer.
         return factor * min(float(quality[row]), float(quality[found[0].opinion]))
 
