@@ -3,10 +3,10 @@
 const listed = (parts) => new Intl.ListFormat("en-GB").format(parts.filter(Boolean));
 const inLanguage = ([name, count]) => `${whole(count)} in ${name}`;
 
-// Why reviews were unreadable. A language is named only from a few reviews on, as short ones mislead.
+// Why reviews were unreadable. A rare language is not named, as short texts are often mistaken.
 function unreadableKinds() {
   const { unreadable, empty, set_aside: languages } = data.coverage;
-  const named = languages.filter(([, count]) => count >= data.few).slice(0, 4);
+  const named = languages.filter(([, count]) => count >= Math.max(data.few, (unreadable - empty) / 10));
   const rest = unreadable - empty - sum(named.map(([, count]) => count));
   const other = `${whole(rest)} in ${named.length ? "other " : ""}words or languages that it lacks`;
   return listed([...named.map(inLanguage), rest > 0 && other, empty > 0 && `${whole(empty)} with no text`]);
