@@ -186,7 +186,7 @@ def _plainest_first(found: list[Quotation], analysed: Analysed, on_aspect: bool)
         is_clumsy = len(set(words)) < len(words) or bool(_INITIAL.search(each.text))
         factor = _SHORT**is_short * _SHARED**is_shared * _CLUMSY**is_clumsy
         # The order already allows for the words, so a later one gains nothing by being surer.
-        return factor * min(float(quality[row]), float(quality[found[0].opinion]))
+        return float(factor * min(quality[row], quality[found[0].opinion]))
 
     best = max(found, key=worth)
     return [best, *(each for each in found if each is not best)]
