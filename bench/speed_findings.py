@@ -72,16 +72,20 @@ def in_a_process(*arguments: object) -> tuple[float, float, float]:
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak / 1e9
 
 
-def from_the_start(corpus: fa.Corpus, folder: Path) -> None:
+def from_the_start(corpora: dict[str, fa.Corpus], folder: Path) -> None:
     """The first run, which is not counted, leaves bytecode as an installation would."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["PYTHONPYCACHEPREFIX"] = str(folder)
-    some = corpus[:: len(corpus) // 1000][:1000]
-    with (path := folder / "thousand.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("text", "stars"), *zip(some.texts, some.overall, strict=True)])
-    wall, cpu, _ = np.median([in_a_process("summary", path) for _ in range(6)][1:], axis=0)
+    rows = []
+    for name, corpus in corpora.items():
+        some = corpus[:: len(corpus) // 1000][:1000]
+        with (path := folder / "thousand.csv").open("w", encoding="utf-8", newline="") as file:
+            cells = zip(some.texts, some.overall, strict=True)
+            csv.writer(file).writerows([("text", "stars"), *cells])
+        wall, cpu, _ = np.median([in_a_process("summary", path) for _ in range(4)][1:], axis=0)
+        rows.append([name, f"{wall:.2f}", f"{cpu:.2f}"])
     title = "Starting Python to the digest of 1,000 reviews"
-    print_table(title, ["Seconds", "CPU seconds"], [[f"{wall:.2f}", f"{cpu:.2f}"]])
+    print_table(title, ["", "Seconds", "CPU seconds"], rows)
 
 
 def at_a_million(folder: Path, commands: list[str]) -> None:
@@ -123,7 +127,8 @@ def main() -> None:
     if arguments.repeats:
         beside_reading(whole, arguments.repeats, memory=arguments.memory)
     with tempfile.TemporaryDirectory() as folder:
-        from_the_start(whole, Path(folder))
+        apps = fa.read_reviews(data_dir() / "exports/bank-apps.csv.xz")
+        from_the_start({"Bank apps": apps, "Hotels": whole}, Path(folder))
         if arguments.million is not None:
             at_a_million(Path(folder), arguments.million or list(TABLES))
 

@@ -34,6 +34,7 @@ class _Mark(IntFlag):
     HEDGE = 1
     CONTRAST = 2
     LINK = 4
+    PRONOUN = 8
 
 
 class Quotation(NamedTuple):
@@ -50,6 +51,7 @@ def quality_of(tokens: Tokens, opinions: Opinions, stars: Floats) -> Floats32:
     """How well each opinion would serve as a quotation, from 0 to 1. The tokens are in English."""
     lists = word_lists()
     listed = {_Mark.HEDGE: lists.hedges, _Mark.CONTRAST: lists.contrasts, _Mark.LINK: lists.links}
+    listed[_Mark.PRONOUN] = lists.pronouns
     marks: dict[str, int] = {}
     for mark, words in listed.items():
         marks |= {word: marks.get(word, 0) | mark.value for word in words}
@@ -85,6 +87,7 @@ def _quality(
         (is_answered, 0.6),
         (is_hedged & is_answered, 0.3),
         (marks[first] & _Mark.LINK.value > 0, 0.9),
+        (~opens & (marks[first] & _Mark.PRONOUN.value > 0), 0.6),
         (~opens, 0.85),
         (~closes, 0.85),
     ]:

@@ -36,6 +36,7 @@ class WordLists(NamedTuple):
     hedges: _Words = frozenset()
     contrasts: _Words = frozenset()
     links: _Words = frozenset()
+    pronouns: _Words = frozenset()
 
     @property
     def heads(self) -> list[str]:
