@@ -1,10 +1,11 @@
 """Proposes aspects: the things that a corpus's reviewers judge."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ints, Mask
+from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, offsets_of
 from fastaspect._utils.limits import MAX_ASPECTS
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus, require_corpus
@@ -42,7 +43,7 @@ class _Candidate(NamedTuple):
     """`names` are the most usual first. `members` index the corpus's terms."""
 
     names: list[str]
-    centre: Floats
+    centre: Floats32
     members: Ints
     weight: float
 
@@ -104,15 +105,17 @@ def _from_concepts(usage: Usage, count: int) -> list[list[str]]:
 
 def _listed(usage: Usage, evidence: Floats, usable: Mask) -> list[_Candidate]:
     """The concepts. Those that suit the likeliest kinds of product weigh more."""
-    table, place = english_table(), {term: index for index, term in enumerate(usage.terms)}
-    found, vectors = {}, usage.vectors.astype(np.float64)
-    for key, (names, words) in concepts().items():
+    place, found = {term: index for index, term in enumerate(usage.terms)}, {}
+    centres, used = _concept_centres(), np.flatnonzero(evidence > 0)
+    cosines = np.zeros((len(centres), len(place)), np.float32)
+    cosines[:, used] = centres @ usage.vectors[used].T
+    for (key, (names, words)), centre, own in zip(
+        concepts().items(), centres, cosines, strict=True
+    ):
         listed = [_head(term) for term in names + words]
-        rows = table.vocabulary.find([term for term in names + words if " " not in term])
-        centre = unit(table.vectors(rows[:, :2]).sum(axis=0)).astype(np.float64)
         least = np.full(len(place), _UNLISTED_SEED)
         least[[place[term] for term in listed if term in place]] = _LISTED_SEED
-        members = np.flatnonzero((vectors @ centre > least) & (evidence > 0))
+        members = np.flatnonzero(own > least)
         names = [
             n
             for n, term in zip(names, listed, strict=False)
@@ -132,6 +135,13 @@ def _listed(usage: Usage, evidence: Floats, usable: Mask) -> list[_Candidate]:
     ]
 
 
+def _concept_centres() -> Floats32:
+    table = english_table()
+    lists = [[t for t in names + words if " " not in t] for names, words in concepts().values()]
+    vectors = table.vectors(table.vocabulary.find(list(chain(*lists)))[:, :2])
+    return unit(np.add.reduceat(vectors, offsets_of(list(map(len, lists)))[:-1]))
+
+
 def _unlisted(usage: Usage, evidence: Floats, listed: list[_Candidate]) -> list[_Candidate]:
     """Nouns that are often judged and belong to no concept, each with the nouns most like it."""
     is_thing = (usage.judged >= np.maximum(0.2 * usage.reviews, 3)) & (evidence > 0)
@@ -144,7 +154,7 @@ def _unlisted(usage: Usage, evidence: Floats, listed: list[_Candidate]) -> list[
     return [
         _Candidate(
             [usage.spellings[index]],
-            usage.vectors[index].astype(np.float64),
+            usage.vectors[index],
             things[usage.vectors[things] @ usage.vectors[index] > _UNLISTED_SEED],
             0.8,
         )

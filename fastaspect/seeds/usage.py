@@ -15,7 +15,7 @@ from fastaspect.text.flat import CAPITALISED, CLAUSE_START, FLAG_BITS, Tokens
 from fastaspect.text.word_table import WordTable, english_table
 from fastaspect.text.words import Words
 
-_MOST_TOKENS, _LEAST_READ = 400_000, 0.25
+_MOST_TOKENS, _LEAST_READ = 250_000, 0.25
 # By Zipf's law, the word of rank r makes up about this much of all text, over r.
 _ZIPF = 0.09
 # A pair is about as common as a word of this rank.
@@ -73,8 +73,13 @@ class Usage(NamedTuple):
         ranks = np.where(distinct < table.vocabulary.first_pair, distinct, _PAIR_RANK)
         expected = np.bincount(term_of, _ZIPF / ranks, size) * is_read.sum()
         uses, inner = np.bincount(terms, None, size), goes_on[places]
-        in_reviews = np.bincount(np.unique(reviews[places] * size + terms) % size, None, size)
-        before = np.array(tokens.words, object)[ids[places - 1]]
+        cells = np.sort(reviews[places] * size + terms)
+        in_reviews = np.bincount(cells[np.diff(cells, prepend=-1) > 0] % size, None, size)
+        before = ids[places - 1]
+        is_pointed, is_owned = (
+            np.array([word in listed for word in tokens.words], np.bool_)[before] & inner
+            for listed in (_POINTERS, _OWNERS)
+        )
         pairs = places[rows >= table.vocabulary.first_pair]
         is_paired = np.isin(places, np.r_[pairs, pairs + 1]) & (rows < table.vocabulary.first_pair)
         is_name = tokens.codes[places] & CAPITALISED > 0
@@ -89,8 +94,8 @@ class Usage(NamedTuple):
             in_reviews.astype(np.float64),
             expected * in_reviews / uses,
             _judged(content, tokens, numbers),
-            np.bincount(terms, inner & np.isin(before, _POINTERS), size) / uses,
-            np.bincount(terms, inner & np.isin(before, _OWNERS), size) / uses,
+            np.bincount(terms, is_pointed, size) / uses,
+            np.bincount(terms, is_owned, size) / uses,
             np.bincount(terms, is_paired, size) / uses,
             divide(np.bincount(terms, inner & is_name, size), np.bincount(terms, inner, size), 0),
             words.tokens.main_language() != "en",
@@ -112,16 +117,16 @@ def _with_pairs(rows: Ints, goes_on: Mask, table: WordTable) -> tuple[Ints, Ints
     """The token and the row of each use of a word or a pair."""
     vocabulary = table.vocabulary
     is_word = np.zeros(len(vocabulary), np.bool_)
-    for row in np.unique(rows).tolist():
-        is_word[row] = vocabulary.spelling(row)[:1].isalpha()
+    used = np.flatnonzero(np.bincount(rows))
+    is_word[used] = [vocabulary.spelling(row)[:1].isalpha() for row in used.tolist()]
     listed = vocabulary.pairs.astype(np.int64) @ [1 << 32, 1]
-    order, keys = np.argsort(listed), rows[:-1] << 32 | rows[1:]
+    is_first, is_second = (np.bincount(own, None, len(is_word)) > 0 for own in vocabulary.pairs.T)
+    starts = np.flatnonzero(is_first[rows[:-1]] & is_second[rows[1:]] & goes_on[1:])
+    order, keys = np.argsort(listed), rows[starts] << 32 | rows[starts + 1]
     pairs = order[np.searchsorted(listed[order], keys) % len(order)]
-    starts, words = (
-        np.flatnonzero((listed[pairs] == keys) & goes_on[1:]),
-        np.flatnonzero(is_word[rows]),
-    )
-    return np.r_[words, starts], np.r_[rows[words], vocabulary.first_pair + pairs[starts]]
+    is_pair, words = listed[pairs] == keys, np.flatnonzero(is_word[rows])
+    starts, pairs = starts[is_pair], pairs[is_pair]
+    return np.r_[words, starts], np.r_[rows[words], vocabulary.first_pair + pairs]
 
 
 def _native_spellings(words: Words, places: Ints, terms: Ints, rows: Ints) -> dict[int, str]:

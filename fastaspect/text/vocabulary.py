@@ -43,8 +43,9 @@ class Vocabulary:
 
     def spelling(self, row: int) -> str:
         """The word or pair of a row."""
-        rows = [row] if row < self.first_pair else self.pairs[row - self.first_pair]
-        return " ".join(self.words[each] for each in rows)
+        if row < len(words := self.words):
+            return words[row]
+        return " ".join(words[each] for each in self.pairs[row - self.first_pair])
 
     @cached_property
     def _table(self) -> tuple[NDArray[np.uint64], Ids, int]:

@@ -31,13 +31,15 @@ _LEAST_NAMED, _IDENTIFIED = 0.15, 300
 class Unread(NamedTuple):
     """Which reviews a model gets nothing from, and which of those have text all the same.
 
-    It takes more than `tolerance` of all reviews, unread though they have text, to warn.
+    It takes more than `tolerance` of all reviews, unread though they have text, to warn. The
+    warning blames none of the `known` languages.
     """
 
     reviews: Mask
     with_text: int
     cause: str
     tolerance: float
+    known: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, reviews: Mask, tokens: Tokens, cause: str, tolerance: float = 0.1) -> "Unread":
@@ -65,7 +67,8 @@ class _Tally:
             if unread.with_text > unread.tolerance * len(content) and content.source != "phrases":
                 tokens = content.tokens()
                 rows = np.flatnonzero(unread.reviews & (np.diff(tokens.offsets) > 0))
-                self.languages += likely_languages(tokens, rows, content.language)
+                for code, count in likely_languages(tokens, rows, content.language).items():
+                    self.languages["" if code in unread.known else code] += count
 
     @property
     def is_due(self) -> bool:

@@ -17,12 +17,12 @@ def unread_of(tokens: Tokens, language: str, table: WordTable) -> Unread:
     """`language` is the corpus's."""
     unread = ~Words.of(tokens, table).readable
     lacked = [code for code, _ in tokens.foreign_rows() if not table.reads(code)]
-    if lacked:
-        # These are known to be foreign, so even one is reported.
-        return Unread.of(unread, tokens, _NO_EXTRA if "zh" in lacked else _LACKED, tolerance=0)
-    if language == AUTO:
-        return Unread.of(unread, tokens, _LACKED)
-    return Unread.of(unread, tokens, f"do not seem to be in {NAMES.get(language, language)}")
+    if not lacked and language != AUTO:
+        return Unread.of(unread, tokens, f"do not seem to be in {NAMES.get(language, language)}")
+    found = Unread.of(unread, tokens, _NO_EXTRA if "zh" in lacked else _LACKED)
+    # Reviews in a lacked language are known to be foreign, so even one is reported.
+    known = tuple(filter(table.reads, table.dictionaries)) if language == AUTO else ()
+    return found._replace(tolerance=0 if lacked else found.tolerance, known=known)
 
 
 def nothing_to_read(tokens: Tokens, language: str, table: WordTable) -> InputError:
