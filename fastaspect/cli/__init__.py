@@ -63,9 +63,10 @@ def _run(argv: Sequence[str], lacks_output: bool) -> int:
     said: set[str] = set()
 
     def say_once(message: object, *_: object, **__: object) -> None:
-        if (line := f"fastaspect: warning: {message}") not in said:
-            said.add(line)
-            note(line)
+        # The reader and the model both count the reviews that have no text.
+        if (subject := str(message).partition(" have no text")[0]) not in said:
+            said.add(subject)
+            note(f"fastaspect: warning: {message}")
 
     try:
         with warnings.catch_warnings():

@@ -92,7 +92,7 @@ def test_a_period_does_not_move_with_its_number_of_reviews(run, model):
 def test_unread_text_gets_a_warning_and_an_interval_as_wide_as_the_scale(run, model, texts):
     write("unread.csv", hotel=["A"] * len(texts), text=texts)
     outcome = run("rate unread.csv --text text", model)
-    [warning] = [line for line in warnings_of(outcome) if "say nothing" in line]
+    [warning] = [line for line in warnings_of(outcome) if " reviews " in line]
     assert f"{len(texts)} of {len(texts)} reviews" in warning
     assert (table(outcome, "_lower") == 1).all()
     assert (table(outcome, "_upper") == 5).all()
@@ -111,6 +111,7 @@ def test_unread_text_gets_a_warning_and_an_interval_as_wide_as_the_scale(run, mo
         "themes --seeds hotels",
         "opinions --seeds hotels",
         "compare --seeds hotels --by room",
+        "changes --seeds hotels",
         "label --seeds hotels -o check.csv",
         "fit --method general --seeds hotels -o m.npz",
     ],
@@ -118,7 +119,8 @@ def test_unread_text_gets_a_warning_and_an_interval_as_wide_as_the_scale(run, mo
 def test_every_command_warns_once_with_the_count_over_all_files(run, command):
     for name, texts in {"nl.csv": DUTCH * 3, "en.csv": support.sample().texts[:8]}.items():
         stars = [1, 2, 4, 5] * (len(texts) // 4)
-        write(name, hotel=[name] * len(texts), text=texts, overall=stars, room=stars)
+        dates = [f"2024-0{month}-15" for month in stars]
+        write(name, hotel=[name] * len(texts), date=dates, text=texts, overall=stars, room=stars)
     [warning] = warnings_of(run(command, "nl.csv en.csv"))
     assert "12 of 20 reviews" in warning
 
