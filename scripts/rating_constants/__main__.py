@@ -25,8 +25,8 @@ from scripts.rating_constants.stages import fit_constants
 _HEADER = (
     "# Written by scripts/rating_constants. fastaspect/models/base/constants.py explains them.\n"
 )
-# Round numbers of the right sign and size, from which the search starts. Two are not searched.
-# `largest_correction` is a promise to users, and the drifts make up for any value of `deviations`.
+# Round numbers of the right sign and size, from which the search starts. Four are not searched:
+# the bounds of the correction are a promise to users, and the drifts make up for any `deviations`.
 _START = Constants(
     usual_stars=4,
     usual_variance=1,
@@ -43,9 +43,12 @@ _START = Constants(
     general_text_gap=0.2,
     clause_text_overall=-0.2,
     general_text_overall=-0.2,
-    largest_correction=1 / 3,
+    largest_correction=0.5,
+    clause_reach=0.25,
+    general_reach=0.15,
     clause_lift=5,
-    general_lift=5,
+    general_lift=3,
+    lift_text_gap=-0.2,
     mention_lift=0.5,
     attention_for_half_lift=0.05,
     deviations=1.75,

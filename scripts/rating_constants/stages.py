@@ -43,7 +43,8 @@ def _fit_ratings(start: Constants, cases: Cases) -> Constants:
     found = _fit(found, names, _each(_review_errors, both, "stars"))
     names = "clause_text_overall general_text_overall"
     found = _fit(found, names, _each(_review_errors, both, "text"))
-    found = _fit(found, "clause_lift general_lift", _each(_entity_errors, cases.stars, "stars"))
+    names = "clause_lift general_lift lift_text_gap"
+    found = _fit(found, names, _each(_entity_errors, both, "stars"), by_size=True)
     entities = _each(_entity_errors, cases.nothing, "stars", "short")
     wholes = _each(_whole_errors, cases.nothing, "stars", "short")
     names = "mention_lift attention_for_half_lift"
@@ -57,7 +58,7 @@ def _fit_priors(start: Constants, cases: Cases) -> Constants:
     found = _fit(start, f"{names} bias_spread trust_spread", reviews)
     names = "trained_lift_contrast trained_lift_text_gap trained_lift_model_gap"
     entities = _each(_entity_errors, cases.labels, "stars")
-    found = _fit(found, f"{names} lift_term_spread lift_spread", entities)
+    found = _fit(found, f"{names} lift_term_spread lift_spread", entities, by_size=True)
     return _fit(found, "unpaired_stars_weight", _each(_entity_errors, cases.unpaired, "stars"))
 
 
@@ -87,10 +88,14 @@ def _scaled(constants: Constants, names: str, logs: Floats) -> Constants:
     return constants._replace(**{name: getattr(constants, name) * by for name, by in pairs})
 
 
-def _fit(start: Constants, names: str, errors: Errors) -> Constants:
-    """Least squares, in which each array of errors counts alike. No constant changes its sign."""
+def _fit(start: Constants, names: str, errors: Errors, *, by_size: bool = False) -> Constants:
+    """Least squares, in which each array of errors counts alike. No constant changes its sign.
+
+    `by_size` weighs each by the root of its length: five entities tell less than hundreds.
+    """
     first = errors(start)
-    norms = [np.linalg.norm(part) * np.sqrt(len(first)) for part in first]
+    weights = np.sqrt([len(part) if by_size else 1 for part in first])
+    norms = [np.linalg.norm(part) for part in first] / np.sqrt(weights / weights.sum())
 
     def residuals(logs: Floats) -> Floats:
         parts = map(np.divide, errors(_scaled(start, names, logs)), norms)

@@ -5,8 +5,7 @@ import pytest
 
 import fastaspect as fa
 from fastaspect.metrics import entity_means
-from fastaspect.models.base import constants
-from fastaspect.models.base.lift import correction
+from fastaspect.models.base.lift import Bound
 from tests.compatibility import FIXTURES
 from tests.support import ALL_METHODS, BASELINES, fitted, rebuilt, sample
 
@@ -95,12 +94,12 @@ def test_one_review_with_no_stars_is_rated_as_it_reads():
     assert ratings[0, 1] < 2.5
 
 
-def test_a_correction_covers_at_most_half_of_the_way_to_the_end_of_the_scale():
-    mean, bound = np.linspace(1, 5, 17), constants.current().largest_correction
-    for lift, end in (-100, 1), (100, 5):
-        moved = correction(mean, np.full_like(mean, lift), bound)
-        assert (np.abs(moved) <= np.minimum(bound, np.abs(end - mean) / 2)).all()
-        assert moved[8] == pytest.approx(np.sign(lift) * bound)
+def test_a_correction_is_bounded_and_leaves_a_small_lift_whole():
+    mean, bound = np.linspace(1, 5, 17), Bound(largest=0.5, reach=0.25)
+    for sign, end in (-1, 1), (1, 5):
+        large, small = (bound.correction(mean, np.full(17, sign * size)) for size in (100, 1e-3))
+        np.testing.assert_allclose(large, np.clip((end - mean) / 4, -0.5, 0.5))
+        np.testing.assert_allclose(small, sign * 1e-3 * (mean != end), rtol=1e-3)
 
 
 @with_intervals

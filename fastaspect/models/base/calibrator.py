@@ -22,7 +22,7 @@ from fastaspect.models.base.intervals import (
     relative_variance,
     response_rates,
 )
-from fastaspect.models.base.lift import HeldOut, Lift, UnboundedLift, starting_lift
+from fastaspect.models.base.lift import Bound, HeldOut, Lift, UnboundedLift, starting_lift
 from fastaspect.models.base.priors import seen_range
 from fastaspect.models.base.results import EntityStars
 
@@ -87,7 +87,7 @@ class Calibrator(NamedTuple):
                 lift,
                 constants.mention_lift * (1 - prior.support),
                 constants.attention_for_half_lift,
-                constants.largest_correction,
+                Bound.of(prior),
             ),
             Intervals(
                 noise,
@@ -178,7 +178,7 @@ def _fit_entities(
         if groups is not None:
             entities = HeldOut.of(groups, terms.table() - means, stars, truth, variances * noise)
             lift = entities.fitted(lift, drift, prior)
-            errors = entities.residuals(lift, c.largest_correction)
+            errors = entities.residuals(lift, Bound.of(prior))
             drift = fitted_drift(entities, errors, drift)
     # Ratings, like a bias, fix the corpus's mean, which the lift must then leave alone.
     lift[:, CONSTANT] = 0

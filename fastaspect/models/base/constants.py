@@ -43,11 +43,14 @@ class Constants(NamedTuple):
     clause_text_overall: float
     general_text_overall: float
 
-    # An entity's correction: its bound, its coefficients, and the attention a review at which the
-    # mentioning reviews count for half.
+    # An entity's correction is at most this many stars, and this share of the way to 1 or 5.
     largest_correction: float
+    clause_reach: float
+    general_reach: float
+    # Its coefficients, and the attention a review at which the mentioning reviews count for half.
     clause_lift: float
     general_lift: float
+    lift_text_gap: float
     mention_lift: float
     attention_for_half_lift: float
 

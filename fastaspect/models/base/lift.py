@@ -25,6 +25,30 @@ from fastaspect.models.base.calibration import (
 )
 
 
+class Bound(NamedTuple):
+    """A correction is at most `largest` stars, and `reach` of the way to the end of the scale."""
+
+    largest: float
+    reach: float
+
+    @classmethod
+    def of(cls, prior: Prior) -> "Bound":
+        c = prior.constants
+        reach = c.clause_reach if prior.reader == "clause" else c.general_reach
+        return cls(c.largest_correction, reach)
+
+    def correction(self, mean: Floats, lift: Floats) -> Floats:
+        """A small lift passes unchanged, wherever the mean lies."""
+        limit = self._limit(mean, lift)
+        return np.asarray(limit * np.tanh(divide(lift, limit, 0)))
+
+    def slope(self, mean: Floats, lift: Floats) -> Floats:
+        return np.asarray(1 - np.tanh(divide(lift, self._limit(mean, lift), np.inf)) ** 2)
+
+    def _limit(self, mean: Floats, lift: Floats) -> Floats:
+        return np.clip(self.reach * np.where(lift > 0, 5 - mean, mean - 1), 0, self.largest)
+
+
 class HeldOut(NamedTuple):
     """Entities with aspect ratings. `table` has the means of their terms, less the corpus's.
 
@@ -54,14 +78,14 @@ class HeldOut(NamedTuple):
             divide(variance, count**2, 0),
         )
 
-    def residuals(self, coefficients: Floats, bound: float) -> Floats:
-        return self.error - correction(self.stars, self._lift(coefficients), bound)
+    def residuals(self, coefficients: Floats, bound: Bound) -> Floats:
+        return self.error - bound.correction(self.stars, self._lift(coefficients))
 
     def fitted(self, start: Floats, drift: Floats, prior: Prior) -> Floats:
         """The lift's coefficients, by one Gauss-Newton step from their prior."""
         constants, lift, rated = prior.constants, self._lift(start), self.ratings.sum(axis=0)
-        bound = constants.largest_correction
-        slopes = _room(self.stars, lift) * (1 - np.tanh(lift / bound) ** 2)
+        bound = Bound.of(prior)
+        slopes = bound.slope(self.stars, lift)
         covariance = term_covariance(self.table, constants.lift_term_spread)
         covariance += scale_covariance(start, constants.lift_spread)
         covariance = narrowed(covariance, rated / (rated + constants.ratings_for_half_weight))
@@ -86,7 +110,7 @@ class Lift:
     lift: Floats
     mention_lift: Floats
     half_attention: float
-    bound: float
+    bound: Bound
 
     def terms(self, stars: Floats, terms: Terms, unread: Mask) -> list[Floats]:
         """For each review: its lift, its attention, and that times its rating."""
@@ -98,19 +122,18 @@ class Lift:
         """From the means of each entity's ratings and `terms`. Their `count` plays no part."""
         lift, attention, attended = means
         gap = (attended - attention * mean) / (attention + self.half_attention)
-        return mean + correction(mean, lift + self.mention_lift * gap, self.bound)
+        return mean + self.bound.correction(mean, lift + self.mention_lift * gap)
 
     def pack(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return vars(self) | {"bound": np.array(self.bound)}
 
     @classmethod
     def unpack(cls, record: Record, n_aspects: int) -> "Lift":
-        half_attention, bound = (record.value(n, float) for n in ("half_attention", "bound"))
         return cls(
             record.array("lift", np.float64, 2, N_TERMS, n_aspects),
             record.array("mention_lift", np.float64, n_aspects),
-            min(max(half_attention, 1e-3), 1e3),
-            min(max(bound, 1e-3), 1.0),
+            min(max(record.value("half_attention", float), 1e-3), 1e3),
+            Bound(*record.array("bound", np.float64, 2, within=(0, 1)).tolist()),
         )
 
 
@@ -140,7 +163,8 @@ class UnboundedLift:
 def starting_lift(prior: Prior) -> Floats:
     """The prior's coefficients as (aspects, terms), by how well the network is trained."""
     c = prior.constants
-    untrained = PerTerm(contrast=c.clause_lift if prior.reader == "clause" else c.general_lift)
+    contrast = c.clause_lift if prior.reader == "clause" else c.general_lift
+    untrained = PerTerm(contrast=contrast, text_gap=c.lift_text_gap)
     trained = PerTerm(
         contrast=c.trained_lift_contrast,
         text_gap=c.trained_lift_text_gap,
@@ -148,12 +172,3 @@ def starting_lift(prior: Prior) -> Floats:
     )
     share = prior.labels / (prior.labels + c.labels_for_half_trained)
     return np.asarray(untrained + share[:, None] * np.subtract(trained, untrained))
-
-
-def correction(mean: Floats, lift: Floats, bound: float) -> Floats:
-    """At most `bound` stars, and less near the end of the scale that it points to."""
-    return np.asarray(bound * np.tanh(lift / bound) * _room(mean, lift))
-
-
-def _room(mean: Floats, lift: Floats) -> Floats:
-    return np.minimum(np.where(lift > 0, 5 - mean, mean - 1) / 2, 1)

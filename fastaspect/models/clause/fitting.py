@@ -32,6 +32,7 @@ _SMALL = 2_000_000
 _LARGE = 16_000_000
 # Fewer ratings of an aspect would only add noise to the network; the calibration still uses them.
 _FEWEST_LABELS = 150
+_CENTRED_ON = 5000
 _MOST_WEIGHTS = 1 << 24
 _TEXT_ONLY_SHARE = 0.3
 _MOST_TRAINING_TOKENS, _FEWEST_EPOCHS = 300_000_000, 3
@@ -55,7 +56,10 @@ class Stopping(NamedTuple):
 
 
 class Trained(NamedTuple):
-    """`outputs` are for the reviews `held_out`. `labels` counts the ratings it learnt from."""
+    """`outputs` are for the reviews `held_out`, whose aspect ratings the network has not seen.
+
+    `labels` counts the ratings that it learnt from.
+    """
 
     network: Network
     held_out: Ints
@@ -118,9 +122,11 @@ def train(
         # The mean of the copies rates a little higher or lower than they do. The calibration,
         # which sees only their outputs, must see that too.
         outputs = Outputs(*(outputs + (rate(held_out) - outputs).mean(axis=1, keepdims=True)))
-    elif not len(held_out) and np.isnan(training.truth).all():
-        # Too few distinct texts to hold any out, but the calibration still needs their means.
-        held_out = folds[0].train
+    elif not labels.any():
+        # The calibration centres on these reviews. A few held-out entities would shift all ratings.
+        unrated = np.isnan(training.truth).all(axis=1)
+        drawn = training.generator().permutation(np.flatnonzero(unrated))[:_CENTRED_ON]
+        held_out = np.union1d(held_out[~unrated[held_out]], drawn)
         outputs = Outputs(*rate(held_out))
     return Trained(network, held_out, outputs, labels)
 
