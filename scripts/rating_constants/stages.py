@@ -18,7 +18,7 @@ from scripts.rating_constants.cases import BiasCase, Case, Cases, Scored
 _PULL_TO_START = 1e-3
 _STEP, _BANDS = 0.05, 10
 # The share of entities that an interval should miss. Without stars or text it errs wide.
-_MISSED = {"stars": 0.08, "text": 0.04, "blank": 0.02}
+_MISSED = {"stars": 0.07, "text": 0.04, "blank": 0.02}
 
 Errors = Callable[[Constants], list[Floats]]
 

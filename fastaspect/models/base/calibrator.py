@@ -123,9 +123,9 @@ class Calibrator(NamedTuple):
 
     def entity_stars(self, sums: Floats, reviews: Floats) -> EntityStars:
         count = reviews[:, None]
-        mean, square, noise, drift, guessed, *rest = sums.transpose(1, 0, 2) / count
-        stars = self.lift.stars(mean, count, *rest)
-        bounds = self.intervals.around(stars, count, square - mean**2, noise, drift, guessed)
+        mean, square, noise, drift, unrated, guessed, *rest = sums.transpose(1, 0, 2) / count
+        stars, variance = self.lift.stars(mean, count, *rest), square - mean**2
+        bounds = self.intervals.around(stars, count, variance, noise, drift, unrated, guessed)
         return EntityStars(stars, *bounds)
 
     def pack(self) -> dict[str, Any]:
@@ -152,7 +152,8 @@ def _prior_variances(stars: Floats, prior: Prior) -> Floats:
     )
     unrated *= c.clause_drift_factor if prior.reader == "clause" else 1
     drift = np.array([c.drift, c.text_drift])
-    return np.asarray(scale * np.column_stack([[c.noise, c.text_noise], drift**2, unrated**2]))
+    variances = [c.noise, c.text_noise], drift**2, unrated**2 * [scale, 1]
+    return np.asarray(scale * np.column_stack(variances))
 
 
 def _fit_entities(

@@ -64,8 +64,8 @@ class Constants(NamedTuple):
     high_margin: float
     # The share of reviewers who rate an aspect, where the corpus does not show it.
     usual_response: float
-    # The standard deviation of what an entity's errors share: with no aspect ratings, in the same
-    # unit as the noise, and in stars for text that cannot be read.
+    # The standard deviation of what an entity's errors share: with no aspect ratings, as a share
+    # of `relative_variance` (with no stars, of its root), and in stars for unread text.
     unrated_drift: float
     text_unrated_drift: float
     starless_drift: float

@@ -39,26 +39,28 @@ class Intervals:
     deviations: float
 
     def terms(self, stars: Floats, terms: Terms, overall: Floats, unread: Mask) -> list[Floats]:
-        """For each review: its noise, its drift, and the share of its rating that is a guess."""
+        """For each review: its noise, drift and root of unrated drift, and the share that is guessed."""
         attention = terms.values[ATTENTION] * ~unread[:, None]
         relative = relative_variance(stars, attention, self.margins)
-        drift = terms.by_mode(self.drift)
-        drift = drift + terms.by_mode(self.unrated_drift) * relative * (1 - attention)
-        drift += self.unread_drift * unread[:, None]
+        drift = terms.by_mode(self.drift) + self.unread_drift * unread[:, None]
+        unrated = terms.by_mode(self.unrated_drift) * (1 - attention)
+        drift = drift + unrated * relative * terms.missing
+        # Stars near an end of the scale pin the aspects down more tightly than text does.
+        unrated = np.sqrt(unrated) * relative * ~terms.missing
         beyond = np.abs(overall - np.clip(overall, *self.seen)) / 4
         guessed = np.where(np.isnan(overall), np.maximum(unread, self.text_doubt), beyond)
         noise = terms.by_mode(self.noise) * relative
-        return [noise, drift, np.broadcast_to(guessed[:, None], stars.shape)]
+        return [noise, drift, unrated, np.broadcast_to(guessed[:, None], stars.shape)]
 
     def around(
         self, stars: Floats, count: Floats, variance: Floats, *means: Floats
     ) -> tuple[Floats, Floats]:
         """`variance` is that of the `count` reviews' ratings, and `means` are those of `terms`."""
-        noise, drift, guessed = means
+        noise, drift, unrated, guessed = means
         # Only some reviewers rate an aspect, and they are a sample of those who wrote.
         raters = np.maximum(count * self.response - (1 - self.response), 1)
         sampling = np.maximum(variance, 0) * (1 / raters - 1 / count)
-        margin = self.deviations * np.sqrt(drift + noise / raters + sampling)
+        margin = self.deviations * np.sqrt(drift + unrated**2 + noise / raters + sampling)
         # The guessed share could lie anywhere on the scale.
         below, above = (margin + guessed * room for room in (stars - 1, 5 - stars))
         return stars - below, stars + above
