@@ -39,7 +39,7 @@ class Intervals:
     deviations: float
 
     def terms(self, stars: Floats, terms: Terms, overall: Floats, unread: Mask) -> list[Floats]:
-        """For each review: its noise, drift and root of unrated drift, and the share that is guessed."""
+        """For each review: its noise, drift and root of unrated drift, and its guessed share."""
         attention = terms.values[ATTENTION] * ~unread[:, None]
         relative = relative_variance(stars, attention, self.margins)
         drift = terms.by_mode(self.drift) + self.unread_drift * unread[:, None]

@@ -124,7 +124,7 @@ def train(
         outputs = Outputs(*(outputs + (rate(held_out) - outputs).mean(axis=1, keepdims=True)))
     elif not labels.any():
         # The calibration centres on these reviews. A few held-out entities would shift all ratings.
-        unrated = np.isnan(training.truth).all(axis=1)
+        unrated = np.asarray(np.isnan(training.truth).all(axis=1))
         drawn = training.generator().permutation(np.flatnonzero(unrated))[:_CENTRED_ON]
         held_out = np.union1d(held_out[~unrated[held_out]], drawn)
         outputs = Outputs(*rate(held_out))
