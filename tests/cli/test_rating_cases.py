@@ -119,7 +119,7 @@ def test_unread_text_gets_a_warning_and_an_interval_as_wide_as_the_scale(run, mo
 def test_every_command_warns_once_with_the_count_over_all_files(run, command):
     for name, texts in {"nl.csv": DUTCH * 3, "en.csv": support.sample().texts[:8]}.items():
         stars = [1, 2, 4, 5] * (len(texts) // 4)
-        dates = [f"2024-0{month}-15" for month in stars]
+        dates = [f"2024-0{1 + row // 4}-15" for row in range(len(texts))]
         write(name, hotel=[name] * len(texts), date=dates, text=texts, overall=stars, room=stars)
     [warning] = warnings_of(run(command, "nl.csv en.csv"))
     assert "12 of 20 reviews" in warning
