@@ -22,7 +22,7 @@ from fastaspect.models.base.intervals import (
     relative_variance,
     response_rates,
 )
-from fastaspect.models.base.lift import HeldOut, Lift, UnboundedLift, starting_lift
+from fastaspect.models.base.lift import Bound, HeldOut, Lift, UnboundedLift, starting_lift
 from fastaspect.models.base.priors import seen_range
 from fastaspect.models.base.results import EntityStars
 
@@ -87,7 +87,7 @@ class Calibrator(NamedTuple):
                 lift,
                 constants.mention_lift * (1 - prior.support),
                 constants.attention_for_half_lift,
-                constants.largest_correction,
+                Bound.of(prior),
             ),
             Intervals(
                 noise,
@@ -123,9 +123,9 @@ class Calibrator(NamedTuple):
 
     def entity_stars(self, sums: Floats, reviews: Floats) -> EntityStars:
         count = reviews[:, None]
-        mean, square, noise, drift, guessed, *rest = sums.transpose(1, 0, 2) / count
-        stars = self.lift.stars(mean, count, *rest)
-        bounds = self.intervals.around(stars, count, square - mean**2, noise, drift, guessed)
+        mean, square, noise, drift, unrated, guessed, *rest = sums.transpose(1, 0, 2) / count
+        stars, variance = self.lift.stars(mean, count, *rest), square - mean**2
+        bounds = self.intervals.around(stars, count, variance, noise, drift, unrated, guessed)
         return EntityStars(stars, *bounds)
 
     def pack(self) -> dict[str, Any]:
@@ -152,7 +152,8 @@ def _prior_variances(stars: Floats, prior: Prior) -> Floats:
     )
     unrated *= c.clause_drift_factor if prior.reader == "clause" else 1
     drift = np.array([c.drift, c.text_drift])
-    return np.asarray(scale * np.column_stack([[c.noise, c.text_noise], drift**2, unrated**2]))
+    variances = [c.noise, c.text_noise], drift**2, unrated**2 * [scale, 1]
+    return np.asarray(scale * np.column_stack(variances))
 
 
 def _fit_entities(
@@ -178,7 +179,7 @@ def _fit_entities(
         if groups is not None:
             entities = HeldOut.of(groups, terms.table() - means, stars, truth, variances * noise)
             lift = entities.fitted(lift, drift, prior)
-            errors = entities.residuals(lift, c.largest_correction)
+            errors = entities.residuals(lift, Bound.of(prior))
             drift = fitted_drift(entities, errors, drift)
     # Ratings, like a bias, fix the corpus's mean, which the lift must then leave alone.
     lift[:, CONSTANT] = 0

@@ -43,11 +43,14 @@ class Constants(NamedTuple):
     clause_text_overall: float
     general_text_overall: float
 
-    # An entity's correction: its bound, its coefficients, and the attention a review at which the
-    # mentioning reviews count for half.
+    # An entity's correction is at most this many stars, and this share of the way to 1 or 5.
     largest_correction: float
+    clause_reach: float
+    general_reach: float
+    # Its coefficients, and the attention a review at which the mentioning reviews count for half.
     clause_lift: float
     general_lift: float
+    lift_text_gap: float
     mention_lift: float
     attention_for_half_lift: float
 
@@ -61,8 +64,8 @@ class Constants(NamedTuple):
     high_margin: float
     # The share of reviewers who rate an aspect, where the corpus does not show it.
     usual_response: float
-    # The standard deviation of what an entity's errors share: with no aspect ratings, in the same
-    # unit as the noise, and in stars for text that cannot be read.
+    # The standard deviation of what an entity's errors share: with no aspect ratings, as a share
+    # of `relative_variance` (with no stars, of its root), and in stars for unread text.
     unrated_drift: float
     text_unrated_drift: float
     starless_drift: float
