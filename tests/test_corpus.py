@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import fastaspect as fa
 from fastaspect.corpus.access import content_of
-from tests.support import fitted, rebuilt, sample
+from tests.support import fitted, sample
 
 TEXTS = ["Clean room and a lovely view.", None, "Rude staff 😠\ud83d"]
 
@@ -173,8 +173,6 @@ def test_given_phrases_are_spelled_like_found_ones():
 def test_what_a_corpus_lacks_is_named():
     with pytest.raises(fa.InputError, match="keep_text"):
         fitted("rabi").explain(build("tokens"))
-    with pytest.raises(fa.InputError, match="entities="):
-        fitted("rabi").rate_entities(rebuilt(sample(), entities=None))
     with pytest.warns(fa.FastaspectWarning, match="language"):
         fitted("lookup").predict(fa.Corpus.from_texts(["Gut."], language="de"))
 

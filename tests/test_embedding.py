@@ -10,6 +10,7 @@ import pytest
 
 import fastaspect as fa
 from fastaspect._utils import limits
+from fastaspect.corpus.access import content_of
 from fastaspect.models.base.training import Aggregates
 from fastaspect.models.phrase.em_solver import Triples
 from tests.support import run_python, sample
@@ -188,7 +189,7 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(tmp_path):
 
 def test_counts_stay_exact_past_float32_and_int32():
     corpus = fa.Corpus.from_phrases([[("room", "fine")] * 3], [4])
-    aggregates = Aggregates(np.array([2**31, 2**31, 1], np.int64), {})
+    aggregates = Aggregates(np.array([2**31, 2**31, 1], np.int64), {}, content_of(corpus).tokens())
     training = fa.RABI({"room": ["room"]})._training(corpus, aggregates)
     data = fa.RABI()._data(training)
     assert data.head_counts.tolist() == [2**32 + 1]

@@ -57,7 +57,7 @@ def propose_aspects(corpus: Corpus, n_aspects: int = 8, n: int = 8) -> Seeds:
     Examples
     --------
     >>> import fastaspect as fa
-    >>> texts = ["The battery drains fast.", "Sharp, bright screen.", "The battery won't charge."]
+    >>> texts = ["The battery drains.", "Sharp, bright screen.", "The battery won't charge."]
     >>> list(fa.propose_aspects(fa.Corpus.from_texts(texts * 5)))
     ['battery', 'screen']
     """

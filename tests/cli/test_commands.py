@@ -200,12 +200,12 @@ def test_seeds_make_a_file_that_fit_takes(run):
 def test_report_has_a_trend_unless_the_dates_are_unclear(run):
     assert run("report sample.csv --model hotels --title Spring -o r.html").status == 0
     page = Path("r.html").read_text(encoding="utf-8")
-    assert "Q1 2024" in page
+    assert '"labels":["2024","2025"]' in page
     assert "Spring" in page
     write(f"hotel,date,text\nA,01/02/2024,{PRAISE}\n")
     outcome = run("report own.csv --model hotels -o r.html")
     assert outcome.status == 0
-    assert "no trend" in outcome.err
+    assert "the dates are left out" in outcome.err
     assert run("report own.csv --model hotels --date date -o r.html").status == 2
 
 

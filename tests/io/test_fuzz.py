@@ -1,6 +1,7 @@
 """Any bytes give a corpus or one of our errors, and whatever is written well reads back."""
 
 import csv
+import datetime
 import io
 import json
 from contextlib import suppress
@@ -87,8 +88,8 @@ def test_any_bytes(read, start, content):
 @given(jumbles(DATES))
 def test_jumbled_dates(cell):
     with suppress(fa.InputError):
-        [month] = DateReader(None).months(Chunk("a", ["date"], [2], lambda _: [cell]), 0)
-        assert month is None or 1 <= month.number <= 12
+        [day] = DateReader(None).read(Chunk("a", ["date"], [2], lambda _: [cell]), 0).tolist()
+        assert day is None or isinstance(day, datetime.date)
 
 
 def assert_same(corpus, written):

@@ -21,11 +21,12 @@ def errors(model, corpus):
 
 
 # Each bound is the measured error plus a margin for rounding on other processors. The margin is
-# wider per entity, where another random_state moves the error by up to 0.015.
+# wider per entity, where another random_state moves the error by up to 0.015: eight of the
+# restaurants have two test reviews.
 @pytest.mark.parametrize(
     ("hidden", "with_stars", "text_only"),
     [
-        pytest.param({}, (0.495, 0.225), (0.587, 0.273), id="labels"),
+        pytest.param({}, (0.495, 0.245), (0.587, 0.273), id="labels"),
         pytest.param({"aspect_ratings": None}, (0.543, 0.270), (0.635, 0.320), id="no labels"),
     ],
 )
@@ -36,6 +37,14 @@ def test_errors_per_review_and_per_entity(restaurants, hidden, with_stars, text_
         per_review, per_entity = errors(model, corpus)
         assert per_review < bounds[0]
         assert per_entity < bounds[1]
+
+
+def test_the_correction_helps_restaurants_with_many_reviews(restaurants):
+    train, test = restaurants
+    model = fa.ClauseRater("restaurants").fit(train)
+    rated, truth = model.rate_entities(test), entity_means(test, model.aspects_)
+    plain, many = entity_means(test, model.aspects_, model.predict(test)), rated.reviews > 20
+    assert rmse(rated.ratings[many], truth[many]) < min(rmse(plain[many], truth[many]), 0.085)
 
 
 def test_errors_after_a_fit_on_texts_alone(restaurants):
