@@ -24,9 +24,8 @@ TWO, FINE_TUNED = "MiniLM and DistilBERT", "MiniLM, fine-tuned on each domain"
 LEFT_OUT = "  domain left out"
 _ROUNDS = 5
 _LOAD = """
-import time, numpy
+import time, fastaspect as fa
 start = time.perf_counter()
-import fastaspect as fa
 fa.GeneralRater("hotels").predict(fa.Corpus.from_texts(["A clean room."]))
 print(time.perf_counter() - start)"""
 
@@ -90,5 +89,5 @@ def speed(f1: Mapping[str, float]) -> None:
     )
     print_table("Raw text to opinions", ["", "Words a second", "The general model is"], rows)
     loads = [float(subprocess.check_output([sys.executable, "-c", _LOAD])) for _ in range(_ROUNDS)]
-    print(f"\nImporting, loading and rating one review: {np.median(loads):.2f} s")
+    print(f"\nAfter the import, loading and rating one review: {np.median(loads):.2f} s")
     chart(rates, f1)

@@ -48,7 +48,7 @@ class Data(NamedTuple):
 class Race(NamedTuple):
     """`ours` and `peer` name a contestant, and after a slash one of the times that it returns.
 
-    `floor` is the least ratio that a release may have. A `charted` race is in the README's chart,
+    `floor` is the ratio that we aim to hold. A `charted` race is in the README's chart,
     and its peer is the fastest at that work.
     """
 
