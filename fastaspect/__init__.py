@@ -1,4 +1,4 @@
-"""Turn reviews into ratings per aspect.
+"""Turn reviews into findings and ratings per aspect.
 
 >>> import fastaspect as fa
 >>> corpus = fa.Corpus.from_texts(["Great location, but the room was filthy."])
