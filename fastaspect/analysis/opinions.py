@@ -93,7 +93,7 @@ def _read_generally(model: GeneralRater, corpus: Corpus) -> Read:
     parts: list[list[NDArray[Any]]] = []
     for start, stop in shard_rows(tokens.offsets, _BLOCK_TOKENS) or [(0, 0)]:
         reading = fitted.state.read(_rows_of(tokens, start, stop), model.n_jobs)
-        terms = model._entity_terms_of(fitted.state, reading, overall[start:stop])
+        terms, _ = model._entity_terms_of(fitted.state, reading, overall[start:stop])
         found = _opinions_in(reading)
         found.reviews[:] += start
         found.first[:] += tokens.offsets[start]

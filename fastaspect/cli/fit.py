@@ -14,7 +14,6 @@ from fastaspect.models.bias_corrected import BiasCorrected
 from fastaspect.models.catalogue import METHODS, model_class
 from fastaspect.models.general.rater import GeneralRater
 from fastaspect.seeds.sets import Seeds, bundled_seeds
-from fastaspect.text.languages import AUTO
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -60,7 +59,7 @@ def run(arguments: Namespace) -> None:
     estimator = _estimator(arguments, seeds)
     model: Fittable[Any] = estimator
     if isinstance(estimator, GeneralRater):
-        arguments.language = arguments.language or AUTO
+        arguments.language = models.language_for(estimator, arguments.language)
     if arguments.bias and "bias" in estimator.get_params():
         model.set_params(bias=dict(arguments.bias))
     elif arguments.bias:

@@ -9,7 +9,6 @@ from fastaspect.io.writers import without_controls
 from fastaspect.seeds.propose import propose_aspects
 from fastaspect.seeds.sets import format_seeds
 from fastaspect.seeds.suggest import suggest_seeds
-from fastaspect.text.languages import AUTO
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     given = models.seeds_of(arguments.seeds)
-    arguments.language = arguments.language or AUTO
+    arguments.language = models.language_for(None, arguments.language)
     options = replace(inputs.text_options(arguments), entity=arguments.entity or "")
     corpus = inputs.read_corpus(arguments.files, options)
     if isinstance(given, dict):

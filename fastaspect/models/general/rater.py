@@ -217,14 +217,15 @@ class GeneralRater(Estimator[GeneralState]):
         self, state: GeneralState, corpus: Corpus, overall: Floats
     ) -> tuple[Floats, Ints]:
         reading = self._read(state, content_of(corpus))
-        signals, mentions = self._signals(state, reading, overall)
-        terms = state.calibrator.entity_terms(signals, overall, ~reading.readable)
+        terms, mentions = self._entity_terms_of(state, reading, overall)
         return terms.astype(np.float64), mentions
 
-    def _entity_terms_of(self, state: GeneralState, reading: Reading, overall: Floats) -> Floats32:
-        """The terms of `_entity_terms`, from reviews that are already read."""
-        signals, _ = self._signals(state, reading, overall)
-        return state.calibrator.entity_terms(signals, overall, ~reading.readable)
+    def _entity_terms_of(
+        self, state: GeneralState, reading: Reading, overall: Floats
+    ) -> tuple[Floats32, Ints]:
+        """As `_entity_terms`, from reviews that are already read."""
+        signals, mentions = self._signals(state, reading, overall)
+        return state.calibrator.entity_terms(signals, overall, ~reading.readable), mentions
 
     def _entity_stars(self, state: GeneralState, sums: Floats, reviews: Floats) -> EntityStars:
         return state.calibrator.entity_stars(sums, reviews)
