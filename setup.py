@@ -25,8 +25,8 @@ X86 = PLATFORM.endswith(("x86_64", "amd64"))
 
 # No contraction: a compiler must not fuse a loop's tail differently from its body.
 FLAGS = ["/O2"] if MSVC else ["-O3", "-g0", "-fno-math-errno", "-ffp-contract=off"]
-AVX2_FLAGS = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma"]
-AVX512_FLAGS = [*AVX2_FLAGS, "-mavx512f", "-mavx512vnni"]
+AVX2_FLAGS = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
+AVX512_FLAGS = AVX2_FLAGS + [f"-mavx512{part}" for part in ("bw", "vl", "vnni", "vbmi", "vbmi2")]
 STABLE_ABI = ("Py_LIMITED_API", "0x030B0000")
 DIRECTIVES = {
     "language_level": 3,
@@ -66,9 +66,10 @@ def extensions() -> list[Extension]:
         name = ".".join(source.with_suffix("").parts)
         found.append(extension(name, source, FLAGS))
         text = source.read_text(encoding="utf-8")
-        if X86 and "simd cimport" in text:
+        widest = any(f"{header} cimport" in text for header in ("wide", "integers", "byte_masks"))
+        if X86 and (widest or "simd cimport" in text):
             found.append(extension(f"{name}_avx2", twin_of(source, "avx2"), FLAGS + AVX2_FLAGS))
-        if X86 and not MSVC and "wide cimport" in text:
+        if X86 and not MSVC and widest:
             twin = twin_of(source, "avx512")
             found.append(extension(f"{name}_avx512", twin, FLAGS + AVX512_FLAGS))
     return found

@@ -26,8 +26,8 @@ def data_dir():
     return Path(os.environ["FASTASPECT_DATA"]).resolve()
 
 
-@pytest.fixture(params=["fastest", "baseline"])
+@pytest.fixture(params=["fastest", "avx2", "baseline"])
 def simd(request, monkeypatch):
-    """Runs a test on the vector kernels and on the portable ones."""
-    if request.param == "baseline":
-        monkeypatch.setenv("FASTASPECT_SIMD", "baseline")
+    """Runs a test on each build of the kernels."""
+    if request.param != "fastest":
+        monkeypatch.setenv("FASTASPECT_SIMD", request.param)

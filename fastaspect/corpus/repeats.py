@@ -22,7 +22,7 @@ def fingerprints(tokens: Tokens, n_jobs: int | None = None) -> Fingerprints:
 
     Letter case and spacing make no difference.
     """
-    of_words = np.empty(len(tokens.words), np.uint64)
+    of_words = np.empty(tokens.n_words, np.uint64)
     hash_words(tokens.lines.text, of_words)
     prints = np.empty(len(tokens.offsets) - 1, np.uint64)
 

@@ -45,24 +45,33 @@ _BLOCK = 1 << 18
 class Tokens:
     """Words and punctuation, case-folded. `spans` has each token's (start, end), if asked for.
 
-    `languages` has each review's language code, and may be None if all are English.
+    `spellings` are the words in either form; the other is made on first use. `languages` has each
+    review's language code, and may be None if all are English.
     """
 
-    words: tuple[str, ...]
+    spellings: tuple[str, ...] | Lines
     codes: NDArray[np.uint32]
     offsets: Ints
     spans: Ids | None = None
     languages: Codes | None = None
 
     def __post_init__(self) -> None:
-        check_limit("the number of distinct words", len(self.words), MAX_WORDS)
+        check_limit("the number of distinct words", self.n_words, MAX_WORDS)
         read_only(self.codes)
         read_only(self.offsets)
+
+    @property
+    def n_words(self) -> int:
+        return self.spellings.n_words if isinstance(self.spellings, Lines) else len(self.spellings)
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return self.spellings.words() if isinstance(self.spellings, Lines) else self.spellings
 
     @cached_property
     def lines(self) -> Lines:
         """The words as kernels read them."""
-        return Lines.of(self.words)
+        return self.spellings if isinstance(self.spellings, Lines) else Lines.of(self.spellings)
 
     def codes_of_languages(self) -> Codes:
         size = len(self.offsets) - 1

@@ -10,9 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect._kernels import fastest
-from fastaspect._kernels.text import scanner
-from fastaspect._kernels.text.clauses import mark_clauses
-from fastaspect._kernels.text.scanner import measure, renumber
+from fastaspect._kernels.text import clauses, scanner
 from fastaspect._utils.arrays import Ids, Ints, Mask, offsets_of, runs, shard_rows
 from fastaspect._utils.limits import MAX_TEXT_CHARACTERS, check_limit
 from fastaspect._utils.threads import Workers
@@ -34,15 +32,15 @@ def tokenize(
     if language == AUTO:
         return tokenize_each(texts, identify, n_jobs, spans=spans)
     sizes = np.empty(len(texts), np.int64)
-    measure(tuple(texts), sizes)
+    scanner.measure(tuple(texts), sizes)
     check_limit("the length of the longest text", sizes.max(initial=0), MAX_TEXT_CHARACTERS)
     if language == "zh":
         texts = [with_cuts(text) for text in texts]
     # A text counts one more than its length, so that a batch of empty texts is bounded too.
     characters = offsets_of(sizes + 1)
     batches = shard_rows(characters, _BATCH_CHARACTERS)
-    run = _Run(texts, language, spans, int(characters[-1]))
     with Workers(n_jobs) as workers:
+        run = _Run(texts, language, spans, int(characters[-1]), workers.count > 1)
         workers.add_up(run.scan, batches, run.add)
     run.resize(run.n_tokens)
     offsets = offsets_of(run.lengths)
@@ -51,7 +49,7 @@ def tokenize(
             remove_cuts(text, run.spans[offsets[row] : offsets[row + 1]])
     languages = None if language == "en" else np.full(len(texts), language, "U3")
     return Tokens(
-        run.numbering.words(), run.codes, offsets, run.spans if spans else None, languages
+        run.numbering.lines(), run.codes, offsets, run.spans if spans else None, languages
     )
 
 
@@ -76,7 +74,7 @@ def tokenize_each(
 def _with_rows(tokens: Tokens, parts: list[tuple[Ints, Tokens]]) -> Tokens:
     """The tokens with some reviews replaced."""
     numbering, lengths = Numbering(), np.diff(tokens.offsets)
-    numbering.add(Lines.of(tokens.words))
+    numbering.add(tokens.lines)
     stays = np.ones(len(lengths), np.bool_)
     for rows, part in parts:
         stays[rows], lengths[rows] = False, np.diff(part.offsets)
@@ -93,11 +91,11 @@ def _with_rows(tokens: Tokens, parts: list[tuple[Ints, Tokens]]) -> Tokens:
 
     put(np.repeat(stays, lengths), tokens, np.repeat(stays, np.diff(tokens.offsets)), tokens.codes)
     for rows, part in parts:
-        renumbered, ids = np.empty_like(part.codes), numbering.add(Lines.of(part.words)) - 1
+        renumbered, ids = np.empty_like(part.codes), numbering.add(part.lines) - 1
         check_limit("the number of distinct words", numbering.n_words, MAX_WORDS)
-        renumber(part.codes, ids.view(np.uint32), renumbered)
+        scanner.renumber(part.codes, ids.view(np.uint32), renumbered)
         put(runs(offsets[rows], offsets[rows + 1])[0], part, slice(None), renumbered)
-    return Tokens(numbering.words(), codes, offsets, spans, tokens.languages)
+    return Tokens(numbering.lines(), codes, offsets, spans, tokens.languages)
 
 
 class _ThreadScanner:
@@ -139,7 +137,9 @@ class _Batch(NamedTuple):
 class _Run:
     """The growing result of one call."""
 
-    def __init__(self, texts: Sequence[str], language: str, spans: bool, characters: int) -> None:
+    def __init__(
+        self, texts: Sequence[str], language: str, spans: bool, characters: int, threaded: bool
+    ) -> None:
         self.numbering = Numbering()
         self.lengths = np.zeros(len(texts), np.int64)
         self.n_tokens = 0
@@ -149,6 +149,7 @@ class _Run:
         self._texts = texts
         self._language = language
         self._with_spans = spans
+        self._threaded = threaded
         self._scanners: dict[int, _ThreadScanner] = {}
 
     def scan(self, rows: tuple[int, int]) -> _Batch:
@@ -157,11 +158,13 @@ class _Run:
             self._scanners[thread] = _ThreadScanner(self._language, self._with_spans)
         source = self._scanners[thread]
         source.scanner.scan(self._texts[slice(*rows)], self.lengths[slice(*rows)])
-        codes = np.empty(source.scanner.n_tokens, np.uint32)
-        spans = np.empty((len(codes) if self._with_spans else 0, 2), np.int32)
-        source.scanner.read(codes, spans)
+        memory = source.scanner.last_batch()
+        # Only on one thread is a batch sure to be added before its scanner goes on.
+        codes = np.array(np.frombuffer(memory[0], np.uint32), copy=self._threaded)
+        spans = np.array(np.frombuffer(memory[1], np.int32), copy=self._threaded).reshape(-1, 2)
         new_words = source.new_words()
-        mark_clauses(codes, offsets_of(self.lengths[slice(*rows)]), source.roles)
+        offsets = offsets_of(self.lengths[slice(*rows)])
+        fastest(clauses).mark_clauses(codes, offsets, source.roles)
         return _Batch(source, new_words, codes, spans)
 
     def add(self, batch: _Batch) -> None:
@@ -170,7 +173,7 @@ class _Run:
         start, self.n_tokens = self.n_tokens, self.n_tokens + len(batch.codes)
         if self.n_tokens > len(self.codes):
             self.resize(self.n_tokens + self.n_tokens // 8)
-        renumber(batch.codes, batch.source.word_ids, self.codes[start:])
+        scanner.renumber(batch.codes, batch.source.word_ids, self.codes[start:])
         self.spans[start : start + len(batch.spans)] = batch.spans
 
     def resize(self, n_tokens: int) -> None:

@@ -20,6 +20,9 @@ class Lines(NamedTuple):
     def of(cls, words: Collection[str]) -> "Lines":
         return cls("\n".join(words).encode("utf-8", "surrogatepass") + b"\n", len(words))
 
+    def words(self) -> tuple[str, ...]:
+        return tuple(self.text.decode("utf-8", "surrogatepass").split("\n")[: self.n_words])
+
 
 class Numbering:
     """Numbers words from 1 on, in order of first use."""
@@ -37,7 +40,7 @@ class Numbering:
         if size > len(self._text):
             self._text = np.concatenate([self._text[: self._size], np.empty(size, np.uint8)])
         if 3 * n_words > 2 * len(self._slots):
-            entered = Lines(self._text[: self._size].tobytes(), self.n_words)
+            entered = self.lines()
             self._slots = np.zeros((1 << (2 * n_words).bit_length(), 2), np.uint64)
             self._size = self.n_words = 0
             self._number(entered, enter=True)
@@ -47,10 +50,8 @@ class Numbering:
         """The number of each word, or of its first `n_characters`; 0 if there is none."""
         return self._number(words, n_characters, enter=False)
 
-    def words(self) -> tuple[str, ...]:
-        lines = str(self._text[: self._size].data, "utf-8", "surrogatepass").split("\n")
-        lines.pop()
-        return tuple(lines)
+    def lines(self) -> Lines:
+        return Lines(self._text[: self._size].tobytes(), self.n_words)
 
     def _number(self, words: Lines, n_characters: int | None = None, *, enter: bool) -> Ids:
         numbers = np.empty(words.n_words, np.int32)

@@ -62,7 +62,7 @@ class Words(NamedTuple):
             parts.append(_in_language(own, dictionary, as_english, sum(map(len, embeddings))))
             words += own
             embeddings.append(dictionary.embeddings)
-        split = replace(tokens, words=words, codes=codes)
+        split = replace(tokens, spellings=words, codes=codes)
         found, embedding_rows, roles, odds = map(np.concatenate, zip(*parts, strict=True))
         readable &= split.sums(odds) + _PRIOR_ODDS > 0
         stacked = np.concatenate(embeddings) if len(parts) > 1 else table.embeddings
@@ -88,7 +88,7 @@ class Words(NamedTuple):
         rows = last[self.main_rows()[self.n_english :]].tolist()
         pairs = zip(rows, words[self.n_english :], strict=True)
         meanings = [vocabulary.words[row] or word for row, word in pairs]
-        return replace(self.tokens, words=(*words[: self.n_english], *meanings), languages=None)
+        return replace(self.tokens, spellings=(*words[: self.n_english], *meanings), languages=None)
 
 
 def _in_language(

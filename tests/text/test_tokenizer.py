@@ -50,6 +50,15 @@ def test_matches_the_reference(texts, language):
     assert rows(tokenize(texts, language, spans=True)) == expected
 
 
+@pytest.mark.parametrize("language", ["en", "de"])
+def test_every_kind_of_plain_token_matches_the_reference(simd, language):
+    random = np.random.default_rng(1)
+    pieces = [*"aaatTsw05    ..,-'!()$\"+/", "n't", "and", "The", "But", "Mr", "etc", "\n"]
+    texts = ["".join(random.choice(pieces, size)) for size in random.integers(0, 400, 150)]
+    expected = [reference.tokenize(text, language) for text in texts]
+    assert rows(tokenize(texts, language, spans=True)) == expected
+
+
 def test_long_prose_matches_the_reference(simd):
     # Runs of plain words cross the scanner's blocks and fill its queue, and its table grows.
     random = np.random.default_rng(0)

@@ -25,7 +25,7 @@ def test_it_numbers_as_a_dict_would(batches):
     for words in batches:
         expected = [known.setdefault(word, len(known) + 1) for word in words]
         assert numbering.add(Lines.of(words)).tolist() == expected
-    assert numbering.words() == tuple(known)
+    assert numbering.lines().words() == tuple(known)
 
 
 def test_it_can_be_pickled_with_a_model():

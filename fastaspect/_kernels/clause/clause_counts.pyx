@@ -31,10 +31,21 @@ def find_headed(
     uint8_t[::1] found,             # INOUT 1 for each review that may have a heading
 ):
     """A heading comes before a colon or a new sentence."""
-    cdef int64_t review, token
+    cdef int64_t review, token, index, stop
+    cdef uint8_t any_heading
     with nogil:
         for review in range(found.shape[0]):
-            for token in range(offsets[review] + 1, offsets[review + 1]):
+            token, stop = offsets[review], offsets[review + 1] - 1
+            while token < stop:
+                # Headings are rare, so the tokens are passed over eight at a time.
+                if token + 8 <= stop:
+                    any_heading = 0
+                    for index in range(8):
+                        any_heading |= is_heading[codes[token + index] >> FLAG_BITS]
+                    if not any_heading:
+                        token += 8
+                        continue
+                token += 1
                 if is_heading[codes[token - 1] >> FLAG_BITS]:
                     if is_colon[codes[token] >> FLAG_BITS] or codes[token] & SENTENCE_START:
                         found[review] = 1
@@ -88,12 +99,12 @@ def insert(const uint64_t[::1] entries, uint64_t[::1] slots):
 
 
 def mark_displaced(uint64_t[::1] slots):
-    """Make a table of rows ready for `find_row`."""
+    """Make a table of rows ready for `find_pairs`."""
     cdef uint64_t mask = slots.shape[0] - 1, slot, home
     with nogil:
         for slot in range(mask + 1):
             home = home_slot(slots[slot] >> VALUE_BITS, mask)
-            if slots[slot] and home != slot:
+            if slots[slot] and home != slot & mask - 1:
                 slots[home] |= DISPLACED
 
 

@@ -10,6 +10,7 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc
 from libc.string cimport memset
 
+from fastaspect._kernels.clause.clause_features cimport WINDOW, Features, Word
 from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_exp, f8_first, f8_fma, f8_load, f8_max, f8_mul, f8_splat,
@@ -18,7 +19,6 @@ from fastaspect._kernels.common.simd cimport (
 
 
 cdef enum:
-    WINDOW = 2048  # tokens that are read at a time
     HIDDEN = 32
     HIDDEN_REGISTERS = 4
     LEVELS = 6  # 1 to 5 stars, then no overall rating
@@ -46,9 +46,6 @@ cdef struct Constants:
     float damping, carry, reach, flip, clause_padding, review_padding, topic_bag, sentiment_bag
     float mention, negation_scope, shortest_clause
 
-cdef struct Word:
-    uint32_t row, stem_row, negated_row, flags
-
 # What a negation adds to a clause: a row, with a factor on each of its halves.
 cdef struct Negation:
     int32_t row, clause
@@ -72,9 +69,9 @@ cdef struct Network:
     # One window of one review.
     const int8_t *sides  # of each token, from models/clause/headings.py; NULL if all are 0
     int n_clauses, n_marked, n_negations
-    uint64_t keys[WINDOW]  # of the pair that each token ends
+    Features features
     uint32_t listed[3 * WINDOW]  # the rows that the tokens add, in their order
-    int32_t marked[WINDOW + 1]  # the tokens that start a clause, or whose word needs a second look
+    uint32_t marked[WINDOW]  # the tokens that start a clause, or whose word needs a second look
     int32_t marked_clauses[WINDOW]
     Negation negations[3 * WINDOW]
     int32_t first_token[WINDOW + 2]
@@ -161,14 +158,6 @@ cdef inline void ask_for_review(
         prefetch(&sides[token])
 
 
-cdef inline void ask_for_words(
-    const Network *net, const uint32_t *codes, int64_t n_tokens
-) noexcept nogil:
-    cdef int64_t token
-    for token in range(n_tokens):
-        prefetch(net.words + (codes[token] >> FLAG_BITS))
-
-
 cdef inline void cut_clauses(Network *net, const uint32_t *codes, int n_tokens) noexcept nogil:
     """A clause starts where the tokenizer says, and after a comma unless it is too short."""
     cdef int64_t index, token, start = 0, count = 1, cut
@@ -177,26 +166,26 @@ cdef inline void cut_clauses(Network *net, const uint32_t *codes, int n_tokens) 
     for index in range(net.n_marked):
         token = net.first_token[count] = net.marked[index]
         cut = codes[token] & CLAUSE_START & (token != start)
-        count, start = count + cut, start + (token - start) * cut
+        count, start = count + cut, max(start, token & -cut)
         net.marked_clauses[index], net.first_token[count] = count - 1, token + 1
-        cut = (net.words[codes[token] >> FLAG_BITS].flags & COMMA) != 0
+        cut = (net.features.flags[token] & COMMA) != 0
         cut &= (token >= start + shortest) & (token + 1 < n_tokens)
-        count, start = count + cut, start + (token + 1 - start) * cut
+        count, start = count + cut, max(start, token + 1 & -cut)
     net.first_token[count], net.n_clauses = n_tokens, count
 
 
 cdef inline void list_negations(
-    Network *net, const uint32_t *codes, const unsigned char *kept
+    Network *net, const uint32_t *codes, const uint32_t *kept
 ) noexcept nogil:
     """A negated word gains a row, and its own and its stem's sentiments are flipped."""
     cdef int index, token, clause, stop, count = 0, scope = <int>net.constants.negation_scope
     cdef float change = net.constants.flip - 1
     cdef Word word
     for index in range(net.n_marked):
-        if not net.words[codes[net.marked[index]] >> FLAG_BITS].flags & NEGATOR:
+        if not net.features.flags[net.marked[index]] & NEGATOR:
             continue
         clause = net.marked_clauses[index]
-        stop = min(net.marked[index] + 1 + scope, net.first_token[clause + 1])
+        stop = min(<int>net.marked[index] + 1 + scope, net.first_token[clause + 1])
         for token in range(net.marked[index] + 1, stop):
             word = net.words[codes[token] >> FLAG_BITS]
             if word.flags & ENDS_NEGATION:
@@ -330,15 +319,15 @@ cdef inline void normalise(Network *net, const float *source, float *target) noe
             )
 
 
-cdef inline void pool_review(Network *net) noexcept nogil:
+cdef inline void pool_review(Shape shape, Network *net) noexcept nogil:
     """The pooled values, and what they give the hidden layer."""
-    cdef int index, part
+    cdef int64_t index, part
     cdef f8 totals[HIDDEN_REGISTERS]
     normalise(net, net.sums, net.pooled)
     net.pooled[POOLS * net.width] = brevity(net)
     for part in range(HIDDEN_REGISTERS):
         totals[part] = f8_zero()
-    for index in range(POOLS * net.width + 1):
+    for index in range(POOLS * width_of(shape, net) + 1):
         for part in range(HIDDEN_REGISTERS):
             totals[part] = f8_fma(
                 f8_splat(net.pooled[index]),
@@ -366,9 +355,9 @@ cdef inline void direct_terms(Network *net, int lane, f8 *terms) noexcept nogil:
     terms[4] = f8_splat(net.pooled[SENTIMENT_BAG * net.width])
 
 
-cdef inline void rate_review(Network *net, float overall) noexcept nogil:
+cdef inline void rate_review(Shape shape, Network *net, float overall) noexcept nogil:
     """The stars of every lane, given the overall rating in stars, or NaN."""
-    cdef int width = net.width, lane, unit, term, part
+    cdef int64_t width = width_of(shape, net), lane, unit, term, part
     cdef f8 total, weight, reach = f8_splat(net.constants.reach)
     cdef f8 terms[DIRECT]
     cdef f8 parts[4]

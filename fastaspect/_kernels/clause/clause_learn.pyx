@@ -5,15 +5,18 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
+from fastaspect._kernels.clause.clause_features cimport (
+    WINDOW, Features, find_pairs, find_words, word_rows
+)
 from fastaspect._kernels.clause.clause_forward cimport (
     ATTENTION, COMMA, DIRECT, HIDDEN, HIDDEN_REGISTERS, NEGATOR, OPENING, OPINION, POOLS,
-    SEED_SHIFT, SENTIMENT_BAG, STRENGTH, TONE, TOPIC_BAG, WINDOW, AnyWidth, Dense, Negation,
-    Network, OneRegister, Shape, Word, add_scaled, add_to, ask_for_review, ask_for_words, at_level,
-    cut_clauses, dense_parts, direct_terms, except_first_lane, list_negations, new_network,
-    normalise, pool_review, rate_review, read_clauses, start_review, width_of
+    SEED_SHIFT, SENTIMENT_BAG, STRENGTH, TONE, TOPIC_BAG, AnyWidth, Dense, Negation, Network,
+    OneRegister, Shape, add_scaled, add_to, ask_for_review, at_level, cut_clauses, dense_parts,
+    direct_terms, except_first_lane, list_negations, new_network, normalise, pool_review,
+    rate_review, read_clauses, start_review, width_of
 )
-from fastaspect._kernels.clause.clause_table cimport find_row, home_slot, pair_key
-from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
+from fastaspect._kernels.common.codes cimport FLAG_BITS
+from fastaspect._kernels.common.integers cimport GROUP, groups_for
 from fastaspect._kernels.common.rng cimport random_bits
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_mul, f8_splat, f8_splat_sum, f8_sqrt, f8_store,
@@ -39,10 +42,11 @@ cdef struct Learner:
     Loss loss
     int n_aspects
     const Seed *seeds
+    const float *truth  # of this review, like the next
+    float overall
     float *rows  # [features, 2, width]
     const float *row_rates
     const float *lane_rates
-    unsigned char kept[WINDOW]  # 0 for a token that is dropped
     int32_t first_listed[WINDOW + 1]  # of each clause
     Dense dense  # gradients, like everything below
     float hidden[HIDDEN]
@@ -53,14 +57,15 @@ cdef struct Learner:
     float *background  # [width]: 1 in the lanes that are no aspect
 
 
-cdef void drop_tokens(Learner *learner, int n_tokens, uint64_t *random) noexcept nogil:
-    cdef uint16_t dropped_below = <uint16_t>(learner.loss.dropout * 65536)
+cdef void drop_tokens(uint32_t *kept, float dropout, int n_tokens, uint64_t *random) noexcept nogil:
+    cdef uint16_t dropped_below = <uint16_t>(dropout * 65536)
     cdef Draws draws
     cdef int index
     for index in range((n_tokens + 3) // 4):
         draws.words[index] = random_bits(random)
     for index in range(n_tokens):
-        learner.kept[index] = draws.quarters[index] >= dropped_below
+        kept[index] = -<uint32_t>(draws.quarters[index] >= dropped_below)
+    memset(kept + n_tokens, 0, GROUP * sizeof(uint32_t))
 
 
 cdef void sum_rows(Shape shape, Network *net, const Learner *learner) noexcept nogil:
@@ -94,41 +99,32 @@ cdef void read_window(
     Shape shape, Network *net, Learner *learner, const uint32_t *codes, int64_t n_tokens
 ) noexcept nogil:
     """Read the words, stems and pairs that are kept."""
-    cdef int64_t token, clause, count = 0, stride = 2 * width_of(shape, net)
-    cdef uint64_t previous = 0, starts, kept, key, row, mask = net.slot_mask
-    cdef uint32_t word_rows[WINDOW]
-    cdef uint32_t stem_rows[WINDOW]
+    cdef int64_t group, token, clause, count = 0, stride = 2 * width_of(shape, net)
     cdef int32_t listed_before[WINDOW + 1]
-    cdef const uint64_t *slots = net.slots
+    cdef Features *features = &net.features
     cdef const float *rows = learner.rows
-    cdef const Word *words = net.words
-    cdef const Word *word
-    ask_for_words(net, codes, n_tokens)
-    for token in range(n_tokens):
-        word, starts = words + (codes[token] >> FLAG_BITS), codes[token] & CLAUSE_START
-        kept = -<uint64_t>learner.kept[token]
-        # No pair spans the tokenizer's clauses or holds a dropped token. Key 0 has no row.
-        key = pair_key(previous, word.row) & (starts - 1) & kept & -<uint64_t>(previous != 0)
-        previous, row = word.row & kept, word.stem_row & kept
-        prefetch(slots + home_slot(key, mask))
-        prefetch(rows + previous * stride)
-        prefetch(rows + row * stride)
-        net.marked[count] = token
-        count += (word.flags & (NEGATOR | COMMA | ~0U << SEED_SHIFT) | starts) != 0
-        net.keys[token], word_rows[token], stem_rows[token] = key, previous, row
-    net.n_marked, count = count, 0
-    for token in range(n_tokens):
-        row = find_row(slots, mask, net.keys[token])
-        prefetch(rows + row * stride)
-        listed_before[token], net.listed[count] = count, word_rows[token]
-        count += word_rows[token] != 0
-        net.listed[count] = stem_rows[token]
-        count += stem_rows[token] != 0
-        net.listed[count] = row
-        count += row != 0
+    cdef uint32_t word, stem, pair
+    net.n_marked = find_words(
+        features, net.words, net.slots, net.slot_mask, codes, n_tokens, True,
+        NEGATOR | COMMA | ~0U << SEED_SHIFT, net.marked
+    )
+    for group in range(groups_for(n_tokens)):
+        find_pairs(features, net.slots, net.slot_mask, group)
+        for token in range(group * GROUP, (group + 1) * GROUP):
+            word, stem = word_rows(features)[token], features.stems[token]
+            pair = features.pairs[token]
+            prefetch(rows + word * stride)
+            prefetch(rows + stem * stride)
+            prefetch(rows + pair * stride)
+            listed_before[token], net.listed[count] = count, word
+            count += word != 0
+            net.listed[count] = stem
+            count += stem != 0
+            net.listed[count] = pair
+            count += pair != 0
     listed_before[n_tokens] = count
     cut_clauses(net, codes, n_tokens)
-    list_negations(net, codes, learner.kept)
+    list_negations(net, codes, features.kept)
     for clause in range(net.n_clauses + 1):
         learner.first_listed[clause] = listed_before[net.first_token[clause]]
     for token in range(count):
@@ -144,16 +140,17 @@ cdef inline void add_at_level(Network *net, float *table, int stride, f8 amount)
 
 
 cdef void back_from_stars(
-    Network *net, Learner *learner, const float *truth, float overall, float aspect_weight,
+    Shape shape, Network *net, Learner *learner, float overall, float aspect_weight,
     float overall_weight
 ) noexcept nogil:
     """Rate the review, and take half the squared error back to the hidden layer and the pools."""
-    cdef int width = net.width, lane, term, unit, index
+    cdef int64_t width = width_of(shape, net), lane, term, unit, index
+    cdef const float *truth = learner.truth
     cdef float reached
     cdef f8 error, active
     cdef f8 terms[DIRECT]
     cdef f8 products[HIDDEN]
-    rate_review(net, overall)
+    rate_review(shape, net, overall)
     for lane in range(learner.n_aspects + 1):
         reached = (net.stars[lane] - 3) / net.constants.reach
         learner.stars[lane] = 0 if isnan(truth[lane]) else (
@@ -186,9 +183,9 @@ cdef void back_from_stars(
         add_at_level(net, learner.dense.level_bias + unit, HIDDEN, active)
 
 
-cdef void back_from_hidden(Network *net, Learner *learner) noexcept nogil:
+cdef void back_from_hidden(Shape shape, Network *net, Learner *learner) noexcept nogil:
     """Leaves the gradient of the review's sums in `learner.pooled`."""
-    cdef int width = net.width, start, index, part, cell
+    cdef int64_t width = width_of(shape, net), start, index, part, cell
     cdef f8 products[8]
     cdef f8 hidden[HIDDEN_REGISTERS]
     cdef f8 value, product
@@ -226,9 +223,9 @@ cdef void find_seeds(Network *net, Learner *learner, const uint32_t *codes) noex
     for index in range(net.n_marked):
         token = net.marked[index]
         word = codes[token] >> FLAG_BITS
-        if net.words[word].flags >> SEED_SHIFT:
+        if net.features.flags[token] >> SEED_SHIFT:
             before = <int32_t>(codes[token - 1] >> FLAG_BITS) if token else -1
-            seed = learner.seeds + (net.words[word].flags >> SEED_SHIFT) - 1
+            seed = learner.seeds + (net.features.flags[token] >> SEED_SHIFT) - 1
             while seed.word == word:
                 if seed.word_before == -1 or seed.word_before == before:
                     learner.topics[net.marked_clauses[index] * net.width + seed.lane] += 1
@@ -323,6 +320,27 @@ cdef void step_rows(Shape shape, Network *net, Learner *learner) noexcept nogil:
             add_scaled(row, f8_splat(rate * negation.topic), f8_load(learner.topics + cell))
 
 
+cdef void learn_review(
+    Shape shape, Network *net, Learner *learner, const uint32_t *codes, int64_t n_tokens
+) noexcept nogil:
+    """Step the review's rows, and add to the gradients of the dense weights."""
+    start_review(net)
+    if n_tokens:
+        read_window(shape, net, learner, codes, n_tokens)
+        find_seeds(net, learner, codes)
+    pool_review(shape, net)
+    memset(learner.pooled, 0, POOLS * width_of(shape, net) * sizeof(float))
+    memset(learner.hidden, 0, sizeof(learner.hidden))
+    if isnan(learner.overall):
+        back_from_stars(shape, net, learner, NAN, 1, learner.loss.overall)
+    else:
+        back_from_stars(shape, net, learner, learner.overall, 1, 0)
+        back_from_stars(shape, net, learner, NAN, learner.loss.text_only, learner.loss.overall)
+    back_from_hidden(shape, net, learner)
+    back_to_clauses(shape, net, learner)
+    step_rows(shape, net, learner)
+
+
 cdef void step_dense(
     float *weights, float *gradients, float *squares, const float *rates, int64_t size
 ) noexcept nogil:
@@ -355,7 +373,7 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
     cdef const float[::1] dense_rates = rates.dense
     cdef float[::1] gradients = rates.dense_gradients, squares = rates.dense_squares
     cdef int width = rows.shape[1] // 2, lane, n_tokens
-    cdef int64_t index, review, coming
+    cdef int64_t index, review, coming, start
     cdef const uint32_t *window
     cdef Learner learner
     learner.loss, learner.n_aspects = targets.loss._asdict(), truth.shape[1] - 1
@@ -383,35 +401,16 @@ def learn(inputs, weights, targets, rates, const int64_t[::1] reviews, uint64_t 
                 prefetch(&overall[coming])
                 ask_for_review(codes, sides, offsets, coming)
             review = reviews[index]
-            n_tokens = min(offsets[review + 1] - offsets[review], <int64_t>WINDOW)
-            start_review(net)
-            if n_tokens:
-                window = &codes[offsets[review]]
-                net.sides = &sides[offsets[review]] if sides.shape[0] else NULL
-                drop_tokens(&learner, n_tokens, &random)
-                if width == LANES:
-                    read_window(<OneRegister>NULL, net, &learner, window, n_tokens)
-                else:
-                    read_window(<AnyWidth>NULL, net, &learner, window, n_tokens)
-                find_seeds(net, &learner, window)
-            pool_review(net)
-            memset(learner.pooled, 0, POOLS * width * sizeof(float))
-            memset(learner.hidden, 0, sizeof(learner.hidden))
-            if isnan(overall[review]):
-                back_from_stars(net, &learner, &truth[review, 0], NAN, 1, learner.loss.overall)
-            else:
-                back_from_stars(net, &learner, &truth[review, 0], overall[review], 1, 0)
-                back_from_stars(
-                    net, &learner, &truth[review, 0], NAN, learner.loss.text_only,
-                    learner.loss.overall
-                )
-            back_from_hidden(net, &learner)
+            start = offsets[review]
+            n_tokens = min(offsets[review + 1] - start, <int64_t>WINDOW)
+            window = &codes[start] if n_tokens else NULL
+            net.sides = &sides[start] if n_tokens and sides.shape[0] else NULL
+            drop_tokens(net.features.kept, learner.loss.dropout, n_tokens, &random)
+            learner.truth, learner.overall = &truth[review, 0], overall[review]
             if width == LANES:
-                back_to_clauses(<OneRegister>NULL, net, &learner)
-                step_rows(<OneRegister>NULL, net, &learner)
+                learn_review(<OneRegister>NULL, net, &learner, window, n_tokens)
             else:
-                back_to_clauses(<AnyWidth>NULL, net, &learner)
-                step_rows(<AnyWidth>NULL, net, &learner)
+                learn_review(<AnyWidth>NULL, net, &learner, window, n_tokens)
             if (index + 1) % BATCH == 0 or index + 1 == reviews.shape[0]:
                 step_dense(&dense[0], &gradients[0], &squares[0], &dense_rates[0], dense.shape[0])
     free(net)

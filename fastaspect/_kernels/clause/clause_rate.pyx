@@ -1,29 +1,33 @@
 """Runs ClauseRater's network over reviews, for their ratings or for their clauses."""
 
-from libc.math cimport NAN
+from libc.math cimport NAN, isnan
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
-from fastaspect._kernels.clause.clause_forward cimport (
-    ATTENTION, COMMA, NEGATOR, OPINION, TONE, WINDOW, AnyWidth, Negation, Network, OneRegister,
-    Shape, Word, add_scaled, ask_for_review, ask_for_words, cut_clauses, list_negations,
-    new_network, pool_review, rate_review, read_clauses, start_review, width_of
+from fastaspect._kernels.clause.clause_features cimport (
+    WINDOW, Features, find_pairs, find_words, word_rows
 )
-from fastaspect._kernels.clause.clause_table cimport find_row_from, home_slot, pair_key
-from fastaspect._kernels.common.codes cimport CLAUSE_START, FLAG_BITS
+from fastaspect._kernels.clause.clause_forward cimport (
+    ATTENTION, COMMA, NEGATOR, OPINION, TONE, AnyWidth, Negation, Network, OneRegister, Shape,
+    add_scaled, ask_for_review, cut_clauses, list_negations, new_network, pool_review, rate_review,
+    read_clauses, start_review, width_of
+)
+from fastaspect._kernels.common.integers cimport (
+    GROUP, INTEGERS, ask_for_group, groups_for, uw, uw_is_zero, uw_load, uw_store
+)
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_load, f8_mul, f8_splat, f8_store, f8_where_less, prefetch
 )
 
 
 cdef extern from "whole_lanes.h" nogil:
-    ctypedef struct i8:
+    ctypedef struct i16:
         pass
 
-    i8 i8_zero()
-    i8 i8_add_shorts(i8 sums, const int16_t *source)
-    void i8_store(int32_t *target, i8 sums)
+    i16 i16_zero()
+    i16 i16_add_shorts(i16 sums, const int16_t *first, Py_ssize_t gap)
+    void i16_store(int32_t *target, i16 sums)
     f8 f8_from_difference(const int32_t *later, const int32_t *earlier)
     f8 f8_from_shorts(const int16_t *source)
 
@@ -47,50 +51,44 @@ cdef Network *open_network(inputs, weights, Summed *summed) except NULL:
     )
 
 
-cdef void list_rows(
-    Shape shape, Network *net, Summed summed, const uint32_t *codes, int64_t n_tokens
-) noexcept nogil:
-    """One summed row for each token: its pair's, or else its word's or its stem's."""
-    cdef int64_t token, n_marked = 0, stride = 2 * width_of(shape, net)
-    cdef uint64_t previous = 0, starts, key, home, row, mask = net.slot_mask
-    cdef uint32_t homes[WINDOW]
-    cdef const uint64_t *slots = net.slots
-    cdef const Word *words = net.words
-    cdef const Word *word
-    ask_for_words(net, codes, n_tokens)
-    for token in range(n_tokens):
-        word, starts = words + (codes[token] >> FLAG_BITS), codes[token] & CLAUSE_START
-        # No pair spans the tokenizer's clauses. Key 0 has no row.
-        key = pair_key(previous, word.row) & (starts - 1)
-        home, previous = home_slot(key, mask), word.row
-        prefetch(slots + home)
-        net.listed[token] = max(word.stem_row, word.row + summed.first_sum & -(word.row != 0))
-        net.keys[token], homes[token], net.marked[n_marked] = key, home, token
-        n_marked += (word.flags & (NEGATOR | COMMA) | starts) != 0
-    net.n_marked = n_marked
-    for token in range(n_tokens):
-        row = find_row_from(slots, mask, net.keys[token], homes[token], net.listed[token])
-        net.listed[token] = row
-        prefetch(summed.rows + row * stride)
+cdef void list_rows(Shape shape, Network *net, Summed summed, int64_t n_tokens) noexcept nogil:
+    """One summed row for each token: its pair's, or else its word's or its stem's.
+
+    It is listed by where it starts, in units of eight bytes.
+    """
+    cdef Features *features = &net.features
+    cdef int64_t group, part, token
+    cdef uint32_t stride = width_of(shape, net) // 2
+    cdef uw word, pair, row
+    for group in range(groups_for(n_tokens)):
+        find_pairs(features, net.slots, net.slot_mask, group)
+        for part in range(GROUP // INTEGERS):
+            token = group * GROUP + part * INTEGERS
+            word, pair = uw_load(word_rows(features) + token), uw_load(features.pairs + token)
+            row = uw_load(features.stems + token) & uw_is_zero(word)
+            row |= word + summed.first_sum & ~uw_is_zero(word)
+            uw_store(net.listed + token, (pair | row & uw_is_zero(pair)) * stride)
+        ask_for_group(summed.rows, net.listed + group * GROUP)
 
 
 cdef void sum_rows(Shape shape, Network *net, Summed summed, int64_t n_tokens) noexcept nogil:
     """The sum of each clause's rows: a difference of running totals, which are exact."""
-    cdef int64_t width = width_of(shape, net), clause, token, lane, index, cell
+    cdef int64_t width = width_of(shape, net), clause, group, token, lane, index, cell
     cdef int32_t *totals = <int32_t *>net.spare  # before each token; the first stay 0
     cdef const int32_t *start
     cdef const int32_t *end
     cdef const int16_t *row
     cdef Negation negation
-    cdef i8 topic, sentiment
+    cdef i16 sums
     cdef f8 step = f8_splat(summed.step)
     for lane in range(0, width, 8):
-        topic = sentiment = i8_zero()
-        for token in range(n_tokens):
-            row = summed.rows + net.listed[token] * (2 * width) + lane
-            topic, sentiment = i8_add_shorts(topic, row), i8_add_shorts(sentiment, row + width)
-            i8_store(totals + (2 * token + 2) * LANES, topic)
-            i8_store(totals + (2 * token + 3) * LANES, sentiment)
+        sums = i16_zero()
+        for group in range(groups_for(n_tokens)):
+            for index in range(GROUP):
+                token = group * GROUP + index
+                row = summed.rows + 4 * <int64_t>net.listed[token] + lane
+                sums = i16_add_shorts(sums, row, width)
+                i16_store(totals + (2 * token + 2) * LANES, sums)
         for clause in range(net.n_clauses):
             start = totals + 2 * LANES * net.first_token[clause]
             end, cell = totals + 2 * LANES * net.first_token[clause + 1], clause * width + lane
@@ -115,9 +113,16 @@ cdef void sum_rows(Shape shape, Network *net, Summed summed, int64_t n_tokens) n
 cdef void read_shaped(
     Shape shape, Network *net, Summed summed, const uint32_t *codes, int n_tokens
 ) noexcept nogil:
-    list_rows(shape, net, summed, codes, n_tokens)
+    cdef int64_t index
+    net.n_marked = find_words(
+        &net.features, net.words, net.slots, net.slot_mask, codes, n_tokens, False,
+        NEGATOR | COMMA, net.marked
+    )
     cut_clauses(net, codes, n_tokens)
     list_negations(net, codes, NULL)
+    for index in range(net.n_negations):
+        prefetch(summed.rows + net.negations[index].row * 2 * width_of(shape, net))
+    list_rows(shape, net, summed, n_tokens)
     sum_rows(shape, net, summed, n_tokens)
     read_clauses(shape, net, 1)
 
@@ -142,6 +147,27 @@ cdef void count_mentions(const Network *net, float *mentions) noexcept nogil:
         f8_store(mentions + lane, count)
 
 
+cdef inline void write_outputs(
+    Shape shape, Network *net, float overall, const float *mentions, float[:, :, ::1] out,
+    int64_t index
+) noexcept nogil:
+    cdef int64_t width = width_of(shape, net), lane
+    cdef const float *attention = net.pooled + ATTENTION * width
+    cdef size_t size = out.shape[2] * sizeof(float)
+    pool_review(shape, net)
+    rate_review(shape, net, overall)
+    memcpy(&out[0, index, 0], net.stars, size)
+    if not isnan(overall):
+        rate_review(shape, net, NAN)
+    memcpy(&out[1, index, 0], net.stars, size)
+    for lane in range(out.shape[2]):
+        out[2, index, lane] = (
+            net.pooled[OPINION * width + lane] - net.pooled[TONE * width] * attention[lane]
+        )
+    memcpy(&out[3, index, 0], attention, size)
+    memcpy(&out[4, index, 0], mentions, size)
+
+
 def rate(
     inputs, weights, const int64_t[::1] reviews, const double[::1] overall, float[:, :, ::1] out
 ):
@@ -154,7 +180,7 @@ def rate(
     cdef Network *net = open_network(inputs, weights, &summed)
     cdef float *mentions = net.spare + 2 * (WINDOW + 1) * net.width
     cdef int64_t index, start, stop
-    cdef int width = net.width, lane
+    cdef int width = net.width
     net.heading_shift = heading_shift
     with nogil:
         for index in range(reviews.shape[0]):
@@ -168,19 +194,10 @@ def rate(
                 read_window(net, summed, &codes[start], min(stop - start, <int64_t>WINDOW))
                 count_mentions(net, mentions)
                 start += WINDOW
-            pool_review(net)
-            rate_review(net, overall[reviews[index]])
-            for lane in range(out.shape[2]):
-                out[0, index, lane] = net.stars[lane]
-            rate_review(net, NAN)
-            for lane in range(out.shape[2]):
-                out[1, index, lane] = net.stars[lane]
-                out[2, index, lane] = (
-                    net.pooled[OPINION * width + lane]
-                    - net.pooled[TONE * width] * net.pooled[ATTENTION * width + lane]
-                )
-                out[3, index, lane] = net.pooled[ATTENTION * width + lane]
-                out[4, index, lane] = mentions[lane]
+            if width == LANES:
+                write_outputs(<OneRegister>NULL, net, overall[reviews[index]], mentions, out, index)
+            else:
+                write_outputs(<AnyWidth>NULL, net, overall[reviews[index]], mentions, out, index)
     free(net)
 
 

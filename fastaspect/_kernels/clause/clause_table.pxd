@@ -1,14 +1,19 @@
 # A hash table of word pairs. A slot holds two 20-bit symbols above a 24-bit value; 0 is empty.
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint32_t, uint64_t
+
+from fastaspect._kernels.common.integers cimport uw
 
 
 cdef enum:
     SYMBOL_BITS = 20
+    SYMBOL_MASK = 0xFFFFF
     VALUE_BITS = 24
     VALUE_MASK = 0xFFFFFF
-    # In a table of rows, this bit says that a key whose home is this slot lies further on.
+    # In a table of rows, this bit says that a key whose home is this slot lies after the next.
     DISPLACED = 0x800000
     ROW_MASK = 0x7FFFFF
+    FIRST_FACTOR = 0x21F0AAAD
+    SECOND_FACTOR = 0x735A2D97
 
 
 cdef inline uint64_t pair_key(uint64_t first, uint64_t second) noexcept nogil:
@@ -16,7 +21,16 @@ cdef inline uint64_t pair_key(uint64_t first, uint64_t second) noexcept nogil:
 
 
 cdef inline uint64_t home_slot(uint64_t key, uint64_t mask) noexcept nogil:
-    return (key * 0x9E3779B97F4A7C15ULL) >> 36 & mask
+    """It is even, so that it shares a cache line with the next."""
+    cdef uint32_t mixed = <uint32_t>(key >> SYMBOL_BITS) * FIRST_FACTOR
+    mixed += <uint32_t>(key & SYMBOL_MASK) * SECOND_FACTOR
+    return (mixed ^ mixed >> 16) & mask - 1
+
+
+cdef inline uw home_slots(uw first, uw second, uint32_t mask) noexcept nogil:
+    """`home_slot` for a register of pairs."""
+    cdef uw mixed = first * <uint32_t>FIRST_FACTOR + second * <uint32_t>SECOND_FACTOR
+    return (mixed ^ mixed >> 16) & mask - 1
 
 
 cdef inline uint64_t find_slot(const uint64_t *slots, uint64_t mask, uint64_t key) noexcept nogil:
@@ -27,16 +41,5 @@ cdef inline uint64_t find_slot(const uint64_t *slots, uint64_t mask, uint64_t ke
     return slot
 
 
-cdef inline uint64_t find_row_from(
-    const uint64_t *slots, uint64_t mask, uint64_t key, uint64_t home, uint64_t otherwise
-) noexcept nogil:
-    """The key's row, if it has one. Its home nearly always settles that, with no branch."""
-    cdef uint64_t rest = slots[home] ^ key << VALUE_BITS
-    cdef uint64_t matches = -<uint64_t>(rest - 1 < VALUE_MASK)
-    if rest & ~matches & DISPLACED:
-        return slots[find_slot(slots, mask, key)] & ROW_MASK or otherwise
-    return otherwise ^ (otherwise ^ rest & ROW_MASK) & matches
-
-
 cdef inline uint64_t find_row(const uint64_t *slots, uint64_t mask, uint64_t key) noexcept nogil:
-    return find_row_from(slots, mask, key, home_slot(key, mask), 0)
+    return slots[find_slot(slots, mask, key)] & ROW_MASK

@@ -4,10 +4,13 @@ cdef extern from *:
     """
     #if defined(__x86_64__) && defined(__GNUC__)
     static int cpu_has_avx2(void) {
-        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")
+            && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
     }
     static int cpu_has_avx512(void) {
-        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vnni");
+        return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")
+            && __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512vbmi")
+            && __builtin_cpu_supports("avx512vbmi2");
     }
     #elif defined(_M_X64)
     #include <windows.h>
@@ -29,5 +32,5 @@ def has_avx2():
 
 
 def has_avx512():
-    """With VNNI."""
+    """With VNNI and VBMI2: Intel from Ice Lake on, and AMD from Zen 4 on."""
     return cpu_has_avx512()

@@ -9,9 +9,18 @@
 #if defined(__GNUC__)
 #define F8_INLINE static inline __attribute__((always_inline, unused))
 F8_INLINE void prefetch(const void *address) { __builtin_prefetch(address); }
+F8_INLINE void prefetch_far(const void *address) { __builtin_prefetch(address, 0, 2); }
 #else
 #define F8_INLINE static __forceinline
 F8_INLINE void prefetch(const void *address) { (void)address; }
+#define prefetch_far prefetch
+#endif
+
+/* Which of an integer's two halves in memory is the high one. */
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#define HIGH_HALF 0
+#else
+#define HIGH_HALF 1
 #endif
 
 #if defined(__AVX2__)

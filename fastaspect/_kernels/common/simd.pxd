@@ -7,10 +7,13 @@ cdef enum:
 
 
 cdef extern from "simd.h" nogil:
+    enum: HIGH_HALF  # which of an integer's two halves in memory is the high one
+
     ctypedef struct f8:
         pass
 
     void prefetch(const void *address)
+    void prefetch_far(const void *address)  # into the second-level cache
 
     f8 f8_load(const float *source)
     f8 f8_from_ints(const int32_t *source)

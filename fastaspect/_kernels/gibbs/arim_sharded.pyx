@@ -7,12 +7,12 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from fastaspect._kernels.common.simd cimport (
-    LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_max, f8_mul, f8_splat, f8_splat_max, f8_store,
-    f8_sub, f8_zero,
+    HIGH_HALF, LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_max, f8_mul, f8_splat, f8_splat_max,
+    f8_store, f8_sub, f8_zero,
 )
 from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH
 from fastaspect._kernels.gibbs.gibbs_bits cimport (
-    HIGH_HALF, f8_from_halves, f8_halves_equal, f8_high_halves, f8_low_halves, select_levels,
+    f8_from_halves, f8_halves_equal, f8_high_halves, f8_low_halves, select_levels,
 )
 from fastaspect._kernels.gibbs.gibbs_draw cimport (
     BUNDLE, LINE, MAX_CHUNK, SHARED_ROWS, USUAL_LEVELS, WEIGHTS, Chunk, General, Shape, Usual, Wide,

@@ -4,13 +4,6 @@
 
 #include "gibbs_draw.h"
 
-/* Which of a lane's two 16-bit halves in memory is the high one. */
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-#define HIGH_HALF 0
-#else
-#define HIGH_HALF 1
-#endif
-
 F8_INLINE float float_of_bits(uint32_t bits) {
     float value;
     memcpy(&value, &bits, sizeof value);

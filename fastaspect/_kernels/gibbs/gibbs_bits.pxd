@@ -5,7 +5,6 @@ from fastaspect._kernels.common.simd cimport LANES, f8, f8_load
 
 
 cdef extern from "gibbs_bits.h" nogil:
-    enum: HIGH_HALF
     float float_of_bits(uint32_t bits)
     uint32_t bits_of_float(float value)
     f8 f8_load_bits(const void *source)

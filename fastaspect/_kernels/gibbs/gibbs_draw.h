@@ -18,15 +18,6 @@ F8_INLINE const float *only_at(ptrdiff_t index) {
     return (const float *)((uintptr_t)(one_hot + ONE_HOT_MIDDLE) - index * sizeof(float));
 }
 
-/* Into the second-level cache, for what would not last in the first until it is read. */
-F8_INLINE void prefetch_far(const void *address) {
-#if defined(__GNUC__)
-    __builtin_prefetch(address, 0, 2);
-#else
-    prefetch(address);
-#endif
-}
-
 #if defined(__AVX2__)
 
 /* Eight whole numbers. As integers they count in one cycle, since a true comparison is -1. */

@@ -32,7 +32,6 @@ cdef enum:
 cdef extern from "gibbs_draw.h" nogil:
     ctypedef struct w8:  # eight whole numbers
         pass
-    void prefetch_far(const void *address)
     w8 w8_splat(int32_t value)
     w8 w8_load(const int32_t *source)
     void w8_store(int32_t *target, w8 a)

@@ -1,10 +1,13 @@
 """Marks where sentences and clauses start, from the role of each word."""
 
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
+from fastaspect._kernels.common.byte_masks cimport bytes_between, bytes_equal, lowest_bit
 from fastaspect._kernels.common.codes cimport (
     ALL_CAPITALS, CAPITALISED, CLAUSE_START, FLAG_BITS, SENTENCE_START
 )
+from fastaspect._kernels.common.integers cimport keep_in_memory
 
 cpdef enum Role:
     PLAIN = 0
@@ -25,14 +28,12 @@ cpdef enum Role:
 
 cdef enum:
     BOTH = SENTENCE_START | CLAUSE_START
-    BLOCK = 1024
-    ALWAYS = 1 << FLAG_BITS
+    BLOCK = 64
 
-# For each role, the bits of a code that call for the rules.
-cdef uint8_t[256] TRIGGERS = [
-    ALWAYS if role >= CONTRAST else SENTENCE_START | CAPITALISED * (role == OPENER)
-    for role in list(range(256))
-]
+# A bit for each token of a block.
+cdef struct Triggers:
+    uint64_t after_stops  # start a sentence, whatever the other rules say
+    uint64_t others  # need all the rules
 
 
 cdef bint is_heading(
@@ -94,24 +95,48 @@ cdef inline uint32_t mark_token(
     return pending
 
 
+cdef inline Triggers find_triggers(
+    const uint32_t* codes, const uint8_t* roles, int64_t size
+) noexcept nogil:
+    cdef uint8_t own[BLOCK]
+    cdef uint8_t flags[BLOCK]
+    cdef uint32_t padded[BLOCK]
+    cdef int64_t token, index
+    if size < BLOCK:
+        memset(padded, 0, sizeof(padded))
+        codes = <uint32_t*>memcpy(padded, codes, size * sizeof(uint32_t))
+    for token in range(BLOCK):
+        flags[token] = codes[token] & (SENTENCE_START | CAPITALISED)
+    for token in range(0, BLOCK, 16):
+        for index in range(16):
+            own[token + index] = roles[codes[token + index] >> FLAG_BITS]
+            keep_in_memory(own)
+    cdef uint64_t present = ~0ULL >> BLOCK - size
+    cdef uint64_t lower = bytes_equal(flags, 0), capitals = bytes_equal(flags, CAPITALISED)
+    cdef uint64_t takes_start = ~bytes_between(own, PAUSE, STOP) & ~bytes_equal(own, CLOSER)
+    cdef uint64_t plain_stops = bytes_between(own, FULL_STOP, STOP) & (takes_start & present) >> 1
+    # What comes before the block is not known here.
+    plain_stops &= ~bytes_between(own, TITLE, ABBREVIATION) << 1
+    cdef uint64_t others = ~(lower | capitals) | bytes_equal(own, OPENER) & capitals
+    others = others & ~(plain_stops << 1) | bytes_between(own, CONTRAST, STOP) & ~plain_stops
+    return Triggers(plain_stops << 1, others & present)
+
+
 def mark_clauses(uint32_t[::1] codes, const int64_t[::1] offsets, const uint8_t[::1] roles):
     """Set the flags in `codes`. A sentence start that is there already is a line break."""
-    cdef int64_t row, first, end, block, token, marked_until, index, count
-    cdef int64_t listed[BLOCK]
-    cdef uint32_t code, pending
+    cdef int64_t row, first, end, block, token, marked_until
+    cdef uint32_t pending
+    cdef Triggers triggers
     with nogil:
         for row in range(offsets.shape[0] - 1):
             block = marked_until = first = offsets[row]
             end = offsets[row + 1]
             while block < end:
-                # Few tokens need the rules, and listing those takes no branch on the text.
-                listed[0], count = block, 1
-                for token in range(block + 1, min(block + BLOCK, end)):
-                    listed[count] = token
-                    code = codes[token]
-                    count += (code | ALWAYS) & TRIGGERS[roles[code >> FLAG_BITS]] != 0
-                for index in range(count):
-                    token, pending = listed[index], 0
+                triggers = find_triggers(&codes[block], &roles[0], min(end - block, <int64_t>BLOCK))
+                triggers.others |= block == first
+                while triggers.others:
+                    token, pending = block + lowest_bit(triggers.others), 0
+                    triggers.others &= triggers.others - 1
                     if token < marked_until:
                         continue
                     while token < end:
@@ -120,4 +145,7 @@ def mark_clauses(uint32_t[::1] codes, const int64_t[::1] offsets, const uint8_t[
                         if not pending:
                             break
                     marked_until = token
+                while triggers.after_stops:
+                    codes[block + lowest_bit(triggers.after_stops)] |= BOTH
+                    triggers.after_stops &= triggers.after_stops - 1
                 block += BLOCK

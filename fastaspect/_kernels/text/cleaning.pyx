@@ -11,31 +11,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport atoi
 from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strstr
 
-cdef extern from *:
-    """
-    #include <stdint.h>
-    #include <string.h>
-    /* Marks which of 16 bytes are "<", "@", or come before "//", "w." or a "t" on its own.
-       It has no branches, so compilers vectorise it. */
-    static inline int mark_candidates(const uint8_t *text, uint8_t *marks) {
-        const int8_t *at = (const int8_t *)text;
-        uint8_t found[16];
-        uint64_t halves[2];
-        for (int i = 0; i < 16; i++) {
-            int8_t first = at[i], second = at[i + 1], third = at[i + 2], lower = second | 0x20;
-            found[i] = (first == '<') | (first == '@') | ((second == '/') & (third == '/'))
-                | ((lower == 'w') & (third == '.'))
-                | ((first < 'A') & (lower == 't') & (third < 'A'));
-        }
-        memcpy(halves, found, 16);
-        memcpy(marks, found, 16);
-        return (halves[0] | halves[1]) != 0;
-    }
-    """
-    bint mark_candidates(const uint8_t* text, uint8_t* marks) nogil
-
 cdef enum:
-    N_MARKS = 16
     MAX_NAME = 10
     MAX_DIGITS = 7
     SEPARATOR = 0x1F  # A space that does not count towards a wide gap.
@@ -68,23 +44,14 @@ cdef uint32_t[32] windows_points = [
 ]
 
 
-cdef Cleaned clean(uint8_t* text, int64_t size, int32_t* origins, bint english) noexcept nogil:
-    cdef Cleaned cleaned = Cleaned(text, size, origins, False, 0, 0)
-    cdef uint8_t marks[N_MARKS]
-    cdef int64_t block = 0, at
-    cdef uint8_t* ampersand = <uint8_t*>memchr(text, c'&', size)
+cdef void decode_references(Cleaned* cleaned) noexcept nogil:
+    cdef const uint8_t* text = cleaned.text
+    cdef const uint8_t* ampersand = <uint8_t*>memchr(text, c'&', cleaned.size)
+    cdef int64_t at
     while ampersand != NULL:
-        at = decode_reference(&cleaned, ampersand - text)
-        ampersand = <uint8_t*>memchr(text + at, c'&', size - at)
-    finish_pass(&cleaned)
-    while block < cleaned.size:
-        if mark_candidates(text + block, marks):
-            for at in range(block, block + N_MARKS):
-                if marks[at - block] and at >= cleaned.read:
-                    clean_candidate(&cleaned, at, english)
-        block += N_MARKS
-    finish_pass(&cleaned)
-    return cleaned
+        at = decode_reference(cleaned, ampersand - text)
+        ampersand = <uint8_t*>memchr(text + at, c'&', cleaned.size - at)
+    finish_pass(cleaned)
 
 
 cdef void clean_candidate(Cleaned* cleaned, int64_t at, bint english) noexcept nogil:
@@ -133,7 +100,7 @@ cdef void keep_until(Cleaned* cleaned, int64_t end) noexcept nogil:
     cleaned.written += size
 
 
-cdef inline void finish_pass(Cleaned* cleaned) noexcept nogil:
+cdef void finish_pass(Cleaned* cleaned) noexcept nogil:
     if cleaned.read:
         keep_until(cleaned, cleaned.size + 1)
         cleaned.size = cleaned.written - 1

@@ -5,27 +5,29 @@ folds the rest, once a spelling.
 """
 
 cimport cython
+from cpython.buffer cimport PyBUF_WRITE
+from cpython.memoryview cimport PyMemoryView_FromMemory
 from cpython.tuple cimport PyTuple_GetItem
 from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_AsUTF8AndSize
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp, memcpy, memset
 
+from fastaspect._kernels.common.byte_masks cimport (
+    eight_bytes, highest_bit, lower_case, lowest_bit, top_bits_between
+)
 from fastaspect._kernels.common.codes cimport (
     ALL_CAPITALS, CAPITALISED, FLAG_BITS, FLAG_MASK, SENTENCE_START
 )
-from fastaspect._kernels.common.simd cimport prefetch
+from fastaspect._kernels.common.integers cimport (
+    GROUP, INTEGERS, ask_for_group, groups_for, uw, uw_bits, uw_is_zero, uw_load, uw_store, uw_take
+)
+from fastaspect._kernels.common.rng cimport random_bits
+from fastaspect._kernels.common.simd cimport prefetch, prefetch_far
 from fastaspect._kernels.text.cleaning cimport PADDING, Cleaned, clean, is_digit, is_letter
-
-cdef extern from "byte_masks.h" nogil:
-    ctypedef struct ByteMasks:
-        uint64_t letters, capitals, spaces, punctuation  # the last is ".", "," and "!"
-    ByteMasks byte_masks(const uint8_t* text)
-    uint64_t lowest_bit(uint64_t bits)
-    uint64_t highest_bit(uint64_t bits)
-    uint64_t eight_bytes(const uint8_t* at)
-    uint64_t top_bits_between(uint64_t bytes, int first, int last)
-    uint64_t lower_case(uint64_t bytes)
+from fastaspect._kernels.text.plain_tokens cimport (
+    HIGH_BYTES, LOW_BYTES, PlainTokens, copy_tokens, plain_tokens
+)
 
 cdef extern from *:
     """
@@ -63,11 +65,11 @@ cdef enum:
     MAX_WORD_BYTES = 128
     SHORT_WORD_BYTES = 12
     QUEUE = 192  # tokens whose slots are asked for before any is read
-    MOST_PLAIN = 64  # tokens that `plain_tokens` finds at once
+    MOST_PLAIN = 64  # tokens that `copy_tokens` writes at once
     QUEUE_ROOM = QUEUE + MOST_PLAIN
+    MOST_TABLE_BITS = 30  # room for all the words that a code can number
     TEXTS_AHEAD = 16
-    PREFETCHED_BYTES = 1024
-    READ_AHEAD = 80  # `byte_masks` reads 64 bytes, and a word that starts in them 16.
+    READ_AHEAD = 80  # `plain_tokens` reads 64 bytes, and a word that starts in them 16.
     BLOCK = 256
     N_BLOCKS = 0x110000 // BLOCK
     END = 0  # Follows each text, and is a space like any other NUL.
@@ -75,28 +77,29 @@ cdef enum:
 cdef uint64_t TOP_BITS = 0x8080808080808080ULL
 cdef uint32_t LONG_WORD = 0xFFFFFFFFU  # Four bytes that UTF-8 never holds.
 cdef bytes ALL_SPACES = bytes([SPACE]) * BLOCK
-# For each size, the bits of a word's first and second eight bytes.
-cdef uint64_t[13] LOW_BYTES = [(1 << 8 * min(size, 8)) - 1 for size in list(range(13))]
-cdef uint32_t[13] HIGH_BYTES = [(1 << 8 * max(size - 8, 0)) - 1 for size in list(range(13))]
+
+
+cdef struct Key:
+    # A short word's own bytes, or a long word's hash and LONG_WORD. `first` is never 0 in use.
+    uint32_t first, second, third
 
 
 cdef struct Slot:
-    # A short word's own bytes, or a long word's hash and LONG_WORD. `low` is never 0 in use.
-    uint64_t low
-    uint32_t high
+    Key key
     uint32_t word
 
 
 cdef struct Table:
     Slot* slots
     int bits
-    uint64_t low_factor, high_factor
+    uint32_t factors[3]
 
 
-cdef struct Queued:
-    uint64_t low
-    uint32_t high
-    uint32_t home
+# The keys of the last tokens, whose codes hold only their flags so far.
+cdef struct Queue:
+    uint32_t firsts[QUEUE_ROOM]
+    uint32_t seconds[QUEUE_ROOM]
+    uint32_t thirds[QUEUE_ROOM]
 
 
 cdef struct Character:
@@ -112,11 +115,6 @@ cdef struct Text:
 cdef struct Cut:
     const uint8_t* end
     uint32_t flags
-
-
-cdef struct PlainTokens:
-    uint64_t firsts, lasts  # a bit for the first and the last byte of each
-    bint more  # False if a token that is not plain follows
 
 
 cdef struct Counted:
@@ -142,70 +140,35 @@ cdef int reserve(void* pointer, size_t* capacity, size_t needed) except -1 nogil
     return 0
 
 
-cdef inline void ask_for(Text text) noexcept nogil:
-    cdef Py_ssize_t at
-    for at in range(0, min(text.size, <Py_ssize_t>PREFETCHED_BYTES), 64):
-        prefetch(text.start + at)
+cdef inline uint32_t home_slot(const Table* table, Key key) noexcept nogil:
+    """In 32 bits, so that a loop over keys becomes vector code."""
+    cdef uint32_t mixed = key.first * table.factors[0]
+    mixed = (mixed ^ mixed >> 16 ^ key.second) * table.factors[1]
+    mixed = (mixed ^ mixed >> 16 ^ key.third) * table.factors[2]
+    return mixed >> 32 - table.bits
 
 
-cdef inline uint64_t home_slot(Table table, uint64_t low, uint32_t high) noexcept nogil:
-    return low * table.low_factor + high * table.high_factor >> 64 - table.bits
+cdef inline Key key_at(const Queue* queue, int64_t index) noexcept nogil:
+    return Key(queue.firsts[index], queue.seconds[index], queue.thirds[index])
 
 
-cdef inline Queued ask_for_slot(Table table, uint64_t low, uint32_t high) noexcept nogil:
-    cdef uint64_t home = home_slot(table, low, high)
-    prefetch(table.slots + home)
-    return Queued(low, high, home)
-
-
-cdef inline PlainTokens plain_tokens(const uint8_t* text) noexcept nogil:
-    """The tokens in the next 64 bytes, up to the first that needs the full rules.
-
-    Most tokens are plain: up to 12 ASCII letters of which only the first may be a capital, or a
-    lone ".", "," or "!". Bit masks find them with no branch for each.
-    """
-    cdef ByteMasks masks = byte_masks(text)
-    cdef uint64_t letters = masks.letters, spaces = masks.spaces, marks = masks.punctuation
-    # Each has the letters that end a run of so many.
-    cdef uint64_t two = letters & letters << 1
-    cdef uint64_t four = two & two << 2
-    cdef uint64_t thirteen = four & four << 4 & four << 8 & letters << 12
-    # After one letter, a full stop may be inside a word, as in "a.m".
-    cdef uint64_t lone_marks = marks & (spaces >> 1 | letters >> 1 & two << 1)
-    cdef uint64_t wide_gaps = spaces & spaces >> 1 & spaces >> 2
-    cdef uint64_t others = ~(letters | spaces | lone_marks) | wide_gaps | thirteen
-    others |= masks.capitals & two
-    # The last two bytes cannot be judged, and a token needs the byte after it to be plain too.
-    cdef uint64_t judged = (1ULL << lowest_bit(others | 1ULL << 62)) - 1
-    return PlainTokens(
-        letters & ~two | marks,
-        (letters & ~(letters >> 1) | marks) & judged >> 1,
-        judged >> 61,
-    )
-
-
-cdef int64_t queue_plain(
-    const uint8_t* text, uint64_t firsts, uint64_t lasts, const Table* shared, Queued* queue,
-    uint32_t* codes
+cdef inline uint64_t number_at_home(
+    const Slot* slots, const uint32_t* places, const Queue* queue, int64_t first, uint32_t* codes
 ) noexcept nogil:
-    """Queue the tokens and write their flags, and return how many there are."""
-    cdef Table table = shared[0]
-    cdef const uint32_t* start = codes
-    cdef uint64_t first, size, low
-    cdef uint32_t high
-    while lasts:
-        first = lowest_bit(firsts)
-        size = lowest_bit(lasts) + 1 - first
-        firsts &= firsts - 1
-        lasts &= lasts - 1
-        low = eight_bytes(text + first) & LOW_BYTES[size]
-        high = <uint32_t>eight_bytes(text + first + 8) & HIGH_BYTES[size]
-        # Of the bytes in plain tokens, only capitals lack the bit 0x20.
-        queue[0] = ask_for_slot(table, low | 0x20, high)
-        codes[0] = (~low & 0x20) // (0x20 // CAPITALISED)
-        queue += 1
-        codes += 1
-    return codes - start
+    """Complete the codes of a group's words that lie in their home slots. Bits mark the others."""
+    cdef int64_t part, index
+    cdef uint64_t missed = 0
+    cdef uw fields[4]
+    cdef uw differs
+    for part in range(GROUP // INTEGERS):
+        index = first + part * INTEGERS
+        uw_take(slots, places + index, fields)
+        differs = fields[0] ^ uw_load(queue.firsts + index)
+        differs |= fields[1] ^ uw_load(queue.seconds + index)
+        differs |= fields[2] ^ uw_load(queue.thirds + index)
+        uw_store(codes + index, uw_load(codes + index) | fields[3] << FLAG_BITS & uw_is_zero(differs))
+        missed |= uw_bits(differs) << part * INTEGERS
+    return missed
 
 
 cdef inline int clitic_size(const uint8_t* at) noexcept nogil:
@@ -267,25 +230,25 @@ cdef class Scanner:
     cdef int64_t* spelling_starts
     cdef size_t spellings_size, spellings_capacity, starts_capacity
     cdef uint32_t n_words, n_reported
-    # The last tokens, whose codes hold only their flags so far.
-    cdef Queued queue[QUEUE_ROOM]
+    cdef Queue queue
     cdef int64_t n_queued
 
     cdef Text* texts
+    cdef const char* next_text
     cdef uint8_t* text
     cdef uint32_t* codes
     cdef int32_t* spans
     cdef int32_t* origins
     cdef size_t texts_capacity, text_capacity, codes_capacity, spans_capacity, origins_capacity
-    cdef readonly int64_t n_tokens
+    cdef int64_t n_tokens
 
     def __cinit__(self, kinds_of_block, bint english, bint with_spans, uint64_t seed):
         self.kinds_of_block = kinds_of_block
         self.blocks_held = []
         self.english = english
         self.with_spans = with_spans
-        self.table.low_factor = seed | 1
-        self.table.high_factor = seed * 0x9E3779B97F4A7C15ULL | 1
+        for index in range(3):
+            self.table.factors[index] = random_bits(&seed) >> 32 | 1
         self.resize_table(8)
         self.load_block(0)
 
@@ -309,7 +272,7 @@ cdef class Scanner:
             self.n_tokens = self.n_queued = 0
             for row in range(n_texts):
                 size, before = self.texts[row].size, self.n_tokens
-                most_tokens = before + size + 1
+                most_tokens = before + size + MOST_PLAIN
                 reserve(&self.text, &self.text_capacity, size + READ_AHEAD)
                 reserve(&self.codes, &self.codes_capacity, most_tokens * sizeof(uint32_t))
                 if self.with_spans:
@@ -317,8 +280,7 @@ cdef class Scanner:
                     reserve(&self.origins, &self.origins_capacity, (size + 1) * sizeof(int32_t))
                 memcpy(self.text, self.texts[row].start, size)
                 memset(self.text + size, END, READ_AHEAD)
-                if row + 1 < n_texts:
-                    ask_for(self.texts[row + 1])
+                self.ask_for_texts(row, n_texts)
                 self.scan_text(clean(self.text, size, self.origins, self.english))
                 lengths[row] = self.n_tokens - before
             self.number_queue()
@@ -358,13 +320,18 @@ cdef class Scanner:
         pieces.append(spellings[copied:self.spellings_size])
         return b"".join(pieces), self.n_words - first
 
-    def read(self, uint32_t[::1] codes, int32_t[:, ::1] spans):
-        """Copy out the last batch. A code holds the number of its spelling."""
-        if self.n_tokens:
-            with nogil:
-                memcpy(&codes[0], self.codes, self.n_tokens * sizeof(uint32_t))
-                if self.with_spans:
-                    memcpy(&spans[0, 0], self.spans, 2 * self.n_tokens * sizeof(int32_t))
+    def last_batch(self):
+        """The memory of its codes and its spans, which the next scan takes over.
+
+        A code holds the number of its spelling.
+        """
+        cdef Py_ssize_t size = self.n_tokens * sizeof(uint32_t)
+        if not size:
+            return bytearray(), bytearray()
+        codes = PyMemoryView_FromMemory(<char*>self.codes, size, PyBUF_WRITE)
+        if not self.with_spans:
+            return codes, bytearray()
+        return codes, PyMemoryView_FromMemory(<char*>self.spans, 2 * size, PyBUF_WRITE)
 
     cdef list locate_texts(self, texts, Py_ssize_t n_texts):
         """Point at each text's UTF-8, and return the objects that own it."""
@@ -381,6 +348,11 @@ cdef class Scanner:
                 owners[row], self.texts[row] = encoded, Text(encoded, len(encoded))
         return owners
 
+    cdef inline void ask_for_texts(self, Py_ssize_t row, Py_ssize_t n_texts) noexcept nogil:
+        """Texts come from memory. The next is asked for bit by bit, while this one is scanned."""
+        self.next_text = self.texts[min(row + 1, n_texts - 1)].start
+        prefetch_far(self.texts[min(row + 2, n_texts - 1)].start)
+
     cdef int scan_text(self, Cleaned cleaned) except -1 nogil:
         cdef const uint8_t* at = cleaned.text
         cdef const uint8_t* end = at + cleaned.size
@@ -388,6 +360,7 @@ cdef class Scanner:
         cdef Counted counted = Counted(at, 0)
         cdef uint32_t opening = 0, word
         cdef uint64_t eight
+        cdef uintptr_t ahead = <uintptr_t>self.next_text
         cdef int64_t count
         cdef PlainTokens plain
         cdef Character first
@@ -396,11 +369,14 @@ cdef class Scanner:
         while at < end:
             if self.n_queued >= QUEUE:
                 self.number_queue()
-            if is_letter(at[0]) and (plain := plain_tokens(at)).lasts:
+            if is_letter(at[0]) and (plain := plain_tokens(at, self.english)).lasts:
+                ahead += 64
+                prefetch_far(<void*>ahead)
                 if self.with_spans:
                     self.write_plain_spans(&cleaned, &counted, at, plain)
-                count = queue_plain(
-                    at, plain.firsts, plain.lasts, &self.table, self.queue + self.n_queued,
+                count = copy_tokens(
+                    at, plain.firsts, plain.lasts, CAPITALISED, self.queue.firsts + self.n_queued,
+                    self.queue.seconds + self.n_queued, self.queue.thirds + self.n_queued,
                     self.codes + self.n_tokens
                 )
                 self.codes[self.n_tokens] |= opening
@@ -449,25 +425,36 @@ cdef class Scanner:
         return 0
 
     cdef inline void queue_one(self, uint64_t low, uint32_t high) noexcept nogil:
-        self.queue[self.n_queued] = ask_for_slot(self.table, low, high)
+        self.queue.firsts[self.n_queued], self.queue.seconds[self.n_queued] = low, low >> 32
+        self.queue.thirds[self.n_queued] = high
         self.n_queued += 1
 
     cdef int number_queue(self) except -1 nogil:
         """Complete the queued tokens' codes. Nearly every word lies in its home slot."""
         cdef uint32_t* codes = self.codes + self.n_tokens - self.n_queued
-        cdef const Slot* slots = self.table.slots
-        cdef const Slot* slot
-        cdef const Queued* queued
-        cdef int64_t index, count = self.n_queued
-        for index in range(count):
-            queued = self.queue + index
-            # If the table has grown meanwhile, this slot is the wrong one, but it exists.
-            slot = slots + queued.home
-            if slot.low == queued.low and slot.high == queued.high:
-                codes[index] |= slot.word << FLAG_BITS
-            else:
-                codes[index] |= self.number(queued.low, queued.high, NULL, 0) << FLAG_BITS
-                slots = self.table.slots
+        cdef Table table = self.table
+        cdef uint32_t places[QUEUE_ROOM]
+        cdef uint64_t missed[QUEUE_ROOM >> 6]
+        cdef int64_t group, index, count = self.n_queued, n_groups = groups_for(count)
+        memset(missed, 0, sizeof(missed))
+        # The keys that fill the last group are stale, and their codes are not in use yet.
+        for group in range(n_groups):
+            for index in range(GROUP):
+                places[group * GROUP + index] = 2 * home_slot(
+                    &table, key_at(&self.queue, group * GROUP + index)
+                )
+            ask_for_group(table.slots, places + group * GROUP)
+        for group in range(n_groups):
+            index = group * GROUP
+            missed[index >> 6] |= (
+                number_at_home(table.slots, places, &self.queue, index, codes) << (index & 63)
+            )
+        for group in range(QUEUE_ROOM // 64):
+            while missed[group]:
+                index = 64 * group + lowest_bit(missed[group])
+                missed[group] &= missed[group] - 1
+                if index < count:
+                    codes[index] |= self.number(key_at(&self.queue, index), NULL, 0) << FLAG_BITS
         self.n_queued = 0
         return 0
 
@@ -617,6 +604,7 @@ cdef class Scanner:
     cdef int64_t number_long_word(self, const uint8_t* start, int64_t size) except -1 nogil:
         cdef uint8_t spelling[MAX_WORD_BYTES + PADDING]
         cdef uint64_t mixed = 0
+        cdef uint64_t factor = <uint64_t>self.table.factors[0] << 32 | self.table.factors[1]
         cdef int index
         if size > MAX_WORD_BYTES:
             size = MAX_WORD_BYTES
@@ -626,22 +614,20 @@ cdef class Scanner:
             spelling[index] = start[index] | (c'A' <= start[index] <= c'Z') << 5
         memset(spelling + size, 0, PADDING)
         for index in range(0, size, 8):
-            mixed = (mixed ^ eight_bytes(spelling + index)) * self.table.low_factor
+            mixed = (mixed ^ eight_bytes(spelling + index)) * factor
             mixed ^= mixed >> 32
-        return self.number(mixed | 1, LONG_WORD, spelling, size)
+        return self.number(Key(mixed | 1, mixed >> 32, LONG_WORD), spelling, size)
 
-    cdef int64_t number(
-        self, uint64_t low, uint32_t high, const uint8_t* long_word, int size
-    ) except -1 nogil:
-        cdef uint64_t index = home_slot(self.table, low, high)
+    cdef int64_t number(self, Key key, const uint8_t* long_word, int size) except -1 nogil:
+        cdef uint64_t index = home_slot(&self.table, key)
         cdef Slot* slot
         while True:
             slot = self.table.slots + index
-            if slot.low == low and slot.high == high:
+            if memcmp(&slot.key, &key, sizeof(Key)) == 0:
                 if long_word == NULL or self.is_spelled(slot.word, long_word, size):
                     return slot.word
-            elif slot.low == 0:
-                return self.add(slot, low, high, long_word, size)
+            elif slot.key.first == 0:
+                return self.add(slot, key, long_word, size)
             index = (index + 1) & ((1ULL << self.table.bits) - 1)
 
     cdef bint is_spelled(self, uint32_t word, const uint8_t* spelling, int size) noexcept nogil:
@@ -650,14 +636,13 @@ cdef class Scanner:
             return False
         return memcmp(self.spellings + start, spelling, size) == 0
 
-    cdef int64_t add(
-        self, Slot* slot, uint64_t low, uint32_t high, const uint8_t* long_word, int size
-    ) except -1 nogil:
-        cdef uint32_t word = self.n_words
+    cdef int64_t add(self, Slot* slot, Key key, const uint8_t* long_word, int size) except -1 nogil:
+        cdef uint32_t word = self.n_words, high = key.third
+        cdef uint64_t low = <uint64_t>key.second << 32 | key.first
         cdef uint8_t* spelling
         reserve(&self.spellings, &self.spellings_capacity, self.spellings_size + size + PADDING)
         reserve(&self.spelling_starts, &self.starts_capacity, (word + 2) * sizeof(int64_t))
-        slot[0] = Slot(low, high, word)
+        slot.key, slot.word = key, word
         spelling = self.spellings + self.spellings_size
         if long_word != NULL:
             memcpy(spelling, long_word, size)
@@ -673,7 +658,7 @@ cdef class Scanner:
         self.spelling_starts[word + 1] = self.spellings_size
         self.n_words += 1
         if 2ULL * self.n_words > 1ULL << self.table.bits:
-            self.resize_table(self.table.bits + 2)
+            self.resize_table(min(self.table.bits + 2, MOST_TABLE_BITS))
         return word
 
     cdef int resize_table(self, int bits) except -1 nogil:
@@ -685,9 +670,9 @@ cdef class Scanner:
             raise MemoryError
         self.table.slots, self.table.bits = slots, bits
         for moved in range(old_size):
-            if old[moved].low:
-                index = home_slot(self.table, old[moved].low, old[moved].high)
-                while slots[index].low:
+            if old[moved].key.first:
+                index = home_slot(&self.table, old[moved].key)
+                while slots[index].key.first:
                     # A word that was met earlier is likely to be more frequent, so it goes first.
                     if slots[index].word > old[moved].word:
                         slots[index], old[moved] = old[moved], slots[index]

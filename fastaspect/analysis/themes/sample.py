@@ -113,7 +113,8 @@ def _renumbered(tokens: Tokens) -> Tokens:
     new_ids = np.zeros(len(tokens.words), np.uint32)
     new_ids[used] = np.arange(len(used))
     codes = new_ids[ids] << FLAG_BITS | tokens.codes & (1 << FLAG_BITS) - 1
-    return replace(tokens, words=tuple(map(tokens.words.__getitem__, used.tolist())), codes=codes)
+    words = tuple(map(tokens.words.__getitem__, used.tolist()))
+    return replace(tokens, spellings=words, codes=codes)
 
 
 def _words_of(entities: Iterable[str], lexicon: Lexicon) -> frozenset[str]:

@@ -122,10 +122,11 @@ class Terms(NamedTuple):
 
     def weighted(self, coefficients: Floats) -> Floats:
         """The sum under coefficients (2, terms, aspects): with an overall rating, then without."""
-        total = np.zeros((len(self.anchor), coefficients.shape[2]))
+        # By columns, since NumPy is slow on short rows.
+        total = np.zeros((len(self.anchor), coefficients.shape[2]), order="F")
         for term, values in enumerate(self.values):
-            total += self.by_mode(coefficients[:, term]) * values
-        return total
+            total += np.multiply(self.by_mode(coefficients[:, term]), values, order="F")
+        return np.ascontiguousarray(total)
 
     def by_mode(self, pair: Floats) -> Floats:
         """For each review, the first row if it has an overall rating and the second if not."""

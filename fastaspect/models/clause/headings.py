@@ -41,7 +41,7 @@ def find_sides(tokens: Tokens, flags: Ids, n_jobs: int | None) -> NDArray[np.int
         reviews = rows[0] + np.flatnonzero(found)
         starts = tokens.offsets[reviews]
         offsets = offsets_of(tokens.offsets[reviews + 1] - starts)
-        few = Tokens(tokens.words, take_rows(tokens.codes, tokens.offsets, reviews), offsets)
+        few = Tokens(tokens.lines, take_rows(tokens.codes, tokens.offsets, reviews), offsets)
         clauses = Clauses.of(few, roles, (0, len(reviews)))
         first, after, _, section = clauses.table.T
         side = (section == int(Section.UNDER_PROS)) * 1 - (section == int(Section.UNDER_CONS))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import repeat
+from functools import cached_property, partial
+from operator import call
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -60,15 +60,23 @@ class Vocabulary:
         return dict(zip(self.words, range(1, len(self.words) + 1), strict=True))
 
     @cached_property
-    def _indexes(self) -> tuple[WordIndex, WordIndex, WordIndex]:
-        """From a word to its row, from its first letters to its stem's, and to its flags."""
+    def _listed(self) -> tuple[Numbering, Ids]:
+        """Numbers the words by their rows, and then other words with flags. The flags by number."""
+        own, numbering = self.spelling.flags, Numbering()
+        flags = own | {word: role | own.get(word, 0) for word, role in ROLE_FLAGS.items()}
+        numbering.add(Lines.of(self.words))
+        numbers = numbering.add(Lines.of(flags))
+        table = np.zeros(1 + numbering.n_words, np.int32)
+        table[numbers] = list(flags.values())
+        return numbering, table
+
+    @cached_property
+    def _stems(self) -> WordIndex:
+        """From a word's first letters to its stem's row."""
         short = [word for word in self.words if len(word) <= self.spelling.stem_length]
         starts = short + [word + "s" for word in short]
-        rows = map(self.row_of.get, self.spelling.stems(starts), repeat(0))
-        stem_rows = dict(zip(starts, rows, strict=True))
-        own = self.spelling.flags
-        flags = own | {word: role | own.get(word, 0) for word, role in ROLE_FLAGS.items()}
-        return WordIndex(self.row_of), WordIndex(stem_rows), WordIndex(flags)
+        rows = self.rows(Lines.of(self.spelling.stems(starts)))
+        return WordIndex(dict(zip(starts, rows.tolist(), strict=True)))
 
     @cached_property
     def stem_rows(self) -> Ids:
@@ -91,7 +99,8 @@ class Vocabulary:
 
     def rows(self, words: Lines) -> Ids:
         """Each word's row, or 0."""
-        return self._indexes[0].find(words)
+        numbers = self._listed[0].find(words)
+        return numbers * (numbers <= len(self.words))
 
     def negated_rows(self, rows: Ids) -> Ids:
         """The row that each word's row has under a negation, or 0."""
@@ -99,8 +108,13 @@ class Vocabulary:
 
     def describe(self, words: Lines, n_jobs: int | None = None) -> Ids:
         """A `Word` of clause_forward.pxd for each word, and a blank one so that there is one."""
-        searches = zip(self._indexes, (None, self.spelling.stem_length, None), strict=True)
-        own, stem, flags = map_shards(lambda s: s[0].find(words, s[1]), searches, n_jobs)
+        numbering, flags = self._listed
+        searches = (
+            partial(self._stems.find, words, self.spelling.stem_length),
+            partial(numbering.find, words),
+        )
+        stem, numbers = map_shards(call, searches, n_jobs)
+        own, flags = numbers * (numbers <= len(self.words)), flags.take(numbers)
         table = aligned_zeros(words.n_words + 1, 4).view(np.int32)
         negated = self.negated_rows(np.where(stem > 0, stem, own))
         np.stack([own, stem * (stem != own), negated, flags], axis=1, out=table[:-1])
@@ -144,7 +158,7 @@ def choose_vocabulary(
     alone = np.bincount(own, occurring, 1 + numbering.n_words).astype(np.float64)
     totals = alone + np.bincount(stems, occurring * (stems != own), len(alone))
     required_words = sorted({word for run in required for word in run})
-    frequent = _most_frequent_words(numbering.words(), totals[1:], max_features // 4)
+    frequent = _most_frequent_words(numbering.lines().words(), totals[1:], max_features // 4)
     words = tuple(dict.fromkeys(frequent + required_words))
     row_of = dict(zip(words, range(1, len(words) + 1), strict=True))
     numbers, symbols = numbering.find(Lines.of(words)), np.zeros(len(alone), np.int32)
@@ -168,7 +182,7 @@ def choose_vocabulary(
 
 
 def _count_words(tokens: Tokens, n_jobs: int | None) -> Ints:
-    total, size = np.zeros(len(tokens.words), np.int64), 256 * _BLOCK
+    total, size = np.zeros(tokens.n_words, np.int64), 256 * _BLOCK
 
     def count(start: int) -> Ints:
         counts = np.zeros_like(total)
@@ -205,7 +219,7 @@ def _keys(pairs: Ids) -> Slots:
 
 
 def _table(entries: Slots, capacity: int) -> Slots:
-    slots = aligned_zeros(2 << capacity.bit_length()).view(np.uint64)
+    slots = aligned_zeros(2 << max(capacity, 1).bit_length()).view(np.uint64)
     clause_counts.insert(entries, slots)
     return slots
 
