@@ -2,6 +2,8 @@
 
 import os
 import threading
+import time
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
@@ -11,6 +13,8 @@ from fastaspect.errors import InputError
 
 _Shard = TypeVar("_Shard")
 _Result = TypeVar("_Result")
+
+_POLLING_SECONDS = 0.005
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -25,23 +29,65 @@ def thread_count(n_jobs: int | None) -> int:
 
 
 class Workers:
-    """Runs a function over shards, and returns the results in the shards' order."""
+    """Runs a function over shards, and returns the results in the shards' order.
 
-    def __init__(self, n_jobs: int | None) -> None:
+    The calling thread is one of the `count`. With `idle`, a waiting thread calls that for a while
+    before it sleeps. That suits many short steps: a virtual machine's host moves a core that has
+    slept, often next to the one that woke it, and both then run a quarter slower.
+    """
+
+    def __init__(self, n_jobs: int | None, idle: Callable[[], None] | None = None) -> None:
+        self._idle = idle
         self.count = thread_count(n_jobs)
-        self._pool = ThreadPoolExecutor(self.count) if self.count > 1 else None
+        self._pool = ThreadPoolExecutor(self.count - 1) if self.count > 1 else None
+        self._resumed = threading.Event()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         if self._pool:
+            self._resumed.set()
             self._pool.shutdown(cancel_futures=True)
 
     def map(self, function: Callable[[_Shard], _Result], shards: Iterable[_Shard]) -> list[_Result]:
         shards = list(shards)
-        run = self._pool.map if self._pool and len(shards) > 1 else map
-        return list(run(function, shards))
+        if not self._pool or len(shards) < 2:
+            return list(map(function, shards))
+        waiting = deque(range(len(shards)))
+        results: dict[int, _Result] = {}
+        failures: dict[int, Exception] = {}
+
+        def work() -> None:
+            while (index := _first(waiting)) is not None:
+                try:
+                    results[index] = function(shards[index])
+                except Exception as failure:
+                    failures[index] = failure
+                    waiting.clear()
+
+        try:
+            others = [self._pool.submit(work) for _ in range(min(self.count, len(shards)) - 1)]
+            self._resumed.set()
+            self._resumed = threading.Event()
+            for _ in others if self._idle else ():
+                self._pool.submit(self._poll, self._resumed.is_set)
+            work()
+        finally:
+            # After Ctrl-C, the other threads end with the shards that they have.
+            waiting.clear()
+        for other in others:
+            if not other.cancel():
+                self._poll(other.done)
+                other.result()
+        if failures:
+            raise failures[min(failures)]
+        return [results[index] for index in range(len(shards))]
+
+    def _poll(self, is_done: Callable[[], bool]) -> None:
+        end = time.monotonic() + _POLLING_SECONDS
+        while self._idle and not is_done() and time.monotonic() < end:
+            self._idle()
 
     def add_up(
         self,
@@ -68,6 +114,13 @@ class Workers:
                     adding.release()
 
         self.map(run, range(len(shards)))
+
+
+def _first(waiting: deque[int]) -> int | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def map_shards(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastaspect._kernels.text import word_index
-from fastaspect._utils.arrays import Ids
+from fastaspect._utils.arrays import Ids, Ints
 
 
 class Lines(NamedTuple):
@@ -23,6 +23,19 @@ class Lines(NamedTuple):
     def words(self) -> tuple[str, ...]:
         return tuple(self.text.decode("utf-8", "surrogatepass").split("\n")[: self.n_words])
 
+    def take(self, ids: Ints) -> list[str]:
+        """Some of the words, for less than the cost of them all."""
+        ends = np.flatnonzero(np.frombuffer(self.text, np.uint8) == ord("\n"))
+        bounds = np.append(0, ends + 1)[ids].tolist(), ends[ids].tolist()
+        lines = b"\n".join(map(self.text.__getitem__, map(slice, *bounds)))
+        return list(Lines(lines, len(ids)).words())
+
+    def ids(self, wanted: Collection[str]) -> dict[str, int]:
+        """The place of each wanted word that is here."""
+        listed = list(wanted)
+        found = WordIndex({word: place for place, word in enumerate(listed, 1)}).find(self)
+        return {listed[found[index] - 1]: index for index in np.flatnonzero(found).tolist()}
+
 
 class Numbering:
     """Numbers words from 1 on, in order of first use."""
@@ -34,8 +47,8 @@ class Numbering:
         self._slots = np.zeros((1, 2), np.uint64)
         self._size = self.n_words = 0
 
-    def add(self, words: Lines) -> Ids:
-        """Each word's number, which is the next one if the word is new."""
+    def add(self, words: Lines, n_characters: int | None = None) -> Ids:
+        """The number of each word, or of its first `n_characters`: the next one, if it is new."""
         size, n_words = self._size + len(words.text), self.n_words + words.n_words
         if size > len(self._text):
             self._text = np.concatenate([self._text[: self._size], np.empty(size, np.uint8)])
@@ -44,7 +57,7 @@ class Numbering:
             self._slots = np.zeros((1 << (2 * n_words).bit_length(), 2), np.uint64)
             self._size = self.n_words = 0
             self._number(entered, enter=True)
-        return self._number(words, enter=True)
+        return self._number(words, n_characters, enter=True)
 
     def find(self, words: Lines, n_characters: int | None = None) -> Ids:
         """The number of each word, or of its first `n_characters`; 0 if there is none."""

@@ -120,7 +120,7 @@ def test_a_step_follows_the_gradient_of_the_twin_loss(simd, n_aspects, overall):
     truth = random.uniform(1, 5, (1, n_aspects + 1)).astype(np.float32)
     truth[0, 2] = np.nan
     loss = Loss(dropout=0, seeded=0.4, unseeded=0.2)
-    targets = Targets(np.array([overall]), truth, seeding.mark(tokens.words, inputs.words), loss)
+    targets = Targets(np.array([overall]), truth, seeding.mark(tokens.lines, inputs.words), loss)
 
     before, after = network.weights, network.weights.copy()
     # With squares this large, AdaGrad's step is the gradient itself.

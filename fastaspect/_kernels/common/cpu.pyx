@@ -1,4 +1,4 @@
-"""What the processor can run."""
+"""What the processor can run, and waiting without giving it up."""
 
 cdef extern from *:
     """
@@ -22,7 +22,16 @@ cdef extern from *:
     static int cpu_has_avx512(void) { return 0; }
     static int cpu_has_avx2(void) { return 0; }
     #endif
+
+    #ifdef _WIN32
+    #include <windows.h>
+    #define yield_core SwitchToThread
+    #else
+    #include <sched.h>
+    #define yield_core sched_yield
+    #endif
     """
+    void yield_core() nogil
     bint cpu_has_avx2()
     bint cpu_has_avx512()
 
@@ -34,3 +43,11 @@ def has_avx2():
 def has_avx512():
     """With VNNI and VBMI2: Intel from Ice Lake on, and AMD from Zen 4 on."""
     return cpu_has_avx512()
+
+
+def idle():
+    """Stay awake for some microseconds without the GIL, and let any other thread have the core."""
+    cdef int _
+    with nogil:
+        for _ in range(32):
+            yield_core()

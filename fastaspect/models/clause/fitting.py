@@ -99,7 +99,7 @@ def train(
         np.maximum(topics, starting_topics(training.setting.seeds, vocabulary.words), out=topics)
 
     inputs = Inputs.of(tokens, vocabulary, Constants(), n_jobs)
-    targets = Targets(training.overall, truth, seeding.mark(tokens.words, inputs.words))
+    targets = Targets(training.overall, truth, seeding.mark(tokens.lines, inputs.words))
     small = len(tokens.codes) * width // 8 <= _SMALL
     originals = first_copies(fingerprints(tokens, n_jobs))
     folds = make_folds(training.truth, groups, originals, training.generator(), several=small)

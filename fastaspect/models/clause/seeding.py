@@ -1,6 +1,5 @@
 """Seed words as ClauseRater meets them: the runs of one or two tokens that name an aspect."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
 
@@ -12,6 +11,7 @@ from fastaspect.models.base.setting import Setting
 from fastaspect.text import normalise_head, tokenize
 from fastaspect.text.flat import FLAG_BITS, Tokens
 from fastaspect.text.spelling import plurals
+from fastaspect.text.word_index import Lines
 
 _BLOCK = 1 << 18
 
@@ -35,7 +35,7 @@ class Seeding:
         ]
         others = {word: _other_forms(word, setting.language) for word in cut.words}
         wanted = {*map("".join, terms), *cut.words}.union(*others.values())
-        id_of = {word: index for index, word in enumerate(tokens.words) if word in wanted}
+        id_of = tokens.lines.ids(wanted)
         forms = {word: {word} | (others[word] & id_of.keys()) for word in cut.words}
         runs, found = set(), set()
         for (seed, lane), words in zip(seeds, terms, strict=True):
@@ -52,10 +52,9 @@ class Seeding:
                 found.add(seed)
         return cls(sorted(runs), found)
 
-    def mark(self, words: Sequence[str], described: Ids) -> Ids:
+    def mark(self, words: Lines, described: Ids) -> Ids:
         """The table of `Seed` in clause_learn.pyx. Each word's flags get its first row there."""
-        wanted = {word for run, _ in self.runs for word in run}
-        id_of = {word: index for index, word in enumerate(words) if word in wanted}
+        id_of = words.ids({word for run, _ in self.runs for word in run})
         seeds = sorted(
             (id_of[run[-1]], id_of[run[0]] if len(run) > 1 else -1, lane)
             for run, lane in self.runs

@@ -8,6 +8,8 @@ import numpy as np
 from fastaspect._kernels import fastest
 from fastaspect._kernels.clause import clause_learn
 from fastaspect._kernels.clause.clause_constants import DIRECT, LEVELS
+from fastaspect._kernels.common.cpu import idle
+from fastaspect._kernels.layout import aligned_zeros
 from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints
 from fastaspect._utils.threads import Workers
 from fastaspect.corpus.scale import Levels
@@ -165,7 +167,7 @@ class Trainer:
     def run_epoch(self, n_jobs: int | None = None) -> None:
         """One epoch. Recent weights are averaged, which takes most of the noise out of them."""
         order = self._random.permutation(self._fold.train)
-        with Workers(n_jobs) as workers:
+        with Workers(n_jobs, idle) as workers:
             for part in np.array_split(order, _PARTS_PER_EPOCH):
                 self._parts_done += 1
                 row_rates = self._schedule.after(self._parts_done / _PARTS_PER_EPOCH)
@@ -233,8 +235,9 @@ def _rates(start: Weights, truth: Floats32) -> Rates:
     lanes[0] = _TOPIC_FACTOR
     # An aspect that nobody rated has no sentiment of its own to learn.
     lanes[1, : truth.shape[1]] = ~np.isnan(truth).all(axis=0)
-    dense = np.full_like(start.dense, _HIDDEN_RATE)
+    dense, gradients, squares = aligned_zeros(3, len(start.dense))
+    dense[:], squares[:] = _HIDDEN_RATE, 1
     for part in dense_parts(dense, start.width)[:2]:
         part[:] = _DIRECT_RATE
     unset = np.zeros(0, np.float32)
-    return Rates(unset, lanes.ravel(), dense, np.zeros_like(dense), np.ones_like(dense))
+    return Rates(unset, lanes.ravel(), dense, gradients, squares)

@@ -1,6 +1,6 @@
 """ClauseRater's features: words, their stems, negated words and word pairs, each with a row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from operator import call
@@ -153,12 +153,14 @@ def choose_vocabulary(
     """
     numbering, occurring = Numbering(), _count_words(tokens, n_jobs)
     own = numbering.add(tokens.lines)
-    stems = numbering.add(Lines.of(spelling.stems(tokens.words)))
+    starts = Numbering()
+    start_of_word = starts.add(tokens.lines, spelling.stem_length) - 1
+    stems = numbering.add(Lines.of(spelling.stems(starts.lines().words())))[start_of_word]
     # Both are by number, where 0 is a word that the corpus lacks.
     alone = np.bincount(own, occurring, 1 + numbering.n_words).astype(np.float64)
     totals = alone + np.bincount(stems, occurring * (stems != own), len(alone))
     required_words = sorted({word for run in required for word in run})
-    frequent = _most_frequent_words(numbering.lines().words(), totals[1:], max_features // 4)
+    frequent = _most_frequent_words(numbering.lines(), totals[1:], max_features // 4)
     words = tuple(dict.fromkeys(frequent + required_words))
     row_of = dict(zip(words, range(1, len(words) + 1), strict=True))
     numbers, symbols = numbering.find(Lines.of(words)), np.zeros(len(alone), np.int32)
@@ -197,11 +199,12 @@ def _count_words(tokens: Tokens, n_jobs: int | None) -> Ints:
     return total
 
 
-def _most_frequent_words(words: Sequence[str], counts: Floats, n: int) -> list[str]:
-    candidates = np.flatnonzero(counts >= max(_nth_largest(counts, n), _LEAST_WORD_COUNT)).tolist()
-    by_spelling = np.array(sorted(candidates, key=words.__getitem__), np.int64)
-    chosen = by_spelling[np.argsort(-counts[by_spelling], kind="stable")[:n]]
-    return [words[index] for index in chosen.tolist()]
+def _most_frequent_words(words: Lines, counts: Floats, n: int) -> list[str]:
+    candidates = np.flatnonzero(counts >= max(_nth_largest(counts, n), _LEAST_WORD_COUNT))
+    spelled = words.take(candidates)
+    by_spelling = np.array(sorted(range(len(spelled)), key=spelled.__getitem__), np.int64)
+    chosen = by_spelling[np.argsort(-counts[candidates[by_spelling]], kind="stable")[:n]]
+    return [spelled[index] for index in chosen.tolist()]
 
 
 def _most_frequent_pairs(keys: Ints, counts: Floats, n: int) -> Ints:
