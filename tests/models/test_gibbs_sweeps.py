@@ -145,7 +145,9 @@ def random_problem(model, n_topics, n_levels, lengths, seed=0):
 
 
 @pytest.mark.parametrize("model", MODELS)
-@pytest.mark.parametrize(("n_topics", "n_levels"), [(1, 2), (5, 5), (8, 5), (19, 5), (9, 11)])
+@pytest.mark.parametrize(
+    ("n_topics", "n_levels"), [(1, 2), (5, 5), (8, 5), (12, 5), (19, 5), (27, 5), (9, 11)]
+)
 def test_the_sharded_sweep_draws_what_its_twin_draws(model, n_topics, n_levels, simd):
     # Full and partial bundles, and documents longer than a chunk.
     problem = random_problem(model, n_topics, n_levels, [1] * 3 + [2] * 9 + [5] * 11 + [70] * 8)

@@ -8,16 +8,17 @@ from libc.string cimport memcpy
 
 from fastaspect._kernels.common.simd cimport (
     HIGH_HALF, LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_max, f8_mul, f8_splat, f8_splat_max,
-    f8_store, f8_sub, f8_zero,
+    f8_store, f8_sub, f8_zero, prefetch_far,
 )
 from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH
+from fastaspect._kernels.common.integers cimport GROUP
 from fastaspect._kernels.gibbs.gibbs_bits cimport (
     f8_from_halves, f8_halves_equal, f8_high_halves, f8_low_halves, select_levels,
 )
 from fastaspect._kernels.gibbs.gibbs_draw cimport (
-    BUNDLE, LINE, MAX_CHUNK, SHARED_ROWS, USUAL_LEVELS, WEIGHTS, Chunk, General, Shape, Usual, Wide,
-    draw_topics, f8_four_columns, f8_from_bytes, f8_store_bytes, f8_uniform, f8_where_equal,
-    next_chunk, only_at, open_bundle, pick, prefetch_far, w8_to_f8,
+    BUNDLE, LINE, MAX_CHUNK, SHARED_ROWS, USUAL_LEVELS, WEIGHTS, Chunk, General, Shape,
+    ThreeRegisters, TwoRegisters, Usual, Wide, draw_topics, f8_four_columns, f8_from_bytes,
+    f8_store_bytes, f8_where_equal, next_chunk, only_at, open_bundle, pick, uniform_at, w8_to_f8,
 )
 
 cdef enum:
@@ -83,6 +84,10 @@ def sweep(
             places[topic] += topic // LANES % 2 ^ HIGH_HALF
         if s.width == LANES and s.n_levels == USUAL_LEVELS:
             score = _sweep(<Usual>NULL, s, first_review, stop_review)
+        elif s.width == 2 * LANES and s.n_levels == USUAL_LEVELS:
+            score = _sweep(<TwoRegisters>NULL, s, first_review, stop_review)
+        elif s.width == 3 * LANES and s.n_levels == USUAL_LEVELS:
+            score = _sweep(<ThreeRegisters>NULL, s, first_review, stop_review)
         elif s.n_levels == USUAL_LEVELS:
             score = _sweep(<Wide>NULL, s, first_review, stop_review)
         else:
@@ -92,6 +97,7 @@ def sweep(
 
 cdef double _sweep(Shape shape, Sweep s, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
     cdef int32_t topics[MAX_CHUNK * BUNDLE]
+    cdef float uniforms[BUNDLE * MAX_WIDTH]
     cdef Py_ssize_t member, block
     cdef uint64_t latent
     cdef Chunk chunk
@@ -99,6 +105,10 @@ cdef double _sweep(Shape shape, Sweep s, Py_ssize_t first, Py_ssize_t stop) noex
 
     if Shape is Usual:
         s.width = LANES
+    elif Shape is TwoRegisters:
+        s.width = 2 * LANES
+    elif Shape is ThreeRegisters:
+        s.width = 3 * LANES
     if Shape is not General:
         s.n_levels = USUAL_LEVELS
     for member in range(MAX_CHUNK * BUNDLE):
@@ -108,9 +118,10 @@ cdef double _sweep(Shape shape, Sweep s, Py_ssize_t first, Py_ssize_t stop) noex
         latent = _latent_blocks(&s, &chunk)
         if latent:
             _gather_evidence(shape, &s, &chunk, latent)
+            _fill_uniforms(~s.key, <uint32_t>(first * s.width), BUNDLE * s.width, uniforms)
         for block in range(s.width // LANES):
             if (latent >> block) & 1:
-                _draw_levels(shape, &s, &chunk, block * LANES)
+                _draw_levels(shape, &s, &chunk, block * LANES, uniforms)
             else:
                 for member in range(BUNDLE):
                     f8_store(&_counted(&s, member)[block * LANES], f8_splat(1))
@@ -227,8 +238,19 @@ cdef inline void _weigh_levels(
             f8_store(&evidence[block * LANES], others)
 
 
+cdef inline void _fill_uniforms(
+    uint64_t key, uint32_t first, Py_ssize_t count, float *uniforms
+) noexcept nogil:
+    cdef Py_ssize_t _
+    cdef int index
+    for _ in range(count // GROUP):
+        for index in range(GROUP):
+            uniforms[index] = uniform_at(key, first + index)
+        first, uniforms = first + GROUP, uniforms + GROUP
+
+
 cdef inline void _draw_levels(
-    Shape shape, const Sweep *s, const Chunk *chunk, Py_ssize_t lane
+    Shape shape, const Sweep *s, const Chunk *chunk, Py_ssize_t lane, const float *uniforms
 ) noexcept nogil:
     """One register's missing ratings in each review, by β times their evidence."""
     cdef Py_ssize_t step = _level_width(s), member, level, place
@@ -236,13 +258,9 @@ cdef inline void _draw_levels(
     cdef const float *prior
     cdef const float *rows
     cdef f8 evidence[2 * LANES]
-    cdef f8 uniform[BUNDLE]
-    cdef f8 old, new, total
+    cdef f8 old, new, total, uniform
 
-    # Three loops, as in one the processor would wait on a long chain.
-    for member in range(BUNDLE):
-        place = (chunk.first + member) * s.width + lane
-        uniform[member] = f8_uniform(~s.key, <uint32_t>place, 1)
+    # Two loops, as in one the processor would wait on a long chain.
     for member in range(chunk.size):
         prior = &s.level_priors[s.contexts[chunk.first + member] * s.n_levels * s.width + lane]
         rows, total = _evidence(s, member, lane), f8_zero()
@@ -253,8 +271,8 @@ cdef inline void _draw_levels(
             f8_store(&cumulative[member][level * LANES], total)
     for member in range(chunk.size):
         place = (chunk.first + member) * s.width + lane
-        old = f8_from_bytes(&s.levels[place])
-        new = w8_to_f8(pick(cumulative[member], s.n_levels, LANES, uniform[member]))
+        old, uniform = f8_from_bytes(&s.levels[place]), f8_load(&uniforms[member * s.width + lane])
+        new = w8_to_f8(pick(cumulative[member], s.n_levels, LANES, uniform))
         new = f8_fma(f8_sub(new, old), f8_from_bytes(&s.missing[place]), old)
         f8_store_bytes(&s.levels[place], new)
         f8_store(&_counted(s, member)[lane], f8_where_equal(new, old, f8_splat(1)))

@@ -127,7 +127,16 @@ F8_INLINE void f8_four_columns(const float *rows, ptrdiff_t step, f8 *columns) {
 
 #endif
 
-/* A keyed hash of eight places, `step` apart, as numbers strictly between 0 and 1. */
+/* A keyed hash of a place, as a number strictly between 0 and 1. Loops over it become vector code. */
+F8_INLINE float uniform_at(uint64_t key, uint32_t place) {
+    uint32_t bits = place + (uint32_t)key;
+    bits = (bits ^ bits >> 16) * 0x21F0AAADu ^ (uint32_t)(key >> 32);
+    bits = (bits ^ bits >> 15) * 0x735A2D97u;
+    bits = (bits ^ bits >> 15) * 0x31848BABu;
+    return (float)(int32_t)(bits >> 8 | 1) * (1.0f / 16777216);
+}
+
+/* The same for eight places, `step` apart. */
 F8_INLINE f8 f8_uniform(uint64_t key, uint32_t place, uint32_t step) {
 #if defined(__AVX2__)
     __m256i bits = _mm256_mullo_epi32(
@@ -142,16 +151,10 @@ F8_INLINE f8 f8_uniform(uint64_t key, uint32_t place, uint32_t step) {
 #undef MIX
     return f8_mul(_mm256_cvtepi32_ps(bits), f8_splat(1.0f / 16777216));
 #else
-    int32_t drawn[8];
+    float drawn[8];
     uint32_t i;
-    for (i = 0; i < 8; i++) {
-        uint32_t bits = place + i * step + (uint32_t)key;
-        bits = (bits ^ bits >> 16) * 0x21F0AAADu ^ (uint32_t)(key >> 32);
-        bits = (bits ^ bits >> 15) * 0x735A2D97u;
-        bits = (bits ^ bits >> 15) * 0x31848BABu;
-        drawn[i] = (int32_t)(bits >> 8 | 1);
-    }
-    return f8_mul(f8_from_ints(drawn), f8_splat(1.0f / 16777216));
+    for (i = 0; i < 8; i++) drawn[i] = uniform_at(key, place + i * step);
+    return f8_load(drawn);
 #endif
 }
 

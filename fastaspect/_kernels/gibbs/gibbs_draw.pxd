@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from fastaspect._kernels.common.simd cimport (
-    LANES, f8, f8_add, f8_fma, f8_from_ints, f8_load, f8_log, f8_max, f8_mul, f8_splat, f8_store,
+    LANES, f8, f8_add, f8_fma, f8_load, f8_log, f8_max, f8_mul, f8_splat, f8_store,
     f8_sub, f8_zero,
 )
 
@@ -46,15 +46,20 @@ cdef extern from "gibbs_draw.h" nogil:
     f8 f8_from_bytes(const uint8_t *source)
     void f8_store_bytes(uint8_t *target, f8 whole)
     void f8_four_columns(const float *rows, Py_ssize_t step, f8 *columns)  # of eight rows
+    float uniform_at(uint64_t key, uint32_t place)
     f8 f8_uniform(uint64_t key, uint32_t place, uint32_t step)
 
 # Tags that have a function compiled for each shape, so that loops with constant bounds unroll:
-# five levels and one register of topics, five levels and more topics, and anything else.
+# five levels and one, two, three or more registers of topics, and anything else.
 ctypedef char *Usual
+ctypedef float *TwoRegisters
+ctypedef double *ThreeRegisters
 ctypedef short *Wide
 ctypedef long *General
 ctypedef fused Shape:
     Usual
+    TwoRegisters
+    ThreeRegisters
     Wide
     General
 
@@ -111,11 +116,17 @@ cdef inline double draw_topics(
     """
     cdef float scores[BUNDLE]
     cdef double score = 0
-    cdef Py_ssize_t member
+    cdef f8 shares[MAX_CHUNK]
+    cdef Py_ssize_t member, position
+    # Each draw waits for the one before, and should not wait for its random number too.
+    for position in range(chunk.count):
+        shares[position] = uniforms(chunk, position, key)
     if Shape is Usual:
-        f8_store(scores, _draw_among_few(chunk, alpha, key, scratch, topics))
+        f8_store(scores, _draw_among_few(chunk, alpha, shares, scratch, topics))
     else:
-        f8_store(scores, _draw_among_many(chunk, n_topics, width, alpha, key, scratch, topics))
+        f8_store(
+            scores, _draw_among_many(shape, chunk, n_topics, width, alpha, shares, scratch, topics)
+        )
     for member in range(chunk.size):
         score += scores[member]
     return score
@@ -133,7 +144,7 @@ cdef inline f8 _log(const Product *product, Py_ssize_t n_factors) noexcept nogil
 
 
 cdef inline f8 _draw_among_few(
-    const Chunk *chunk, float alpha, uint64_t key, float *scratch, int32_t *topics
+    const Chunk *chunk, float alpha, const f8 *shares, float *scratch, int32_t *topics
 ) noexcept nogil:
     """One register of topics, whose counts are kept up by comparing. Padding has no weight."""
     cdef int32_t *counts = <int32_t *>&scratch[TOPIC_COUNTS * BUNDLE * LANES]
@@ -158,7 +169,7 @@ cdef inline f8 _draw_among_few(
             total = f8_fma(f8_add(w8_to_f8(live[topic]), f8_splat(alpha)), columns[topic], total)
             f8_store(&cumulative[topic * BUNDLE], total)
         _multiply(&totals, total)
-        drawn = pick(cumulative, LANES, BUNDLE, uniforms(chunk, position, key))
+        drawn = pick(cumulative, LANES, BUNDLE, shares[position])
         w8_store(&topics[position * BUNDLE], drawn)
         for topic in range(LANES):
             live[topic] = w8_up_if_equal(live[topic], drawn, w8_splat(topic))
@@ -168,10 +179,14 @@ cdef inline f8 _draw_among_few(
 
 
 cdef inline f8 _draw_among_many(
-    const Chunk *chunk, Py_ssize_t n_topics, Py_ssize_t width, float alpha, uint64_t key,
-    float *scratch, int32_t *topics,
+    Shape shape, const Chunk *chunk, Py_ssize_t n_topics, Py_ssize_t width, float alpha,
+    const f8 *shares, float *scratch, int32_t *topics,
 ) noexcept nogil:
-    """Any number of topics, in groups of four, with the two counts that change found by index."""
+    """Any number of topics, in groups of four.
+
+    The two counts that change are found by comparing if there are few topics, and else by index.
+    """
+    cdef bint compare = Shape is TwoRegisters or Shape is ThreeRegisters
     cdef int32_t *counts = <int32_t *>&scratch[TOPIC_COUNTS * BUNDLE * width]
     cdef float *cumulative = &scratch[CUMULATIVE * BUNDLE * width]
     cdef const float *weights = &scratch[WEIGHTS * BUNDLE * width]
@@ -179,31 +194,39 @@ cdef inline f8 _draw_among_many(
     cdef int32_t *now
     cdef f8 columns[4]
     cdef f8 total, part, target, count
-    cdef w8 drawn
+    cdef w8 drawn = w8_splat(-1), old, topic, live
     cdef Product totals
 
     totals.mantissas, totals.exponents = f8_splat(1), f8_zero()
     for position in range(chunk.count):
-        now, total, drawn = &topics[position * BUNDLE], f8_zero(), w8_splat(0)
-        _add_to_counts(counts, now, chunk.size, -1)
+        now, total = &topics[position * BUNDLE], f8_zero()
+        old, topic = w8_load(now), w8_splat(0)
+        if not compare:
+            _add_to_counts(counts, now, chunk.size, -1)
         for group in range(n_groups):
             f8_four_columns(&weights[position * BUNDLE * width + 4 * group], width, columns)
             # Summing within the group first keeps the chain of additions short.
             part = f8_zero()
             for index in range(4):
                 cell = (4 * group + index) * BUNDLE
-                count = f8_add(f8_from_ints(&counts[cell]), f8_splat(alpha))
+                live = w8_load(&counts[cell])
+                if compare:
+                    live = w8_up_if_equal(w8_down_if_equal(live, old, topic), drawn, topic)
+                    w8_store(&counts[cell], live)
+                    topic = w8_up_if_equal(topic, topic, topic)
+                count = f8_add(w8_to_f8(live), f8_splat(alpha))
                 part = f8_fma(count, columns[index], part)
                 f8_store(&cumulative[cell], f8_add(total, part))
             total = f8_add(total, part)
         _multiply(&totals, total)
-        target = f8_mul(total, uniforms(chunk, position, key))
+        target, drawn = f8_mul(total, shares[position]), w8_splat(0)
         for group in range(n_groups):
             for index in range(4):
                 cell = (4 * group + index) * BUNDLE
                 drawn = w8_up_if_less(drawn, f8_load(&cumulative[cell]), target)
         w8_store(now, drawn)
-        _add_to_counts(counts, now, chunk.size, 1)
+        if not compare or position + 1 == chunk.count:
+            _add_to_counts(counts, now, chunk.size, 1)
     return _log(&totals, chunk.count)
 
 

@@ -6,7 +6,7 @@ parameters and its gradient, which then share a cache line. An M-step leaves the
 """
 
 from libc.math cimport log
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from fastaspect._kernels.common.simd cimport (
@@ -36,8 +36,13 @@ cdef inline Py_ssize_t _batch_blocks(Py_ssize_t width) noexcept nogil:
     return max(BATCH_CELLS // (LANES * width), 1)
 
 
+cdef inline float *_head(float *head_pairs, uint32_t place) noexcept nogil:
+    """In units of eight bytes, the processor finds the address with no instruction of its own."""
+    return <float *>(<uint64_t *>head_pairs + place)
+
+
 cdef inline double _weigh_tile(
-    const int32_t *heads, const float *counts, const int32_t *block_rows, Py_ssize_t n_blocks,
+    const uint32_t *heads, const float *counts, const int32_t *block_rows, Py_ssize_t n_blocks,
     Py_ssize_t ahead, Py_ssize_t width, float *head_pairs, float *row_pairs,
 ) noexcept nogil:
     """The triples of one tile, a batch at a time. The blocks `ahead` of these are due next.
@@ -59,7 +64,7 @@ cdef inline double _weigh_tile(
             prefetch(heads + (block + 2 * TILE) * LANES)
             prefetch(counts + (block + 2 * TILE) * LANES)
             for index in range(LANES):
-                own_heads[index] = head_pairs + 2 * width * heads[block * LANES + index]
+                own_heads[index] = _head(head_pairs, heads[block * LANES + index])
                 products[index] = f8_mul(f8_load(own_row), f8_load(own_heads[index]))
             for part in range(1, width // LANES):
                 row = f8_load(own_row + part * LANES)
@@ -76,8 +81,8 @@ cdef inline double _weigh_tile(
         for block in range(start, stop):
             own_row = row_pairs + 2 * width * (block_rows[block] - block_rows[0])
             for index in range(LANES):
-                own_heads[index] = head_pairs + 2 * width * heads[block * LANES + index]
-                next_heads[index] = head_pairs + 2 * width * heads[(block + ahead) * LANES + index]
+                own_heads[index] = _head(head_pairs, heads[block * LANES + index])
+                next_heads[index] = _head(head_pairs, heads[(block + ahead) * LANES + index])
                 products[index] = f8_splat(weights[block * LANES + index])
             for part in range(width // LANES):
                 lane = part * LANES
@@ -95,7 +100,7 @@ def expect(
     const int32_t[::1] row_modifiers,           # IN  a row is one (modifier, context)
     const int32_t[::1] row_contexts,            # IN
     const int32_t[::1] block_rows,              # IN  a block is eight triples of one row
-    const int32_t[::1] heads,                   # IN
+    const int32_t[::1] heads,                   # IN  times the width
     const float[::1] counts,                    # IN  0 where a block is padded
     float[:, :, ::1] head_pairs,                # INOUT (heads, 2, width)
     float[:, :, :, ::1] modifier_pairs,         # INOUT (modifiers, 2, levels, width)
@@ -108,6 +113,7 @@ def expect(
     cdef Py_ssize_t n_levels = prior_pairs.shape[2], width = prior_pairs.shape[3]
     cdef Py_ssize_t size = n_levels * width, start = first_block
     cdef Py_ssize_t n_blocks, first_row, n_rows, ahead, row, part, level, place
+    cdef const uint32_t *places = <const uint32_t *>&heads[0]
     cdef float *modifier
     cdef float *prior
     cdef f8 total
@@ -133,12 +139,12 @@ def expect(
             # With a constant width, the compiler drops the loops over registers.
             if width == LANES:
                 log_likelihood += _weigh_tile(
-                    &heads[start * LANES], &counts[start * LANES], &block_rows[start], n_blocks,
+                    places + start * LANES, &counts[start * LANES], &block_rows[start], n_blocks,
                     ahead, LANES, &head_pairs[0, 0, 0], &row_pairs[0, 0, 0],
                 )
             else:
                 log_likelihood += _weigh_tile(
-                    &heads[start * LANES], &counts[start * LANES], &block_rows[start], n_blocks,
+                    places + start * LANES, &counts[start * LANES], &block_rows[start], n_blocks,
                     ahead, width, &head_pairs[0, 0, 0], &row_pairs[0, 0, 0],
                 )
 
@@ -164,6 +170,7 @@ def maximise_words(
     cdef Py_ssize_t n_words = pairs.shape[0], n_columns = pairs.shape[2]
     cdef Py_ssize_t stride = pseudo_counts.shape[0] > 1
     cdef Py_ssize_t words_ahead = 1 + FLOATS_AHEAD // n_columns, start = 0, word, part, lane, column
+    cdef Py_ssize_t behind
     cdef float sums[MAX_LEVELS * MAX_WIDTH]
     cdef const float *pseudos
     cdef float *row
@@ -197,10 +204,10 @@ def maximise_words(
             sums[column] = 1 / totals[column] if totals[column] > 1e-30 else 0
         # Backwards, to start with the words that are still in the cache.
         for word in range(n_words - 1, -1, -1):
-            row = &pairs[word, 0, 0]
+            row, behind = &pairs[word, 0, 0], 2 * n_columns * min(word, words_ahead)
             for part in range(n_columns // LANES):
                 lane = part * LANES
-                prefetch(&pairs[max(word - words_ahead, 0), 0, lane])
+                prefetch(row + lane - behind)
                 count = f8_mul(f8_load(row + lane), f8_load(sums + lane))
                 f8_store(row + lane, f8_max(count, f8_splat(FLOOR)))
     return log_prior

@@ -68,13 +68,13 @@ class Solver:
         update_priors: PriorStep,
     ) -> None:
         self._kernel = fastest(em)
-        self._triples = triples
         self._update_priors = update_priors
         self._n_topics = seed_counts.shape[1]
         with_gradients = (np.stack([table, np.zeros_like(table)], axis=1) for table in tables)
         self._pairs = heads, modifiers, priors = tuple(map(vector_rows, with_gradients))
         for pairs in heads, modifiers:
             np.maximum(pairs[:, 0], _FLOOR, out=pairs[:, 0])
+        self._triples = triples._replace(heads=triples.heads * np.int32(heads.shape[2]))
         self._scratch = aligned_zeros(em.TILE, *heads.shape[1:])
         self._head_pseudo_counts = vector_rows(seed_counts + smoothing)
         each_cell = np.full((1, priors.shape[2], self._n_topics), smoothing)
