@@ -32,7 +32,7 @@ print(time.perf_counter() - start)"""
 
 def _ours(model: Any, texts: Sequence[str]) -> object:
     # Or else a second run on the same texts would not look its words up.
-    vocabulary._find.cache_clear()
+    vocabulary._LAST_FOUND.clear()
     return found_signs(model, fa.Corpus.from_texts(texts))
 
 

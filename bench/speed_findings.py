@@ -13,6 +13,7 @@ import time
 import tracemalloc
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -57,14 +58,15 @@ def megabytes(model: fa.GeneralRater, corpus: fa.Corpus) -> float:
 
 
 def in_a_process(*arguments: object) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak GB of a command, which takes its output for a terminal."""
-    program = (
-        "import sys, fastaspect.cli as c; sys.stdout.isatty = lambda: True; sys.exit(c.main())"
-    )
-    command = [sys.executable, "-c", program, *map(str, arguments), "--jobs", "1"]
-    silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+    """Wall seconds, CPU seconds and peak GB of a command, whose output goes to a terminal."""
+    command = [sys.executable, "-m", "fastaspect", *map(str, arguments), "--jobs", "1"]
+    screen, terminal = os.openpty()
+    streams = [(os.POSIX_SPAWN_DUP2, terminal, stream) for stream in (1, 2)]
     start = time.perf_counter()
-    child = os.posix_spawn(sys.executable, command, os.environ, file_actions=silence)
+    child = os.posix_spawn(sys.executable, command, os.environ, file_actions=streams)
+    os.close(terminal)
+    with suppress(OSError), open(screen, "rb") as shown:
+        shown.read()
     _, status, usage = os.wait4(child, 0)
     if status:
         sys.exit(f"fastaspect {arguments[0]} failed.")

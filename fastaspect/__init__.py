@@ -7,6 +7,8 @@
 True
 """
 
+import typing as _typing
+
 from fastaspect import _startup as _startup
 from fastaspect import analysis as analysis
 from fastaspect import metrics
@@ -37,20 +39,39 @@ from fastaspect.models.base.results import (
 from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
 from fastaspect.models.bias_corrected import BiasCorrected
 from fastaspect.models.catalogue import load, load_pretrained
-from fastaspect.models.clause.rater import ClauseRater
 from fastaspect.models.general.rater import GeneralRater
-from fastaspect.models.laram.laram import LARAM
-from fastaspect.models.phrase.gibbs.arid import ARID
-from fastaspect.models.phrase.gibbs.arim import ARIM
-from fastaspect.models.phrase.gibbs.satm import SATM
-from fastaspect.models.phrase.graos import GRAOS
-from fastaspect.models.phrase.qplsa import QPLSA
-from fastaspect.models.phrase.rabi import RA, RABI
-from fastaspect.report import write_report
 from fastaspect.seeds.propose import propose_aspects
 from fastaspect.seeds.sets import read_seeds
 from fastaspect.seeds.suggest import suggest_seeds
 from fastaspect.text import Phrase, extract_phrases
+
+if _typing.TYPE_CHECKING:
+    from fastaspect.models.clause.rater import ClauseRater
+    from fastaspect.models.laram.laram import LARAM
+    from fastaspect.models.phrase.gibbs.arid import ARID
+    from fastaspect.models.phrase.gibbs.arim import ARIM
+    from fastaspect.models.phrase.gibbs.satm import SATM
+    from fastaspect.models.phrase.graos import GRAOS
+    from fastaspect.models.phrase.qplsa import QPLSA
+    from fastaspect.models.phrase.rabi import RA, RABI
+    from fastaspect.report import write_report
+else:
+
+    def __getattr__(name: str) -> object:
+        """The fitted models and the report are imported on first use, for a quicker start."""
+        from pkgutil import resolve_name
+
+        from fastaspect.models.catalogue import METHODS
+
+        paths = {path.partition(":")[2]: f"models.{path}" for path in METHODS.values()}
+        paths |= {"report": "report", "write_report": "report:write_report"}
+        if name not in paths:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals().setdefault(name, resolve_name(f"{__name__}.{paths[name]}"))
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "ARID",

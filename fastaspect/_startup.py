@@ -1,5 +1,7 @@
-"""Lets Ctrl-C end the command quietly while it is still importing. A host program is left alone."""
+"""Prepares the command's process before the rest is imported. A host program is left alone."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -13,5 +15,10 @@ def _is_the_command() -> bool:
     return any(os.path.basename(path) in ("fastaspect", "fastaspect.exe") for path in program)
 
 
-if _is_the_command() and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+if _is_the_command():
+    # Ctrl-C ends it quietly while it is still importing.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # It makes few cycles, and a short run would spend a tenth of its time looking for them.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -63,6 +63,19 @@ def test_importing_is_silent_and_loads_nothing_beyond_numpy():
     assert added <= {"fastaspect", "numpy"}
 
 
+def test_names_that_are_imported_on_first_use_act_like_the_others():
+    output = output_of("""
+        import sys
+        import fastaspect as fa
+        from fastaspect.models.catalogue import METHODS, model_class
+        assert not {"fastaspect.report", "fastaspect.models.phrase.rabi"} & set(sys.modules)
+        assert set(fa.__all__) <= set(dir(fa)) and not hasattr(fa, "Rabi")
+        from fastaspect import *
+        print([model_class(method)._method for method in METHODS] == list(METHODS), RABI.__name__)
+    """)
+    assert output == "True RABI\n"
+
+
 def test_the_quick_start_opens_no_socket():
     output = output_of("""
         import sys

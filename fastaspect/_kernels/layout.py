@@ -24,7 +24,7 @@ def aligned_zeros(*shape: int) -> Floats32:
     4 MB on, and rows that are read at random then come about twice as fast.
     """
     size = int(np.prod(shape))
-    boundary = _HUGE_PAGE if 4 * size >= _HUGE_PAGE // 4 else _CACHE_LINE
+    boundary = _HUGE_PAGE if 4 * size >= _HUGE_PAGE // 2 else _CACHE_LINE
     spare = np.zeros((-(-4 * size // boundary) + 1) * boundary // 4, np.float32)
     start = -spare.ctypes.data % boundary // 4
     return spare[start : start + size].reshape(shape)

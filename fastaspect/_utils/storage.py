@@ -4,7 +4,6 @@ import json
 import math
 import os
 import re
-import secrets
 import shutil
 import tempfile
 import zipfile
@@ -51,7 +50,7 @@ def replacing(path: FilePath) -> Iterator[IO[bytes]]:
             shutil.copyfileobj(whole, stream)
         return
     target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    temporary = target.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         with open(temporary, "xb") as file:
             yield file

@@ -5,7 +5,6 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
 from typing import Self, TypeVar
 
@@ -39,7 +38,12 @@ class Workers:
     def __init__(self, n_jobs: int | None, idle: Callable[[], None] | None = None) -> None:
         self._idle = idle
         self.count = thread_count(n_jobs)
-        self._pool = ThreadPoolExecutor(self.count - 1) if self.count > 1 else None
+        self._pool = None
+        if self.count > 1:
+            # It brings in logging, which a run on one thread need not wait for.
+            from concurrent.futures import ThreadPoolExecutor
+
+            self._pool = ThreadPoolExecutor(self.count - 1)
         self._resumed = threading.Event()
 
     def __enter__(self) -> Self:

@@ -1,6 +1,7 @@
 """Every model by the name that it has in saved files and after --method."""
 
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, cast
 
 from fastaspect._utils import storage
@@ -9,24 +10,29 @@ from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
 from fastaspect.models.base.estimator import Estimator
 from fastaspect.models.base.rater import Rater
-from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
 from fastaspect.models.bias_corrected import BiasCorrected
-from fastaspect.models.clause.rater import ClauseRater
-from fastaspect.models.general.rater import GeneralRater
-from fastaspect.models.laram.laram import LARAM
-from fastaspect.models.phrase.gibbs.arid import ARID
-from fastaspect.models.phrase.gibbs.arim import ARIM
-from fastaspect.models.phrase.gibbs.satm import SATM
-from fastaspect.models.phrase.graos import GRAOS
-from fastaspect.models.phrase.qplsa import QPLSA
-from fastaspect.models.phrase.rabi import RA, RABI
 
-_CLASSES: list[type[Estimator[Any]]] = [GeneralRater, ClauseRater, RABI, RA, ARID, ARIM]
-_CLASSES += [QPLSA, SATM, GRAOS, LARAM, Overall, OverallMinusBias, Lookup]
-METHODS = {model._method: model for model in _CLASSES}
+# Each is imported on first use, since most programs need only one.
+METHODS = {
+    "general": "general.rater:GeneralRater",
+    "clause": "clause.rater:ClauseRater",
+    "rabi": "phrase.rabi:RABI",
+    "ra": "phrase.rabi:RA",
+    "arid": "phrase.gibbs.arid:ARID",
+    "arim": "phrase.gibbs.arim:ARIM",
+    "qplsa": "phrase.qplsa:QPLSA",
+    "satm": "phrase.gibbs.satm:SATM",
+    "graos": "phrase.graos:GRAOS",
+    "laram": "laram.laram:LARAM",
+    "overall": "baselines:Overall",
+    "overall-bias": "baselines:OverallMinusBias",
+    "lookup": "baselines:Lookup",
+}
 _PRETRAINED = Path(__file__).parent.parent / "data" / "models"
 
 if TYPE_CHECKING:
+    from fastaspect.models.clause.rater import ClauseRater
+
     # Only the file says which class it holds, and a union would force a cast on every caller.
     # This type gives the members of a model and of a Corpus their signatures, and its base Any
     # lets it be assigned to any one class, such as RABI.
@@ -38,7 +44,7 @@ else:
 def model_class(method: str) -> type[Estimator[Any]]:
     if method not in METHODS:
         raise InputError(f"no method {method!r}; the methods are {', '.join(METHODS)}")
-    return METHODS[method]
+    return cast(type[Estimator[Any]], resolve_name(f"fastaspect.models.{METHODS[method]}"))
 
 
 def load(path: storage.FilePath) -> Loaded:
@@ -67,7 +73,7 @@ def pretrained_names() -> list[str]:
     return sorted(path.stem for path in _PRETRAINED.glob("*.npz"))
 
 
-def load_pretrained(name: str) -> ClauseRater:
+def load_pretrained(name: str) -> "ClauseRater":
     """Open a model that comes with the library. There is one: the ClauseRater "hotels".
 
     Examples

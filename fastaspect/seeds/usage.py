@@ -10,8 +10,9 @@ import numpy as np
 from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, divide, row_of_each
 from fastaspect.corpus.content import Content
 from fastaspect.seeds.meanings import Meanings
-from fastaspect.text import find_phrases, normalise_head
+from fastaspect.text import find_phrases
 from fastaspect.text.flat import CAPITALISED, CLAUSE_START, FLAG_BITS, Tokens
+from fastaspect.text.spelling import last_in_singular
 from fastaspect.text.word_table import WordTable, english_table
 from fastaspect.text.words import Words
 
@@ -66,7 +67,7 @@ class Usage(NamedTuple):
         firsts: list[int] = []
         term_of = np.zeros(len(distinct), np.int64)
         for index in np.argsort(-counts, kind="stable").tolist():
-            term_of[index] = numbers.setdefault(normalise_head(spelled[index], "en"), len(numbers))
+            term_of[index] = numbers.setdefault(last_in_singular(spelled[index]), len(numbers))
             firsts += [index] * (len(numbers) > len(firsts))
         terms, size = term_of[which], len(numbers)
 

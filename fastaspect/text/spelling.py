@@ -30,6 +30,7 @@ _IRREGULAR = {
     "tvs": "tv",
     "pcs": "pc",
 }
+_PLURAL_ENDINGS = ("s", *(plural for plural in _IRREGULAR if not plural.endswith("s")))
 _UNCHANGED = frozenset(
     """always angeles christmas clothes downstairs fries headquarters lens news orleans
     overseas perhaps premises series species texas thanks upstairs vegas""".split()  # noqa: SIM905
@@ -68,10 +69,16 @@ def plurals(noun: str) -> list[str]:
 
 def normalise_head(term: str, language: str) -> str:
     """Spell a head as extracted phrases do: "Front Desks" is "front desk"."""
-    words = fold(term).split()
-    if language == "en" and words:
-        words[-1] = singular(words[-1])
-    return " ".join(words)
+    folded = " ".join(fold(term).split())
+    return last_in_singular(folded) if language == "en" else folded
+
+
+def last_in_singular(term: str) -> str:
+    """Of a folded English term."""
+    if not term.endswith(_PLURAL_ENDINGS):
+        return term
+    others, space, last = term.rpartition(" ")
+    return others + space + singular(last)
 
 
 def normalise_modifier(term: str, language: str) -> str:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,7 +66,15 @@ class Vocabulary:
 
         With `compounds`, a word that is like no other is taken as its longest known start and end.
         """
-        return _find(self, tuple(words), compounds)
+        words, earlier = tuple(words), _LAST_FOUND.setdefault(self, {})
+        kind = len(words) > _MANY_WORDS, compounds
+        if (last := earlier.get(kind)) and last[0] == words:
+            return last[1]
+        found = np.empty((len(words), 3), np.int32)
+        spellings.find(Lines.of(words).text, *self._table, compounds, found)
+        found.flags.writeable = False
+        earlier[kind] = words, found
+        return found
 
     def listed(self, words: Sequence[str]) -> Ids:
         """Each word's row, if it is listed as spelled, or else 0."""
@@ -90,9 +99,7 @@ class Vocabulary:
 
 
 # One reading asks for a corpus's words several times, and an unlisted word takes long to guess.
-@lru_cache(maxsize=1)
-def _find(vocabulary: Vocabulary, words: tuple[str, ...], compounds: bool) -> Ids:
-    found = np.empty((len(words), 3), np.int32)
-    spellings.find(Lines.of(words).text, *vocabulary._table, compounds, found)
-    found.flags.writeable = False
-    return found
+# It asks for short lists in between, so those are kept apart.
+_MANY_WORDS = 5000
+_Answers: TypeAlias = dict[tuple[bool, bool], tuple[tuple[str, ...], Ids]]
+_LAST_FOUND: WeakKeyDictionary[Vocabulary, _Answers] = WeakKeyDictionary()

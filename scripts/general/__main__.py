@@ -18,7 +18,8 @@ def main() -> None:
     # Numbers that decay toward 0 would slow training down threefold.
     torch.set_flush_denormal(True)
     weights = build.without(None)
-    storage.write(FOLDER / "en.npz", "word-table", weights.table.pack(), compress=True)
+    # Every run reads it, and unpacking would take longer than most corpora do.
+    storage.write(FOLDER / "en.npz", "word-table", weights.table.pack(), compress=False)
     storage.write(FOLDER / "network.npz", "network", weights.network.pack(), compress=True)
     identifier.main()
     # A dictionary points into the English table, so each is built again.

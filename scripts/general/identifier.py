@@ -84,7 +84,9 @@ def build_identifier() -> Identifier:
 
 
 def main() -> None:
-    storage.write(FOLDER / "identifier.npz", "identifier", build_identifier().pack(), compress=True)
+    storage.write(
+        FOLDER / "identifier.npz", "identifier", build_identifier().pack(), compress=False
+    )
 
 
 if __name__ == "__main__":

@@ -146,7 +146,7 @@ def build_dictionary(language: str) -> Dictionary:
 def write(language: str) -> None:
     path = FOLDER / "languages" / f"{language}.npz"
     path.parent.mkdir(exist_ok=True)
-    storage.write(path, "dictionary", build_dictionary(language).pack(), compress=True)
+    storage.write(path, "dictionary", build_dictionary(language).pack(), compress=False)
 
 
 def main() -> None:

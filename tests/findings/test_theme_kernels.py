@@ -35,5 +35,7 @@ def test_the_kernels_agree_with_their_twins(seed):
     ranks = (ranks * np.outer(is_wanted, is_wanted)).astype(np.uint16)
     aspects = [random.integers(-1, 3, size, np.int32) for size in (30, len(first))]
     best = np.zeros(len(first), np.int32)
-    theme_terms.best_ranks(uses, is_wanted.view(np.uint8), ranks, *aspects, best)
+    places = (np.cumsum(is_wanted) * is_wanted).astype(np.int32)
+    wanted = np.pad(ranks[is_wanted][:, is_wanted], (1, 0)).copy("C")
+    theme_terms.best_ranks(uses, places, wanted, *aspects, best)
     assert best.tolist() == reference.best_ranks(uses.tolist(), ranks, *aspects)

@@ -1,5 +1,6 @@
 import pickle
 
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -26,6 +27,13 @@ def test_it_numbers_as_a_dict_would(batches):
         expected = [known.setdefault(word, len(known) + 1) for word in words]
         assert numbering.add(Lines.of(words)).tolist() == expected
     assert numbering.lines().words() == tuple(known)
+
+
+@given(st.lists(WORDS, min_size=1, unique=True), st.lists(WORDS), st.data())
+def test_lines_give_some_words_as_a_list_would(words, wanted, data):
+    lines, ids = Lines.of(words), data.draw(st.lists(st.integers(0, len(words) - 1)))
+    assert lines.take(np.array(ids, np.int64)) == [words[index] for index in ids]
+    assert lines.ids(wanted) == {word: words.index(word) for word in wanted if word in words}
 
 
 def test_it_can_be_pickled_with_a_model():

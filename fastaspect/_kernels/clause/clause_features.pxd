@@ -47,7 +47,7 @@ cdef inline int64_t find_words(
     cdef uint64_t marks[WINDOW >> 6]
     cdef uint64_t bits
     cdef uw fields[4]
-    cdef uw starts, first
+    cdef uw starts
     memset(marks, 0, sizeof(marks))
     memcpy(features.codes, codes, n_tokens * sizeof(uint32_t))
     memset(features.codes + n_tokens, 0, (GROUPS_AHEAD + 1) * GROUP * sizeof(uint32_t))
@@ -89,7 +89,8 @@ cdef inline void ask_for_pairs(
     cdef uw first, second
     for part in range(GROUP // INTEGERS):
         token = group * GROUP + part * INTEGERS
-        first, second = uw_load(word_rows(features) + token - 1), uw_load(word_rows(features) + token)
+        first = uw_load(word_rows(features) + token - 1)
+        second = uw_load(word_rows(features) + token)
         first &= uw_is_zero(uw_load(features.codes + token) & CLAUSE_START) & ~uw_is_zero(second)
         uw_store(features.firsts + token, first)
         uw_store(features.places + token, home_slots(first, second, mask) & ~uw_is_zero(first))
@@ -109,7 +110,7 @@ cdef inline void find_pairs(
     """One group's pairs. A pair's home and the next slot nearly always settle its row."""
     cdef const uint32_t *words = word_rows(features)
     cdef int64_t part, token
-    cdef uint64_t displaced = 0
+    cdef uint64_t key, displaced = 0
     cdef uw fields[4]
     cdef uw first, second, row
     for part in range(GROUP // INTEGERS):
@@ -122,5 +123,6 @@ cdef inline void find_pairs(
         displaced |= uw_bits(row) << part * INTEGERS
     while displaced:
         token = group * GROUP + lowest_bit(displaced)
-        features.pairs[token] = find_row(slots, mask, pair_key(features.firsts[token], words[token]))
+        key = pair_key(features.firsts[token], words[token])
+        features.pairs[token] = find_row(slots, mask, key)
         displaced &= displaced - 1

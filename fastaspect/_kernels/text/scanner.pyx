@@ -166,7 +166,8 @@ cdef inline uint64_t number_at_home(
         differs = fields[0] ^ uw_load(queue.firsts + index)
         differs |= fields[1] ^ uw_load(queue.seconds + index)
         differs |= fields[2] ^ uw_load(queue.thirds + index)
-        uw_store(codes + index, uw_load(codes + index) | fields[3] << FLAG_BITS & uw_is_zero(differs))
+        fields[3] = fields[3] << FLAG_BITS & uw_is_zero(differs)
+        uw_store(codes + index, uw_load(codes + index) | fields[3])
         missed |= uw_bits(differs) << part * INTEGERS
     return missed
 

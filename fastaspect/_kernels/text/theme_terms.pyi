@@ -35,7 +35,7 @@ def find_uses(
 ) -> int: ...
 def best_ranks(
     uses: Ints,
-    is_wanted: NDArray[np.uint8],
+    places: Ids,
     ranks: NDArray[np.uint16],
     aspect_of_rank: Ids,
     aspects: Ids,

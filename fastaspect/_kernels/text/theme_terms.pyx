@@ -134,8 +134,8 @@ def find_uses(
 
 def best_ranks(
     const int64_t[:, ::1] uses,
-    const uint8_t[::1] is_wanted,   # whether each term is in any key
-    const uint16_t[:, ::1] ranks,   # of each lower and higher term; a single term is both
+    const int32_t[::1] places,      # in `ranks`, of each term; 0 for one that is in no key
+    const uint16_t[:, ::1] ranks,   # of each lower and higher place; a single term is both
     const int32_t[::1] aspect_of_rank,
     const int32_t[::1] aspects,     # of each run
     int32_t[::1] best,              # INOUT each run's highest rank, plus all ranks if of its aspect
@@ -145,14 +145,14 @@ def best_ranks(
     cdef int32_t rank
     with nogil:
         for index in range(uses.shape[0]):
-            run, term = uses[index, 0], uses[index, 3]
-            if not is_wanted[term]:
+            run, term = uses[index, 0], places[uses[index, 3]]
+            if not term:
                 continue
             for other in range(index, min(index + PAIR_TERMS + 1, uses.shape[0])):
-                second = uses[other, 3]
+                second = places[uses[other, 3]]
                 if uses[other, 0] != run or uses[other, 1] - uses[index, 2] > PAIR:
                     break
-                rank = ranks[min(term, second), max(term, second)] if is_wanted[second] else 0
+                rank = ranks[min(term, second), max(term, second)]
                 if rank and aspect_of_rank[rank] == aspects[run]:
                     rank += <int32_t>aspect_of_rank.shape[0]
                 best[run] = max(best[run], rank)

@@ -77,28 +77,30 @@ def _groups(wordings: Wordings) -> tuple[list[dict[int, int]], Ints]:
     least = max(2 + (wordings.n_reviews >= _FEW_REVIEWS), _LEAST_SHARE * wordings.n_reviews)
     theme_of, leaders = np.full(len(review_of), NO_THEME), np.zeros(0, np.int64)
     groups: list[dict[int, int]] = []
-    queue, rank = [(-scores[key], place) for place, key in enumerate(keys.tolist())], 0
+    queue, rank = [(-score, place) for place, score in enumerate(scores[keys].tolist())], 0
+    offsets, worths = wordings.offsets.tolist(), worth.tolist()
+    # "Great room" must not swallow all that is said of rooms, nor swell "large room".
+    is_apart = is_verdict[:, None] & has_quality | has_quality[:, None] & is_verdict
     while queue:
         _, place = heapq.heappop(queue)
         key = int(keys[place])
-        clauses = wordings.hits_of(key).clauses
+        clauses = wordings.hits.clauses[offsets[key] : offsets[key + 1]]
         owners = theme_of[clauses]
         free = clauses[owners == NO_THEME]
         reviews = review_of[free]
-        count = np.count_nonzero(reviews[1:] != reviews[:-1]) + bool(len(free))
-        if queue and count * worth[key] < -queue[0][0]:
-            heapq.heappush(queue, (-count * worth[key], place))
+        count = int(np.count_nonzero(reviews[1:] != reviews[:-1])) + bool(len(free))
+        if queue and count * worths[key] < -queue[0][0]:
+            heapq.heappush(queue, (-count * worths[key], place))
             continue
-        shares = shares_a_term[place, leaders]
+        own, shares = alike[place].take(leaders), shares_a_term[place].take(leaders)
         overlap = np.bincount(owners + 1, minlength=len(leaders) + 1)[1:] / len(clauses)
-        fit = np.maximum(alike[place, leaders] + _TOGETHER * overlap, overlap * shares / _OVERLAP)
-        fit = np.maximum(fit, by_context[place, leaders])
-        # "Great room" must not swallow all that is said of rooms, nor swell "large room".
-        fit = np.where(is_verdict[leaders], alike[place, leaders], fit)
-        fit[is_verdict[place] & has_quality[leaders] | has_quality[place] & is_verdict[leaders]] = 0
-        if fit.max(initial=0) >= 1:
-            theme = int(fit.argmax())
-        elif count >= max(least, _NEW * wordings.reviews[key]) and len(groups) < _MOST_THEMES:
+        fit = np.maximum(own + _TOGETHER * overlap, overlap * shares / _OVERLAP)
+        fit = np.maximum(fit, by_context[place].take(leaders))
+        fit = np.where(is_verdict.take(leaders), own, fit)
+        fit[is_apart[place].take(leaders)] = 0
+        if len(fit) and fit[best := int(fit.argmax())] >= 1:
+            theme = best
+        elif len(groups) < _MOST_THEMES and count >= max(least, _NEW * wordings.reviews[key]):
             theme, leaders = len(groups), np.append(leaders, place)
             groups.append({})
         else:

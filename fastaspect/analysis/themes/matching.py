@@ -73,13 +73,14 @@ class Themes:
             themes = np.r_[NO_THEME, np.concatenate([[i] * len(t.keys) for i, t in own])[order]]
             aspects = np.array([theme.aspect for theme in self.themes], np.int32)[themes]
             pairs = np.divmod(np.concatenate([t.keys for _, t in own])[order], n_terms)
-            ranks = np.zeros((n_terms, n_terms), np.uint16)
-            ranks[pairs] = np.arange(1, len(themes))
-            is_wanted = np.isin(np.arange(n_terms), pairs).view(np.uint8)
+            is_wanted = np.bincount(np.concatenate(pairs), minlength=n_terms) > 0
+            places = np.cumsum(is_wanted, dtype=np.int32) * is_wanted
+            ranks = np.zeros((places.max() + 1,) * 2, np.uint16)
+            ranks[places[pairs[0]], places[pairs[1]]] = np.arange(1, len(themes))
             for start in range(0, len(found), _BLOCK):
                 rows = start + np.flatnonzero(opinions.signs[start : start + _BLOCK] == sign)
                 uses = self.terms.find(tokens, of_words, opinions.first[rows], opinions.after[rows])
                 best, own_aspects = np.zeros(len(rows), np.int32), opinions.aspects[rows]
-                best_ranks(uses, is_wanted, ranks, aspects, own_aspects.astype(np.int32), best)
+                best_ranks(uses, places, ranks, aspects, own_aspects.astype(np.int32), best)
                 found[rows] = themes[best % len(themes)]
         return found

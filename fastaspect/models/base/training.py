@@ -40,7 +40,7 @@ class Training:
     corpus: Corpus
     setting: Setting
     given_seeds: SeedsLike
-    entropy: np.random.SeedSequence
+    entropy: "np.random.SeedSequence"
     max_iter: int
     listeners: list[Callable[[Step], object]]
     aggregates: Aggregates | None = None
@@ -81,7 +81,7 @@ class Training:
             return self.aggregates.sample
         return sampled(content_of(self.corpus).tokens(n_jobs))
 
-    def generator(self) -> np.random.Generator:
+    def generator(self) -> "np.random.Generator":
         """A new random stream."""
         return np.random.default_rng(self.entropy.spawn(1)[0])
 
