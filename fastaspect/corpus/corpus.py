@@ -1,6 +1,8 @@
 """Corpus: reviews, with their ratings and the entities that they are about."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -282,9 +284,9 @@ class Corpus:
         """The distinct entities in order of appearance, and each review's index among them."""
         if self._entities is None:
             raise InputError("this corpus has no entities: build it with entities=")
-        index: dict[Entity, int] = {}
-        groups = [index.setdefault(entity, len(index)) for entity in self._entities]
-        return list(index), np.array(groups, np.int32)
+        index: dict[Entity, int] = defaultdict(count().__next__)
+        groups = np.fromiter(map(index.__getitem__, self._entities), np.int32, len(self))
+        return list(index), groups
 
     def save(self, path: storage.FilePath) -> None:
         """Write the corpus to one .npz file, which `fastaspect.load` opens."""

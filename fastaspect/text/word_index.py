@@ -38,7 +38,11 @@ class Lines(NamedTuple):
 
 
 class Numbering:
-    """Numbers words from 1 on, in order of first use."""
+    """Numbers words from 1 on, in order of first use.
+
+    With a `stem_length`, a word stands for its stem: so many of its first characters, less the s
+    that ends four or more.
+    """
 
     def __init__(self) -> None:
         # It only scatters the table, so that no text can be written to collide in it.
@@ -47,8 +51,8 @@ class Numbering:
         self._slots = np.zeros((1, 2), np.uint64)
         self._size = self.n_words = 0
 
-    def add(self, words: Lines, n_characters: int | None = None) -> Ids:
-        """The number of each word, or of its first `n_characters`: the next one, if it is new."""
+    def add(self, words: Lines, stem_length: int = 0) -> Ids:
+        """The number of each word: the next one, if it is new."""
         size, n_words = self._size + len(words.text), self.n_words + words.n_words
         if size > len(self._text):
             self._text = np.concatenate([self._text[: self._size], np.empty(size, np.uint8)])
@@ -57,20 +61,20 @@ class Numbering:
             self._slots = np.zeros((1 << (2 * n_words).bit_length(), 2), np.uint64)
             self._size = self.n_words = 0
             self._number(entered, enter=True)
-        return self._number(words, n_characters, enter=True)
+        return self._number(words, stem_length, enter=True)
 
-    def find(self, words: Lines, n_characters: int | None = None) -> Ids:
-        """The number of each word, or of its first `n_characters`; 0 if there is none."""
-        return self._number(words, n_characters, enter=False)
+    def find(self, words: Lines, stem_length: int = 0) -> Ids:
+        """The number of each word, or 0."""
+        return self._number(words, stem_length, enter=False)
 
     def lines(self) -> Lines:
         return Lines(self._text[: self._size].tobytes(), self.n_words)
 
-    def _number(self, words: Lines, n_characters: int | None = None, *, enter: bool) -> Ids:
+    def _number(self, words: Lines, stem_length: int = 0, *, enter: bool) -> Ids:
         numbers = np.empty(words.n_words, np.int32)
         if words.n_words:
             self._size, self.n_words = word_index.number(
-                words.text, n_characters or len(words.text), enter, self._seed,
+                words.text, stem_length, enter, self._seed,
                 self._size, self.n_words, self._text, self._slots, numbers,
             )  # fmt: skip
         return numbers
@@ -85,6 +89,6 @@ class WordIndex:
         places = self._numbering.add(Lines.of(numbers))
         self._values[places] = np.fromiter(numbers.values(), np.int32, len(numbers))
 
-    def find(self, words: Lines, n_characters: int | None = None) -> Ids:
-        """The number of each word, or of its first `n_characters`; 0 if there is none."""
-        return self._values.take(self._numbering.find(words, n_characters))
+    def find(self, words: Lines) -> Ids:
+        """The number of each word, or 0."""
+        return self._values.take(self._numbering.find(words))

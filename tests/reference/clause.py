@@ -32,6 +32,11 @@ def merged(rows, first, second, shares):
     return rows + shares[:, None] * (first + second - 2 * rows)
 
 
+def stem_of(word, length):
+    start = word[:length]
+    return start.removesuffix("s") if len(start) > 3 else start
+
+
 def cut(window, vocabulary, constants):
     """A window's clauses, each as (words, [(row, sign of its sentiment)])."""
     row_of, spelling = vocabulary.row_of, vocabulary.spelling
@@ -46,7 +51,7 @@ def cut(window, vocabulary, constants):
             negated = 0
         words, features = clauses[-1]
         flags, own = spelling.flags.get(word, 0), row_of.get(word, 0)
-        stem = row_of.get(spelling.stems([word])[0], 0)
+        stem = row_of.get(stem_of(word, spelling.stem_length), 0)
         after_comma = flags & COMMA and len(words) >= constants.shortest_clause
         words.append(word)
         if flags & ENDS_NEGATION:

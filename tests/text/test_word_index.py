@@ -5,19 +5,26 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fastaspect.text.word_index import Lines, Numbering, WordIndex
+from tests.reference.clause import stem_of
 
 WORDS = st.text("ab\0é我😀\ud800", max_size=4)
 
 
-@given(
-    st.dictionaries(WORDS, st.integers(0, 2**31 - 1), max_size=80),
-    st.lists(WORDS, max_size=150),
-    st.none() | st.integers(1, 4),
-)
-def test_it_finds_what_a_dict_would(numbers, others, n_characters):
+@given(st.dictionaries(WORDS, st.integers(0, 2**31 - 1), max_size=80), st.lists(WORDS))
+def test_it_finds_what_a_dict_would(numbers, others):
     words = [*others, *numbers, *(word + "b" for word in numbers)]
-    found = WordIndex(numbers).find(Lines.of(words), n_characters)
-    assert found.tolist() == [numbers.get(word[:n_characters], 0) for word in words]
+    found = WordIndex(numbers).find(Lines.of(words))
+    assert found.tolist() == [numbers.get(word, 0) for word in words]
+
+
+@given(st.lists(st.text("sab\0é我", max_size=10), max_size=100), st.integers(1, 9))
+def test_it_numbers_and_finds_stems(words, length):
+    words += [word + "s" for word in words]
+    numbering, stems = Numbering(), [stem_of(word, length) for word in words]
+    numbers = numbering.add(Lines.of(words), length).tolist()
+    assert numbering.lines().words() == tuple(dict.fromkeys(stems))
+    assert numbering.lines().take(np.array(numbers, np.int64) - 1) == stems
+    assert numbering.find(Lines.of(words), length).tolist() == numbers
 
 
 @given(st.lists(st.lists(WORDS, max_size=100), max_size=5))

@@ -5,7 +5,7 @@ from fastaspect._utils.arrays import Ids
 
 def number(
     wanted: bytes,
-    n_characters: int,
+    stem_length: int,
     enter: bool,
     seed: int,
     size: int,

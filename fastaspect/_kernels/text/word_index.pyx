@@ -9,6 +9,7 @@ from libc.string cimport memchr, memcmp, memcpy, memset
 
 cdef enum:
     BLOCK = 64
+    SHORTEST_SINGULAR = 3
 
 cdef extern from "simd.h" nogil:
     void prefetch(const void *address)
@@ -35,20 +36,31 @@ cdef inline uint64_t first_bytes(
 
 
 cdef inline const uint8_t *read_key(
-    const uint8_t *at, const uint8_t *end, int64_t n_characters, uint64_t seed, Key *key
+    const uint8_t *at, const uint8_t *end, int64_t stem_length, uint64_t seed, Key *key
 ) noexcept nogil:
-    """Hash at most the first `n_characters` of a word, and return where the next word starts."""
+    """Hash a word or its stem, and return where the next word starts."""
     cdef const uint8_t *line_end = <const uint8_t *>memchr(at, c'\n', end - at)
-    cdef int64_t index, size = min(line_end - at, n_characters)
+    cdef int64_t index, size = line_end - at
     cdef uint64_t mixed = seed
-    # In ASCII, a character is a byte.
-    if n_characters > 7 or first_bytes(at, 8, end) & 0x8080808080808080ULL:
-        size = prefix_size(at, line_end - at, n_characters)
+    if stem_length:
+        size = stem_size(at, size, end, stem_length)
     for index in range(0, size, 8):
         mixed = (mixed ^ first_bytes(at + index, size - index, end)) * 0x9E3779B97F4A7C15ULL
         mixed = (mixed ^ mixed >> 32) * (seed | 1)
     key[0] = Key(at, size, mixed ^ mixed >> 32)
     return line_end + 1
+
+
+cdef inline int64_t stem_size(
+    const uint8_t *word, int64_t size, const uint8_t *end, int64_t stem_length
+) noexcept nogil:
+    cdef int64_t shortest = SHORTEST_SINGULAR
+    # In ASCII, a character is a byte.
+    if stem_length > 7 or first_bytes(word, 8, end) & 0x8080808080808080ULL:
+        shortest = prefix_size(word, size, shortest)
+        stem_length = prefix_size(word, size, stem_length)
+    size = min(size, stem_length)
+    return size - (size > shortest and word[size - 1] == c's')
 
 
 cdef inline int64_t prefix_size(
@@ -81,7 +93,7 @@ cdef inline uint64_t slot_of(
 
 def number(
     const uint8_t[::1] wanted,
-    int64_t n_characters,           # only so many of each word count
+    int64_t stem_length,            # 0 for whole words
     bint enter,                     # give each new word the next number
     uint64_t seed,
     int64_t size,                   # the bytes of `entered` in use
@@ -100,7 +112,7 @@ def number(
         while first < numbers.shape[0]:
             count = min(<int64_t>BLOCK, numbers.shape[0] - first)
             for index in range(count):
-                at = read_key(at, end, n_characters, seed, &keys[index])
+                at = read_key(at, end, stem_length, seed, &keys[index])
                 prefetch(&slots[keys[index].hash >> 32 & mask, 0])
             for index in range(count):
                 slot = slot_of(&keys[index], &entered[0], size, &slots[0, 0], mask)

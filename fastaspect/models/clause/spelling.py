@@ -1,8 +1,6 @@
 """What ClauseRater knows of a language before it reads: stems, negation and commas."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Any
 
 from fastaspect._kernels.clause.clause_constants import COMMA, ENDS_NEGATION, NEGATOR
@@ -43,11 +41,6 @@ class Spelling:
         flags |= dict.fromkeys(_PUNCTUATION.split() + ["and"] * (language == "en"), ENDS_NEGATION)
         flags |= dict.fromkeys(_COMMAS.split(), ENDS_NEGATION | COMMA)
         return cls(1 if language == "zh" else 5, flags)
-
-    def stems(self, words: Iterable[str]) -> list[str]:
-        """Each word's first letters, less a plural's s. Its relatives share what that learns."""
-        starts = map(itemgetter(slice(self.stem_length)), words)
-        return [start.removesuffix("s") if len(start) > 3 else start for start in starts]
 
     def pack(self) -> dict[str, Any]:
         return {"stem_length": self.stem_length, "word_flags": self.flags}

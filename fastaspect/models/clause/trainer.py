@@ -198,8 +198,8 @@ class Trainer:
         fastest(clause_learn).learn(self._inputs, weights, self._targets, rates, reviews, seed)
 
     def _learn_in_rounds(self, row_rates: Floats32, part: Ints, workers: Workers) -> None:
-        offsets, dense = self._inputs.offsets, self._weights.dense
-        first, second = (replica.weights.dense for replica in self._replicas)
+        offsets, dense_share = self._inputs.offsets, np.full(1, _DENSE_SHARE, np.float32)
+        dense = [self._weights.dense[None], *(one.weights.dense[None] for one in self._replicas)]
         work = work_until(part, offsets)
         total = work.max(initial=0)
         n_rounds = 1 + total // _ROUND_WORK
@@ -212,8 +212,7 @@ class Trainer:
             for _ in range(n_steps):
                 tasks = [(replica, next(pieces), self._seed()) for replica in self._replicas]
                 workers.map(partial(self._learn, row_rates), tasks)
-                dense += _DENSE_SHARE * (first - dense + (second - dense))
-                first[:] = second[:] = dense
+                fastest(clause_learn).merge(*dense, dense_share)
             workers.map(partial(self._merge_rows, shares), self._row_shards())
 
     def _merge_rows(self, shares: Floats32, rows: slice) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from operator import call
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,7 +18,7 @@ from fastaspect.errors import InputError
 from fastaspect.models.clause.headings import ROLE_FLAGS
 from fastaspect.models.clause.spelling import Spelling
 from fastaspect.text.flat import Tokens
-from fastaspect.text.word_index import Lines, Numbering, WordIndex
+from fastaspect.text.word_index import Lines, Numbering
 
 Slots: TypeAlias = NDArray[np.uint64]
 
@@ -71,14 +70,6 @@ class Vocabulary:
         return numbering, table
 
     @cached_property
-    def _stems(self) -> WordIndex:
-        """From a word's first letters to its stem's row."""
-        short = [word for word in self.words if len(word) <= self.spelling.stem_length]
-        starts = short + [word + "s" for word in short]
-        rows = self.rows(Lines.of(self.spelling.stems(starts)))
-        return WordIndex(dict(zip(starts, rows.tolist(), strict=True)))
-
-    @cached_property
     def stem_rows(self) -> Ids:
         """For row 0 and each word's row, the row of its stem if that is another word."""
         return np.roll(self.describe(Lines.of(self.words))[:, 1], 1)
@@ -109,11 +100,9 @@ class Vocabulary:
     def describe(self, words: Lines, n_jobs: int | None = None) -> Ids:
         """A `Word` of clause_forward.pxd for each word, and a blank one so that there is one."""
         numbering, flags = self._listed
-        searches = (
-            partial(self._stems.find, words, self.spelling.stem_length),
-            partial(numbering.find, words),
-        )
-        stem, numbers = map_shards(call, searches, n_jobs)
+        lengths = self.spelling.stem_length, 0
+        stem, numbers = map_shards(partial(numbering.find, words), lengths, n_jobs)
+        stem *= stem <= len(self.words)
         own, flags = numbers * (numbers <= len(self.words)), flags.take(numbers)
         table = aligned_zeros(words.n_words + 1, 4).view(np.int32)
         negated = self.negated_rows(np.where(stem > 0, stem, own))
@@ -152,10 +141,7 @@ def choose_vocabulary(
     Ties go by spelling, so the order of the corpus's words does not matter.
     """
     numbering, occurring = Numbering(), _count_words(tokens, n_jobs)
-    own = numbering.add(tokens.lines)
-    starts = Numbering()
-    start_of_word = starts.add(tokens.lines, spelling.stem_length) - 1
-    stems = numbering.add(Lines.of(spelling.stems(starts.lines().words())))[start_of_word]
+    own, stems = numbering.add(tokens.lines), numbering.add(tokens.lines, spelling.stem_length)
     # Both are by number, where 0 is a word that the corpus lacks.
     alone = np.bincount(own, occurring, 1 + numbering.n_words).astype(np.float64)
     totals = alone + np.bincount(stems, occurring * (stems != own), len(alone))
