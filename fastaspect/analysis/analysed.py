@@ -191,7 +191,7 @@ class Analysed:
         With `sure`, doubtful ones are left out even if that leaves none.
         """
         chosen = [self._choose(rows, n, sure) for rows in choices]
-        rows = np.unique(np.array([row for each in chosen for row in each], np.int64))
+        rows = np.array(sorted({row for each in chosen for row in each}), np.int64)
         reviews, spans = self.opinions.reviews[rows].tolist(), self.spans(rows).tolist()
         found = {}
         for row, review, (start, end) in zip(rows.tolist(), reviews, spans, strict=True):

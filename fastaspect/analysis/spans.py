@@ -19,7 +19,7 @@ def spans_of(texts: Sequence[str], tokens: Tokens, first: Ints, after: Ints) -> 
     spans = np.empty((len(first), 2), np.int32)
     languages = tokens.codes_of_languages()
     present = np.flatnonzero(np.bincount(owners))
-    for language in np.unique(languages[present]).tolist():
+    for language in sorted(set(languages[present].tolist())):
         is_own = languages == language
         reviews, rows = present[is_own[present]], np.flatnonzero(is_own[owners])
         places = np.searchsorted(reviews, owners[rows])

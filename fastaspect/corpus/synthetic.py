@@ -117,7 +117,7 @@ def _whole_stars(stars: Floats) -> Floats:
     return np.clip(np.round(stars), 1, 5)
 
 
-def _zipf(random: np.random.Generator, n_words: int, size: int) -> Ints:
+def _zipf(random: "np.random.Generator", n_words: int, size: int) -> Ints:
     return random.choice(n_words, size, p=normalised(1 / np.arange(1, n_words + 1)))
 
 

@@ -77,7 +77,8 @@ def _from_concepts(usage: Usage, count: int) -> list[list[str]]:
     """Take the candidate that covers the most of what is not yet covered, again and again."""
     is_subject = (usage.pointed > _POINTED) & (usage.reviews >= 0.03 * usage.reviews[0])
     is_subject = (is_subject | (usage.capitalised > _CAPITALISED)) & (usage.reviews > 2)
-    usable = ~is_subject & (usage.ranks > _FUNCTION_WORDS) & ~np.isin(usage.terms, _VAGUE)
+    is_vague = np.fromiter(map(set(_VAGUE).__contains__, usage.terms), np.bool_)
+    usable = ~is_subject & (usage.ranks > _FUNCTION_WORDS) & ~is_vague
     # A term counts as far as this corpus uses it more than ordinary text does.
     excess = np.maximum(usage.reviews - usage.expected, 0) * usable
     excess[usage.reviews < min(2, usage.reviews.max() / _FEW_REVIEWS)] = 0

@@ -61,15 +61,15 @@ class Usage(NamedTuple):
         goes_on = tokens.codes & CLAUSE_START == 0
         places, rows = _with_pairs(rows, goes_on & (ids < words.n_english), table)
 
-        distinct, which, counts = np.unique(rows, return_inverse=True, return_counts=True)
+        distinct = np.flatnonzero(counts := np.bincount(rows))
         spelled = list(map(table.vocabulary.spelling, distinct.tolist()))
         numbers: dict[str, int] = {}
         firsts: list[int] = []
         term_of = np.zeros(len(distinct), np.int64)
-        for index in np.argsort(-counts, kind="stable").tolist():
+        for index in np.argsort(-counts[distinct], kind="stable").tolist():
             term_of[index] = numbers.setdefault(last_in_singular(spelled[index]), len(numbers))
             firsts += [index] * (len(numbers) > len(firsts))
-        terms, size = term_of[which], len(numbers)
+        terms, size = term_of[np.cumsum(counts > 0)[rows] - 1], len(numbers)
 
         ranks = np.where(distinct < table.vocabulary.first_pair, distinct, _PAIR_RANK)
         expected = np.bincount(term_of, _ZIPF / ranks, size) * is_read.sum()
@@ -142,10 +142,12 @@ def _native_spellings(words: Words, places: Ints, terms: Ints, rows: Ints) -> di
     is_main = (tokens.codes_of_languages() == main)[row_of_each(tokens.offsets)[places]]
     # A pair of English words keeps its spelling.
     is_word = words.main_rows()[ids] == rows
-    keys, which = np.unique((terms << 32 | ids)[is_word], return_inverse=True)
-    counts = np.bincount(which, np.where(is_main, 1, 1e-6)[is_word])
-    ranked = keys[np.argsort(counts, kind="stable")].tolist()
-    return {key >> 32: tokens.words[key & 0xFFFFFFFF] for key in ranked}
+    counts = np.bincount(ids[is_word], np.where(is_main, 1, 1e-6)[is_word])
+    term_of, used = np.zeros(len(counts), np.int64), np.flatnonzero(counts)
+    term_of[ids[is_word]] = terms[is_word]
+    ranked = used[np.argsort(counts[used], kind="stable")]
+    spelled = map(tokens.words.__getitem__, ranked.tolist())
+    return dict(zip(term_of[ranked].tolist(), spelled, strict=True))
 
 
 def _judged(content: Content, english: Tokens, numbers: dict[str, int]) -> Floats:

@@ -81,7 +81,7 @@ class Tokens:
         """Each language but English, with its reviews."""
         if self.languages is not None:
             rows = np.flatnonzero(self.languages != "en")
-            for language in np.unique(self.languages[rows]).tolist():
+            for language in sorted(set(self.languages[rows].tolist())):
                 yield language, rows[self.languages[rows] == language]
 
     def main_language(self) -> str:

@@ -51,7 +51,8 @@ class Vocabulary:
     @cached_property
     def _table(self) -> tuple[NDArray[np.uint64], Ids, int]:
         size = 1 << (2 * self.lines.n_words + 1).bit_length()
-        keys, rows = np.zeros(size, np.uint64), np.zeros(size, np.int32)
+        # A page of `np.zeros` that is read before it is written faults twice.
+        keys, rows = np.zeros(size, np.uint64), np.full(size, 0, np.int32)
         spellings.enter(*self.lines, keys, rows)
         number = np.empty(1, np.int32)
         spellings.find_listed(Lines.of([_ANY_NUMBER]).text, keys, rows, number)

@@ -13,6 +13,12 @@ cpdef enum Limit:
     LONGEST_ENDING = 3  # anything longer must be a word itself
     COMMON_ROWS = 15000  # a misspelling is of one of these words
 
+cdef enum:
+    BLOCK = 64
+
+cdef extern from "simd.h" nogil:
+    void prefetch(const void *address)
+
 cdef uint64_t BASE = 0x9E3779B97F4A7C15ULL
 
 
@@ -29,8 +35,12 @@ cdef struct Word:
     uint64_t powers[LONGEST_WORD + 2]
 
 
+cdef inline uint64_t first_slot(const Table *table, uint64_t key) noexcept nogil:
+    return (key ^ key >> 29) * BASE >> 32 & table.mask
+
+
 cdef inline uint64_t slot_of(const Table *table, uint64_t key) noexcept nogil:
-    cdef uint64_t slot = (key ^ key >> 29) * BASE >> 32 & table.mask
+    cdef uint64_t slot = first_slot(table, key)
     while table.rows[slot] and table.keys[slot] != key:
         slot = (slot + 1) & table.mask
     return slot
@@ -154,14 +164,24 @@ def enter(const uint8_t[::1] lines, int64_t n_words, uint64_t[::1] keys, int32_t
     cdef Table table = Table(&keys[0], &rows[0], keys.shape[0] - 1)
     cdef const uint8_t *at = &lines[0]
     cdef Word word
-    cdef int64_t index
+    cdef int64_t first = 0, index, count
     cdef uint64_t slot
+    cdef uint64_t hashes[BLOCK]
+    cdef int sizes[BLOCK]
     with nogil:
-        for index in range(n_words):
-            at = read_word(at, &word)
-            slot = slot_of(&table, word.starts[word.size])
-            if word.size and not rows[slot]:
-                keys[slot], rows[slot] = word.starts[word.size], index + 1
+        while first < n_words:
+            count = min(<int64_t>BLOCK, n_words - first)
+            for index in range(count):
+                at = read_word(at, &word)
+                hashes[index], sizes[index] = word.starts[word.size], word.size
+                slot = first_slot(&table, hashes[index])
+                prefetch(&keys[slot])
+                prefetch(&rows[slot])
+            for index in range(count):
+                slot = slot_of(&table, hashes[index])
+                if sizes[index] and not rows[slot]:
+                    keys[slot], rows[slot] = hashes[index], first + index + 1
+            first += count
 
 
 def find_listed(

@@ -75,12 +75,12 @@ def _groups(wordings: Wordings) -> tuple[list[dict[int, int]], Ints]:
     by_context = likeness.by_context(wordings, keys)
     is_verdict, has_quality = wordings.a[keys] == VERDICT, _has_quality(wordings, keys)
     least = max(2 + (wordings.n_reviews >= _FEW_REVIEWS), _LEAST_SHARE * wordings.n_reviews)
-    theme_of, leaders = np.full(len(review_of), NO_THEME), np.zeros(0, np.int64)
+    theme_of = np.full(len(review_of), NO_THEME)
     groups: list[dict[int, int]] = []
     queue, rank = [(-score, place) for place, score in enumerate(scores[keys].tolist())], 0
     offsets, worths = wordings.offsets.tolist(), worth.tolist()
-    # "Great room" must not swallow all that is said of rooms, nor swell "large room".
-    is_apart = is_verdict[:, None] & has_quality | has_quality[:, None] & is_verdict
+    # What each key has in common with each theme's leader.
+    common = np.zeros((len(keys), 4, _MOST_THEMES))
     while queue:
         _, place = heapq.heappop(queue)
         key = int(keys[place])
@@ -92,17 +92,21 @@ def _groups(wordings: Wordings) -> tuple[list[dict[int, int]], Ints]:
         if queue and count * worths[key] < -queue[0][0]:
             heapq.heappush(queue, (-count * worths[key], place))
             continue
-        own, shares = alike[place].take(leaders), shares_a_term[place].take(leaders)
-        overlap = np.bincount(owners + 1, minlength=len(leaders) + 1)[1:] / len(clauses)
-        fit = np.maximum(own + _TOGETHER * overlap, overlap * shares / _OVERLAP)
-        fit = np.maximum(fit, by_context[place].take(leaders))
-        fit = np.where(is_verdict.take(leaders), own, fit)
-        fit[is_apart[place].take(leaders)] = 0
-        if len(fit) and fit[best := int(fit.argmax())] >= 1:
+        own, together, shares, context = common[place]
+        overlap = np.bincount(owners + 1, minlength=_MOST_THEMES + 1)[1:] / len(clauses)
+        fit = np.maximum(np.maximum(own + together * overlap, overlap * shares / _OVERLAP), context)
+        if fit[best := int(fit.argmax())] >= 1:
             theme = best
         elif len(groups) < _MOST_THEMES and count >= max(least, _NEW * wordings.reviews[key]):
-            theme, leaders = len(groups), np.append(leaders, place)
+            theme = len(groups)
             groups.append({})
+            # "Great room" must not swallow all that is said of rooms, nor swell "large room".
+            is_apart = is_verdict & has_quality[place] | has_quality & is_verdict[place]
+            common[~is_apart, 0, theme] = alike[~is_apart, place]
+            if not is_verdict[place]:
+                common[~is_apart, 1, theme] = _TOGETHER
+                common[~is_apart, 2, theme] = shares_a_term[~is_apart, place]
+                common[~is_apart, 3, theme] = by_context[~is_apart, place]
         else:
             continue
         groups[theme][key], theme_of[free], rank = rank, theme, rank + 1

@@ -24,7 +24,7 @@ def by_meaning(wordings: Wordings, keys: Ints) -> tuple[Floats32, Mask]:
     phrase = np.maximum(terms.phrase_of(a, b), terms.phrase_of(b, a))
     a, b = np.where(phrase > 0, phrase, a), np.where(phrase > 0, phrase, b)
     a = np.where(a == VERDICT, b, a)
-    present = np.union1d(a, b)
+    present = np.flatnonzero(np.bincount(np.r_[a, b]))
     rows_a, rows_b = np.searchsorted(present, a), np.searchsorted(present, b)
     cosines = _cosines(wordings, present)
     aa, ab, bb = (
@@ -68,7 +68,8 @@ def by_context(wordings: Wordings, keys: Ints) -> Floats32:
     offsets = offsets_of(np.bincount(uses.clauses, minlength=len(wordings.review_of)))
     clauses = wordings.hits.clauses[hits]
     places, hit_of = runs(offsets[clauses], offsets[clauses + 1])
-    present, columns = np.unique(uses.terms[places], return_inverse=True)
+    is_present = np.bincount(uses.terms[places]) > 0
+    present, columns = np.flatnonzero(is_present), np.cumsum(is_present)[uses.terms[places]] - 1
     cells = owners[hit_of] * len(present) + columns
     bags = np.bincount(cells, minlength=len(keys) * len(present)).reshape(len(keys), len(present))
     rarity = np.log1p(len(offsets) / wordings.term_uses[present]) * (present != VERDICT)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fastaspect._utils.arrays import Ints, Mask, runs
+from fastaspect._utils.arrays import Ints, Mask, distinct, runs
 from fastaspect.analysis.opinions import COMPLAINT
 from fastaspect.analysis.spans import spans_of
 from fastaspect.analysis.themes.lexicon import ADJECTIVE, NOUN
@@ -90,10 +90,8 @@ def extended(wordings: Wordings, key: int) -> tuple[int, int]:
     """
     sample, uses = wordings.sample, wordings.uses
     codes, first = sample.tokens.codes, wordings.first[key]
-    starts, length = (
-        np.union1d(wordings.hits_of(key).starts, first),
-        int(wordings.after[key] - first),
-    )
+    starts = distinct(np.append(wordings.hits_of(key).starts, first), None)[0]
+    length = int(wordings.after[key] - first)
     starts = starts[starts + length <= len(codes)]
     for step in range(length):
         starts = starts[codes[starts + step] >> FLAG_BITS == codes[first + step] >> FLAG_BITS]

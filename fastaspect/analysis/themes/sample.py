@@ -100,8 +100,9 @@ class Sample(NamedTuple):
     def is_among(self, places: Ints, listed: frozenset[str]) -> Mask:
         """Whether the tokens at some places are listed."""
         ids = self.tokens.codes.take(places, mode="clip") >> FLAG_BITS
-        used = np.flatnonzero(np.bincount(ids.ravel())).tolist()
-        return np.isin(ids, [index for index in used if self.tokens.words[index] in listed])
+        is_listed, words = np.bincount(ids.ravel()) > 0, self.tokens.words
+        is_listed[is_listed] = [words[i] in listed for i in np.flatnonzero(is_listed).tolist()]
+        return np.asarray(is_listed[ids])
 
 
 def _renumbered(tokens: Tokens) -> Tokens:
