@@ -56,9 +56,16 @@ F8_INLINE float f8_first(f8 a) { return _mm256_cvtss_f32(a); }
 F8_REDUCE(f8_splat_sum, f8_add)
 F8_REDUCE(f8_splat_max, f8_max)
 
+/* What vhaddps does, which is slower on AMD. */
+F8_INLINE f8 f8_add_neighbours(f8 a, f8 b) {
+    return f8_add(_mm256_shuffle_ps(a, b, 0x88), _mm256_shuffle_ps(a, b, 0xDD));
+}
+F8_INLINE f8 f8_half_sums(const f8 *rows) {
+    f8 first = f8_add_neighbours(rows[0], rows[1]);
+    return f8_add_neighbours(first, f8_add_neighbours(rows[2], rows[3]));
+}
 F8_INLINE f8 f8_sums(const f8 *rows) {
-    f8 low = _mm256_hadd_ps(_mm256_hadd_ps(rows[0], rows[1]), _mm256_hadd_ps(rows[2], rows[3]));
-    f8 high = _mm256_hadd_ps(_mm256_hadd_ps(rows[4], rows[5]), _mm256_hadd_ps(rows[6], rows[7]));
+    f8 low = f8_half_sums(rows), high = f8_half_sums(rows + 4);
     return f8_add(_mm256_permute2f128_ps(low, high, 0x21), _mm256_blend_ps(low, high, 0xF0));
 }
 /* A float's bits as a number, and back: the ground that exp and log stand on. */
@@ -213,8 +220,15 @@ F8_INLINE f8 f8_exp(f8 a) {
 
 /* n log 2 plus the atanh series of the remainder, for arguments from 1e-37 to 1e37. */
 F8_INLINE f8 f8_log(f8 a) {
+#if defined(__AVX2__)
+    /* Half way to the next exponent, then without the fraction. */
+    __m256i bits = _mm256_add_epi32(_mm256_castps_si256(a), _mm256_set1_epi32(1 << 22));
+    f8 power = _mm256_castsi256_ps(_mm256_and_si256(bits, _mm256_set1_epi32(0xFF << 23)));
+    f8 whole = f8_fma(f8_bits_to_number(power), f8_splat(1 / 8388608.0f), f8_splat(-127));
+#else
     f8 whole = f8_round(f8_fma(f8_bits_to_number(a), f8_splat(1 / 8388608.0f), f8_splat(-127)));
     f8 power = f8_power_of_two(whole);
+#endif
     f8 ratio = f8_div(f8_sub(a, power), f8_add(a, power));
     f8 square = f8_mul(ratio, ratio);
     f8 series = f8_fma(square, f8_splat(2.0f / 7), f8_splat(2.0f / 5));

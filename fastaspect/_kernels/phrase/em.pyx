@@ -20,6 +20,8 @@ cpdef enum:
     TILE = 32
 
 cdef enum:
+    STARS = 5  # the usual number of levels
+    GROUP = 4  # heads whose addresses, with those of the next ones, fit in the registers
     BATCH_CELLS = 1024
     FLOATS_AHEAD = 2048  # between asking for part of a table and reading it
 
@@ -41,6 +43,49 @@ cdef inline float *_head(float *head_pairs, uint32_t place) noexcept nogil:
     return <float *>(<uint64_t *>head_pairs + place)
 
 
+cdef inline void _add_narrow_gradients(
+    const uint32_t *heads, const float *weights, float *head_pairs, float *own_row
+) noexcept nogil:
+    """One block, where a row is one register. Two short sums need not wait for the last block's."""
+    cdef f8 sums[2]
+    cdef f8 weight, row = f8_load(own_row)
+    cdef float *head
+    cdef Py_ssize_t index
+
+    sums[0] = sums[1] = f8_zero()
+    for index in range(LANES):
+        head, weight = _head(head_pairs, heads[index]), f8_splat(weights[index])
+        sums[index % 2] = f8_fma(weight, f8_load(head), sums[index % 2])
+        _add_product(head + LANES, weight, row)
+    f8_store(own_row + LANES, f8_add(f8_load(own_row + LANES), f8_add(sums[0], sums[1])))
+
+
+cdef inline void _add_wide_gradients(
+    const uint32_t *heads, const float *weights, Py_ssize_t ahead, Py_ssize_t width,
+    float *head_pairs, float *own_row,
+) noexcept nogil:
+    """One block, while asking for the heads of the block that is `ahead`."""
+    cdef float *own_heads[GROUP]
+    cdef float *next_heads[GROUP]
+    cdef f8 own_weights[GROUP]
+    cdef f8 row, totals
+    cdef Py_ssize_t group, part, index, lane
+
+    for group in range(LANES // GROUP):
+        for index in range(GROUP):
+            own_heads[index] = _head(head_pairs, heads[group * GROUP + index])
+            next_heads[index] = _head(head_pairs, heads[ahead * LANES + group * GROUP + index])
+            own_weights[index] = f8_splat(weights[group * GROUP + index])
+        for part in range(width // LANES):
+            lane = part * LANES
+            row, totals = f8_load(own_row + lane), f8_load(own_row + width + lane)
+            for index in range(GROUP):
+                prefetch(next_heads[index] + 2 * lane)
+                totals = f8_fma(own_weights[index], f8_load(own_heads[index] + lane), totals)
+                _add_product(own_heads[index] + width + lane, own_weights[index], row)
+            f8_store(own_row + width + lane, totals)
+
+
 cdef inline double _weigh_tile(
     const uint32_t *heads, const float *counts, const int32_t *block_rows, Py_ssize_t n_blocks,
     Py_ssize_t ahead, Py_ssize_t width, float *head_pairs, float *row_pairs,
@@ -51,11 +96,10 @@ cdef inline double _weigh_tile(
     """
     cdef float weights[TILE * LANES]
     cdef float *own_heads[LANES]
-    cdef float *next_heads[LANES]
     cdef f8 products[LANES]
     cdef f8 row, totals, weight, log_likelihood = f8_zero()
     cdef float *own_row
-    cdef Py_ssize_t step = _batch_blocks(width), start = 0, stop, block, part, index, lane
+    cdef Py_ssize_t step = _batch_blocks(width), start = 0, stop, block, part, index, first
 
     while start < n_blocks:
         stop = min(start + step, n_blocks)
@@ -77,23 +121,64 @@ cdef inline double _weigh_tile(
             totals, weight = f8_load(weights + block * LANES), f8_load(counts + block * LANES)
             f8_store(weights + block * LANES, f8_div(weight, totals))
             log_likelihood = f8_fma(weight, f8_log(totals), log_likelihood)
+            if width == LANES:
+                for index in range(LANES):
+                    prefetch(_head(head_pairs, heads[(block + ahead) * LANES + index]))
 
         for block in range(start, stop):
             own_row = row_pairs + 2 * width * (block_rows[block] - block_rows[0])
-            for index in range(LANES):
-                own_heads[index] = _head(head_pairs, heads[block * LANES + index])
-                next_heads[index] = _head(head_pairs, heads[(block + ahead) * LANES + index])
-                products[index] = f8_splat(weights[block * LANES + index])
-            for part in range(width // LANES):
-                lane = part * LANES
-                row, totals = f8_load(own_row + lane), f8_load(own_row + width + lane)
-                for index in range(LANES):
-                    prefetch(next_heads[index] + 2 * lane)
-                    totals = f8_fma(products[index], f8_load(own_heads[index] + lane), totals)
-                    _add_product(own_heads[index] + width + lane, products[index], row)
-                f8_store(own_row + width + lane, totals)
+            first = block * LANES
+            if width == LANES:
+                _add_narrow_gradients(heads + first, weights + first, head_pairs, own_row)
+            else:
+                _add_wide_gradients(
+                    heads + first, weights + first, ahead, width, head_pairs, own_row
+                )
         start = stop
     return f8_sum(log_likelihood)
+
+
+cdef inline void _mix_rows(
+    const int32_t *modifiers, const int32_t *contexts, Py_ssize_t n_rows, Py_ssize_t n_levels,
+    Py_ssize_t width, const float *modifier_pairs, const float *prior_pairs, float *row_pairs,
+) noexcept nogil:
+    """Each row's Σ prior · ψ over the levels."""
+    cdef Py_ssize_t size = n_levels * width, row, part, level, place
+    cdef const float *modifier
+    cdef const float *prior
+    cdef f8 total
+
+    for row in range(n_rows):
+        modifier = modifier_pairs + 2 * size * modifiers[row]
+        prior = prior_pairs + 2 * size * contexts[row]
+        for part in range(width // LANES):
+            total = f8_zero()
+            for level in range(n_levels):
+                place = level * width + part * LANES
+                prefetch(modifier + 2 * (2 * size + place))  # two modifiers on
+                total = f8_fma(f8_load(prior + place), f8_load(modifier + place), total)
+            f8_store(row_pairs + 2 * width * row + part * LANES, total)
+            f8_store(row_pairs + 2 * width * row + width + part * LANES, f8_zero())
+
+
+cdef inline void _add_row_gradients(
+    const int32_t *modifiers, const int32_t *contexts, Py_ssize_t n_rows, Py_ssize_t n_levels,
+    Py_ssize_t width, float *modifier_pairs, float *prior_pairs, const float *row_pairs,
+) noexcept nogil:
+    cdef Py_ssize_t size = n_levels * width, row, part, level, place
+    cdef float *modifier
+    cdef float *prior
+    cdef f8 total
+
+    for row in range(n_rows):
+        modifier = modifier_pairs + 2 * size * modifiers[row]
+        prior = prior_pairs + 2 * size * contexts[row]
+        for part in range(width // LANES):
+            total = f8_load(row_pairs + 2 * width * row + width + part * LANES)
+            for level in range(n_levels):
+                place = level * width + part * LANES
+                _add_product(modifier + size + place, total, f8_load(prior + place))
+                _add_product(prior + size + place, total, f8_load(modifier + place))
 
 
 def expect(
@@ -111,52 +196,40 @@ def expect(
 ):
     """Add the blocks' part of the three gradients, and return their log-likelihood."""
     cdef Py_ssize_t n_levels = prior_pairs.shape[2], width = prior_pairs.shape[3]
-    cdef Py_ssize_t size = n_levels * width, start = first_block
-    cdef Py_ssize_t n_blocks, first_row, n_rows, ahead, row, part, level, place
+    cdef Py_ssize_t start = first_block, n_blocks, first_row, n_rows, ahead
     cdef const uint32_t *places = <const uint32_t *>&heads[0]
-    cdef float *modifier
-    cdef float *prior
-    cdef f8 total
+    cdef const int32_t *modifiers
+    cdef const int32_t *contexts
+    cdef float *psi = &modifier_pairs[0, 0, 0, 0]
+    cdef float *priors = &prior_pairs[0, 0, 0, 0]
+    cdef float *rows = &row_pairs[0, 0, 0]
     cdef double log_likelihood = 0
 
     with nogil:
         while start < stop_block:
             n_blocks, first_row = min(<Py_ssize_t>TILE, stop_block - start), block_rows[start]
             n_rows = block_rows[start + n_blocks - 1] + 1 - first_row
+            modifiers, contexts = &row_modifiers[first_row], &row_contexts[first_row]
             ahead = min(_batch_blocks(width) + 1, stop_block - start - n_blocks)
-            for row in range(n_rows):
-                modifier = &modifier_pairs[row_modifiers[first_row + row], 0, 0, 0]
-                prior = &prior_pairs[row_contexts[first_row + row], 0, 0, 0]
-                for part in range(width // LANES):
-                    total = f8_zero()
-                    for level in range(n_levels):
-                        place = level * width + part * LANES
-                        prefetch(modifier + 2 * (2 * size + place))  # two modifiers on
-                        total = f8_fma(f8_load(prior + place), f8_load(modifier + place), total)
-                    f8_store(&row_pairs[row, 0, part * LANES], total)
-                    f8_store(&row_pairs[row, 1, part * LANES], f8_zero())
-
-            # With a constant width, the compiler drops the loops over registers.
+            # With constant sizes, the compiler drops the loops over registers and levels.
+            if width == LANES and n_levels == STARS:
+                _mix_rows(modifiers, contexts, n_rows, STARS, LANES, psi, priors, rows)
+            else:
+                _mix_rows(modifiers, contexts, n_rows, n_levels, width, psi, priors, rows)
             if width == LANES:
                 log_likelihood += _weigh_tile(
                     places + start * LANES, &counts[start * LANES], &block_rows[start], n_blocks,
-                    ahead, LANES, &head_pairs[0, 0, 0], &row_pairs[0, 0, 0],
+                    ahead, LANES, &head_pairs[0, 0, 0], rows,
                 )
             else:
                 log_likelihood += _weigh_tile(
                     places + start * LANES, &counts[start * LANES], &block_rows[start], n_blocks,
-                    ahead, width, &head_pairs[0, 0, 0], &row_pairs[0, 0, 0],
+                    ahead, width, &head_pairs[0, 0, 0], rows,
                 )
-
-            for row in range(n_rows):
-                modifier = &modifier_pairs[row_modifiers[first_row + row], 0, 0, 0]
-                prior = &prior_pairs[row_contexts[first_row + row], 0, 0, 0]
-                for part in range(width // LANES):
-                    total = f8_load(&row_pairs[row, 1, part * LANES])
-                    for level in range(n_levels):
-                        place = level * width + part * LANES
-                        _add_product(modifier + size + place, total, f8_load(prior + place))
-                        _add_product(prior + size + place, total, f8_load(modifier + place))
+            if width == LANES and n_levels == STARS:
+                _add_row_gradients(modifiers, contexts, n_rows, STARS, LANES, psi, priors, rows)
+            else:
+                _add_row_gradients(modifiers, contexts, n_rows, n_levels, width, psi, priors, rows)
             start += n_blocks
     return log_likelihood
 
