@@ -6,14 +6,14 @@ A phrase's topic is drawn with its level summed out, and then its level.
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
 from fastaspect._kernels.gibbs.gibbs_draw cimport (
-    BUNDLE, LINE, MAX_CHUNK, USUAL_LEVELS, WEIGHTS, Chunk, General, Shape,
+    BUNDLE, LINE, MAX_CHUNK, WEIGHTS, Chunk, General, Shape,
     Usual, Wide, draw_topics, f8_four_columns, next_chunk, only_at, open_bundle, pick, uniforms, w8,
     w8_store,
 )
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_fma, f8_load, f8_mul, f8_splat, f8_store, f8_sub, f8_zero, prefetch,
 )
-from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH
+from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH, USUAL_LEVELS
 
 cdef enum:
     MAX_LEVEL_WIDTH = 16

@@ -12,10 +12,10 @@ from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_fma, f8_from_ints, f8_load, f8_mul, f8_splat, f8_store, f8_sub,
     f8_sum, f8_zero, prefetch,
 )
-from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH
+from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH, USUAL_LEVELS
 from fastaspect._kernels.gibbs.gibbs_bits cimport f8_bits_to_number, float_of_bits, select_levels
 from fastaspect._kernels.gibbs.gibbs_draw cimport (
-    LINE, USUAL_LEVELS, General, Shape, Usual, Wide, f8_from_bytes, f8_store_bytes, f8_uniform,
+    LINE, General, Shape, Usual, Wide, f8_from_bytes, f8_store_bytes, f8_uniform,
     f8_where_equal, only_at, pick, w8_to_f8,
 )
 

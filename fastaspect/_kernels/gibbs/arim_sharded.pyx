@@ -10,13 +10,13 @@ from fastaspect._kernels.common.simd cimport (
     HIGH_HALF, LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_max, f8_mul, f8_splat, f8_splat_max,
     f8_store, f8_sub, f8_zero, prefetch_far,
 )
-from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH
+from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH, USUAL_LEVELS
 from fastaspect._kernels.common.integers cimport GROUP
 from fastaspect._kernels.gibbs.gibbs_bits cimport (
     f8_from_halves, f8_halves_equal, f8_high_halves, f8_low_halves, select_levels,
 )
 from fastaspect._kernels.gibbs.gibbs_draw cimport (
-    BUNDLE, LINE, MAX_CHUNK, SHARED_ROWS, USUAL_LEVELS, WEIGHTS, Chunk, General, Shape,
+    BUNDLE, LINE, MAX_CHUNK, SHARED_ROWS, WEIGHTS, Chunk, General, Shape,
     ThreeRegisters, TwoRegisters, Usual, Wide, draw_topics, f8_four_columns, f8_from_bytes,
     f8_store_bytes, f8_where_equal, next_chunk, only_at, open_bundle, pick, uniform_at, w8_to_f8,
 )

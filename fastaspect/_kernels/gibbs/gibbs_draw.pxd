@@ -15,7 +15,6 @@ from fastaspect._kernels.common.simd cimport (
 cdef enum:
     BUNDLE = 8
     LINE = 16  # floats in a cache line
-    USUAL_LEVELS = 5
     MIN_CHUNK = 8
     MAX_CHUNK = 32
     CHUNK_LANES = 768  # positions times width

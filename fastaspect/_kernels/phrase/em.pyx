@@ -13,14 +13,13 @@ from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_fma, f8_load, f8_log, f8_max, f8_mul, f8_splat, f8_store,
     f8_sum, f8_sums, f8_zero, prefetch,
 )
-from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH
+from fastaspect._kernels.common.sizes cimport MAX_LEVELS, MAX_WIDTH, USUAL_LEVELS
 
 cpdef enum:
     # Blocks or words handled together: they stay in the first cache, and sum well in float32.
     TILE = 32
 
 cdef enum:
-    STARS = 5  # the usual number of levels
     GROUP = 4  # heads whose addresses, with those of the next ones, fit in the registers
     BATCH_CELLS = 1024
     FLOATS_AHEAD = 2048  # between asking for part of a table and reading it
@@ -212,8 +211,8 @@ def expect(
             modifiers, contexts = &row_modifiers[first_row], &row_contexts[first_row]
             ahead = min(_batch_blocks(width) + 1, stop_block - start - n_blocks)
             # With constant sizes, the compiler drops the loops over registers and levels.
-            if width == LANES and n_levels == STARS:
-                _mix_rows(modifiers, contexts, n_rows, STARS, LANES, psi, priors, rows)
+            if width == LANES and n_levels == USUAL_LEVELS:
+                _mix_rows(modifiers, contexts, n_rows, USUAL_LEVELS, LANES, psi, priors, rows)
             else:
                 _mix_rows(modifiers, contexts, n_rows, n_levels, width, psi, priors, rows)
             if width == LANES:
@@ -226,8 +225,10 @@ def expect(
                     places + start * LANES, &counts[start * LANES], &block_rows[start], n_blocks,
                     ahead, width, &head_pairs[0, 0, 0], rows,
                 )
-            if width == LANES and n_levels == STARS:
-                _add_row_gradients(modifiers, contexts, n_rows, STARS, LANES, psi, priors, rows)
+            if width == LANES and n_levels == USUAL_LEVELS:
+                _add_row_gradients(
+                    modifiers, contexts, n_rows, USUAL_LEVELS, LANES, psi, priors, rows
+                )
             else:
                 _add_row_gradients(modifiers, contexts, n_rows, n_levels, width, psi, priors, rows)
             start += n_blocks
