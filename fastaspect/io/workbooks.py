@@ -21,17 +21,21 @@ MAX_MEMORY_BYTES = 3 << 29
 _PROGRAM = """
 import contextlib, io, pickle, sys
 sys.path[:] = sys.argv[2:]
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
 with contextlib.suppress(ImportError, OSError, ValueError):
     import resource
     resource.setrlimit(resource.RLIMIT_AS, (int(sys.argv[1]),) * 2)
 book, sheets = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read())), []
 for facts in book.sheets_metadata:
     if facts.typ == SheetTypeEnum.WorkSheet:
-        sheet = book.get_sheet_by_name(facts.name)
+        try:
+            sheet = book.get_sheet_by_name(facts.name, load_merged_cells=True)
+            merged = sheet.merged_cell_ranges
+        except MergedCellsNotSupported:
+            sheet, merged = book.get_sheet_by_name(facts.name, load_merged_cells=False), []
         is_visible = facts.visible == SheetVisibleEnum.Visible
         rows = sheet.to_python(skip_empty_area=False)
-        sheets.append((facts.name, is_visible, rows, sheet.merged_cell_ranges or []))
+        sheets.append((facts.name, is_visible, rows, merged))
 pickle.dump(sheets, sys.stdout.buffer)
 """
 
@@ -67,7 +71,8 @@ def _calamine_sheets(source: str, file: IO[bytes]) -> list[Sheet]:
             "save it as xlsx or CSV"
         )
     if done.returncode:
-        raise InputError(f"{source} is locked, damaged or not a workbook; save it as plain xlsx")
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise InputError(f"{source} cannot be read as a workbook ({cause:.200})")
     return [
         Sheet(title, is_visible, partial(_rows, rows, ranges))
         for title, is_visible, rows, ranges in pickle.loads(done.stdout)

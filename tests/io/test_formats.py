@@ -310,7 +310,7 @@ def test_xls_and_ods(read):
     pytest.importorskip("python_calamine")
     assert_clean(read(spreadsheet((1, row) for row in [HEADER, *ROWS]), "a.ods"))
     assert_clean(fa.read_reviews(Path(__file__).parent.parent / "fixtures/exports/titled.xls"))
-    with pytest.raises(fa.InputError, match="locked, damaged or not a workbook"):
+    with pytest.raises(fa.InputError, match=r"cannot be read as a workbook \(.*Error: "):
         read(b"\xd0\xcf\x11\xe0\xa1", "a.xls")
 
 
