@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
-from fastaspect.corpus.access import content_of
+from fastaspect.corpus.access import assemble, content_of, details_of
+from fastaspect.corpus.details import Details, Version
 from fastaspect.corpus.repeats import fingerprints, first_copies
 
 DATES = ["2024-05-31", None, datetime(2024, 6, 1, 23, 59)]
@@ -36,6 +37,27 @@ def test_they_are_kept_through_slicing_joining_saving_and_pickling(tmp_path):
     assert details(fa.load(tmp_path / "corpus.npz")) == details(joined)
     assert details(pickle.loads(pickle.dumps(joined))) == details(joined)
     assert details(fa.Corpus.from_texts(["a"])) == (None, {})
+
+
+def test_so_is_what_a_reader_found_in_the_files(tmp_path):
+    found = Details(
+        files=["a.csv", "b.csv"],
+        ids=np.array([7, 2**63], np.uint64),
+        segments={"country": ["PT", None]},
+        version=Version("app_version", ["2.1", "2.2"]),
+        remarks=("3 rows are hidden.",),
+    )
+    plain = fa.Corpus.from_texts(["a", "b"])
+    read = assemble(content_of(plain), None, None, None, (1, 5), None, found)
+    joined = fa.Corpus.concat([read[::-1], plain[:1], read[:1]])
+    joined.save(tmp_path / "corpus.npz")
+    for corpus in joined, fa.load(tmp_path / "corpus.npz"), pickle.loads(pickle.dumps(joined)):
+        kept = details_of(corpus)
+        assert kept.files == ["b.csv", "a.csv", None, "a.csv"]
+        assert kept.ids.tolist() == [2**63, 7, 0, 7]
+        assert kept.segments == {"country": [None, "PT", None, "PT"]}
+        assert kept.version == ("app_version", ["2.2", "2.1", None, "2.1"])
+        assert kept.remarks == found.remarks
 
 
 def test_they_come_from_data_frames():

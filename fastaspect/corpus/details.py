@@ -1,10 +1,11 @@
 """What a corpus knows of its reviews besides their texts, ratings and entities."""
 
 from collections.abc import Mapping, Sequence, Sized
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Ints
 from fastaspect._utils.columns import Column, as_list, as_texts, column_names, is_missing
@@ -17,13 +18,35 @@ Label: TypeAlias = str | int | float | None
 _FIRST_DAY, _LAST_DAY = np.datetime64("0001-01-01"), np.datetime64("9999-12-31")
 
 
+class Version(NamedTuple):
+    """The column that holds each review's version of the product."""
+
+    name: str
+    labels: Sequence[Label]
+
+
 @dataclass(frozen=True, eq=False)
 class Details:
-    """`rows` has each review's row in the file that it was read from, or 0 if there was none."""
+    """All but `remarks` have a value for each review, which is None, NaT or 0 if it is missing."""
 
     dates: Dates | None = None
+    # The further columns that the user gave or asked to keep.
     columns: Mapping[str, Sequence[Label]] = field(default_factory=dict)
+    # Each review's row in the file that it was read from.
     rows: Ints | None = None
+    # The name of each review's file, where several were given, even if they are the same one.
+    files: Sequence[Label] | None = None
+    # A hash of each review's id, where a column holds review ids.
+    ids: NDArray[np.uint64] | None = None
+    # A file's other columns of few values, such as a variant or a country. Never people or ids.
+    segments: Mapping[str, Sequence[Label]] = field(default_factory=dict)
+    version: Version | None = None
+    # Short sentences from the reading that a report repeats, such as the count of hidden rows.
+    remarks: tuple[str, ...] = ()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle from an earlier release lacks the newer fields.
+        vars(self).update(vars(Details()) | state)
 
     @classmethod
     def of(cls, dates: Column | None, columns: Any, rows: Ints | None = None) -> "Details":
@@ -37,59 +60,135 @@ class Details:
 
     def named(self) -> dict[str, Sized]:
         """All that has a value for each review, by its name in messages."""
-        own: dict[str, Sized | None] = {"dates": self.dates, "rows": self.rows}
-        further = {f"columns[{name!r}]": column for name, column in self.columns.items()}
-        return {name: column for name, column in (own | further).items() if column is not None}
+        own: dict[str, Sized | None] = {
+            "dates": self.dates,
+            "rows": self.rows,
+            "files": self.files,
+            "ids": self.ids,
+            "version": None if self.version is None else self.version.labels,
+        }
+        own |= {f"columns[{name!r}]": column for name, column in self.columns.items()}
+        own |= {f"segments[{name!r}]": column for name, column in self.segments.items()}
+        return {name: column for name, column in own.items() if column is not None}
 
     def take(self, rows: Ints) -> "Details":
+        def taken(cells: Sequence[Label]) -> list[Label]:
+            return [cells[row] for row in rows.tolist()]
+
+        version = self.version
         return Details(
             None if self.dates is None else self.dates[rows],
-            {name: [cells[row] for row in rows.tolist()] for name, cells in self.columns.items()},
+            {name: taken(cells) for name, cells in self.columns.items()},
             None if self.rows is None else self.rows[rows],
+            None if self.files is None else taken(self.files),
+            None if self.ids is None else self.ids[rows],
+            {name: taken(cells) for name, cells in self.segments.items()},
+            None if version is None else Version(version.name, taken(version.labels)),
+            self.remarks,
         )
 
     @staticmethod
     def concat(parts: Sequence[tuple["Details", int]]) -> "Details":
-        """Each part comes with its number of reviews."""
-        dates = rows = None
-        if any(part.dates is not None for part, _ in parts):
-            dates = np.concatenate([no_dates(n) if p.dates is None else p.dates for p, n in parts])
-        if any(part.rows is not None for part, _ in parts):
-            rows = np.concatenate(
-                [np.zeros(n, np.int64) if p.rows is None else p.rows for p, n in parts]
-            )
-        columns = {
-            name: [cell for part, n in parts for cell in part.columns.get(name, [None] * n)]
-            for name in dict.fromkeys(name for part, _ in parts for name in part.columns)
-        }
-        return Details(dates, columns, rows)
+        """Each part comes with its number of reviews. The version column keeps its first name."""
+        each, sizes = [part for part, _ in parts], [size for _, size in parts]
+        versions = [part.version for part in each if part.version is not None]
+        version = None
+        if versions:
+            labels = [None if part.version is None else part.version.labels for part in each]
+            version = Version(versions[0].name, _joined_labels(labels, sizes))
+        files = [part.files for part in each]
+        return Details(
+            _joined_arrays([part.dates for part in each], sizes, no_dates(1)),
+            _joined_columns([part.columns for part in each], sizes),
+            _joined_arrays([part.rows for part in each], sizes, np.zeros(1, np.int64)),
+            None if all(names is None for names in files) else _joined_labels(files, sizes),
+            _joined_arrays([part.ids for part in each], sizes, np.zeros(1, np.uint64)),
+            _joined_columns([part.segments for part in each], sizes),
+            version,
+            tuple(dict.fromkeys(remark for part in each for remark in part.remarks)),
+        )
 
     def pack(self) -> dict[str, Any]:
-        fields: dict[str, Any] = {"columns": list(self.columns)} if self.columns else {}
+        fields = _packed_columns("column", self.columns) | _packed_columns("segment", self.segments)
         if self.dates is not None:
             fields["days"] = self.dates.view(np.int64)
         if self.rows is not None:
             fields["file_rows"] = self.rows
-        for place, column in enumerate(self.columns.values()):
-            ids: dict[Label, int] = {}
-            numbered = np.array([ids.setdefault(cell, len(ids)) for cell in column], np.int32)
-            fields |= {f"column_{place}_labels": list(ids), f"column_{place}": numbered}
+        if self.files is not None:
+            fields |= _packed_labels("file", self.files)
+        if self.ids is not None:
+            fields["review_ids"] = self.ids
+        if self.version is not None:
+            fields["version_name"] = self.version.name
+            fields |= _packed_labels("version", self.version.labels)
+        if self.remarks:
+            fields["remarks"] = list(self.remarks)
         return fields
 
     @classmethod
     def unpack(cls, record: Record) -> "Details":
-        dates = rows = None
+        dates = rows = ids = version = None
         if "days" in record:
             dates = record.array("days", np.int64, None, within=None).view(DAYS)
         if "file_rows" in record:
             rows = record.array("file_rows", np.int64, None)
-        columns = {}
-        names = as_texts(record.value("columns", list)) if "columns" in record else ()
-        for place, name in enumerate(names):
-            labels = record.value(f"column_{place}_labels", list)
-            ids = record.ids(f"column_{place}", len(labels), None)
-            columns[name] = [labels[index] for index in ids.tolist()]
-        return cls.of(dates, columns, rows)
+        if "review_ids" in record:
+            ids = record.array("review_ids", np.uint64, None, within=None)
+        if "version_name" in record:
+            name = record.value("version_name", str)
+            version = Version(name, _unpacked_labels(record, "version"))
+        return replace(
+            cls.of(dates, _unpacked_columns(record, "column"), rows),
+            files=_unpacked_labels(record, "file") if "file" in record else None,
+            ids=ids,
+            segments=_unpacked_columns(record, "segment"),
+            version=version,
+            remarks=as_texts(record.value("remarks", list)) if "remarks" in record else (),
+        )
+
+
+def _joined_arrays(
+    arrays: Sequence[NDArray[Any] | None], sizes: Sequence[int], missing: NDArray[Any]
+) -> NDArray[Any] | None:
+    if all(array is None for array in arrays):
+        return None
+    pairs = zip(arrays, sizes, strict=True)
+    return np.concatenate([missing.repeat(n) if array is None else array for array, n in pairs])
+
+
+def _joined_labels(columns: Sequence[Sequence[Label] | None], sizes: Sequence[int]) -> list[Label]:
+    pairs = zip(columns, sizes, strict=True)
+    return [cell for column, n in pairs for cell in ([None] * n if column is None else column)]
+
+
+def _joined_columns(
+    tables: Sequence[Mapping[str, Sequence[Label]]], sizes: Sequence[int]
+) -> dict[str, list[Label]]:
+    names = dict.fromkeys(name for table in tables for name in table)
+    return {name: _joined_labels([table.get(name) for table in tables], sizes) for name in names}
+
+
+def _packed_labels(key: str, column: Sequence[Label]) -> dict[str, Any]:
+    ids: dict[Label, int] = {}
+    numbered = np.array([ids.setdefault(cell, len(ids)) for cell in column], np.int32)
+    return {f"{key}_labels": list(ids), key: numbered}
+
+
+def _unpacked_labels(record: Record, key: str) -> list[Label]:
+    labels = _as_labels(record.value(f"{key}_labels", list), key)
+    return [labels[index] for index in record.ids(key, len(labels), None).tolist()]
+
+
+def _packed_columns(kind: str, table: Mapping[str, Sequence[Label]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {f"{kind}s": list(table)} if table else {}
+    for place, column in enumerate(table.values()):
+        fields |= _packed_labels(f"{kind}_{place}", column)
+    return fields
+
+
+def _unpacked_columns(record: Record, kind: str) -> dict[str, list[Label]]:
+    names = as_texts(record.value(f"{kind}s", list)) if f"{kind}s" in record else ()
+    return {name: _unpacked_labels(record, f"{kind}_{place}") for place, name in enumerate(names)}
 
 
 def _as_labels(column: Column, name: str) -> list[Label]:
