@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, distinct, divide, offsets_of
-from fastaspect.analysis.groups import By, names_of
-from fastaspect.analysis.partitions import Part, outline, themes_of
-from fastaspect.analysis.summary import Tally
+from fastaspect.analysis.findings.groups import By, names_of
+from fastaspect.analysis.findings.partitions import Part, outline, themes_of
+from fastaspect.analysis.findings.summary import Tally
 from fastaspect.analysis.table import Columns, Table
 from fastaspect.corpus.access import assemble, content_of, ratings_table
 from fastaspect.corpus.content import Content

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from fastaspect.analysis.changes import NoTimelineError, is_version
+from fastaspect.analysis.findings.changes import NoTimelineError, is_version
 from fastaspect.cli import digest, findings, output
 from fastaspect.cli.console import note
 from fastaspect.errors import InputError

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from fastaspect.analysis.comparison import OneGroupError
+from fastaspect.analysis.findings.comparison import OneGroupError
 from fastaspect.cli import digest, findings, output
 from fastaspect.cli.console import note
 from fastaspect.errors import InputError

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
-from fastaspect.analysis.evaluation import evaluate, rated_aspects
 from fastaspect.analysis.opinion_scores import evaluate_opinions
+from fastaspect.analysis.ratings.evaluation import evaluate, rated_aspects
 from fastaspect.cli import inputs, labels, models, output
 from fastaspect.cli.console import note
 from fastaspect.errors import InputError

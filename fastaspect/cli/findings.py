@@ -9,8 +9,8 @@ import numpy as np
 
 from fastaspect.analysis import table as analysis
 from fastaspect.analysis.analysed import Analysed
-from fastaspect.analysis.changes import is_version
 from fastaspect.analysis.findings import Findings
+from fastaspect.analysis.findings.changes import is_version
 from fastaspect.cli import inputs, models, output
 from fastaspect.cli.console import note
 from fastaspect.corpus.dates import PERIODS

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from fastaspect._utils.arrays import offsets_of
 from fastaspect.analysis.analysed import Analysed
-from fastaspect.analysis.listings import opinions_table
+from fastaspect.analysis.findings.listings import opinions_table
 from fastaspect.cli import findings, inputs, output, tables
 from fastaspect.cli.console import note
 from fastaspect.io.batches import Batch

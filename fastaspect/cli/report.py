@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from fastaspect._utils.storage import replacing
-from fastaspect.analysis.changes import is_version
+from fastaspect.analysis.findings.changes import is_version
 from fastaspect.cli import inputs, models
 from fastaspect.cli.console import note
 from fastaspect.errors import InputError

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fastaspect._utils.arrays import offsets_of, row_of_each
-from fastaspect.analysis.mismatch import find_mismatches
+from fastaspect.analysis.ratings.mismatch import find_mismatches
 from fastaspect.corpus.access import ratings_table
 from fastaspect.corpus.scale import Scale, rescaled
 from fastaspect.errors import InputError, warn

@@ -8,14 +8,14 @@ import numpy as np
 from fastaspect._utils.arrays import Ints, Mask, group_means, present_mean
 from fastaspect._utils.columns import Column
 from fastaspect.analysis.analysed import Analysed
-from fastaspect.analysis.bias import BiasFigure, bias_figure
-from fastaspect.analysis.breakdown import ALL, Breakdown
 from fastaspect.analysis.coverage import Coverage
-from fastaspect.analysis.groups import Groups
-from fastaspect.analysis.headlines import Headlines, rating_differences
-from fastaspect.analysis.standings import FEW_REVIEWS, Standings
-from fastaspect.analysis.subjects import with_few_entities, with_times
-from fastaspect.analysis.trend import Times
+from fastaspect.analysis.findings.breakdown import ALL, Breakdown
+from fastaspect.analysis.findings.groups import Groups
+from fastaspect.analysis.findings.headlines import Headlines, rating_differences
+from fastaspect.analysis.findings.standings import FEW_REVIEWS, Standings
+from fastaspect.analysis.findings.subjects import with_few_entities, with_times
+from fastaspect.analysis.findings.trend import Times
+from fastaspect.analysis.ratings.bias import BiasFigure, bias_figure
 from fastaspect.corpus.access import content_of, has_entities, with_entities
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.scale import Scale

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from fastaspect._utils.arrays import Ints
-from fastaspect.analysis.breakdown import ALL
-from fastaspect.analysis.events import Event, events_in_trend, find_events, leading_events
-from fastaspect.analysis.headlines import Difference, Headlines, most_striking
-from fastaspect.analysis.standings import Standings
-from fastaspect.analysis.trend import Steps
+from fastaspect.analysis.findings.breakdown import ALL
+from fastaspect.analysis.findings.events import Event, events_in_trend, find_events, leading_events
+from fastaspect.analysis.findings.headlines import Difference, Headlines, most_striking
+from fastaspect.analysis.findings.standings import Standings
+from fastaspect.analysis.findings.trend import Steps
 from fastaspect.report.payload import decimals, rounded
 from fastaspect.report.quotations import COMPLAINT_BAR, FEATURED, PRAISE_BAR, THEME, Choice
 from fastaspect.report.trends import Charts

@@ -10,9 +10,9 @@ import numpy as np
 
 from fastaspect._utils.arrays import Ints, offsets_of, row_of_each
 from fastaspect.analysis.analysed import Analysed
-from fastaspect.analysis.breakdown import Breakdown
+from fastaspect.analysis.findings.breakdown import Breakdown
+from fastaspect.analysis.findings.trend import Times
 from fastaspect.analysis.quotations import Quotation
-from fastaspect.analysis.trend import Times
 from fastaspect.report.payload import showable, size_of
 from fastaspect.report.wording import span_name
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, Mask
-from fastaspect.analysis.breakdown import ALL, Breakdown, Split
-from fastaspect.analysis.groups import Groups
-from fastaspect.analysis.trend import Steps, Times, mean_line, share_line
+from fastaspect.analysis.findings.breakdown import ALL, Breakdown, Split
+from fastaspect.analysis.findings.groups import Groups
+from fastaspect.analysis.findings.trend import Steps, Times, mean_line, share_line
 from fastaspect.corpus.scale import Scale
 from fastaspect.report.payload import decimals, rounded
 from fastaspect.report.wording import span_name

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from fastaspect.analysis.breakdown import ALL, Breakdown
-from fastaspect.analysis.events import Event
-from fastaspect.analysis.headlines import Difference
+from fastaspect.analysis.findings.breakdown import ALL, Breakdown
+from fastaspect.analysis.findings.events import Event
+from fastaspect.analysis.findings.headlines import Difference
+from fastaspect.analysis.findings.trend import Times
 from fastaspect.analysis.opinions import COMPLAINT
-from fastaspect.analysis.trend import Times
 from fastaspect.corpus.scale import Scale
 from fastaspect.report.payload import decimals, name_of
 

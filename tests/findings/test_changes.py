@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import fastaspect as fa
-from fastaspect.analysis.change_search import Timeline, find_changes
-from fastaspect.analysis.shares import Contrast, holm
+from fastaspect.analysis.findings.change_search import Timeline, find_changes
+from fastaspect.analysis.findings.shares import Contrast, holm
 from fastaspect.analysis.table import behind
 from tests.findings.planted import FIRST_DAY, analysed, rows_of
 

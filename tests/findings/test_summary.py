@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 import fastaspect as fa
-from fastaspect.analysis.shares import interval
-from fastaspect.analysis.stars_lost import Regression
+from fastaspect.analysis.findings.shares import interval
+from fastaspect.analysis.findings.stars_lost import Regression
 from fastaspect.analysis.table import behind
 from fastaspect.models.general.state import GeneralState
 from tests.findings.planted import SEEDS, analysed, rows_of

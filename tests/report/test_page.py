@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import fastaspect as fa
 from fastaspect.analysis import opinions
-from fastaspect.analysis.breakdown import _is_main
-from fastaspect.analysis.trend import Times
+from fastaspect.analysis.findings.breakdown import _is_main
+from fastaspect.analysis.findings.trend import Times
 from fastaspect.corpus.access import content_of
 from fastaspect.models.baselines import Overall
 from fastaspect.models.general.state import GeneralState

@@ -4,9 +4,9 @@ import numpy as np
 
 from fastaspect._utils.arrays import Ints
 from fastaspect.analysis.analysed import Analysed
-from fastaspect.analysis.groups import Groups, advice, choices, is_period, listing_order
+from fastaspect.analysis.findings.groups import Groups, advice, choices, is_period, listing_order
+from fastaspect.analysis.findings.shares import FALSE_ALARMS, Contrast, holm, interval
 from fastaspect.analysis.opinions import SENTIMENTS
-from fastaspect.analysis.shares import FALSE_ALARMS, Contrast, holm, interval
 from fastaspect.analysis.table import Table, objects, with_labels
 from fastaspect.corpus.dates import Dates
 from fastaspect.errors import InputError, warn

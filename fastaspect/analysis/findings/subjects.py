@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from fastaspect._utils.columns import Column
-from fastaspect.analysis.events import PERIOD_COLUMN
+from fastaspect.analysis.findings.events import PERIOD_COLUMN
+from fastaspect.analysis.findings.trend import Times
 from fastaspect.analysis.table import objects
-from fastaspect.analysis.trend import Times
 from fastaspect.corpus.access import (
     assemble,
     content_of,

@@ -7,10 +7,10 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, divide, sum_by_group
 from fastaspect.analysis.analysed import Analysed
-from fastaspect.analysis.groups import Groups, Key, is_period, label_columns, listing_order
+from fastaspect.analysis.findings.groups import Groups, Key, is_period, label_columns, listing_order
+from fastaspect.analysis.findings.shares import interval
+from fastaspect.analysis.findings.stars_lost import Regression
 from fastaspect.analysis.opinions import COMPLAINT, NEUTRAL, NO_ASPECT, PRAISE
-from fastaspect.analysis.shares import interval
-from fastaspect.analysis.stars_lost import Regression
 from fastaspect.analysis.table import Table, objects, with_labels
 from fastaspect.models.base.rater import Rater
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, Mask, divide
-from fastaspect.analysis.shares import FALSE_ALARMS, Contrast
+from fastaspect.analysis.findings.shares import FALSE_ALARMS, Contrast
 
 # A change is one of at least this factor, with at least this many reviews more or fewer.
 _LEAST_FACTOR, _LEAST_EXCESS = 1.3, 3

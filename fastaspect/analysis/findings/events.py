@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fastaspect._utils.arrays import Ints, divide
-from fastaspect.analysis.breakdown import ALL, Breakdown
-from fastaspect.analysis.change_search import Timeline, find_changes
-from fastaspect.analysis.changes import changes_table, is_version
+from fastaspect.analysis.findings.breakdown import ALL, Breakdown
+from fastaspect.analysis.findings.change_search import Timeline, find_changes
+from fastaspect.analysis.findings.changes import changes_table, is_version
+from fastaspect.analysis.findings.trend import Steps, Times
 from fastaspect.analysis.opinions import COMPLAINT
 from fastaspect.analysis.table import behind
-from fastaspect.analysis.trend import Steps, Times
 from fastaspect.corpus.access import details_of
 
 # The column that holds each review's index among the periods, where those stand in for dates.

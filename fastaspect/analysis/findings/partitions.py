@@ -7,10 +7,10 @@ import numpy as np
 
 from fastaspect._utils.arrays import Ints, Mask, offsets_of
 from fastaspect.analysis.analysed import Analysed, is_repeat
-from fastaspect.analysis.groups import Groups
-from fastaspect.analysis.listings import opinions_table
+from fastaspect.analysis.findings.groups import Groups
+from fastaspect.analysis.findings.listings import opinions_table
+from fastaspect.analysis.findings.summary import Tally
 from fastaspect.analysis.opinions import read
-from fastaspect.analysis.summary import Tally
 from fastaspect.analysis.table import Columns
 from fastaspect.analysis.themes.matching import Themes
 from fastaspect.analysis.themes.sample import sample_rows

@@ -7,8 +7,8 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, Mask, divide
 from fastaspect._utils.columns import Column, as_list, is_missing
-from fastaspect.analysis.shares import interval
-from fastaspect.analysis.standings import DEVIATIONS, FEW_REVIEWS
+from fastaspect.analysis.findings.shares import interval
+from fastaspect.analysis.findings.standings import DEVIATIONS, FEW_REVIEWS
 from fastaspect.corpus.dates import DAYS, PERIODS, Dates, period_starts
 from fastaspect.errors import InputError
 

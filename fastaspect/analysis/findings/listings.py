@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Ids, Ints, divide
 from fastaspect.analysis.analysed import Analysed
+from fastaspect.analysis.findings.stars_lost import Regression
 from fastaspect.analysis.opinions import COMPLAINT, NO_THEME, PRAISE, SENTIMENTS
-from fastaspect.analysis.stars_lost import Regression
 from fastaspect.analysis.table import Table, objects
 
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from fastaspect.analysis.analysed import Analysed
-from fastaspect.analysis.changes import changes_table
-from fastaspect.analysis.comparison import comparison_table
-from fastaspect.analysis.groups import By, names_of
-from fastaspect.analysis.listings import opinions_table, themes_table
-from fastaspect.analysis.summary import summary_table
+from fastaspect.analysis.findings.changes import changes_table
+from fastaspect.analysis.findings.comparison import comparison_table
+from fastaspect.analysis.findings.groups import By, names_of
+from fastaspect.analysis.findings.listings import opinions_table, themes_table
+from fastaspect.analysis.findings.summary import summary_table
 from fastaspect.analysis.table import Table
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus, require_corpus

@@ -9,8 +9,8 @@ import numpy as np
 
 from fastaspect._utils.arrays import Ints, Mask
 from fastaspect.analysis.analysed import Analysed, Topic
-from fastaspect.analysis.change_search import Change, Timeline, find_changes
-from fastaspect.analysis.groups import Groups, advice, is_period
+from fastaspect.analysis.findings.change_search import Change, Timeline, find_changes
+from fastaspect.analysis.findings.groups import Groups, advice, is_period
 from fastaspect.analysis.opinions import COMPLAINT
 from fastaspect.analysis.table import Table, objects, with_labels
 from fastaspect.corpus.access import details_of, has_entities

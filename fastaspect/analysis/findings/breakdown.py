@@ -7,11 +7,11 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, Mask, divide, offsets_of
 from fastaspect.analysis.analysed import Analysed, Topic
-from fastaspect.analysis.groups import Groups
-from fastaspect.analysis.listings import themes_table
+from fastaspect.analysis.findings.groups import Groups
+from fastaspect.analysis.findings.listings import themes_table
+from fastaspect.analysis.findings.summary import Tally
 from fastaspect.analysis.opinions import COMPLAINT, NO_ASPECT, PRAISE, SENTIMENTS, Opinions
 from fastaspect.analysis.quotations import SURE
-from fastaspect.analysis.summary import Tally
 from fastaspect.analysis.table import behind
 from fastaspect.models.base.rater import Totals
 from fastaspect.models.base.results import Ratings

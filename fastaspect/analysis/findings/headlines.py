@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, Mask
-from fastaspect.analysis.breakdown import ALL, SIGNS, Breakdown
-from fastaspect.analysis.comparison import comparison_table
+from fastaspect.analysis.findings.breakdown import ALL, SIGNS, Breakdown
+from fastaspect.analysis.findings.comparison import comparison_table
+from fastaspect.analysis.findings.shares import interval
+from fastaspect.analysis.findings.standings import DEVIATIONS, Standings
 from fastaspect.analysis.opinions import COMPLAINT, NO_ASPECT, PRAISE
-from fastaspect.analysis.shares import interval
-from fastaspect.analysis.standings import DEVIATIONS, Standings
 
 # A finding rests on at least this many reviews that say it clearly.
 _FEWEST_SURE = 3
