@@ -15,6 +15,7 @@ from fastaspect.corpus.access import assemble, content_of, ratings_table
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.dates import PERIODS
+from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError, import_extra
 from fastaspect.models.base.rater import Rater, Totals
 from fastaspect.models.base.results import Ratings
@@ -206,7 +207,10 @@ def fit(
     counts = columns.reduce(frame, _Counts.of, _Counts.merged)
     content = Content.of_numbered_phrases(counts.phrases, language)
     unrated = {aspect: np.full(len(content), np.nan) for aspect in columns.aspects}
-    corpus = assemble(content, counts.overall, None, unrated, scale, aspect_scale)
+    # The workers have turned a reversed scale round already.
+    corpus = assemble(
+        content, counts.overall, None, unrated, Scale.stated(scale).upright, aspect_scale
+    )
     bias = dict(zip(columns.aspects, divide(counts.gaps, counts.rated, np.nan), strict=True))
     return model._fit_aggregates(corpus, Aggregates(counts.weights, bias, counts.sample))
 

@@ -144,7 +144,7 @@ def test_results_come_out_as_frames(library):
         ({"entities": [1.5, 2]}, "string or an integer"),
         ({"aspect_ratings": {"room": [0, 1]}}, r"'room'\]\[0\] is 0"),
         ({"aspect_ratings": [[1, 2]]}, "must map names"),
-        ({"scale": (5, 1)}, "lowest, highest"),
+        ({"scale": (5, 5)}, "lowest, highest"),
         ({"scale": "15"}, "lowest, highest"),
         ({"language": "English"}, "language"),
         ({"n_jobs": "two"}, "n_jobs"),

@@ -12,6 +12,13 @@ from fastaspect.errors import InputError
 Column: TypeAlias = Any
 Entity: TypeAlias = str | int | None
 
+# What exports write in a cell that has no number or date, in lower case.
+MISSING_MARKS = frozenset({
+    "", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "nil", "\\n", "-", "--",
+    "–", "—", ".", "?", "not rated", "no rating", "unrated", "not applicable", "offered",
+    "unoffered", "not offered", "star_rating_unspecified",
+})  # fmt: skip
+
 
 def as_list(column: Column, name: str) -> list[Any]:
     dimensions = len(getattr(column, "shape", (None,)))

@@ -1,8 +1,8 @@
 """What the five commands of findings share: one reading of the files, and their tables."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,16 +10,14 @@ import numpy as np
 from fastaspect.analysis import table as analysis
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.findings import Findings
-from fastaspect.analysis.findings.changes import is_version
 from fastaspect.cli import inputs, models, output
 from fastaspect.cli.console import note
-from fastaspect.corpus.dates import PERIODS
+from fastaspect.corpus.details import Label
 from fastaspect.errors import InputError
 from fastaspect.io.batches import Batch
 from fastaspect.io.cells import as_labels
-from fastaspect.io.dates import date_column, is_period
 from fastaspect.io.groups import entities_of
-from fastaspect.io.spool import spooled
+from fastaspect.io.roles.dates import is_period, require_dates
 from fastaspect.io.tables import Table
 
 GROUPS = "entity, day, week, month, quarter, year or any column"
@@ -70,43 +68,34 @@ def reading(
     versions: bool = False,
     visit: Callable[[Batch], None] = lambda _: None,
 ) -> Iterator[tuple[Findings, Source]]:
-    """Read the files, with the dates and the columns of versions if they are wanted.
-
-    The texts of a large file wait on disk until the block ends.
-    """
+    """Read the files. The texts of a large one wait on disk until the block ends."""
     source, by = Source(), list(dict.fromkeys(getattr(arguments, "by", ())))
     periods: set[str] = set()
+    # Files may spell a header differently, and the first one's spelling stands.
+    names: dict[str, str] = {}
 
-    def with_columns(batches: Iterator[Batch]) -> Iterator[Batch]:
-        # Files may spell a header differently, and the first one's spelling stands.
-        names: dict[str, str] = {}
-        for number, batch in enumerate(batches):
-            chunk, entity = batch.chunk, batch.layout.entity
-            if not number:
-                periods.update(name for name in by if is_period(name, chunk, batch.options))
-                source.groupings = _groupings(batch)
-            if entity is not None and batch.entities is not None:
-                source.entity = source.entity or chunk.header[entity]
-            if "entity" in by:
-                entities_of(batch)
-            if periods:
-                date_column(chunk, batch.options)
-            wanted = [name for name in by if name != "entity" and name not in periods]
-            if versions and not by:
-                wanted = list(filter(is_version, chunk.header))
-            columns = {}
-            for name in wanted:
-                index = chunk.require(name)
-                header = names.setdefault(name, chunk.header[index])
-                columns[header] = as_labels(chunk.column(index))
-            source.by = [names.get(name, name) for name in by]
-            visit(batch)
-            yield replace(batch, details=replace(batch.details, columns=columns))
+    def with_columns(batch: Batch) -> Batch:
+        chunk, layout = batch.chunk, batch.layout
+        if not source.by and not source.groupings:
+            periods.update(name for name in by if is_period(name, chunk, layout))
+            source.groupings = _groupings(batch)
+        if layout.entity is not None:
+            source.entity = source.entity or chunk.header[layout.entity]
+        if "entity" in by:
+            entities_of(batch)
+        if periods:
+            require_dates(chunk, layout, batch.options)
+        columns: dict[str, Sequence[Label]] = {}
+        for name in (name for name in by if name != "entity" and name not in periods):
+            index = chunk.require(name)
+            columns[names.setdefault(name, chunk.header[index])] = as_labels(chunk.column(index))
+        if versions and not by and (version := batch.details.version):
+            columns[version.name] = version.labels
+        source.by = [names.get(name, name) for name in by]
+        visit(batch)
+        return replace(batch, details=replace(batch.details, columns=columns))
 
-    needs_dates = dates or not set(by).isdisjoint(PERIODS)
-    with ExitStack() as stack:
-        with models.reading(arguments, read_dates=needs_dates) as (model, reader, batches):
-            corpus = stack.enter_context(spooled(reader, with_columns(batches)))
+    with models.reading_whole(arguments, visit=with_columns) as (model, corpus):
         if periods and corpus.dates is None:
             raise InputError(f"--by {min(periods)} needs dates, and none could be read")
         found = Findings(Analysed.of(model, corpus))
@@ -130,7 +119,7 @@ def _count_reviews(found: Findings) -> None:
 def _groupings(batch: Batch) -> list[str]:
     chunk, layout = batch.chunk, batch.layout
     most = min(_MOST_VALUES, max(len(chunk) // _ROWS_A_VALUE, 2))
-    taken = {*layout.text, layout.pros, layout.cons, layout.overall, layout.entity}
+    taken = {*layout.text, layout.title, layout.overall, layout.entity}
     return [
         name
         for index, name in enumerate(chunk.header)

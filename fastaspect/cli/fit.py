@@ -91,7 +91,7 @@ def _reviews(arguments: Namespace, aspects: list[str], *, guess: bool) -> Corpus
     corpus = inputs.read_corpus(arguments.files, options)
     if guess and not corpus.aspect_ratings and arguments.method != GeneralRater._method:
         raise InputError(
-            f"no column holds aspect ratings from {options.aspect_scale}: name the aspects with "
+            f"no column holds aspect ratings from {corpus.aspect_scale}: name the aspects with "
             f"--seeds (a file, or {', '.join(bundled_seeds())}), or the columns with --aspect"
         )
     return corpus

@@ -43,7 +43,7 @@ def add_files(parser: ArgumentParser, *, required: bool = True) -> None:
         nargs="+" if required else "*",
         help="CSV, TSV, JSON, JSON Lines, Parquet or Excel files of reviews; - is standard input",
     )
-    group = parser.add_argument_group("reading the files", "Obvious columns need no flag.")
+    group = parser.add_argument_group("reading the files", "Most files need no flag.")
     add = group.add_argument
     repeatable: dict[str, Any] = {"action": "append", "default": []}
     add("--text", metavar="COLUMN", help="the review's text (repeatable)", **repeatable)
@@ -54,8 +54,10 @@ def add_files(parser: ArgumentParser, *, required: bool = True) -> None:
     add("--date", metavar="COLUMN", help='when the review was written; "" for none')
     add("--date-order", choices=ORDERS, help="how to read dates such as 01/02/24")
     add("--aspect", metavar="NAME=COLUMN", help="an aspect's ratings (repeatable)", **repeatable)
-    add("--scale", metavar="1-10", type=_scale, help="of overall ratings (the model's, else 1-5)")
-    add("--aspect-scale", metavar="1-5", type=_scale, help="of aspects (the model's, else --scale)")
+    add("--scale", metavar="1-10", type=_scale, help="of overall ratings, worst-best (as shown)")
+    add(
+        "--aspect-scale", metavar="1-5", type=_scale, help="of aspects (the model's, else as shown)"
+    )
     add("--missing", metavar="VALUE", help='what else means "not rated" (repeatable)', **repeatable)
     add("--levels", metavar="BAD,FAIR,GOOD", help="words for ratings, from worst to best")
     add(
@@ -64,7 +66,9 @@ def add_files(parser: ArgumentParser, *, required: bool = True) -> None:
         help="such as en, zh or de, or auto for each review's own (auto with the general model, "
         "else the model's or en)",
     )
-    add("--encoding", metavar="NAME", default="utf-8", help="such as cp1252 or utf-16 (utf-8)")
+    add(
+        "--encoding", metavar="NAME", default="utf-8", help="such as cp1252 (utf-8, or by its mark)"
+    )
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--jobs", metavar="N", type=_jobs, default=_ALL_CORES, help="threads (one a core)")
     add = parser.add_argument_group("selecting reviews").add_argument
@@ -91,10 +95,12 @@ def _where(pairs: Sequence[str]) -> dict[str, tuple[str, ...]]:
 
 def _scale(text: str) -> Scale:
     match = re.fullmatch(f"{_NUMBER}(?:-|–|to|\\.\\.|:|,){_NUMBER}", text)
-    if not match or float(match[1]) >= float(match[2]):
-        raise ArgumentTypeError(f"write a scale as lowest-highest, such as 1-10; got {text!r:.40}")
+    if not match or float(match[1]) == float(match[2]):
+        raise ArgumentTypeError(
+            f"write a scale as worst-best, such as 1-10 or 5-1; got {text!r:.40}"
+        )
     try:
-        return Scale.of(match.groups(), "the scale")
+        return Scale.stated(match.groups(), "the scale")
     except InputError as error:
         raise ArgumentTypeError(str(error)) from None
 
@@ -116,7 +122,6 @@ def options_of(arguments: Namespace, aspects: Sequence[str] = ()) -> Options:
         if aspects and name not in aspects:
             raise InputError(f"--aspect names {name!r}; the aspects are {', '.join(aspects)}")
         named[name] = column or name
-    scale = arguments.scale or Options.scale
     return Options(
         text=tuple(arguments.text),
         pros=arguments.pros,
@@ -125,8 +130,8 @@ def options_of(arguments: Namespace, aspects: Sequence[str] = ()) -> Options:
         entity=arguments.entity,
         aspects=named,
         expected=tuple(aspects),
-        scale=scale,
-        aspect_scale=arguments.aspect_scale or scale,
+        scale=arguments.scale,
+        aspect_scale=arguments.aspect_scale,
         missing=tuple(arguments.missing),
         levels=() if arguments.levels is None else tuple(arguments.levels.split(",")),
         encoding=arguments.encoding,

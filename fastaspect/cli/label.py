@@ -6,7 +6,6 @@ from fastaspect.analysis.opinion_scores import found_labels
 from fastaspect.cli import inputs, models, output
 from fastaspect.cli.console import note
 from fastaspect.errors import InputError
-from fastaspect.io.reviews import gather
 from fastaspect.io.writers import Table
 from fastaspect.models.base.unread import unwarned
 from fastaspect.models.general.rater import GeneralRater
@@ -22,13 +21,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.n < 1:
         raise InputError(f"-n must be at least 1; got {arguments.n}")
+    if output.holds_data(arguments.output):
+        raise InputError(
+            f"{arguments.output} exists already, and may hold corrections; give -o a new name"
+        )
     arguments.overall = arguments.overall or ""
-    with models.reading(arguments) as (model, reader, batches):
+    with models.reading_whole(arguments) as (model, corpus):
         if not isinstance(model, GeneralRater):
             raise InputError("only the general model learns from labels; leave --model out")
-        corpus = gather(reader, batches, keep_text=True)
-    rows = model._most_informative(corpus, arguments.n)
-    chosen = corpus[rows]
+        rows = model._most_informative(corpus, arguments.n)
+        chosen = corpus[rows]
     table: Table = {"review_number": rows + 1, "text": chosen.texts or ()}
     if taken := table.keys() & model.aspects_:
         raise InputError(f"an aspect cannot be called {min(taken)!r} here; rename it")

@@ -2,8 +2,8 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -11,21 +11,28 @@ from typing import Any, NamedTuple
 from fastaspect._utils.storage import replacing
 from fastaspect.cli import inputs
 from fastaspect.cli.console import note
+from fastaspect.corpus.access import assemble
+from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
 from fastaspect.io.batches import Batch, BatchReader
 from fastaspect.io.options import Options
+from fastaspect.io.sources import can_be_read_again
+from fastaspect.io.spool import spooled
 from fastaspect.io.writers import without_controls
 from fastaspect.models import catalogue
 from fastaspect.models.base.rater import Rater
 from fastaspect.models.general.proposal import proposed_seeds
 from fastaspect.models.general.rater import GeneralRater
 from fastaspect.seeds.sets import Seeds, bundled_seeds, check_seeds, format_seeds, read_seeds
+from fastaspect.seeds.suggest import MOST_TOKENS
+from fastaspect.seeds.usage import sample
 from fastaspect.text import check_language
 from fastaspect.text.languages import AUTO
 
-# Aspects are proposed from this many batches, of which this many reviews are read.
-_BATCHES_TO_PROPOSE_FROM, _REVIEWS_TO_PROPOSE_FROM = 5, 10_000
+# While aspects are proposed, this many batches are held. Longer files are read again.
+_HELD_BATCHES = 5
 
 
 class Reading(NamedTuple):
@@ -125,11 +132,10 @@ def options_for(model: Rater[Any] | None, arguments: Namespace, *, read_aspects:
     options = replace(options, read_aspects=read_aspects, language=language)
     if model is None or arguments.model is None:
         return options
-    return replace(
-        options,
-        scale=arguments.scale or model.scale_,
-        aspect_scale=arguments.aspect_scale or model.aspect_scale_,
-    )
+    # Where 1 is the best overall rating, it is the best for an aspect too.
+    is_reversed = arguments.scale and arguments.scale != arguments.scale.upright
+    own = Scale(*sorted(model.aspect_scale_, reverse=bool(is_reversed)))
+    return replace(options, model_scale=model.scale_, aspect_scale=arguments.aspect_scale or own)
 
 
 @contextmanager
@@ -139,22 +145,52 @@ def reading(
     read_aspects: bool = False,
     need_ratings: bool = False,
     read_dates: bool = False,
+    by_period: bool = False,
 ) -> Iterator[Reading]:
     """The files with their model. With `need_ratings`, rated columns are the default aspects."""
     model = open_model(arguments)
     options = options_for(model, arguments, read_aspects=read_aspects or need_ratings)
-    options = replace(options, read_dates=read_dates)
+    options = replace(options, read_details=read_dates, by_period=by_period)
     if model is None and need_ratings:
         options = replace(options, guess_aspects=not options.aspects)
     with inputs.reading(arguments.files, options) as reader:
-        rest = iter(reader)
-        first = list(islice(rest, 1 if model else _BATCHES_TO_PROPOSE_FROM))
-        rated = [name for name in first[0].aspect_ratings if name not in reader.dropped]
+        rest: Iterator[Batch] = iter(reader)
+        first = list(islice(rest, 1 if model else _HELD_BATCHES))
+        rated = [name for name in first[0].numbers if name and name not in reader.ratings.dropped]
         if model is None and rated and arguments.seeds is None:
             model = general_model(check_seeds(rated), arguments)
         if model is None:
-            texts = [text for batch in first for text in batch.texts]
-            texts = texts[:: len(texts) // _REVIEWS_TO_PROPOSE_FROM + 1]
-            corpus = Corpus.from_texts(texts, language=options.language, n_jobs=options.n_jobs)
-            model = proposed_model(corpus, arguments)
+            if len(first) < _HELD_BATCHES or not all(map(can_be_read_again, arguments.files)):
+                first += rest
+            model = proposed_model(_sample(chain(first, rest), options), arguments)
+            if sum(map(len, first)) < reader.selected:
+                scale, aspect_scale = reader.ratings.settle()
+                options = replace(options, scale=scale, aspect_scale=aspect_scale)
+                first, rest = [], iter(reader := BatchReader(arguments.files, options))
         yield Reading(model, reader, chain(first, rest))
+
+
+def _sample(batches: Iterable[Batch], options: Options) -> Corpus:
+    """The reviews that `propose_aspects` would pick from all of them, in bounded memory."""
+    kept: list[Content] = []
+    for batch in batches:
+        own = Content.of_texts(tuple(batch.texts), options.language, options.n_jobs, False)
+        kept = [sample(Content.concat([*kept, own]), MOST_TOKENS) if kept else own]
+    return assemble(kept[0], None, None, None, (1, 5), None)
+
+
+@contextmanager
+def reading_whole(
+    arguments: Namespace,
+    *,
+    read_aspects: bool = False,
+    visit: Callable[[Batch], Batch] = lambda batch: batch,
+) -> Iterator[tuple[Rater[Any], Corpus]]:
+    """The model, and the files as one corpus. Its texts may wait on disk until the block ends."""
+    model = open_model(arguments)
+    options = options_for(model, arguments, read_aspects=read_aspects)
+    options = replace(options, read_details=True)
+    with ExitStack() as stack:
+        with inputs.reading(arguments.files, options) as reader:
+            corpus = stack.enter_context(spooled(reader, map(visit, reader)))
+        yield model or proposed_model(corpus, arguments), corpus

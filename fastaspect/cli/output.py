@@ -28,7 +28,9 @@ def check_output(arguments: Namespace) -> None:
     """Refuse, before any work, a place that cannot be written or that holds the input."""
     given = vars(arguments)
     path, seeds = given.get("output"), given.get("save_seeds")
-    if seeds is not None and (os.path.lexists(seeds) or seeds == path):
+    if seeds is not None and path is not None and os.path.realpath(seeds) == os.path.realpath(path):
+        raise InputError(f"--save-seeds and -o both name {path}; give each a file of its own")
+    if seeds is not None and os.path.lexists(seeds):
         # It is likely to hold the user's own edits.
         raise InputError(f"{seeds} exists already; give --save-seeds a new name")
     if path == STANDARD_STREAM and not given.get("writes_table"):
@@ -45,6 +47,12 @@ def check_output(arguments: Namespace) -> None:
         raise InputError(f"there is no folder {folder} to write {os.path.basename(path)} in")
     if _is_an_input(_regular_file(path), given):
         raise InputError(f"{path} is an input of this command; give -o another name")
+
+
+def holds_data(path: str | None) -> bool:
+    """Whether writing to this path would replace something. The shell's own output is added to."""
+    facts, own = _regular_file(path or ""), _regular_file(sys.stdout)
+    return bool(facts and facts.st_size and not (own and os.path.samestat(facts, own)))
 
 
 def _is_an_input(output: os.stat_result | None, given: dict[str, Any]) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 
 from fastaspect.cli import inputs, models, output, tables
 from fastaspect.cli.console import note
+from fastaspect.corpus.dates import PERIODS
 from fastaspect.errors import InputError
 from fastaspect.io.groups import Groups
 from fastaspect.io.writers import Table
@@ -37,7 +38,11 @@ def run(arguments: Namespace) -> None:
         raise InputError("--by review goes with no other --by; copy columns with --keep")
     if keep and by and "review" not in by:
         raise InputError("--keep goes with --by review; to group by a column too, give it to --by")
-    with models.reading(arguments) as (model, reader, rest):
+    with models.reading(arguments, by_period=not set(by).isdisjoint(PERIODS)) as (
+        model,
+        reader,
+        rest,
+    ):
         view = _TerminalView(model.aspects_)
         first = next(rest)
         batches = chain([first], rest)
@@ -45,11 +50,11 @@ def run(arguments: Namespace) -> None:
         if "entity" in by and first.entities is None:
             note("No column names an entity, so all reviews count as one; --entity names a column.")
             by = [name for name in by if name != "entity"]
-        scale = reader.options.aspect_scale
+        scale = reader.ratings.settle()[1].upright
         if "review" in by:
             parts: Iterable[Table] = tables.rate_reviews(model, batches, keep)
         elif by:
-            groups = Groups(by, arguments.date_order)
+            groups = Groups(by)
             parts = [tables.rate_groups(model, batches, groups, scale)]
         else:
             parts = [tables.rate_whole(model, batches, scale)]

@@ -27,9 +27,9 @@ def rate_reviews(
     model: Rater[Any], batches: Iterable[Batch], keep: Sequence[str]
 ) -> Iterator[Table]:
     for batch in batches:
-        ratings = model.rate_reviews(batch.corpus(keep_text=False))
+        ratings = model.rate_reviews(corpus := batch.corpus(keep_text=False))
         _check_mentions(model, ratings)
-        columns = _on_scale(ratings, model, batch.options.aspect_scale).to_dict()
+        columns = _on_scale(ratings, model, corpus.aspect_scale).to_dict()
         del columns["reviews"]
         yield _joined(_identity(batch, keep), columns)
 
@@ -61,6 +61,8 @@ def impute(model: Rater[Any], batches: Iterable[Batch]) -> Iterator[Table]:
         filled = np.where(
             gaps, rescaled(model.predict(corpus), model.aspect_scale_, corpus.aspect_scale), given
         )
+        # The file keeps its own direction, also where 1 is best.
+        filled = batch.ratings.settle()[1].turned(filled)
         columns: _Columns = [(name, chunk.column(i)) for i, name in enumerate(chunk.header)]
         added, marks = {}, {}
         for place, aspect in enumerate(model.aspects_):

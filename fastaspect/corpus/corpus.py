@@ -85,8 +85,9 @@ class Corpus:
             The reviewers' own aspect ratings. Any cell may be missing.
         language : str
             A language code, such as "en", "zh" or "de", or "auto" to tell each review's own.
-        scale, aspect_scale : (lowest, highest)
+        scale, aspect_scale : (worst, best)
             The scales of the overall and the aspect ratings. The second defaults to the first.
+            Ratings on (5, 1) are turned round, so that 5 is best.
         n_jobs : int, optional
             Threads for reading the text. None is one, and -1 is one a core.
         keep_text : bool
@@ -170,20 +171,19 @@ class Corpus:
 
         def ratings(column: Column, name: str, on: Scale) -> Floats:
             values: Floats = sized(as_numbers(column, name), name)
-            on.check(values, name)
-            return values
+            on.upright.check(values, name)
+            return on.turned(values)
 
         self = object.__new__(cls)
         self._content = content
-        self._scale = Scale.of(scale)
-        self._aspect_scale = Scale.of(
-            scale if aspect_scale is None else aspect_scale, "aspect_scale"
-        )
+        scale = Scale.stated(scale)
+        aspect_scale = scale if aspect_scale is None else Scale.stated(aspect_scale, "aspect_scale")
+        self._scale, self._aspect_scale = scale.upright, aspect_scale.upright
         overall = np.full(len(content), np.nan) if overall is None else overall
-        self._overall = ratings(overall, "overall", self._scale)
+        self._overall = ratings(overall, "overall", scale)
         self._entities = None if entities is None else sized(as_entities(entities), "entities")
         self._aspect_ratings = {
-            name: ratings(aspect_ratings[name], f"aspect_ratings[{name!r}]", self._aspect_scale)
+            name: ratings(aspect_ratings[name], f"aspect_ratings[{name!r}]", aspect_scale)
             for name in _aspect_names(aspect_ratings)
         }
         for name, column in details.named().items():

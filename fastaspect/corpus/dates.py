@@ -1,13 +1,15 @@
 """Dates as people write them, and the periods that they fall in."""
 
 import re
-from datetime import date, timedelta
+import unicodedata
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.columns import Column, as_list, is_missing
+from fastaspect._utils.columns import MISSING_MARKS, Column, as_list, is_missing
 from fastaspect.errors import InputError
 
 # Whole days, with NaT for a missing one.
@@ -17,26 +19,102 @@ DAYS = "datetime64[D]"
 PERIODS = ("day", "week", "month", "quarter", "year")
 ORDERS = ("dmy", "mdy", "ymd")
 
+# In English, German, French, Spanish, Portuguese, Russian, Italian and Dutch.
 _MONTHS = (
-    "january", "february", "march", "april", "may", "june", "july", "august", "september",
-    "october", "november", "december",
-)  # fmt: skip
+    "january januar jänner janvier enero janeiro январь января gennaio januari",
+    "february februar février fevrier febrero fevereiro февраль февраля febbraio februari",
+    "march märz maerz mrz mars marzo março marco март марта maart mrt",
+    "april avril abril апрель апреля aprile",
+    "may mai mayo maio май мая maggio mei",
+    "june juni juin junio junho июнь июня giugno",
+    "july juli juillet julio julho июль июля luglio",
+    "august août aout agosto август августа augustus",
+    "september septembre septiembre setiembre setembro сентябрь сентября settembre",
+    "october oktober octobre octubre outubro октябрь октября ottobre",
+    "november novembre noviembre novembro ноябрь ноября",
+    "december dezember décembre decembre diciembre dezembro декабрь декабря dicembre",
+)
+# Any three letters or more that start a month's name, but for "jui", which starts two.
+_MONTH_OF = {
+    name[:length]: str(number)
+    for number, spellings in enumerate(_MONTHS, 1)
+    for name in spellings.split()
+    for length in range(3, len(name) + 1)
+    if name[:length] != "jui"
+}
 _TIME = re.compile(
-    r"(?:t|,? (?:at )?)\d{1,2}:\d\d.*"
+    # The year may follow the time, as in "Fri May 31 08:00:00 +0000 2024".
+    r"(?:t|,? (?:at )?)\d{1,2}:\d\d.*?(?= (?:19|20)\d\d$|$)"
     # 11.35, 11h35 and 11 am count only after a date, since 24.02.2015 starts alike.
     r"|(?<=\d)(?:t|,? (?:at |- )?)\d{1,2}(?:[.h]\d\d(?!\d|\.\d{4})| ?[ap]\.?m\b).*"
 )
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
-_PART = re.compile(r"(\d+)(?:st|nd|rd|th|[年月日])?|([^\W\d]+)")
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?=[T ]|$)")
+_PART = re.compile(r"(\d+)(?:st|nd|rd|th|er|[年月日년월일])?|([^\W\d]+)")
 _PLAIN_NUMBER = re.compile(r"(\d{5,13})(?:[.,]\d+)?")
-# Excel counts days from here. These bounds are the years 1954 and 2118.
+# Excel counts days from here. These bounds are the years 1982 and 2064.
 _EXCEL_DAY_ZERO = date(1899, 12, 30)
-_EXCEL_DAYS = range(20_000, 80_000)
+_EXCEL_DAYS = range(30_000, 60_000)
 _LONGEST = 120
+# A month's name may stand among this many words: "Reviewed in the United States on May 3, 2024".
+_MOST_WORDS = 9
+# Exports write Unix time 0, in any zone, for a date that they lack.
+_NO_DATES = (date(1969, 12, 31), date(1970, 1, 1))
+# Reviews that span more days than this were more likely read in the wrong order.
+_LONGEST_SPAN = np.timedelta64(15 * 365, "D")
 
 
 def no_dates(count: int) -> Dates:
     return np.full(count, "NaT", DAYS)
+
+
+class WrittenDates:
+    """A column's days in each of `ORDERS`. `unread` has the rows that hold something else."""
+
+    def __init__(self, cells: Sequence[Any]) -> None:
+        # Times make most cells differ, while their days are few.
+        keys = list(map(_without_time, cells))
+        places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
+        found = [None if _is_blank(key) else readings(key) for key in places]
+        days = [
+            [None if (day := (own or {}).get(order)) in _NO_DATES else day for order in ORDERS]
+            for own in found
+        ]
+        rows = np.fromiter(map(places.__getitem__, keys), np.int64, len(keys))
+        table = np.array(days, DAYS).reshape(-1, len(ORDERS))[rows]
+        self._days = dict(zip(ORDERS, table.T, strict=True))
+        self._is_date = ~np.isnat(table).all(axis=1)
+        self.unread = np.flatnonzero(np.array([own == {} for own in found], np.bool_)[rows])
+
+    def days(self, order: str) -> Dates:
+        return np.array(self._days[order])
+
+    def narrowed(self, orders: Sequence[str]) -> tuple[Sequence[str], int | None]:
+        """Those that read every date, or else all, with the row that rules out the last."""
+        faults = {o: np.flatnonzero(np.isnat(self._days[o]) & self._is_date) for o in orders}
+        left = [order for order in orders if not len(faults[order])]
+        if not left:
+            return orders, max(int(rows[0]) for rows in faults.values())
+        if "ymd" in left and len(left) > 1 and self.doubtful_row(["ymd", left[0]]) is not None:
+            # 24-05-31 seldom has its year first, unless that brings the dates much closer together.
+            own, other = (np.ptp(self._days[order][self._is_date]) for order in ("ymd", left[0]))
+            left = left[:-1] if 3 * own >= other else ["ymd"] if other > _LONGEST_SPAN else left
+        return left, None
+
+    def doubtful_row(self, orders: Sequence[str]) -> int | None:
+        """The first row whose date depends on which of these orders is right."""
+        first, *others = (self._days[order] for order in orders)
+        differs = np.any([days != first for days in others], axis=0) & self._is_date
+        return int(differs.argmax()) if differs.any() else None
+
+
+def _without_time(cell: Any) -> Any:
+    if isinstance(cell, str):
+        return day[0] if (day := _ISO_DAY.match(cell)) else cell
+    return cell.date() if isinstance(cell, datetime) and not is_missing(cell) else cell
+
+
+def _is_blank(cell: Any) -> bool:
+    return cell.strip().casefold() in MISSING_MARKS if isinstance(cell, str) else is_missing(cell)
 
 
 def as_dates(column: Column) -> Dates:
@@ -44,26 +122,21 @@ def as_dates(column: Column) -> Dates:
     if isinstance(column, np.ndarray) and column.ndim == 1 and column.dtype.kind == "M":
         return column.astype(DAYS)
     values = as_list(column, "dates")
-    orders, found = {"dmy", "mdy"}, {}
     for row, value in enumerate(values):
         if isinstance(value, np.datetime64):
-            value = value.astype(DAYS).item()
-        if is_missing(value) or (isinstance(value, str) and not value.strip()):
-            values[row] = None
-        elif isinstance(value, date):
-            values[row] = date(value.year, value.month, value.day)
-        elif not isinstance(value, str | int | float):
+            values[row] = value.astype(DAYS).item()
+        elif type(value).__name__ == "Period":
+            values[row] = value.start_time
+        elif not (isinstance(value, str | int | float | date) or is_missing(value)):
             raise InputError(f"dates[{row}] must be a date; got {type(value).__name__}")
-        elif value not in found:
-            found[value] = readings(str(value).strip().casefold()[:_LONGEST])
-            if not (orders := orders & found[value].keys()):
-                raise InputError(f"dates[{row}] must be a date, as 2024-12-31; got {value!r:.40}")
-    days: dict[Any, date] = {}
-    for value, by_order in found.items():
-        if len({by_order[order] for order in orders}) > 1:
-            raise InputError(f"the date {value!r:.40} may be day or month first; write 2024-12-31")
-        days[value] = by_order[min(orders)]
-    return np.array([days.get(value, value) for value in values], DAYS)
+    written = WrittenDates(values)
+    orders, fault = written.narrowed(ORDERS)
+    if (fault := int(written.unread[0]) if len(written.unread) else fault) is not None:
+        raise InputError(f"dates[{fault}] must be a date, as 2024-12-31; got {values[fault]!r:.40}")
+    if (fault := written.doubtful_row(orders)) is not None:
+        doubt = f"the date {values[fault]!r:.40} may be day or month first"
+        raise InputError(f"{doubt}; write 2024-12-31")
+    return written.days(orders[0])
 
 
 def period_starts(dates: Dates, period: str) -> Dates:
@@ -92,26 +165,30 @@ def period_labels(dates: Dates, period: str) -> list[str | None]:
     return list(map(labels.__getitem__, days))
 
 
-def readings(text: str) -> dict[str, date]:
-    """A text's date under each order of day, month and year that makes it one. It is lower case."""
-    text = _WEEKDAY.sub("", _TIME.sub("", text))
+def readings(cell: Any) -> dict[str, date]:
+    """A cell's date under each order of day, month and year that makes it one."""
+    if isinstance(cell, date):
+        return _in_any_order(date(cell.year, cell.month, cell.day))
+    if len(text := str(cell).strip()) > _LONGEST:
+        return {}
+    text = _TIME.sub("", " ".join(unicodedata.normalize("NFKC", text).casefold().split()))
     if number := _PLAIN_NUMBER.fullmatch(text):
         return _in_any_order(_counted_date(number[1]))
     parts = _PART.findall(text)
     numbers = [digits for digits, _ in parts if digits]
-    words = [word for _, word in parts if word and word != "of"]
+    words = [word for _, word in parts if word]
     if any(len(digits) > 4 for digits in numbers):
         return {}
-    if words:
-        named = [
-            str(number)
-            for number, name in enumerate(_MONTHS, 1)
-            if len(words) == 1 and len(words[0]) > 2 and name.startswith(words[0])
-        ]
+    # A weekday comes before the month, and "mar" may be either.
+    if named := [_MONTH_OF[word] for word in words if word in _MONTH_OF][-1:]:
         numbers.sort(key=lambda digits: len(digits) == 4)
-        if not named or len(numbers) > 2 or not numbers or [len(n) for n in numbers] in ([1], [2]):
+        is_dated = len(numbers) == 2 or [len(digits) for digits in numbers] == [4]
+        if not is_dated or len(words) > _MOST_WORDS:
             return {}
         return _in_any_order(_date(numbers[-1], named[0], *numbers[:-1]))
+    # Words may stand beside a whole date in figures, but "order 12 of 2024" is none.
+    if words and (len(words) > 2 or not re.search(r"\d+([-/.年])\d+(?:\1|月)\d", text)):
+        return {}
     lengths = [len(digits) for digits in numbers]
     if lengths[:1] == [4] and len(numbers) in (2, 3):
         return _in_any_order(_date(*numbers))

@@ -1,6 +1,7 @@
 """Rating scales. Models work in stars, 1 to 5, whatever scale the user's ratings are on."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -28,6 +29,21 @@ class Scale(NamedTuple):
             raise InputError(f"{name} must be (lowest, highest), such as (1, 5); got {bounds!r}")
         check_limit(f"the number of rating levels in {name}", high - low + 1, MAX_SCALE_POINTS)
         return cls(low, high)
+
+    @classmethod
+    def stated(cls, bounds: Any, name: str = "scale") -> "Scale":
+        """The worst and the best rating as a user gives them, which may run downwards: (5, 1)."""
+        with suppress(InputError, TypeError, LookupError):
+            return cls(*reversed(cls.of(bounds[::-1], name)))
+        return cls.of(bounds, name)
+
+    @property
+    def upright(self) -> "Scale":
+        return Scale(min(self), max(self))
+
+    def turned(self, ratings: Floats) -> Floats:
+        """Ratings on a stated scale moved to the upright one, or back."""
+        return ratings if self.low < self.high else self.low + self.high - ratings
 
     def __str__(self) -> str:
         return f"{self.low:g} to {self.high:g}"

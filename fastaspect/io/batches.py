@@ -1,59 +1,66 @@
-"""Files to batches of reviews: texts, ratings and entities, checked against their scales."""
+"""Files to batches of reviews: texts, ratings, entities and what else their columns tell."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from hashlib import blake2b
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Floats, Ints
 from fastaspect._utils.columns import Column
 from fastaspect._utils.storage import FilePath
 from fastaspect.corpus.corpus import Corpus
-from fastaspect.corpus.details import Details
+from fastaspect.corpus.dates import Dates, WrittenDates
+from fastaspect.corpus.details import Details, Version
 from fastaspect.errors import InputError, warn
 from fastaspect.io import chunks, names
-from fastaspect.io.cells import as_labels
+from fastaspect.io.cells import as_labels, as_text
 from fastaspect.io.chunks import Chunk, Skipped
-from fastaspect.io.dates import DateColumn
-from fastaspect.io.layout import Layout, choose_layout
 from fastaspect.io.options import Options
-from fastaspect.io.ratings import RatingReader, doubt_aspects
+from fastaspect.io.roles.dates import DateReader
+from fastaspect.io.roles.layout import Layout, choose_layout
+from fastaspect.io.roles.ratings import RatingReader
+from fastaspect.io.roles.texts import TextReader
 from fastaspect.io.selection import describe_selection, select
 from fastaspect.io.sources import read_chunks, source_name
-from fastaspect.io.texts import review_texts
+
+# Rows wait for a date that settles the order of day and month, up to this many characters.
+_WAITING_CHARACTERS = 1 << 28
+# Such ids may start again in each file, so they name a review only together with its text.
+_RUNNING_NUMBER = re.compile(r"\d{1,7}")
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Reviews of one file. `places` counts all files' reviews before each, selected or not."""
+    """Reviews of one file. `places` counts all files' reviews before each, selected or not.
+
+    `numbers` has the ratings as written, by aspect, with None for the overall rating.
+    """
 
     chunk: Chunk
     layout: Layout
     options: Options
     places: Ints
     texts: list[str]
-    overall: Floats
     entities: list[str | None] | None
-    aspect_ratings: dict[str, Floats]
+    numbers: dict[str | None, Floats]
     details: Details
+    ratings: RatingReader
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def corpus(self, groups: Column | None = None, *, keep_text: bool = True) -> Corpus:
         """The reviews as a corpus, with `groups` in place of the entities if given."""
-        options = self.options
+        options, scales = self.options, self.ratings.settle()
+        rated = {name: self.ratings.on_scale(own, name) for name, own in self.numbers.items()}
+        aspects = {name: own for name, own in rated.items() if name is not None}
+        columns = self.texts, rated.get(None), self.entities if groups is None else groups, aspects
         return Corpus.from_texts(
-            self.texts,
-            self.overall,
-            self.entities if groups is None else groups,
-            self.aspect_ratings,
-            options.language,
-            options.scale,
-            options.aspect_scale,
-            options.n_jobs,
-            keep_text=keep_text,
+            *columns, options.language, *scales, options.n_jobs, keep_text=keep_text
         )
 
 
@@ -72,119 +79,177 @@ class BatchReader:
         advance: Callable[[int], object] | None = None,
     ) -> None:
         self.options = options
-        # Guessed aspects that turned out to hold something else. Earlier batches still have them.
-        self.dropped: set[str] = set()
-        self.dates = DateColumn(options)
-        self._paths = paths
-        self._announce = announce
-        self._advance = advance
-        self._layout: Layout | None = None
-        self._ratings = RatingReader(options)
+        self.ratings, self.dates = RatingReader(options), DateReader(options)
+        # The rows of each spelling of each entity, by its name in lower case.
+        self.spellings: dict[str, Counter[str]] = {}
+        self._paths, self._announce, self._advance = paths, announce, advance
+        self._texts = TextReader()
         self._skipped: Skipped = Counter()
-        self._guessed: dict[str, str] = {}
-        self._nameless = 0
-        self._textless = 0
-        self._spellings: dict[str, str] = {}
-        self._twins: tuple[str, str] | None = None
+        self._counts: Counter[str] = Counter()
+        self._empty: list[str] = []
+        self._said: list[object] = []
+
+    @property
+    def selected(self) -> int:
+        """How many reviews the batches so far hold."""
+        return self._counts["selected"]
 
     def __iter__(self) -> Iterator[Batch]:
-        count, selected, empty = 0, 0, []
+        waiting: list[tuple[Chunk, Layout, WrittenDates | None]] = []
+        for run, layout in self._runs():
+            waiting += [(chunk, layout, self.dates.parse(chunk, layout)) for chunk in run]
+            is_settled = all(self.dates.doubtful_row(c, own) is None for c, _, own in waiting)
+            if is_settled or sum(chunk.size for chunk, _, _ in waiting) > _WAITING_CHARACTERS:
+                yield from self._batches(waiting)
+                waiting = []
+        yield from self._batches(waiting)
+        self._report()
+
+    def _runs(self) -> Iterator[tuple[list[Chunk], Layout]]:
+        """Chunks under one header, enough to judge their columns by, with their layout."""
+        run: list[Chunk] = []
+        layout = None
         for path in self._paths:
-            before, layout = count, None
+            before = self._counts["read"]
             for chunk in read_chunks(path, self.options, self._advance, self._skipped):
-                if not (layout and layout.is_final and layout.header == chunk.header):
-                    layout = self._choose(chunk)
-                batch = self._batch(chunk, layout, count)
-                selected += len(batch)
-                # Where this is all the input, a refusal comes before any output.
-                if len(self._paths) == 1 and len(chunk) < chunks.CHUNK_ROWS:
-                    self._ratings.refuse_thumbs()
-                if len(batch):
-                    yield batch
-                count += len(chunk)
-            if count == before:
-                empty.append(source_name(path))
+                self._counts.update(read=len(chunk), hidden=chunk.hidden)
+                if run and chunk.header != run[0].header:
+                    yield run, (layout := self._layout(run, layout))
+                    run = []
+                run.append(chunk)
+                size = sum(chunk.size for chunk in run)
+                if sum(map(len, run)) >= chunks.CHUNK_ROWS or size >= chunks.CHUNK_CHARACTERS:
+                    yield run, (layout := self._layout(run, layout))
+                    run = []
+            self._empty += [source_name(path)] * (self._counts["read"] == before)
+        if run:
+            yield run, self._layout(run, layout)
+
+    def _layout(self, run: list[Chunk], earlier: Layout | None) -> Layout:
+        if earlier and all(map(earlier.serves, run)):
+            return earlier
+        layout = choose_layout(run, self.options, earlier)
+        for role, what in ("overall", "overall ratings"), ("date", "dates"):
+            if earlier and getattr(earlier, role) is not None and getattr(layout, role) is None:
+                warn(f"{run[0].source} has no column of {what}, unlike the file before it")
+        self._texts.find_boilerplate(run, layout)
+        return layout
+
+    def _batches(self, parts: list[tuple[Chunk, Layout, WrittenDates | None]]) -> Iterator[Batch]:
+        batches = [
+            self._batch(c, layout, self.dates.dates(c, layout, own)) for c, layout, own in parts
+        ]
+        if rated := [batch for batch in batches if None in batch.numbers]:
+            numbers = np.concatenate([batch.numbers[None] for batch in rated])
+            self.ratings.judge_zeros(numbers, [text for batch in rated for text in batch.texts])
+        for batch in batches:
+            self._describe(batch.chunk, batch.layout)
+        yield from filter(len, batches)
+
+    def _batch(self, whole: Chunk, layout: Layout, dates: Dates | None) -> Batch:
+        chunk, rows = whole, select(whole, layout, dates, self.options)
+        places = self._counts["passed"] + rows
+        if len(rows) < len(whole):
+            chunk, dates = whole.take(rows.tolist()), None if dates is None else dates[rows]
+        numbers = self.ratings.read(whole, layout, rows.tolist())
+        texts = self._texts.read(chunk, layout)
+        self._counts.update(passed=len(whole), selected=len(rows), textless=texts.count(""))
+
+        def labels(indices: Sequence[int]) -> dict[str, list[str | None]]:
+            return {chunk.header[index]: as_labels(chunk.column(index)) for index in indices}
+
+        kept = labels(list(map(chunk.require, self.options.keep)))
+        details = Details(dates, kept, np.array(chunk.numbers, np.int64))
+        if self.options.read_details:
+            versions = labels([] if layout.version is None else [layout.version]).items()
+            details = replace(
+                details,
+                files=[chunk.source] * len(chunk) if len(self._paths) > 1 else None,
+                ids=self._ids(chunk, layout, texts),
+                segments=labels(layout.segments),
+                version=next((Version(*pair) for pair in versions), None),
+            )
+        contents = texts, self._entities(chunk, layout), numbers, details, self.ratings
+        return Batch(chunk, layout, self.options, places, *contents)
+
+    def _ids(self, chunk: Chunk, layout: Layout, texts: list[str]) -> NDArray[np.uint64] | None:
+        if layout.review_id is None:
+            return None
+        # Where each answer has a row, a review's rows share its id.
+        ids = [as_text(cell).strip() for cell in chunk.column(layout.review_id)]
+        keys = (
+            own + text if own and (layout.questions or _RUNNING_NUMBER.fullmatch(own)) else own
+            for own, text in zip(ids, texts, strict=True)
+        )
+        hashes = (
+            blake2b(key.encode(errors="replace"), digest_size=8).digest() if key else bytes(8)
+            for key in keys
+        )
+        return np.frombuffer(b"".join(hashes), "<u8").astype(np.uint64)
+
+    def _entities(self, chunk: Chunk, layout: Layout) -> list[str | None] | None:
+        """Names that differ only in case are one, in the spelling that came first. Ids are not."""
+        if layout.entity is None:
+            return None
+        labels = as_labels(chunk.column(layout.entity))
+        counts = Counter(labels)
+        self._counts["nameless"] += counts.pop(None, 0)
+        if "id" in names.hints(chunk.header[layout.entity]):
+            return labels
+        first: dict[str | None, str] = {}
+        for name, count in counts.items():
+            spellings = self.spellings.setdefault(str(name).casefold(), Counter())
+            spellings[str(name)] += count
+            first[name] = next(iter(spellings))
+        return list(map(first.get, labels))
+
+    def _describe(self, chunk: Chunk, layout: Layout) -> None:
+        parts = layout.describe()
+        if layout.overall is not None:
+            parts.append("scale = {:g}-{:g}".format(*self.ratings.scales()[0]))
+        if self._announce and parts != self._said:
+            unused = [f"{names.listed(own, 8)} as {role}" for role, own in layout.unused.items()]
+            rest = [f"not used: {', '.join(unused)}"] * bool(unused)
+            is_first_part = not self._said and self._counts["passed"] >= chunks.CHUNK_ROWS
+            rest += [f"{remark}{' so far' * is_first_part}" for remark in self._texts.remarks()]
+            self._announce(f"{chunk.source}: {'; '.join(parts + rest)}")
+        self._said = [*parts]
+        while layout.doubts:
+            warn(layout.doubts.pop(0))
+
+    def remarks(self) -> list[str]:
+        """What a reader of the findings should know of the reading."""
+        hidden = self._counts["hidden"]
+        found = [f"{hidden:,} of the rows {'is' if hidden == 1 else 'are'} hidden in the workbook"]
+        return found * bool(hidden) + self._texts.remarks()
+
+    def _report(self) -> None:
+        options, counts, empty = self.options, self._counts, self._empty
+        count, total, selection = counts["read"], counts["selected"], describe_selection(options)
         if not count:
             raise InputError(
                 f"{', '.join(empty[:3])} {'has' if len(empty) == 1 else 'have'} no reviews: "
                 "a file needs a header and at least one row"
             )
-        if not selected:
-            raise InputError(
-                f"none of the {count:,} reviews has {describe_selection(self.options)}"
-            )
+        if not total:
+            raise InputError(f"none of the {count:,} reviews has {selection}")
+        self.ratings.report()
+        if self._announce:
+            self._announce("; ".join([_tally(count, +self._skipped), *self.remarks()]))
+            if selection:
+                self._announce(f"Selected the {total:,} with {selection}")
+        elif counts["hidden"]:
+            warn(self.remarks()[0])
         if empty:
             warn(f"these files have no reviews: {names.listed(empty, 5)}")
-        self._report(count, selected)
-
-    def _choose(self, chunk: Chunk) -> Layout:
-        earlier = self._layout
-        self._layout = layout = choose_layout(chunk, self.options, earlier)
-        for aspect in layout.guessed:
-            if (name := chunk.header[layout.aspects[aspect]]) not in chunk.aspects:
-                self._guessed[aspect] = name
-        if self._announce and (not earlier or earlier.describe() != layout.describe()):
-            self._announce(f"{chunk.source}: {layout.describe()}")
-        if earlier and earlier.overall is not None and layout.overall is None:
-            warn(f"{chunk.source} has no column of overall ratings, unlike the file before it")
-        return layout
-
-    def _batch(self, chunk: Chunk, layout: Layout, first: int) -> Batch:
-        places, dates = first + np.arange(len(chunk)), self.dates.read(chunk)
-        if (rows := select(chunk, layout, dates, self.options)) is not None:
-            chunk, places = chunk.take(rows.tolist()), places[rows]
-            dates = None if dates is None else dates[rows]
-        kept = map(chunk.require, self.options.keep)
-        columns = {chunk.header[index]: as_labels(chunk.column(index)) for index in kept}
-        details = Details(dates, columns, np.array(chunk.numbers, np.int64))
-        overall = np.full(len(chunk), np.nan)
-        if layout.overall is not None:
-            overall = self._ratings.read(chunk, layout.overall, "scale")
-        aspect_ratings = {}
-        for aspect, index in layout.aspects.items():
-            try:
-                if aspect not in self.dropped:
-                    aspect_ratings[aspect] = self._ratings.read(chunk, index, "aspect_scale")
-            except InputError as error:
-                if aspect not in layout.guessed:
-                    raise
-                self.dropped.add(aspect)
-                warn(f"{aspect!r} is not taken as an aspect, because of {error}")
-        entities = None
-        if layout.entity is not None:
-            entities = as_labels(chunk.column(layout.entity))
-            self._check_entities(entities)
-        texts = review_texts(chunk, layout)
-        self._textless += texts.count("")
-        contents = texts, overall, entities, aspect_ratings, details
-        return Batch(chunk, layout, self.options, places, *contents)
-
-    def _check_entities(self, entities: list[str | None]) -> None:
-        self._nameless += entities.count(None)
-        for name in filter(None, dict.fromkeys(entities)):
-            if (first := self._spellings.setdefault(name.casefold(), name)) != name:
-                self._twins = self._twins or (first, name)
-
-    def _report(self, count: int, total: int) -> None:
-        self._ratings.refuse_thumbs()
-        if self._announce:
-            self._announce(_tally(count, +self._skipped))
-            if selection := describe_selection(self.options):
-                self._announce(f"Selected the {total:,} with {selection}")
         self.dates.report()
-        self._ratings.report()
-        guessed = [name for aspect, name in self._guessed.items() if aspect not in self.dropped]
-        doubt_aspects(guessed, self.options)
-        if 2 * self._textless > total:
+        if 2 * counts["textless"] > total:
             warn(
-                f"{self._textless:,} of {total:,} reviews have no text; if it is in another "
-                f"column, name that with {self.options.spelled('text')}"
+                f"{counts['textless']:,} of {total:,} reviews have no text; if it is in another "
+                f"column, name that with {options.spelled('text')}"
             )
-        if self._twins:
-            twins = names.listed(self._twins)
-            warn(f"entities that differ only in case are kept apart, such as {twins}")
-        if self._nameless:
-            warn(f"reviews with no entity are grouped as one: there are {self._nameless:,}")
+        if counts["nameless"]:
+            warn(f"reviews with no entity are grouped as one: there are {counts['nameless']:,}")
 
 
 def _tally(reviews: int, skipped: Skipped) -> str:

@@ -3,37 +3,34 @@
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import NamedTuple
 
-import numpy as np
-
-from fastaspect._utils.arrays import Floats, Mask
-from fastaspect.corpus.scale import Scale
+from fastaspect._utils.columns import MISSING_MARKS
 from fastaspect.io.chunks import Cell
 
-_MISSING = {
-    "", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "nil", "\\n", "-", "--",
-    "–", "—", ".", "?", "not rated", "not applicable",
-}  # fmt: skip
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d{1,2})?"
 _RATING = re.compile(
-    rf"'?(?P<value>{_NUMBER})"
-    rf"(?: ?(?:/|out of|of|von|sur|de) ?(?P<top>{_NUMBER})| ?(?P<percent>%))?"
-    r"(?: ?(?:stars?|points?|pts|bubbles|sterne?|étoiles?|estrellas?|[★⭐*星分]))?"
+    rf"(?:'|rated |(?:ui_bubble_rating )?bubble_)?(?P<value>{_NUMBER})"
+    rf"(?: ?(?:/|out of|of|von|sur|de|su|van|из) ?(?P<top>{_NUMBER})| ?(?P<percent>%))?"
+    r"(?: ?(?:(?P<stars>stars?|bubbles|sternen?|étoiles?|estrell?as?|stelle|[★⭐*星])"
+    r"|points?|pts|分))?"
     # A label may follow, but "4-May" is what a spreadsheet makes of 4/5.
     r"(?!-(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)$)"
     r"(?: ?[-–=:] ?[^\W\d]\D*| ?\(\D+\))?"
 )
-_DRAWN = re.compile(r"([★⭐]+)(☆*)")
+_DRAWN = re.compile(r"([★⭐]*)(½?)(☆*)")
 _LONGEST = 60
-_NOT_RATED = (0, -1)
 THUMBS = {
     **dict.fromkeys(["false", "no", "n", "down", "thumbs down", "not recommended", "👎"], 0),
     **dict.fromkeys(["true", "yes", "y", "up", "thumbs up", "recommended", "👍"], 1),
 }
+# Links, addresses, and lists or records of anything but sentences.
+CODED = re.compile(r"""(?:https?:/|www\.|/)\S*$|\S+@\S+$|\[?\s*\{\s*["']|\[['"\]].{0,30}['"],""")
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff]")
+_LETTERS = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 # Controls but for tab and line feed, overrides of the writing direction, and what XML forbids.
 UNSAFE = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -74,7 +71,15 @@ def spelling(cell: Cell) -> str:
 
 
 def is_missing(cell: Cell) -> bool:
-    return spelling(cell) in _MISSING
+    return spelling(cell) in MISSING_MARKS
+
+
+def is_prose(text: str) -> bool:
+    """Whether a cell has a few words, and is not capitalised as names and addresses are."""
+    words = _LETTERS.findall(text := text[: 5 * _LONGEST])
+    if CODED.match(text) or len(words) < 3 or text.count(" ") < 2:
+        return len(_UNSPACED.findall(text)) > 5 and not CODED.match(text)
+    return 3 * sum(not word.istitle() for word in words) > len(words)
 
 
 class Rating(NamedTuple):
@@ -82,60 +87,25 @@ class Rating(NamedTuple):
 
     value: float
     top: float | None = None
+    says_stars: bool = False
 
 
 def parse_rating(cell: Cell) -> Rating | None:
     """NaN for a missing rating, and None for a cell that is not a rating."""
     text = spelling(cell)
-    if text in _MISSING:
+    if text in MISSING_MARKS:
         return Rating(math.nan)
     if len(text) > _LONGEST:
         return None
-    if drawn := _DRAWN.fullmatch(text):
-        return Rating(len(drawn[1]), len(text) if drawn[2] else None)
+    if drawn := _DRAWN.fullmatch(text := text.replace("1⁄2", "½")):
+        return Rating(len(drawn[1]) + len(drawn[2]) / 2, len(text) if drawn[3] else None, True)
     if not (match := _RATING.fullmatch(text)):
         return None
     top = "100" if match["percent"] else match["top"]
     value = float(match["value"].replace(",", "."))
-    return Rating(value, float(top.replace(",", ".")) if top else None)
+    return Rating(value, float(top.replace(",", ".")) if top else None, bool(match["stars"]))
 
 
 def is_number(cell: Cell) -> bool:
     rating = parse_rating(cell)
     return rating is not None and not math.isnan(rating.value)
-
-
-class RatingColumn(NamedTuple):
-    """`numbers` is what the cells say, and `ratings` is what of that lies on the scale."""
-
-    numbers: Floats
-    ratings: Floats
-    not_rated: Mask
-    wrong: Mask
-
-
-def read_ratings(
-    cells: Sequence[Cell], scale: Scale, missing: Collection[str], levels: Sequence[str] = ()
-) -> RatingColumn:
-    """`levels` are words for ratings, from worst to best. They lie evenly over the scale."""
-    # A column has few distinct cells, so each is parsed once.
-    distinct = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
-    marks = {parse_rating(mark) or spelling(mark) for mark in missing}
-    words: dict[str, float] = dict(THUMBS) if scale == (0, 1) else {}
-    words.update(zip(map(spelling, levels), np.linspace(*scale, len(levels)), strict=True))
-    numbers = np.full(len(distinct), np.nan)
-    wrong = np.zeros(len(distinct), np.bool_)
-    for index, cell in enumerate(distinct):
-        rating = parse_rating(cell)
-        if marks and (rating or spelling(cell)) in marks:
-            continue
-        if words and (word := spelling(cell)) in words:
-            rating = Rating(words[word])
-        wrong[index] = rating is None or rating.top not in (None, scale.high)
-        numbers[index] = rating.value if rating else np.nan
-    off = (numbers < scale.low) | (numbers > scale.high)
-    not_rated = off & np.isin(numbers, _NOT_RATED)
-    wrong |= off & ~not_rated
-    ratings = np.where(off | wrong, np.nan, numbers)
-    rows = np.fromiter(map(distinct.__getitem__, cells), np.int64, len(cells))
-    return RatingColumn(numbers[rows], ratings[rows], not_rated[rows], wrong[rows])

@@ -62,6 +62,12 @@ class Chunk:
     unit: str = "row"
     # Columns that the format itself defines as aspect ratings.
     aspects: Sequence[str] = ()
+    # About how many characters the cells hold.
+    size: int = 0
+    # Each column's question, where the header has only a code for it.
+    captions: Sequence[str] = ()
+    # How many of the rows a spreadsheet program would not show.
+    hidden: int = 0
 
     def __post_init__(self) -> None:
         check_columns(self.source, len(self.header))
@@ -110,8 +116,8 @@ def reporting_damage(source: str, kind: str) -> Iterator[None]:
     except (FastaspectError, MemoryError, Warning):
         raise
     except Exception as error:
-        cause = " ".join(str(error).split())
-        raise InputError(f"{source} is not {kind}, or is damaged ({cause:.120})") from None
+        name, cause = type(error).__name__, " ".join(str(error).split())
+        raise InputError(f"{source} cannot be read as {kind} ({name}: {cause:.200})") from error
 
 
 def chunks_of(
@@ -130,7 +136,7 @@ def chunks_of(
         columns: list[Sequence[Cell]] = list(islice(zip_longest(*lines), len(header)))
         columns += [(None,) * len(run)] * (len(header) - len(columns))
         columns = list(map(TypedCells, columns)) if typed else columns
-        return Chunk(source, tuple(header), numbers, columns.__getitem__, unit, aspects)
+        return Chunk(source, tuple(header), numbers, columns.__getitem__, unit, aspects, size)
 
     run: list[Row] = []
     size = 0

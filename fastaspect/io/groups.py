@@ -7,7 +7,7 @@ from fastaspect.errors import InputError
 from fastaspect.io.batches import Batch
 from fastaspect.io.cells import as_labels
 from fastaspect.io.chunks import Cell
-from fastaspect.io.dates import DateReader, date_column, is_period
+from fastaspect.io.roles.dates import is_period, require_dates
 
 _Key = tuple[str | None, ...]
 
@@ -25,9 +25,8 @@ def entities_of(batch: Batch) -> tuple[str, list[str | None]]:
 class Groups:
     """Numbers the groups in order of appearance, batch after batch."""
 
-    def __init__(self, by: Sequence[str], date_order: str | None) -> None:
+    def __init__(self, by: Sequence[str]) -> None:
         self._by = list(dict.fromkeys(by))
-        self._dates = DateReader(date_order)
         # A column named "day" may hold "Monday", so it is in order of appearance like any other.
         self._periods = {"month", "quarter", "year"}
         self._names: list[str] = []
@@ -43,9 +42,11 @@ class Groups:
         chunk = batch.chunk
         if by == "entity":
             return entities_of(batch)
-        if is_period(by, chunk, batch.options):
+        if is_period(by, chunk, batch.layout):
             self._periods.add(by)
-            dates = self._dates.read(chunk, date_column(chunk, batch.options))
+            require_dates(chunk, batch.layout, batch.options)
+            if (dates := batch.details.dates) is None:
+                raise InputError(f"--by {by} needs dates, and none could be read")
             return by, period_labels(dates, by)
         index = chunk.require(by)
         return chunk.header[index], as_labels(chunk.column(index))

@@ -1,81 +1,49 @@
-"""Column names: how they compare, and the ones whose meaning is obvious."""
+"""Column names: how they compare, and what their words hint at. data/columns.toml has the words."""
 
 import re
+import tomllib
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
 
-_RATING_WORDS = ("rating", "ratings", "score", "stars")
-_WHOSE = r"(?:reviews?|customer|guest|user)?"
-_THINGS = (
-    "entity|hotel|restaurant|company|employer|airline|asin|gmap|offering|酒店|餐厅|商家|店铺|商品"
-)
-# Any of these may also be an aspect, or a coarser grouping than the thing that is reviewed.
-_PERHAPS_THINGS = "product|business|item|app|listing|property|place|venue|store|shop|course|movie"
-_OTHER_THINGS = (
-    "bank|brand|branch|outlet|clinic|hospital|school|university|game|seller"
-    "|vendor|provider|organi[sz]ation|firm|attraction|resort"
-)
-_PEOPLE = (
-    "user|author|reviewer|guest|customer|client|member|respondent|profile|display|screen|nick"
-    "|first|last|full|given|family|sur|your|contact|agent|employee|staff|host|owner|manager|file"
-)
 # Before the names of the record that holds a list of reviews.
 PARENT = "parent."
-
-# For each role, patterns over `key`, the surest first.
-TEXT = (
-    rf"{_WHOSE}(?:full)?(?:text|body|content|comments?|feedback)|{_WHOSE}review|reviews|verbatim"
-    "|kommentar|commentaire|avis|texte|texto|testo|comentario|reseña|recensione|отзыв|текст"
-    "|评论|评论内容|评价内容|内容",
-)
-PERHAPS_TEXT = (
-    rf"{_WHOSE}(?:remarks?|opinions?|testimonial|message|snippet)|.+reviews?|ulasan|yorum|opinie"
-)
-_DETAIL = "(?:review|text|comments?|feedback|points)?"
-PROS_AND_CONS = (
-    rf".*pros|{_WHOSE}(?:pros|liked|likes|positives?|advantages){_DETAIL}"
-    "|what(?:did|do)youlike(?!least).*|vorteile|плюсы|достоинства|优点",
-    rf".*cons|{_WHOSE}(?:cons|disliked|dislikes|negatives?|disadvantages){_DETAIL}"
-    "|what(?:did|do)you(?:dislike|notlike|likeleast).*|nachteile|минусы|недостатки|缺点",
-)
-OVERALL = (
-    rf"{_WHOSE}(?:rating|score)?overall(?:rating|score|stars|satisfaction|experience)?|总分|总评分",
-    rf"{_WHOSE}(?:rating|score|stars?|starrating)|reviewerscore|sterne|estrellas|оценка|评分|星级",
-)
-# These count only where the numbers are small: a "rate" may be a price.
-PERHAPS_OVERALL = (
-    rf"{_WHOSE}(?:rate|ratings|rating(?:value|score|stars?))|bewertung|nota|puntuación|bintang"
-)
-ENTITY = (rf"(?:{_THINGS})(?:name|id)?", rf"(?:{_PERHAPS_THINGS})(?:name|id)?")
-PARENT_ENTITY = (
-    rf"parent(?:{_THINGS}|{_PERHAPS_THINGS})(?:name)?",
-    "parentname",
-    "parenttitle",
-    rf"parent(?:{_THINGS}|{_PERHAPS_THINGS})?id",
-)
-# These count only where their values repeat.
-PERHAPS_ENTITY = rf"(?:{_OTHER_THINGS})(?:name)?|(?!.*(?:{_PEOPLE})s?name$).+name"
-DATE = (
-    rf"{_WHOSE}(?:date|datetime)|dateofreview|datum|fecha|дата|日期",
-    rf"{_WHOSE}(?:time|timestamp)|(?:date)?(?:created|published|posted|submitted)(?:at|on|date)?"
-    "|unixreviewtime|时间",
-)
-# Small whole numbers that are not ratings.
-_COUNTS = re.compile(
-    r"id|no|nr|num|number|n|index|idx|row|page|unnamed|count|total|votes?|helpful|useful|funny|cool"
-    r"|likes|thumbs|nights?|days?|weekday|weeks?|months?|quarter|years?|age|guests|adults|children"
-    r"|quantity|qty|version|fold|split|class|category|type|group|code|floor|rank|wave|photos"
-    r"|reviews|average|avg|mean|overall|label|sentiment|predicted|mentions|lower|upper"
-)
-_REPLY = re.compile(r"repl(?:y|ies|ied)|antwort|réponse|respuesta|balasan|回复")
-_ANSWER = re.compile(r"responses?|answers?|comments?")
-_OWNER = re.compile(
-    "owner|developer|dev|management|manager|host|seller|vendor|merchant|business|company|hotel"
-    "|official|admin|agent|support|our"
-)
-_QUESTION = re.compile(r"(?:please|tell|describe|share|what|how|why|any)\b.*|.*[?？:]", re.I | re.S)
+RATING_HINTS = frozenset({"stars", "score", "rate", "overall"})
+TEXT_HINTS = frozenset({"text", "pros", "cons"})
 _LONGEST = 300
+_WORD = re.compile(r"[^\W_]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_UNSPACED = re.compile("[\u3040-\u9fff]")
+# The endings of words for people that the lists lack: "plumber", "tenant", "trainee".
+_DOER = re.compile(r"(?:er|or|ist|ant|ent|ee|ian) name")
+
+
+@cache
+def lexicon() -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent.parent / "data/columns.toml").read_text("utf-8"))
+
+
+@cache
+def pattern(name: str) -> re.Pattern[str]:
+    """One of the lexicon's patterns, for what `plain` returns."""
+    return re.compile(_unaccented(lexicon()["patterns"][name]))
+
+
+@cache
+def _hint_of_word() -> dict[str, str]:
+    lists = lexicon()["hints"].items()
+    return {word: hint for hint, listed in lists for word in _unaccented(listed).split()}
+
+
+def _unaccented(text: str) -> str:
+    return text if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+
+
+def plain(text: str) -> str:
+    """A short text's words in lower case, without accents or punctuation."""
+    return " ".join(_WORD.findall(_unaccented(text[:_LONGEST].casefold())))
 
 
 def words(name: str) -> list[str]:
@@ -89,82 +57,88 @@ def key(name: str) -> str:
     return "".join(words(name))
 
 
-def _without_note(name: str) -> str:
+def without_note(name: str) -> str:
     """ "Rating (1-5)" is "Rating"."""
     return re.sub(r"(?<=.)[(\[][^()\[\]]*[)\]]\s*$", "", name[:_LONGEST])
 
 
-def aspect_name(column: str) -> str:
-    """ "Seat Width Rating" rates seat_width."""
-    found = words(_without_note(column))
-    return "_".join([word for word in found if word not in _RATING_WORDS] or found)
+def word_hints(word: str) -> list[str]:
+    """The hint of a word, or of each part of a compound such as "username"."""
+    known = _hint_of_word()
+    if hint := known.get(word) or known.get(word.removesuffix("s")):
+        return [hint]
+    if _UNSPACED.search(word):
+        return [known[part] for part in sorted(filter(word.__contains__, known), key=word.find)
+                if _UNSPACED.match(part)] or ["other"]  # fmt: skip
+    for cut in range(3, min(len(word), 20)):
+        first, last = known.get(word[:cut]) or known.get(word[:cut].removesuffix("s")), word[cut:]
+        if first and last in known and (len(last) > 2 or last == "id"):
+            return [first, known[last]]
+    return ["neutral" if len(word) == 1 else "other"]
 
 
-def names_aspect(column: str, aspect: str) -> bool:
-    group, _, last = column.rpartition(".")
-    spellings = [aspect, column, *[last] * says_rating(group)]
-    ours, *theirs = (key(aspect_name(name)).removesuffix("s") for name in spellings)
-    return bool(ours) and ours in theirs
-
-
-def says_rating(column: str) -> bool:
-    return not set(words(column)).isdisjoint(_RATING_WORDS)
-
-
-def is_reply(column: str) -> bool:
-    """Whether a column is named as the owner's answer to a review."""
-    found = words(column)
-    if any(map(_REPLY.fullmatch, found)):
-        return True
-    # "Comments on our hotel" is a guest's, and "Hotel response" is not.
-    answers = [word for word in found if _ANSWER.fullmatch(word)]
-    owners = [word for word in found if _OWNER.fullmatch(word)]
-    if answers and answers[0].startswith("comment"):
-        return bool({"owner", "developer", "management", "manager"} & set(found[:-1]))
-    return bool(answers and owners)
-
-
-def is_question(column: str) -> bool:
-    return bool(_QUESTION.fullmatch(column[:_LONGEST]))
-
-
-def ends_in_rating(column: str) -> bool:
-    return words(_without_note(column))[-1:] == ["rating"]
-
-
-def is_count(column: str) -> bool:
-    found = words(_without_note(column))
-    counts = [word for word in found if _COUNTS.fullmatch(word)]
-    if set(found) & set(_RATING_WORDS):
-        return set(counts) & {"id", "count", "total", "average", "avg", "mean", "overall"} != set()
-    return not found or bool(counts)
+def side(question: str) -> str | None:
+    """Whether a name or a question asks for "pros" or for "cons". It may ask for both."""
+    text = plain(" ".join(words(question)))
+    # "What did you not like?" holds the words of "What did you like?".
+    rest, cons = pattern("cons").subn("_", text)
+    pros = pattern("pros").search(rest) or (cons and re.search(r"\b(?:like|good) (?:or|and)", rest))
+    return None if bool(pros) == bool(cons) else "cons" if cons else "pros"
 
 
 @lru_cache(4096)
-def _keys(name: str) -> tuple[str, str]:
-    own = key(_without_note(name))
-    return own, own.removeprefix("ratings")
+def hints(name: str) -> frozenset[str]:
+    """What a name says of its column. "other" stands for any word that the lexicon lacks."""
+    text = plain(re.sub(r"\d+", " ", " ".join(words(name.removeprefix(PARENT)))))
+    each = [hint for word in text.split() for hint in word_hints(word) if hint != "neutral"]
+    found = set(each)
+    if name.rstrip().endswith(("?", "？")) or pattern("question").fullmatch(text):
+        # A sentence mentions much that its column does not hold.
+        kept = {"thing", "group"} if text.startswith("which") else {"text", "recommend"}
+        found = found & (kept | RATING_HINTS) | {"question"} | ({"other"} - kept)
+        found |= {"count"} if "how many" in text else {"person"} if "name" in each else set()
+    elif ("answer" in found and found & {"owner", "thing", "group"}) or each == ["owner", "text"]:
+        found = {"reply"} | found & {"date"}
+    elif "review" in each[-1:] and found <= {"review", "person", "thing", "other", "derived"}:
+        found.add("text")
+    if found & {"text", "stars", "score"} and "name" not in found:
+        # A customer's comment on a product is neither a customer nor a product.
+        found -= {"person"} if found & RATING_HINTS else {"person", "thing", "group"}
+    if found in ({"other", "name"}, {"location", "name"}):
+        found = {"person" if _DOER.search(text) else "group", "name"}
+    if heading := side(name):
+        found = (found - {"other", "count"}) | {heading}
+    return frozenset(found | ({"parent"} if name.startswith(PARENT) else set()))
 
 
-def matching(header: Sequence[str], pattern: str) -> list[int]:
-    """The columns whose names fit a pattern. A nested name such as "ratings.overall" fits too."""
-    fits = re.compile(pattern).fullmatch
-    return [index for index, name in enumerate(header) if any(map(fits, _keys(name[:_LONGEST])))]
+def is_text(name: str) -> bool:
+    found = hints(without_note(name))
+    return bool(found & TEXT_HINTS) and found <= TEXT_HINTS | {"review"}
 
 
-def _any_of(named: Iterable[str]) -> list[str]:
-    return [re.escape(own) for name in named if (own := _keys(name[:_LONGEST])[0])]
+def is_rating(name: str) -> bool:
+    found = hints(without_note(name)) - {"review"}
+    return bool(found) and found <= RATING_HINTS
 
 
 def has_text(header: Sequence[str], named: Iterable[str]) -> bool:
     """Whether one of these names is that of a text: one of `named`, or else an obvious one."""
-    return bool(matching(header, "|".join(_any_of(named) or [*TEXT, *PROS_AND_CONS])))
+    keys = set(map(key, named)) - {""}
+    return any(key(name) in keys if keys else _is_short(name) and is_text(name) for name in header)
 
 
 def count_known(cells: Sequence[str], named: Iterable[str]) -> int:
     """How many of these cells read as column names, which tells a header from a title."""
-    usual = [*TEXT, *OVERALL, *ENTITY, *DATE, "pros|cons|(?:respondent|collector|response)id"]
-    return len(matching(cells, "|".join([*usual, *_any_of(named)])))
+    keys = set(map(key, named)) - {""}
+    usual = RATING_HINTS | TEXT_HINTS | {"thing", "date", "created", "id"}
+    own = (hints(without_note(cell)) - {"review", "name", "person"} for cell in cells)
+    pairs = zip(cells, own, strict=True)
+    return sum(key(c) in keys or (_is_short(c) and bool(h) and h <= usual) for c, h in pairs)
+
+
+def _is_short(name: str) -> bool:
+    """Whether a cell is worded like a name. A review may hold the same words among marks."""
+    return len(words(name := without_note(name))) < 4 and not re.search(r"[,;|\t\n]", name)
 
 
 def listed(names: Iterable[str], most: int = 40) -> str:

@@ -7,17 +7,16 @@ from datetime import date as Date
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
 
-_STARS = Scale(1.0, 5.0)
-
 
 @dataclass(frozen=True)
 class Options:
-    """A column that is None is looked for, and one that is "" is left out.
+    """A column or a scale that is None is looked for, and a column that is "" is left out.
 
     Aspect ratings come from the columns in `aspects`, which must exist; from those named like the
     `expected` aspects, if they exist; and, with `guess_aspects`, from any that hold ratings.
     Only reviews that have one of the values of each column in `where`, and a date from `since` to
-    `until`, are read. Batches have dates with `read_dates`, and the further columns in `keep`.
+    `until`, are read. Batches have the further columns in `keep` and, with `read_details`, their
+    dates, ids, versions and segments.
     """
 
     text: tuple[str, ...] = ()
@@ -29,8 +28,10 @@ class Options:
     expected: tuple[str, ...] = ()
     guess_aspects: bool = False
     read_aspects: bool = True
-    scale: Scale = _STARS
-    aspect_scale: Scale = _STARS
+    scale: Scale | None = None
+    aspect_scale: Scale | None = None
+    # Taken for the overall rating where no scale is given, and the values lie on it.
+    model_scale: Scale | None = None
     missing: tuple[str, ...] = ()
     levels: tuple[str, ...] = ()
     encoding: str = "utf-8"
@@ -38,7 +39,8 @@ class Options:
     language: str = "en"
     date: str | None = None
     date_order: str | None = None
-    read_dates: bool = False
+    read_details: bool = False
+    by_period: bool = False
     keep: tuple[str, ...] = ()
     where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     since: Date | None = None
@@ -51,6 +53,10 @@ class Options:
         if self.levels and len(distinct) < max(len(self.levels), 2):
             example = self.spelled("levels", ["Bad", "Fair", "Good"])
             raise InputError(f"give two or more different levels, from worst to best: {example}")
+
+    @property
+    def needs_dates(self) -> bool:
+        return bool(self.by_period or self.since or self.until)
 
     @property
     def text_columns(self) -> list[str]:

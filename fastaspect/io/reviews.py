@@ -35,7 +35,7 @@ def read_reviews(
     overall: str | None = None,
     entity: str | None = None,
     aspects: Sequence[str] | Mapping[str, str] | None = None,
-    scale: tuple[float, float] = (1, 5),
+    scale: tuple[float, float] | None = None,
     aspect_scale: tuple[float, float] | None = None,
     missing: str | float | Sequence[str | float] = (),
     levels: Sequence[str] | None = None,
@@ -50,7 +50,7 @@ def read_reviews(
 ) -> Corpus:
     """Read reviews from CSV, TSV, JSON, JSON Lines, Parquet, workbook or TripAdvisor files.
 
-    A column that is not named is found if its name is obvious. Case and spacing do not matter.
+    A column that is not named is found by its values and its name. Case and spacing do not matter.
 
     Parameters
     ----------
@@ -65,8 +65,9 @@ def read_reviews(
         The column of overall ratings, and that of what each review is about. "" means none.
     aspects : list of columns, or mapping of aspect to column, optional
         The reviewers' own aspect ratings. By default, the other columns that plainly hold ratings.
-    scale, aspect_scale : (lowest, highest)
-        The scales of the overall and the aspect ratings. The second defaults to the first.
+    scale, aspect_scale : (worst, best), optional
+        The scales of the overall and the aspect ratings, by default those that the values show.
+        `scale` alone gives both. Ratings on (5, 1) are turned round, so that 5 is best.
     missing : value or list of values
         What else means "not rated", beside a blank, "NA", and a 0 or -1 that is off the scale.
     levels : list of str, optional
@@ -74,7 +75,7 @@ def read_reviews(
     language : str
         A language code, such as "en", "zh" or "de", or "auto" to tell each review's own.
     encoding : str
-        The encoding of text files.
+        The encoding of text files that have no byte-order mark.
     sheet : str, optional
         The sheet of a workbook, if several hold reviews.
     date : str, optional
@@ -119,8 +120,8 @@ def read_reviews(
         entity=entity,
         aspects=dict(zip(named, columns, strict=True)),
         guess_aspects=aspects is None,
-        scale=Scale.of(scale),
-        aspect_scale=Scale.of(scale if aspect_scale is None else aspect_scale, "aspect_scale"),
+        scale=None if scale is None else Scale.stated(scale),
+        aspect_scale=None if aspect_scale is None else Scale.stated(aspect_scale, "aspect_scale"),
         missing=tuple(map(str, _several(missing, "missing", str, int, float))),
         levels=_several(levels.split(",") if isinstance(levels, str) else levels, "levels", str),
         encoding=str(encoding),
@@ -128,7 +129,7 @@ def read_reviews(
         language=check_language(language),
         date=date,
         date_order=date_order,
-        read_dates=True,
+        read_details=True,
         keep=_several(keep, "keep", str),
         n_jobs=n_jobs,
     )
@@ -153,8 +154,7 @@ def gather(reader: BatchReader, batches: Iterable[Batch], *, keep_text: bool) ->
     contents: list[Content] = []
     texts: list[str] = []
     entities: list[str | None] = []
-    overall: list[Floats] = []
-    rated: list[dict[str, Floats]] = []
+    rated: list[tuple[dict[str | None, Floats], int]] = []
     details: list[tuple[Details, int]] = []
     held, has_entities = 0, False
 
@@ -169,28 +169,30 @@ def gather(reader: BatchReader, batches: Iterable[Batch], *, keep_text: bool) ->
         held += sum(map(len, batch.texts))
         entities += batch.entities or [None] * len(batch)
         has_entities |= batch.entities is not None
-        overall.append(batch.overall)
-        rated.append(batch.aspect_ratings)
+        rated.append((batch.numbers, len(batch)))
         details.append((batch.details, len(batch)))
     contents.append(content())
     texts.clear()
-    aspect_ratings = {
-        aspect: np.concatenate(
-            [
-                ratings.get(aspect, np.full(len(stars), np.nan))
-                for ratings, stars in zip(rated, overall, strict=True)
-            ]
-        )
-        for aspect in dict.fromkeys(aspect for ratings in rated for aspect in ratings)
-        if aspect not in reader.dropped
+    scales = reader.ratings.settle()
+
+    def ratings(aspect: str | None) -> Floats:
+        parts = [numbers.get(aspect, np.full(count, np.nan)) for numbers, count in rated]
+        return reader.ratings.on_scale(np.concatenate(parts), aspect)
+
+    aspects = dict.fromkeys(name for numbers, _ in rated for name in numbers if name is not None)
+    # An entity gets its commonest spelling, so that the order of rows makes no difference.
+    usual: dict[str | None, str] = {
+        next(iter(counts)): max(counts, key=lambda name: (counts[name], name.istitle(), name))
+        for counts in reader.spellings.values()
     }
     joined = Details.concat(details)
+    has_dates = joined.dates is not None and not np.isnat(joined.dates).all()
+    dates = joined.dates if has_dates and not reader.dates.has_failed else None
     return assemble(
         contents[0] if len(contents) == 1 else Content.concat(contents),
-        np.concatenate(overall),
-        entities if has_entities else None,
-        aspect_ratings,
-        options.scale,
-        options.aspect_scale,
-        joined if reader.dates.is_usable else replace(joined, dates=None),
+        ratings(None),
+        list(map(usual.get, entities, entities)) if has_entities else None,
+        {aspect: ratings(aspect) for aspect in aspects if aspect not in reader.ratings.dropped},
+        *scales,
+        replace(joined, dates=dates, remarks=tuple(f"{remark}." for remark in reader.remarks())),
     )

@@ -9,8 +9,8 @@ from fastaspect._utils.arrays import Ints
 from fastaspect.corpus.dates import DAYS, Dates
 from fastaspect.io.cells import as_labels
 from fastaspect.io.chunks import Chunk
-from fastaspect.io.layout import Layout
 from fastaspect.io.options import Options
+from fastaspect.io.roles.layout import Layout
 
 
 def span_of(text: str) -> tuple[date, date] | None:
@@ -23,8 +23,8 @@ def span_of(text: str) -> tuple[date, date] | None:
     return None
 
 
-def select(chunk: Chunk, layout: Layout, dates: Dates | None, options: Options) -> Ints | None:
-    """The rows to read, or None for all. Letter case and stray spaces make no difference."""
+def select(chunk: Chunk, layout: Layout, dates: Dates | None, options: Options) -> Ints:
+    """The rows to read. Letter case and stray spaces make no difference."""
     chosen = np.ones(len(chunk), np.bool_)
     wanted: dict[int, set[str]] = {}
     for name, values in options.where.items():
@@ -39,7 +39,7 @@ def select(chunk: Chunk, layout: Layout, dates: Dates | None, options: Options) 
         chosen &= dates >= np.datetime64(options.since)
     if dates is not None and options.until:
         chosen &= dates <= np.datetime64(options.until)
-    return None if chosen.all() else np.flatnonzero(chosen)
+    return np.flatnonzero(chosen)
 
 
 def _key(label: str | None) -> str:

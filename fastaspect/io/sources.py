@@ -1,6 +1,8 @@
 """Opens a file or standard input, and hands it to the reader of its format."""
 
+import codecs
 import io
+import json
 import os
 import re
 import shutil
@@ -14,13 +16,13 @@ from typing import IO, Any, NamedTuple
 
 from fastaspect._utils.storage import FilePath
 from fastaspect.errors import InputError, LimitError
-from fastaspect.io import tripadvisor, workbooks
 from fastaspect.io.chunks import Chunk, Skipped
 from fastaspect.io.compression import COMPRESSIONS, decompressed
-from fastaspect.io.delimited import MAX_ROW_CHARACTERS, read_delimited
-from fastaspect.io.json_records import Record, keys_of, read_records, record_chunks
+from fastaspect.io.formats import tripadvisor, workbooks
+from fastaspect.io.formats.delimited import MAX_ROW_CHARACTERS, read_delimited
+from fastaspect.io.formats.json_records import Record, keys_of, read_records, record_chunks
+from fastaspect.io.formats.parquet import read_parquet
 from fastaspect.io.options import Options
-from fastaspect.io.parquet import read_parquet
 
 STANDARD_STREAM = "-"
 
@@ -28,6 +30,7 @@ _PARQUET_START = re.compile(rb"PAR1[\0-\x1f]")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{\]])')
 _XML_START = re.compile(r"\s*<(?:[?!]|[\w:.-]+(?:\s[^<>]*)?>\s*<)")
 _JSON_LINES = (".jsonl", ".ndjson")
+_BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE
 _BUFFER = 1 << 20
 
 
@@ -77,6 +80,11 @@ class _Opened(NamedTuple):
 def _is_on_disk(path: FilePath) -> bool:
     # On Windows a pipe claims to be seekable, so the file itself is not asked.
     return os.fspath(path) != STANDARD_STREAM and os.path.isfile(path)
+
+
+def can_be_read_again(path: FilePath) -> bool:
+    # On some systems, opening /dev/stdin again shares its position.
+    return _is_on_disk(path) and not os.fspath(path).startswith(("/dev/stdin", "/dev/fd/"))
 
 
 @contextmanager
@@ -139,15 +147,18 @@ def _read_text(
         ) from None
 
 
-def _decoded(file: IO[bytes], options: Options) -> tuple[IO[str], str]:
+def _decoded(file: Any, options: Options) -> tuple[IO[str], str]:
     """A file as text, and the start that has been read from it."""
+    is_marked = (start := file.peek(4)).startswith(_BYTE_ORDER_MARKS)
     try:
-        text = io.TextIOWrapper(file, options.encoding)
+        text = io.TextIOWrapper(
+            file, json.detect_encoding(start) if is_marked else options.encoding
+        )
     except LookupError:
         raise InputError(
             f"there is no encoding {options.encoding!r}; common ones are utf-8, cp1252 and utf-16"
         ) from None
-    return text, text.read(4096).removeprefix("\ufeff")
+    return text, text.read(4096)
 
 
 def _records(
@@ -165,8 +176,7 @@ def _records(
 
 def _all_keys(path: FilePath, options: Options) -> list[str]:
     """A key may first appear in the last record, so a file that can be read twice is."""
-    # On some systems, opening /dev/stdin again shares its position.
-    if not _is_on_disk(path) or os.fspath(path).startswith(("/dev/stdin", "/dev/fd/")):
+    if not can_be_read_again(path):
         return []
     with _opened(path, None) as (file, _):
         records = _records(path, *_decoded(file, options), options, Counter())

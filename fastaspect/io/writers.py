@@ -21,12 +21,12 @@ from fastaspect.io.cells import UNSAFE, as_text
 from fastaspect.io.cells import without_controls as without_controls
 from fastaspect.io.chunks import Cell, Nested
 from fastaspect.io.compression import COMPRESSIONS
-from fastaspect.io.parquet import write_parquet
+from fastaspect.io.formats.parquet import write_parquet
+from fastaspect.io.formats.xlsx import write_xlsx
 from fastaspect.io.sources import format_suffix
 from fastaspect.io.tables import Cells as Cells
 from fastaspect.io.tables import Table as Table
 from fastaspect.io.tables import values
-from fastaspect.io.xlsx import write_xlsx
 
 _Writer: TypeAlias = Callable[[Iterable[Table], IO[bytes]], None]
 

@@ -45,7 +45,8 @@ def test_rate_gives_the_library_s_ratings_whatever_the_batches(run, hotels, samp
     corpus = fa.read_reviews(sample)
     outcome, expected = run(RATE), hotels.rate_entities(corpus)
     assert outcome.err.splitlines() == [
-        "sample.csv: text = text; overall = overall; entity = hotel",
+        "sample.csv: text = text; overall = overall; entity = hotel; date = date; "
+        "version = (none); scale = 1-5",
         "Read 160 reviews and skipped 0 rows",
     ]
     assert [row["hotel"] for row in outcome.rows] == expected.entities

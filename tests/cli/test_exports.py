@@ -13,11 +13,11 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
+from fastaspect.corpus.access import details_of
 from fastaspect.io import chunks
 from tests.support import run_python
 
 EXPORTS = Path(__file__).parent.parent / "fixtures" / "exports"
-SATISFACTION = "Very dissatisfied,Dissatisfied,Neutral,Satisfied,Very satisfied"
 FIRST = "The room was filthy and the receptionist was rude."
 NEEDS = {".parquet": "pyarrow", ".xlsx": "openpyxl"}
 
@@ -71,10 +71,7 @@ def test_skipped_rows_are_counted_by_kind(run):
     [
         ("open_quote.tsv", "", "row 2 has a double quote that joins 3 lines"),
         ("semeval.xml", "", "XML is not read"),
-        ("thumbs.csv", "--overall voted_up --by review", "thumbs down and up, give --scale 0-1"),
-        ("thumbs_true_false.csv", "--overall voted_up", "thumbs down and up, give --scale 0-1"),
-        ("tripadvisor_50.csv", "", "(--scale 10-50)"),
-        ("word_ratings.csv", "--overall 'Overall rating'", f'--levels "{SATISFACTION}"'),
+        ("tripadvisor_50.csv", "--scale 1-5", "(--scale 10-50)"),
     ],
 )
 def test_a_refusal_gives_the_cause_or_the_flag(rate, name, flags, cause):
@@ -113,8 +110,8 @@ def test_pandas_layouts(name):
 
 
 def test_survey_answers_are_ratings():
-    assert read("qualtrics.csv", overall="Q1").overall.tolist() == [1, 2, 5, 5, 4, 1]
-    corpus = read("surveymonkey.csv", levels=SATISFACTION.split(","))
+    assert read("qualtrics.csv").overall.tolist() == [1, 2, 5, 5, 4, 1]
+    corpus = read("surveymonkey.csv")
     assert (corpus.texts[0], corpus.overall.tolist()) == (FIRST, [1, 2, 5, 5, 4, 1])
 
 
@@ -125,22 +122,15 @@ def test_the_bank_is_the_entity(data_dir):
 
 @pytest.mark.parametrize("name", ["thumbs.csv", "thumbs_true_false.csv"])
 def test_thumbs(name):
-    assert read(name, overall="voted_up", scale=(0, 1)).overall.tolist() == [0, 0, 1, 1, 1, 0]
+    assert read(name).overall.tolist() == [0, 0, 1, 1, 1, 0]
 
 
 @pytest.mark.parametrize(
-    ("name", "levels"),
-    [
-        ("word_ratings.csv", SATISFACTION),
-        ("tripadvisor_bubble.csv", "bubble_10,bubble_20,bubble_30,bubble_40,bubble_50"),
-    ],
+    "name", ["word_ratings.csv", "tripadvisor_bubble.csv", "tripadvisor_50.csv"]
 )
-def test_the_suggested_levels_read_the_words(rate, name, levels):
-    flag = f'--levels "{levels}"'
-    assert flag in rate(name).err
-    assert rate(name, flag).out == rate("tripadvisor_50.csv", "--scale 10-50").out.replace(
-        "Hotel Name", "Hotel" if name.startswith("word") else "hotel"
-    )
+def test_words_and_tens_are_stars(name):
+    corpus = read(name)
+    assert corpus.scale.to_stars(corpus.overall).tolist() == [1, 2, 5, 5, 4, 1]
 
 
 def test_html_line_breaks_are_line_breaks(rate):
@@ -245,7 +235,7 @@ def test_a_late_key_serves_every_command(run, rate):
 
 
 def test_two_long_cells_in_a_row():
-    assert list(map(len, read("two_9M_cells.csv.gz").texts)) == [8_999_999]
+    assert list(map(len, read("two_9M_cells.csv.gz", text="text").texts)) == [8_999_999]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
@@ -300,3 +290,56 @@ def test_patterns_are_expanded_where_the_shell_leaves_them(run):
         "a[1].csv", "a[2].csv",
     ]  # fmt: skip
     assert "b*.csv: " in run("rate b*.csv --model hotels").err
+
+
+def test_the_first_line_names_every_role_and_what_was_left(rate):
+    assert rate("play_console_utf16.csv").err.splitlines()[0] == (
+        "play_console_utf16.csv: text = Review Text; overall = Star Rating; entity = Package Name; "
+        "date = Review Submit Date and Time; version = App Version Name; scale = 1-5; not used: "
+        "'App Version Code' as version, 'Review Submit Millis Since Epoch', "
+        "'Review Last Update Date and Time', 'Review Last Update Millis Since Epoch', "
+        "'Developer Reply Date and Time' as date, 'Developer Reply Text' as text"
+    )
+    for name, count in [
+        ("read_more_suffix.csv", "'READ MORE' is left out of 4 texts"),
+        ("survey_non_answers.csv", "36 placeholders are read as blank"),
+    ]:
+        assert rate(name).err.splitlines()[0].endswith(count)
+
+
+def test_hidden_rows_are_counted(rate):
+    remark = "20 of the rows are hidden in the workbook"
+    assert f"skipped 0 rows; {remark}\n" in rate("hidden.xlsx").err
+    with pytest.warns(fa.FastaspectWarning, match=remark):
+        assert details_of(read("hidden.xlsx")).remarks == (f"{remark}.",)
+
+
+def test_a_reversed_scale_gives_the_results_of_an_upright_one(run):
+    for name, stars in ("up.csv", (5, 4, 1)), ("down.csv", (1, 2, 5)):
+        Path(name).write_text("text,stars,room\nGood,{},{}\nBad,{},\n".format(*stars))
+    assert (
+        run("rate down.csv --scale 5-1 --seeds room,").out == run("rate up.csv --seeds room,").out
+    )
+    up, down = (
+        [float(row["room"]) for row in run(f"impute {flags} --model hotels").rows]
+        for flags in ("up.csv", "down.csv --scale 5-1")
+    )
+    assert down == pytest.approx([6 - rating for rating in up])
+
+
+@pytest.mark.parametrize("command", ["summary", "rate", "label"])
+def test_aspects_are_proposed_from_the_whole_file(run, monkeypatch, command):
+    monkeypatch.setattr(chunks, "CHUNK_ROWS", 20)
+    texts = [f"The {thing} was awful, {n}." for thing in ("battery", "pizza") for n in range(100)]
+    expected = ", ".join(fa.propose_aspects(fa.Corpus.from_texts(texts, language="auto")))
+    assert {"battery", "food"} <= set(expected.split(", "))
+    for rows in texts, texts[::-1]:
+        Path("a.tsv").write_text("n\ttext\n" + "".join(f"\t{text}\n" for text in rows))
+        outcome = run(command, "a.tsv")
+        assert f"Proposed aspects: {expected}\n" in outcome.err
+        assert command != "rate" or len(outcome.rows) == 200
+
+
+@pytest.mark.parametrize("name", ["airline-seats.csv", "broker-three-languages.csv.xz"])
+def test_a_real_export_gives_a_report_with_no_flags(run, data_dir, name):
+    assert run("report -o a.html", [str(data_dir / "exports" / name)]).status == 0

@@ -73,6 +73,7 @@ def test_label_then_fit_then_evaluate(run, name):
     assert [row["text"] for row in rows] == [texts[int(row["review_number"]) - 1] for row in rows]
     assert len(rows) == 30
     assert {"positive", "negative", ""} <= {row["room"] for row in rows}
+    Path("check.csv").unlink()
     assert run("label sample.csv --seeds room,staff -n 30 -o", name).status == 0
     assert float(run("evaluate --labels", name).rows[0]["aspect_f1"]) == 1
     for files in f"--labels {name}", f"{name} --labels", f"sample.csv --labels {name}":

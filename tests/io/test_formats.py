@@ -14,7 +14,8 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
-from fastaspect.io import chunks, json_stream, workbooks
+from fastaspect.io import chunks
+from fastaspect.io.formats import json_stream, workbooks
 from fastaspect.io.options import Options
 from fastaspect.io.sources import read_chunks
 
@@ -171,11 +172,17 @@ def test_standard_input(monkeypatch, content):
     assert not sys.stdin.closed
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 def test_another_encoding_is_asked_for(read, encoding):
     with pytest.raises(fa.InputError, match="encoding="):
         read(CLEAN.encode(encoding))
     assert_clean(read(CLEAN.encode(encoding), encoding=encoding))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_byte_order_mark_names_the_encoding(read, encoding):
+    assert_clean(read(f"\ufeff{CLEAN}".encode(encoding)))
+    assert_clean(read(gzip.compress(f"\ufeff{LINES}".encode(encoding)), encoding="cp1252"))
 
 
 JSON = {
@@ -242,7 +249,7 @@ def test_parquet(read):
         parquet.write_table(arrow.Table.from_pylist(records), file := io.BytesIO())
         assert_clean(read(file.getvalue(), "reviews.parquet"))
     assert_clean(read(gzip.compress(file.getvalue()), "reviews.parquet.gz"))
-    with pytest.raises(fa.InputError, match="not a Parquet file, or is damaged"):
+    with pytest.raises(fa.InputError, match=r"cannot be read as a Parquet file \(Arrow.*footer"):
         read(file.getvalue()[:-20], "reviews.parquet")
 
 
@@ -269,6 +276,25 @@ def test_a_formula_gives_its_saved_value(read, recwarn):
             new.writestr(name, re.sub(rb"<v ?/>|<v></v>", b"<v>2</v>", old.read(name)))
     assert_clean(read(file.getvalue(), "a.xlsx"))
     assert not recwarn
+
+
+def test_a_strict_open_xml_workbook(read):
+    plain, file = zipfile.ZipFile(io.BytesIO(workbook(Data=[HEADER, *ROWS]))), io.BytesIO()
+    usual = rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"
+    with zipfile.ZipFile(file, "w") as strict:
+        for name in plain.namelist():
+            strict.writestr(name, re.sub(usual, rb"purl.oclc.org/ooxml/\1/", plain.read(name)))
+    assert_clean(read(file.getvalue(), "a.xlsx"))
+
+
+@pytest.mark.parametrize("frequency", ["D", "W", "M", "Q", "Y"])
+def test_pandas_periods_are_their_first_days(read, frequency):
+    pandas, _ = pytest.importorskip("pandas"), pytest.importorskip("pyarrow")
+    periods = pandas.PeriodIndex(["2024-05-31", None], freq=frequency)
+    pandas.DataFrame({"text": ["a", "b"], "month": periods}).to_parquet(file := io.BytesIO())
+    expected = [periods[0].start_time.date(), None]
+    assert read(file.getvalue(), "a.parquet").dates.tolist() == expected
+    assert fa.Corpus.from_texts(["a", "b"], dates=periods).dates.tolist() == expected
 
 
 def test_xlsx_with_two_sheets_of_reviews(read):
@@ -390,7 +416,7 @@ def zipped():
         ("a.txt", "<Author>a\nstray\n", "line 2 should start with a tag"),
         ("a.xls", "<html><body><table>", "nor is HTML"),
         ("a.json", '{"columns": ["text"], "data": [["a", 1]]}', "needs a list of 1 values"),
-        ("a.json", '[{"text": [{"id": 1}]}]', "holds a list of records"),
+        ("a.json", '[{"text": "a"}, {"text": [{"id": 1}]}]', "holds a list of records"),
         ("a.tsv", 'n\ttext\n1\t"A\nB"\n2\t"Best" hotel\n', "row 3 has a double quote"),
         ("a.csv", "Title\nAlba,The room was very clean,4\nBrio,Rude,2\n", "has no header"),
         ("a.csv", "stars,Owner response\n4,Thank you for your kind words\n", "holds the text"),

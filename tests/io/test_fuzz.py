@@ -11,8 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastaspect as fa
-from fastaspect.io.chunks import Chunk
-from fastaspect.io.dates import DateReader
 
 pytestmark = pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
 
@@ -28,7 +26,8 @@ JSON = ["{", "}", "[", "]", ",", ":", '"text"', '"overall"', "4", "NaN", "null",
 DATES = ["2024", "31", "5", "00", "May", "-", "/", ".", " ", "T", ":", "年"]
 
 texts = st.text(st.characters(codec="utf-8", exclude_characters="\r"), max_size=30)
-reviews = st.lists(st.tuples(texts, st.integers(1, 5)), min_size=1, max_size=6)
+# Three letters more keep a text from being a placeholder or a number.
+reviews = st.lists(st.tuples(texts.map("{}zzz".format), st.integers(1, 5)), min_size=1, max_size=6)
 
 
 def jumbles(pieces):
@@ -88,7 +87,7 @@ def test_any_bytes(read, start, content):
 @given(jumbles(DATES))
 def test_jumbled_dates(cell):
     with suppress(fa.InputError):
-        [day] = DateReader(None).read(Chunk("a", ["date"], [2], lambda _: [cell]), 0).tolist()
+        [day] = fa.Corpus.from_texts([""], dates=[cell]).dates.tolist()
         assert day is None or isinstance(day, datetime.date)
 
 

@@ -40,12 +40,7 @@ def test_obvious_columns(read, header):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (
-            "review,comment\nGood,Thanks\n",
-            "may be the text: 'review', 'comment'; choose with text=",
-        ),
-        ("text,stars,score\nGood,4,3\n", "may be the overall: 'stars', 'score'"),
-        ("text,hotel,company\nGood,A,B\n", "may be the entity: 'hotel', 'company'"),
+        ("text,stars,rating\nGood,4,3\n", "may be the overall: 'stars', 'rating'; choose with"),
         ("a,b\nGood,Bad\n", "name it with text=: its columns are 'a', 'b'"),
     ],
 )
@@ -68,7 +63,7 @@ def test_named_columns_win_and_an_empty_name_means_none(read):
 @pytest.mark.parametrize(
     ("header", "options", "text"),
     [
-        ("title,Cons,Pros", {}, "Pros: Pay\n\nCons: Hours"),
+        ("title,Cons,Pros", {}, "Fine\n\nPros: Pay\n\nCons: Hours"),
         ("review,dislikedText,likedText", {}, "Fine\n\nPros: Pay\n\nCons: Hours"),
         ("a,What did you dislike?,What did you like?", {}, "Pros: Pay\n\nCons: Hours"),
         ("a,b,c", {"text": "a", "cons": "b", "pros": "c"}, "Fine\n\nPros: Pay\n\nCons: Hours"),
@@ -89,20 +84,36 @@ def test_a_denial_is_no_opinion(read):
 
 
 @pytest.mark.parametrize(
-    ("cells", "advice"),
+    ("cells", "scale", "overall"),
     [
-        ("20 100 60", r"scale=\(20, 100\)"),
-        ("87 93 61", r"scale=\(1, 100\)"),
-        ("0 9 10", r"scale=\(0, 10\)"),
-        ("-2 0 2", r"scale=\(-2, 2\)"),
-        ("0.5 4 5", r"scale=\(0.5, 5\)"),
-        ("-1 1 1", r"thumbs down and up, give scale=\(-1, 1\)"),
-        ("4 99 5", "'99' is off the scale of 1 to 5; correct it or.*missing="),
-        ("Good Poor Excellent", r"levels=\['Poor', 'Fair', 'Good', 'Very good', 'Excellent'\]"),
-        ("Meh Wow Ugh", r"from worst to best, in place of levels="),
+        ("20|100|60", (20, 100), [20, 100, 60]),
+        ("87|93|61", (0, 100), [87, 93, 61]),
+        ("0|9|10", (0, 10), [0, 9, 10]),
+        ("3|9", (1, 10), [3, 9]),
+        ("2/10|4/10", (1, 10), [2, 4]),
+        ("0.5|4|5", (0.5, 5), [0.5, 4, 5]),
+        ("★★½|★", (1, 5), [2.5, 1]),
+        ("-1|1|1", (-1, 1), [-1, 1, 1]),
+        ("Recommended|Not recommended", (0, 1), [1, 0]),
+        ("Good|Poor|Excellent", (1, 5), [3, 1, 5]),
+        ("Sehr zufrieden|Unzufrieden", (1, 5), [5, 2]),
+        ("Rated 4 out of 5 stars|1 star", (1, 5), [4, 1]),
     ],
 )
-def test_advice_comes_from_the_values(read, cells, advice):
+def test_the_scale_is_the_one_that_the_values_show(read, cells, scale, overall):
+    corpus = read("text,rating\n" + "".join(f"a,{cell}\n" for cell in cells.split("|")))
+    assert (corpus.scale, corpus.overall.tolist()) == (scale, overall)
+
+
+@pytest.mark.parametrize(
+    ("cells", "advice"),
+    [
+        ("4 99 5", "'99' is off the scale of 1 to 5.*missing="),
+        ("-2 0 2", r"'-2' is off the scale of 1 to 5; give the right scale \(scale="),
+        ("Meh Wow Ugh", "'Meh' is not a rating.*from worst to best with levels="),
+    ],
+)
+def test_cells_that_show_no_scale_get_advice(read, cells, advice):
     with pytest.raises(fa.InputError, match=advice):
         read("text,n\n" + "".join(f"a,{cell}\n" for cell in cells.split()), overall="n")
 
@@ -112,7 +123,7 @@ def test_levels_lie_evenly_over_each_scale(read):
     corpus = read(content, levels=["Bad", "Fair", "Good"], scale=(0, 10), aspect_scale=(1, 5))
     assert corpus.overall.tolist() == [10, 5, 0]
     np.testing.assert_array_equal(corpus.aspect_ratings["room"], [1, NAN, 4])
-    with pytest.raises(fa.InputError, match=r"row 3.*'fair' is not a rating; add it to levels="):
+    with pytest.raises(fa.InputError, match=r"row 3.*'fair' is not a rating;.*levels="):
         read(content, levels=["Bad", "Good"])
     with pytest.raises(fa.InputError, match="two or more different levels"):
         read(content, levels=["Bad", "bad"])
@@ -181,7 +192,7 @@ def test_spellings_of_a_rating(read, cell):
 )
 def test_a_wrong_rating_has_its_row_and_column(read, cell, cause):
     with pytest.raises(fa.InputError, match=f"row 5, column 'Stars': {cause}"):
-        read(f"Title\n\ntext,Stars\nGood,4\nBad,{cell}\n")
+        read(f"Title\n\ntext,Stars\nGood,4\nBad,{cell}\n", scale=(1, 5))
 
 
 def test_zero_is_not_rated_only_where_the_scale_lacks_it(read):
@@ -201,12 +212,12 @@ def test_further_marks_of_a_missing_rating(read):
     ("content", "options", "doubt"),
     [
         ("text,overall,room\n" + "a,9,5\n" * 60, {"scale": (1, 10)}, r"aspect_scale=\(1, 5\)"),
-        ("text,hotel\na,Alba\nb,ALBA\n", {}, "differ only in case"),
+        ("text,hotel,company\na,Alba,Brio\n", {}, "'hotel', 'company'; choose with entity="),
         ("text,hotel\na,Alba\nb,\n", {}, "no entity"),
         ("text,stars\na,04-May\n", {}, "'stars' is not read as the overall rating"),
         ("text,overall\n,4\n,5\n", {}, "2 of 2 reviews have no text"),
     ],
-    ids=["scale", "case", "entity", "dates", "text"],
+    ids=["scale", "tie", "entity", "dates", "text"],
 )
 def test_doubtful_files_get_a_warning(read, content, options, doubt):
     with pytest.warns(fa.FastaspectWarning, match=doubt):

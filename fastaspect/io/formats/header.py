@@ -63,9 +63,9 @@ def _is_certain(row: Header, below: list[str], above: list[Header]) -> bool:
     than any row above."""
     if row.has_values or not row.names_text or row.known < 2:
         return False
-    ratings = names.matching(row.cells[: len(below)], "|".join(names.OVERALL))
+    pairs = zip(row.cells, below, strict=False)
     is_widest = all(other.filled < row.filled and not other.names_text for other in above)
-    return is_widest or any(is_number(below[index]) for index in ratings)
+    return is_widest or any(names.is_rating(name) and is_number(cell) for name, cell in pairs)
 
 
 def _can_be_header(row: Header, is_full: bool, widest: int) -> bool:
@@ -89,7 +89,9 @@ def _weigh(top: Sequence[Row], position: int, options: Options) -> Header:
     cells = _texts(top[position])
     filled = [cell for cell in cells if cell]
     distinct = list(dict.fromkeys(filled))
-    has_numbers = any(map(is_number, distinct))
+    # A data frame without names numbers its columns.
+    is_numbered = len(filled) > 1 and filled == list(map(str, range(len(filled))))
+    has_numbers = not is_numbered and any(map(is_number, distinct))
     return Header(
         position,
         cells,

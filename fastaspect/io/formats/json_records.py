@@ -8,8 +8,9 @@ from typing import Any, TypeAlias
 from fastaspect._utils.limits import check_limit
 from fastaspect.errors import InputError
 from fastaspect.io import chunks, names
+from fastaspect.io.cells import is_prose
 from fastaspect.io.chunks import Cell, Chunk, Row, Skipped, as_cell, check_columns, chunks_of
-from fastaspect.io.json_stream import JsonStream
+from fastaspect.io.formats.json_stream import JsonStream
 from fastaspect.io.options import Options
 
 Record: TypeAlias = dict[str, Any]
@@ -95,9 +96,12 @@ def _lists(leaves: Iterable[tuple[str, Any]]) -> dict[str, list[Any]]:
 
 
 def _holds_text(source: str, items: list[Any], options: Options) -> bool:
-    records = (item for item in items[:_ITEMS_TO_JUDGE_BY] if isinstance(item, dict))
-    keys = keys_of(source, _flat_records(source, records))
-    return names.has_text(keys, options.text_columns)
+    objects = (item for item in items[:_ITEMS_TO_JUDGE_BY] if isinstance(item, dict))
+    records = list(_flat_records(source, objects))
+    prose = sum(any(isinstance(v, str) and is_prose(v) for v in r.values()) for r in records)
+    return names.has_text(keys_of(source, records), options.text_columns) or 2 * prose > len(
+        records
+    )
 
 
 def _has_own_text(record: Record, options: Options) -> bool:
@@ -108,11 +112,9 @@ def _has_own_text(record: Record, options: Options) -> bool:
 def _may_be_replies(record: Record, name: str, options: Options) -> bool:
     """Whether a list may belong to a review: its record has a text, or a rating that it lacks."""
     scalars = [key for key, value in record.items() if isinstance(value, str | None)]
-    own, listed = (
-        names.matching(list(keys), "|".join(names.OVERALL)) for keys in (record, record[name][0])
-    )
+    own, listed = (any(map(names.is_rating, keys)) for keys in (record, record[name][0]))
     is_review = names.has_text(scalars, options.text_columns) or (own and not listed)
-    return bool(is_review) or names.is_reply(name)
+    return is_review or "reply" in names.hints(name)
 
 
 def _is_named_reviews(name: str) -> bool:

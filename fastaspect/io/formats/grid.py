@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from operator import length_hint
 
@@ -17,7 +18,7 @@ from fastaspect.io.chunks import (
     check_columns,
     chunks_of,
 )
-from fastaspect.io.header import Header, find_header, survey_header
+from fastaspect.io.formats.header import Header, find_header, survey_header
 from fastaspect.io.options import Options
 
 # The header is looked for among this many rows.
@@ -28,8 +29,9 @@ _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?")
 
 def is_blank(cells: Sequence[Cell]) -> bool:
     """Whether a row is empty, or holds only dashes as a ruled line does."""
-    if any(as_text(cell).strip().strip("-=_") for cell in cells):
-        return False
+    for cell in cells:
+        if cell.strip().strip("-=_") if isinstance(cell, str) else cell is not None:
+            return False
     marks = "".join(as_text(cell).strip() for cell in cells)
     return not marks or bool(_RULED.fullmatch(marks))
 
@@ -68,7 +70,10 @@ def read_grid(
     if not is_sheet:
         data = _checked(source, data, width, len(header.cells))
     data = _without_total(source, data, skipped)
-    yield from chunks_of(source, columns[:width], data, typed=is_sheet)
+    # Qualtrics has codes such as Q1 for names, and the questions in the row below.
+    asked = [as_text(cell) for cell in below[0][1]] if extra and columns is header.cells else []
+    for chunk in chunks_of(source, columns[:width], data, typed=is_sheet):
+        yield replace(chunk, captions=asked[:width] if len(asked) >= width else ())
 
 
 def _data_rows(rows: Iterator[Row], last: int, header: Header, skipped: Skipped) -> Iterator[Row]:

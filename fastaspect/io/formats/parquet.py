@@ -1,10 +1,11 @@
 """Parquet files, in and out. Needs the `parquet` extra."""
 
+import json
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, tzinfo
-from functools import partial
+from functools import cache, partial
 from typing import IO, Any
 
 import numpy as np
@@ -19,6 +20,11 @@ from fastaspect.io.tables import Cells, Table, values
 _MAX_ROW_BYTES = 1 << 28
 # The most that a batch could take if every cell were its column's longest.
 _WORST_BATCH_BYTES = 1 << 27
+# By frequency, the first period's start, and a period's length in that start's unit.
+_PERIODS = {
+    "Y": ("1970", 1), "A": ("1970", 1), "Q": ("1970-01", 3), "M": ("1970-01", 1),
+    "W": ("1969-12-22", 7), "D": ("1970-01-01", 1), "h": ("1970-01-01T00", 1),
+}  # fmt: skip
 
 
 def _arrow(module: str = "") -> Any:
@@ -32,7 +38,9 @@ def read_parquet(source: str, file: IO[bytes]) -> Iterator[Chunk]:
 
     def column(table: Any, index: int) -> TypedCells:
         with damage():
-            return TypedCells(_cells(table.column(index)), table.column(index))
+            return TypedCells(
+                _periods(table, index) or _cells(table.column(index)), table.column(index)
+            )
 
     with damage():
         reader, first = opened(), 1
@@ -44,7 +52,9 @@ def read_parquet(source: str, file: IO[bytes]) -> Iterator[Chunk]:
                     table = table.flatten()
                 header = tuple(name.strip() for name in table.column_names)
                 numbers = range(first, first + len(table))
-                yield Chunk(source, header, numbers, partial(column, table))
+                yield Chunk(
+                    source, header, numbers, cache(partial(column, table)), size=table.nbytes
+                )
                 first += len(table)
 
 
@@ -84,6 +94,23 @@ def _dictionaries(arrays: Iterable[Any]) -> Iterator[Any]:
             yield from _dictionaries(array.flatten())
         elif types.is_nested(array.type):
             yield from _dictionaries([array.values])
+
+
+def _periods(table: Any, index: int) -> list[Cell] | None:
+    """The first days of a column of pandas' periods, which are stored as counts from 1970."""
+    field, counts = table.field(index), table.column(index).combine_chunks()
+    # The type is known by name only once pandas has been used to write or read it.
+    stored = (field.metadata or {}).get(b"ARROW:extension:metadata", b"")
+    frequency = (
+        json.loads(stored)["freq"] if b'"freq"' in stored else getattr(field.type, "freq", "")
+    )
+    if (step := _PERIODS.get(frequency.partition("-")[0])) is None:
+        return None
+    start, unit = step
+    return [
+        count if count is None else (np.datetime64(start) + count * unit).astype("M8[D]").item()
+        for count in getattr(counts, "storage", counts).to_pylist()
+    ]
 
 
 def _cells(array: Any) -> list[Cell]:

@@ -11,8 +11,8 @@ from fastaspect._utils.limits import MAX_TEXT_CHARACTERS
 from fastaspect.errors import InputError, LimitError, warn
 from fastaspect.io.cells import is_number
 from fastaspect.io.chunks import Chunk, Row, Skipped
-from fastaspect.io.grid import read_grid, top_rows
-from fastaspect.io.header import find_header
+from fastaspect.io.formats.grid import read_grid, top_rows
+from fastaspect.io.formats.header import find_header
 from fastaspect.io.options import Options
 
 MAX_ROW_CHARACTERS = 4 * MAX_TEXT_CHARACTERS

@@ -1,0 +1,1 @@
+"""Which column holds what, and the texts, ratings and dates in them, whatever the format."""

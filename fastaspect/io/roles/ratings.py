@@ -1,0 +1,165 @@
+"""Columns of ratings, and their scales, over all the rows that are read."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fastaspect._utils.arrays import Floats
+from fastaspect.corpus.scale import Scale
+from fastaspect.errors import InputError, warn
+from fastaspect.io.cells import Rating, as_text
+from fastaspect.io.chunks import Chunk
+from fastaspect.io.options import Options
+from fastaspect.io.roles.layout import Layout
+from fastaspect.io.roles.scales import NOT_RATED, STARS, rating_of, scale_of, zero_is_a_rating
+
+# With this many ratings and none in the upper half of the scale, it may be the wrong scale.
+_RATINGS_TO_JUDGE_BY, _RATINGS_OF_A_FILE = 50, 8
+
+
+@dataclass
+class _Column:
+    """`counts` is of all rows. `places` has the first selected cell with each rating."""
+
+    name: str
+    counts: Counter[Rating] = field(default_factory=Counter)
+    places: dict[Rating, str] = field(default_factory=dict)
+
+
+class RatingReader:
+    """Reads numbers first, and puts them on a scale once `settle` has seen all that it can."""
+
+    def __init__(self, options: Options) -> None:
+        # Guessed aspects that turned out to hold something else. Earlier batches still have them.
+        self.dropped: set[str] = set()
+        self._options = options
+        # By aspect, with None for the overall rating.
+        self._columns: dict[str | None, _Column] = {}
+        self._files: dict[str, Counter[float]] = {}
+        self._has_zero: bool | None = None
+        self._settled: tuple[Scale, Scale] | None = None
+
+    def read(self, chunk: Chunk, layout: Layout, rows: Sequence[int]) -> dict[str | None, Floats]:
+        """The numbers in some rows. The other rows count towards the scale too."""
+        options, numbers = self._options, {}
+        for aspect, index in [(None, layout.overall), *layout.aspects.items()]:
+            if index is None or aspect in self.dropped:
+                continue
+            given = options.scale if aspect is None else options.aspect_scale or options.scale
+            counts, levels = Counter(cells := chunk.column(index)), layout.levels[index]
+            found = {cell: rating_of(cell, levels, options, given or STARS) for cell in counts}
+            column = self._columns.setdefault(aspect, _Column(layout.names[index]))
+            cells = cells if len(rows) == len(cells) else [cells[row] for row in rows]
+            try:
+                for cell, row in reversed(dict(zip(cells[::-1], rows[::-1], strict=True)).items()):
+                    place = f"{chunk.place(row, index)}: {as_text(cell).strip()!r:.40}"
+                    if (rating := found[cell]) is None:
+                        raise InputError(f"{place} is not a rating; {advice(options)}")
+                    if aspect in layout.guessed and rating.value > layout.aspect_top:
+                        raise InputError(f"{place} is off the scale")
+                    if rating.value == rating.value:
+                        column.places.setdefault(rating, place)
+            except InputError as error:
+                if aspect is None or aspect not in layout.guessed:
+                    raise
+                self.dropped.add(aspect)
+                del self._columns[aspect]
+                warn(f"{aspect!r} is not taken as an aspect, because of {error}")
+                continue
+            for cell, rating in found.items():
+                if rating and rating.value == rating.value:
+                    column.counts[rating] += counts[cell]
+                    if aspect is None:
+                        self._files.setdefault(chunk.source, Counter())[rating.value] += counts[
+                            cell
+                        ]
+            values = {cell: rating.value for cell, rating in found.items() if rating}
+            numbers[aspect] = np.fromiter(map(values.__getitem__, cells), np.float64, len(cells))
+        return numbers
+
+    def judge_zeros(self, numbers: Floats, texts: Sequence[str]) -> None:
+        """The first overall ratings that hold a 0 settle what it means."""
+        if self._has_zero is None and not self._options.scale and 0 in numbers and any(numbers > 1):
+            self._has_zero = zero_is_a_rating(numbers, texts, self.scales()[0].high)
+
+    def scales(self) -> tuple[Scale, Scale]:
+        """Those of the overall rating and of the aspects, as given or as shown so far."""
+        options, overall = self._options, self._columns.get(None, _Column(""))
+        scale = options.scale or scale_of(overall.counts, overall.name, has_zero=self._has_zero)
+        usual = options.model_scale
+        if not options.scale and usual and usual != STARS and not self._off(overall, usual):
+            scale = usual
+        rated = sum((c.counts for key, c in self._columns.items() if key is not None), Counter())
+        own = scale_of(rated, "", has_zero=False)
+        is_same = not rated or options.scale or (own.high == scale.high and own.low >= scale.low)
+        return self._settled or (scale, options.aspect_scale or (scale if is_same else own))
+
+    @staticmethod
+    def _off(column: _Column, scale: Scale) -> list[Rating]:
+        low, high = scale.upright
+        return [
+            rating
+            for rating in column.places
+            if rating.top not in (None, high)
+            or not (low <= rating.value <= high or rating.value in NOT_RATED)
+        ]
+
+    def settle(self) -> tuple[Scale, Scale]:
+        """Fix the scales, which later rows must then keep to, and refuse a rating off them."""
+        options, self._settled = self._options, self.scales()
+        for aspect, column in self._columns.items():
+            option, scale = _option(aspect), self._settled[aspect is not None].upright
+            if off := self._off(column, scale):
+                # A lone 99 among stars is a code, and no reason to change the scale.
+                shown = scale_of(column.counts, "")
+                likely = None if self._off(column, shown) else shown
+                raise InputError(
+                    f"{column.places[off[0]]} is off the scale of {scale}; give the right scale "
+                    f"({options.spelled(option, likely)}), or {advice(options)}"
+                )
+        scale = self._settled[0]
+        for source, counts in self._files.items() if len(self._files) > 1 else ():
+            is_low = counts.total() >= _RATINGS_OF_A_FILE and max(counts) <= scale.high / 2 >= 5
+            if is_low and not options.scale:
+                raise InputError(
+                    f"{source} has no rating above {max(counts):g}, and the other files are on a "
+                    f"scale of {scale}; read it alone, or give {options.spelled('scale', scale)}"
+                )
+        return self._settled
+
+    def on_scale(self, numbers: Floats, aspect: str | None = None) -> Floats:
+        """With NaN for the marks of "not rated"."""
+        return np.where(numbers < self.scales()[aspect is not None].upright.low, np.nan, numbers)
+
+    def report(self) -> None:
+        options, scales, unrated = self._options, self.settle(), {}
+        for aspect, column in self._columns.items():
+            low, high = scale = scales[aspect is not None].upright
+            if count := sum(n for rating, n in column.counts.items() if rating.value < low):
+                unrated[f"{count:,} in {column.name!r}"] = _option(aspect), Scale(0, high)
+            top = max((rating.value for rating in column.counts), default=0)
+            if column.counts.total() >= _RATINGS_TO_JUDGE_BY and 1 < top <= high / 2 >= 5:
+                flag = options.spelled(_option(aspect), Scale(low, top))
+                warn(f"no rating is above {top:g}, on a scale of {scale}; did you mean {flag}?")
+        if unrated:
+            flag = options.spelled(*next(iter(unrated.values())))
+            warn(
+                f'ratings of 0 or -1 are read as "not rated": {", ".join(unrated)}; if 0 is the '
+                f"worst rating, give {flag}"
+            )
+        if scales[0].high == 7 and not options.scale:
+            flag = options.spelled("scale", Scale(1, 10))
+            warn(f"no rating is above 7, so the scale is taken as {scales[0]}; if not, give {flag}")
+
+
+def _option(aspect: str | None) -> str:
+    return "scale" if aspect is None else "aspect_scale"
+
+
+def advice(options: Options) -> str:
+    return (
+        f'correct it; if it means "not rated", give it with {options.spelled("missing")}; list '
+        f"words for ratings from worst to best with {options.spelled('levels')}"
+    )

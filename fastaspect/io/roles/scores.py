@@ -1,0 +1,153 @@
+"""How well a column suits each role.
+
+A score is how well the values fit, plus a weight for each hint in the name. Values that do not fit
+rule a column out, whatever its name. Values that leave no doubt reach `ENOUGH` alone; those that
+could be many things, such as a few small numbers, need a name that agrees.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from fastaspect.io.options import Options
+from fastaspect.io.roles import scales
+from fastaspect.io.roles.values import Values
+
+ENOUGH = 1.0
+# The fit of values that neither speak for a role nor against it, such as none at all.
+_POSSIBLE = 0.5
+# A column of few values has at most this many, each in this many rows on average.
+_FEW_VALUES, _ROWS_A_VALUE = 50, 5
+
+
+@dataclass(eq=False)
+class Candidate:
+    """`usual_variety` is that of the table's most varied prose."""
+
+    values: Values
+    name: str
+    hints: frozenset[str]
+    options: Options
+    usual_variety: float = 1.0
+
+    @cached_property
+    def ratings(self) -> scales.Shown:
+        return scales.Shown(self.values.sample, self.name, self.options)
+
+    @property
+    def repeats(self) -> float:
+        """From 0, if no value repeats, to 1."""
+        return min((1 - self.values.variety) / (1 - 1 / _ROWS_A_VALUE), 1.0)
+
+    def hinted(self, role: str) -> float:
+        weights = _ROLES[role][1]
+        return sum(weight for hints, weight in weights.items() if self.hints & set(hints.split()))
+
+    def fit(self, role: str) -> float:
+        return _ROLES[role][0](self) if self.values.sample else _POSSIBLE
+
+    def score(self, role: str) -> float:
+        return round(fit + self.hinted(role), 2) if (fit := self.fit(role)) else 0.0
+
+
+def _words(column: Candidate) -> float:
+    values = column.values
+    is_flag = values.flags == 1 and values.filled > 2
+    return 0 if is_flag or max(values.numbers, values.coded, values.dates) > 0.6 else _POSSIBLE
+
+
+def _text(column: Candidate) -> float:
+    values = column.values
+    # People seldom write the same sentence, while forms and catalogues repeat theirs.
+    varied = min(3 * values.variety / column.usual_variety, 1)
+    prose = 0.7 * min(2 * values.prose, 1) * varied - 0.6 * (values.replies > 0.4)
+    return _words(column) and _POSSIBLE + prose
+
+
+def _question(column: Candidate) -> float:
+    is_few = column.values.distinct <= _FEW_VALUES
+    return is_few * _words(column) and _POSSIBLE + 0.6 * column.values.questions * column.repeats
+
+
+def _date(column: Candidate) -> float:
+    values = column.values
+    if values.dates < 0.3:
+        return 0
+    # Many a count or id could be a number of days or seconds.
+    written = 0.4 if values.numbers > 0.5 else 0.9
+    return written * values.dates + 0.2 * values.filled / len(values.cells)
+
+
+def _version(column: Candidate) -> float:
+    values = column.values
+    if values.prose > 0.5 or values.coded > 0.5 or (values.dates > 0.9 and values.versions < 0.5):
+        return 0
+    # 4.5 may be a price, and 4.5.1 may not.
+    is_plain = values.numbers < 0.5 and values.dates < 0.9 and values.variety < 0.5
+    return _POSSIBLE + values.versions * (0.6 if is_plain else 0.2)
+
+
+def _entity(column: Candidate) -> float:
+    values = column.values
+    is_rating = (
+        "id" not in column.hints and column.ratings.highest == column.ratings.scale.high <= 10
+    )
+    if is_rating or values.flags == 1 or (values.dates > 0.6 and values.numbers < 0.5):
+        return 0
+    named = 0.1 * values.proper_names + 0.25 * values.things - 0.5 * (values.people > 0.25)
+    written = values.prose * (1 - column.repeats)
+    return _POSSIBLE + 0.25 * column.repeats + named - 0.3 * max(written, values.coded)
+
+
+def _review_id(column: Candidate) -> float:
+    values = column.values
+    return 0 if values.spaced > 0.1 or values.variety < 0.3 else 0.6 * min(values.variety + 0.1, 1)
+
+
+def _segment(column: Candidate) -> float:
+    values = column.values
+    is_few = 1 < values.distinct <= min(_FEW_VALUES, values.filled / _ROWS_A_VALUE)
+    is_label = max(values.numbers, values.dates, values.coded) < 0.5 and values.people <= 0.25
+    return ENOUGH * (is_few and is_label and not column.ratings.levels)
+
+
+# Each role's fit, and its weights. A weight counts once if the name has any of its hints.
+_ROLES: dict[str, tuple[Callable[[Candidate], float], dict[str, float]]] = {
+    "text": (_text, {
+        "text pros cons": 0.6, "question answer detail": 0.3, "reply parent": -2,
+        "title name person owner thing group prompt id kind location link date version": -0.9,
+    }),
+    "title": (_words, {
+        "title": 0.6, "review": 0.1, "other": -0.05,
+        "reply parent person thing group thread prompt derived id link": -1,
+    }),
+    "question": (_question, {"prompt": 1, "text title answer": -0.5, "id kind reply": -2}),
+    "overall": (lambda column: column.ratings.fit, {
+        "stars": 0.6, "score": 0.4, "rate recommend": 0.3, "overall": 0.55, "review": 0.05,
+        "other text": -0.1, "thing group": -0.1,
+        "count id date version kind derived person reply parent pros cons": -1.2,
+    }),
+    "date": (_date, {
+        "date updated event": 0.5, "created": 0.4, "review text": 0.15, "other answer": -0.1,
+        "updated": -0.3, "event": -0.4, "thing group thread": -0.5,
+        "reply owner person unrelated parent version id count": -2,
+    }),
+    "version": (_version, {
+        "version": 0.6, "review": 0.1, "id": -0.05, "other": -0.05, "device date kind parent": -0.7,
+    }),
+    "entity": (_entity, {
+        "thing": 0.6, "group": 0.3, "parent": 0.35, "name": 0.1, "title": 0.17, "id": -0.1,
+        "other": -0.35, "link": -0.15, "review": -0.2,
+        "person owner kind count date version device text detail reply prompt derived": -1,
+        "stars score pros cons thread": -1,
+    }),
+    "review_id": (_review_id, {
+        "id": 0.4, "review text answer": 0.3,
+        "person thing group parent reply thread event version kind prompt link other count": -1,
+    }),
+    "segment": (_segment, {
+        "person owner name": -1, "kind": 1,
+        # What follows from an opinion would explain any change in it away.
+        "id text title question pros cons stars score rate recommend derived reply detail": -2,
+    }),
+}  # fmt: skip

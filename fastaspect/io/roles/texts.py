@@ -1,0 +1,137 @@
+"""A review's text from its columns. Pros and cons keep their sign, as headings in the text."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from fastaspect._utils.limits import MAX_TEXT_CHARACTERS, check_limit
+from fastaspect.errors import InputError
+from fastaspect.io import names
+from fastaspect.io.cells import as_text
+from fastaspect.io.chunks import Chunk, Nested
+from fastaspect.io.roles.layout import Layout
+
+_LONGEST_NON_ANSWER, _LONGEST_BOILERPLATE = 70, 150
+_SAMPLE = 300
+# Boilerplate is in this share of the texts, beside at least this many different wordings.
+_NEARLY_ALL, _WORDINGS = 0.8, 6
+# Between sentences, lines or fields, or where a link's label was joined on, as in "poorREAD MORE".
+_BREAK = re.compile(
+    r"(?<=[.!?…|:。！？\n])(?![.!?…|]|\d|com\b)|(?<=[^A-Z\s])(?<!\b[A-Z]{2} )\s*(?=[A-Z]{4})"
+)
+_MARKS = " .-–—_*/?"
+
+
+class TextReader:
+    """Counts the placeholders that it reads as blank, and the boilerplate that it leaves out."""
+
+    def __init__(self) -> None:
+        self._starts: dict[int, list[str]] = {}
+        self._ends: dict[int, list[str]] = {}
+        self._blanks = 0
+        self._stripped: Counter[str] = Counter()
+
+    def find_boilerplate(self, chunks: Sequence[Chunk], layout: Layout) -> None:
+        for index in layout.text:
+            texts = sorted({text for chunk in chunks for text in _cells(chunk, index) if text})
+            texts = texts[:: len(texts) // _SAMPLE + 1]
+            self._starts[index], self._ends[index] = _shared(texts, 0), _shared(texts, -1)
+
+    def read(self, chunk: Chunk, layout: Layout) -> list[str]:
+        """One text a row, with a blank line between columns so that no sentence runs across."""
+        # A heading holds to the next one, so what has none comes first.
+        order = sorted(layout.text, key=lambda i: [None, "pros", "cons"].index(layout.sides.get(i)))
+        columns = [self._column(chunk, layout, index) for index in order]
+        if layout.title is not None:
+            titles = self._column(chunk, layout, layout.title)
+            # Some sites make a title of the first words.
+            pairs = zip(titles, columns[0] if columns else [""] * len(titles), strict=True)
+            columns.insert(0, ["" if b.startswith(t.rstrip(".… ")) else t for t, b in pairs])
+        texts = columns[0]
+        if len(columns) > 1:
+            rows: Iterable[Sequence[str]] = zip(*columns, strict=True)
+            if layout.questions:
+                rows = (sorted(row, key=lambda t: t[:6] in ("Pros: ", "Cons: ")) for row in rows)
+            texts = ["\n\n".join(filter(None, parts)) for parts in rows]
+        if (longest := max(map(len, texts), default=0)) > MAX_TEXT_CHARACTERS:
+            number = chunk.numbers[list(map(len, texts)).index(longest)]
+            what = f"the length of the text in {chunk.source}, {chunk.unit} {number}"
+            check_limit(what, longest, MAX_TEXT_CHARACTERS)
+        return texts
+
+    def _column(self, chunk: Chunk, layout: Layout, index: int) -> list[str]:
+        texts = _cells(chunk, index)
+        for affixes, remove in (self._starts, str.removeprefix), (self._ends, str.removesuffix):
+            for affix in affixes.get(index, ()):
+                whole, texts = texts, [remove(text, affix).strip() for text in texts]
+                self._stripped[affix] += sum(map(str.__ne__, whole, texts))
+        sides = [layout.sides.get(index)] * len(texts)
+        if index in layout.questions:
+            asked = chunk.column(layout.questions[index])
+            side_of = {question: names.side(as_text(question)) for question in set(asked)}
+            sides = list(map(side_of.__getitem__, asked))
+        pairs = zip(texts, sides, strict=True)
+        short = Counter(pair for pair in pairs if 0 < len(pair[0]) <= _LONGEST_NON_ANSWER)
+        blank = {pair for pair in short if _is_non_answer(*pair)}
+        self._blanks += sum(short[pair] for pair in blank)
+        if not blank and not any(sides):
+            return texts
+        return [
+            "" if (text, side) in blank else f"{side.title()}: {text}" if side and text else text
+            for text, side in zip(texts, sides, strict=True)
+        ]
+
+    def remarks(self) -> list[str]:
+        noun = "placeholder is" if self._blanks == 1 else "placeholders are"
+        return [f"{self._blanks:,} {noun} read as blank"] * bool(self._blanks) + [
+            f"{affix!r} is left out of {count:,} text{'s' * (count > 1)}"
+            for affix, count in (+self._stripped).items()
+        ]
+
+
+def _cells(chunk: Chunk, index: int) -> list[str]:
+    cells = list(chunk.column(index))
+    if {Nested, bytes} & set(map(type, cells)):
+        for row, cell in enumerate(cells):
+            if isinstance(cell, bytes):
+                raise InputError(f"{chunk.place(row, index)} holds bytes that are not UTF-8 text")
+            if isinstance(cell, Nested):
+                parts = json.loads(cell)
+                if not (isinstance(parts, list) and all(isinstance(p, str) for p in parts)):
+                    raise InputError(
+                        f"{chunk.place(row, index)} holds a list of records, not a text; "
+                        "name another column, or give each review a row of its own"
+                    )
+                cells[row] = "\n".join(parts)
+    return [(cell if isinstance(cell, str) else as_text(cell)).strip() for cell in cells]
+
+
+def _is_non_answer(text: str, side: str | None) -> bool:
+    words = names.plain(text)
+    is_denial = side and names.pattern("denial").fullmatch(words)
+    return bool(not text.strip(_MARKS) or is_denial or names.pattern("non_answer").fullmatch(words))
+
+
+def _shared(texts: list[str], end: int) -> list[str]:
+    """The first (0) or last (-1) sentences that nearly all texts share, from the outside in."""
+    shared: list[str] = []
+    while texts and len(shared) < 4:
+        edges = (
+            text[-_LONGEST_BOILERPLATE:] if end else text[:_LONGEST_BOILERPLATE] for text in texts
+        )
+        cuts = [list(filter(str.strip, _BREAK.split(edge))) for edge in edges]
+        counts = Counter(parts[end].strip() for parts in cuts if len(parts) > 1)
+        for part, count in counts.most_common(3):
+            rest = [(t.removesuffix(part) if end else t.removeprefix(part)).strip() for t in texts]
+            wordings = {re.sub(r"\d+", "", text[:_LONGEST_BOILERPLATE]) for text in rest}
+            is_common = count >= _NEARLY_ALL * len(texts)
+            is_link = end and part != "more" and names.pattern("link").fullmatch(names.plain(part))
+            # "Pros:" is a heading, and says how to read what follows it.
+            if is_link or (is_common and len(wordings) >= _WORDINGS and not names.side(part)):
+                shared.append(part)
+                texts = rest
+                break
+        else:
+            break
+    return shared
