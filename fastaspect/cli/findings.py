@@ -12,12 +12,12 @@ from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.findings import Findings
 from fastaspect.cli import inputs, models, output
 from fastaspect.cli.console import note
+from fastaspect.cli.groups import entities_of, is_period
 from fastaspect.corpus.details import Label
 from fastaspect.errors import InputError
 from fastaspect.io.batches import Batch
 from fastaspect.io.cells import as_labels
-from fastaspect.io.groups import entities_of
-from fastaspect.io.roles.dates import is_period, require_dates
+from fastaspect.io.roles.dates import require_dates
 from fastaspect.io.tables import Table
 
 GROUPS = "entity, day, week, month, quarter, year or any column"

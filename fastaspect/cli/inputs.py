@@ -4,21 +4,23 @@ import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date
 from typing import Any
 
+import numpy as np
+
 from fastaspect._utils.threads import thread_count
-from fastaspect.cli.console import note, reading_bar
+from fastaspect.cli.announcing import AnnouncingReader
+from fastaspect.cli.console import reading_bar
 from fastaspect.corpus.corpus import Corpus
-from fastaspect.corpus.dates import ORDERS
+from fastaspect.corpus.dates import DAYS, ORDERS
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
 from fastaspect.io.batches import BatchReader
 from fastaspect.io.options import Options
 from fastaspect.io.reviews import gather
-from fastaspect.io.selection import span_of
 from fastaspect.io.sources import STANDARD_STREAM
 from fastaspect.text import check_language
 
@@ -78,8 +80,11 @@ def add_files(parser: ArgumentParser, *, required: bool = True) -> None:
 
 
 def _span(text: str) -> tuple[date, date]:
-    if span := span_of(text):
-        return span
+    """The first and the last day of 2024, 2024-05 or 2024-05-31."""
+    with suppress(ValueError):
+        if re.fullmatch(r"(?!0000)\d{4}(-\d\d){0,2}", text):
+            start = np.datetime64(text)
+            return start.astype(DAYS).item(), ((start + 1).astype(DAYS) - 1).item()
     raise ArgumentTypeError(f"write a date as 2024-05-31, 2024-05 or 2024; got {text!r:.40}")
 
 
@@ -159,7 +164,7 @@ def reading(paths: Sequence[str], options: Options) -> Iterator[BatchReader]:
         if path != STANDARD_STREAM:
             os.stat(path)
     with reading_bar(paths) as advance:
-        yield BatchReader(paths, options, note, advance)
+        yield AnnouncingReader(paths, options, advance)
 
 
 def read_corpus(paths: Sequence[str], options: Options) -> Corpus:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fastaspect.cli import inputs
+from fastaspect.cli.label_columns import LabelColumns
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
-from fastaspect.io.labels import LabelColumns
 from fastaspect.io.options import Options
 from fastaspect.io.reviews import gather
 

@@ -163,7 +163,7 @@ def reading(
             if len(first) < _HELD_BATCHES or not all(map(can_be_read_again, arguments.files)):
                 first += rest
             model = proposed_model(_sample(chain(first, rest), options), arguments)
-            if sum(map(len, first)) < reader.selected:
+            if sum(map(len, first)) < reader.counts["selected"]:
                 scale, aspect_scale = reader.ratings.settle()
                 options = replace(options, scale=scale, aspect_scale=aspect_scale)
                 first, rest = [], iter(reader := BatchReader(arguments.files, options))

@@ -9,9 +9,9 @@ import numpy as np
 
 from fastaspect.cli import inputs, models, output, tables
 from fastaspect.cli.console import note
+from fastaspect.cli.groups import Groups
 from fastaspect.corpus.dates import PERIODS
 from fastaspect.errors import InputError
-from fastaspect.io.groups import Groups
 from fastaspect.io.writers import Table
 
 _DETAILS = ("_mentions", "_lower", "_upper")

@@ -8,12 +8,13 @@ import numpy as np
 
 from fastaspect._utils.arrays import offsets_of, row_of_each
 from fastaspect.analysis.ratings.mismatch import find_mismatches
+from fastaspect.cli.groups import Groups
 from fastaspect.corpus.access import ratings_table
 from fastaspect.corpus.scale import Scale, rescaled
-from fastaspect.errors import InputError, warn
+from fastaspect.errors import InputError, import_extra, warn
 from fastaspect.io.batches import Batch
-from fastaspect.io.groups import Groups
-from fastaspect.io.tables import Cells, Table, concatenated, pick
+from fastaspect.io.chunks import TypedCells
+from fastaspect.io.tables import Cells, Table, pick
 from fastaspect.models.base.rater import Rater
 from fastaspect.models.base.results import Ratings
 from fastaspect.models.base.unread import is_warning_due
@@ -186,5 +187,21 @@ def _concatenated(parts: list[Table]) -> Table:
     whole: Table = {}
     for name in dict.fromkeys(name for part in parts for name in part):
         columns = [part.get(name, [None] * len(part["gap"])) for part in parts]
-        whole[name] = concatenated(columns)
+        whole[name] = _end_to_end(columns)
     return whole
+
+
+def _end_to_end(parts: Sequence[Cells]) -> Cells:
+    """Parts of a column end to end, with the type that they share."""
+    if all(isinstance(part, np.ndarray) for part in parts):
+        return np.concatenate([np.asarray(part) for part in parts])
+    cells = [cell for part in parts for cell in part]
+    arrays = [part.array for part in parts if isinstance(part, TypedCells)]
+    if len(arrays) < len(parts):
+        return cells
+    if any(array is None or array.type != arrays[0].type for array in arrays):
+        return TypedCells(cells)
+    pieces = [piece for array in arrays for piece in array.chunks]
+    return TypedCells(
+        cells, import_extra("pyarrow", "parquet").chunked_array(pieces, arrays[0].type)
+    )

@@ -13,7 +13,7 @@ from fastaspect._utils.arrays import Floats, Ints
 from fastaspect._utils.columns import Column
 from fastaspect._utils.storage import FilePath
 from fastaspect.corpus.corpus import Corpus
-from fastaspect.corpus.dates import Dates, WrittenDates
+from fastaspect.corpus.dates import WrittenDates
 from fastaspect.corpus.details import Details, Version
 from fastaspect.errors import InputError, warn
 from fastaspect.io import chunks, names
@@ -21,9 +21,9 @@ from fastaspect.io.cells import as_labels, as_text
 from fastaspect.io.chunks import Chunk, Skipped
 from fastaspect.io.options import Options
 from fastaspect.io.roles.dates import DateReader
-from fastaspect.io.roles.layout import Layout, choose_layout
+from fastaspect.io.roles.layout import Chooser, Layout
 from fastaspect.io.roles.ratings import RatingReader
-from fastaspect.io.roles.texts import TextReader
+from fastaspect.io.roles.texts import TextReader, find_boilerplate
 from fastaspect.io.selection import describe_selection, select
 from fastaspect.io.sources import read_chunks, source_name
 
@@ -67,38 +67,30 @@ class Batch:
 class BatchReader:
     """Reads files once, batch by batch, and warns at the end of what it counted.
 
-    `announce` gets each new choice of columns and, at the end, the counts of reviews and of skipped
-    rows. `advance` gets each count of bytes read.
+    `advance` gets each count of bytes read. `counts` has the rows "read", "hidden" and "selected".
     """
 
     def __init__(
         self,
         paths: Sequence[FilePath],
         options: Options,
-        announce: Callable[[str], object] | None = None,
         advance: Callable[[int], object] | None = None,
     ) -> None:
         self.options = options
         self.ratings, self.dates = RatingReader(options), DateReader(options)
         # The rows of each spelling of each entity, by its name in lower case.
         self.spellings: dict[str, Counter[str]] = {}
-        self._paths, self._announce, self._advance = paths, announce, advance
-        self._texts = TextReader()
-        self._skipped: Skipped = Counter()
-        self._counts: Counter[str] = Counter()
+        self._paths, self._advance = paths, advance
+        self.texts = TextReader()
+        self.skipped: Skipped = Counter()
+        self.counts: Counter[str] = Counter()
         self._empty: list[str] = []
-        self._said: list[object] = []
-
-    @property
-    def selected(self) -> int:
-        """How many reviews the batches so far hold."""
-        return self._counts["selected"]
 
     def __iter__(self) -> Iterator[Batch]:
         waiting: list[tuple[Chunk, Layout, WrittenDates | None]] = []
         for run, layout in self._runs():
             waiting += [(chunk, layout, self.dates.parse(chunk, layout)) for chunk in run]
-            is_settled = all(self.dates.doubtful_row(c, own) is None for c, _, own in waiting)
+            is_settled = all(self.dates.is_settled(chunk, own) for chunk, _, own in waiting)
             if is_settled or sum(chunk.size for chunk, _, _ in waiting) > _WAITING_CHARACTERS:
                 yield from self._batches(waiting)
                 waiting = []
@@ -110,9 +102,9 @@ class BatchReader:
         run: list[Chunk] = []
         layout = None
         for path in self._paths:
-            before = self._counts["read"]
-            for chunk in read_chunks(path, self.options, self._advance, self._skipped):
-                self._counts.update(read=len(chunk), hidden=chunk.hidden)
+            before = self.counts["read"]
+            for chunk in read_chunks(path, self.options, self._advance, self.skipped):
+                self.counts.update(read=len(chunk), hidden=chunk.hidden)
                 if run and chunk.header != run[0].header:
                     yield run, (layout := self._layout(run, layout))
                     run = []
@@ -121,39 +113,38 @@ class BatchReader:
                 if sum(map(len, run)) >= chunks.CHUNK_ROWS or size >= chunks.CHUNK_CHARACTERS:
                     yield run, (layout := self._layout(run, layout))
                     run = []
-            self._empty += [source_name(path)] * (self._counts["read"] == before)
+            self._empty += [source_name(path)] * (self.counts["read"] == before)
         if run:
             yield run, self._layout(run, layout)
 
     def _layout(self, run: list[Chunk], earlier: Layout | None) -> Layout:
         if earlier and all(map(earlier.serves, run)):
             return earlier
-        layout = choose_layout(run, self.options, earlier)
+        layout = Chooser(run, self.options, earlier).choose()
         for role, what in ("overall", "overall ratings"), ("date", "dates"):
             if earlier and getattr(earlier, role) is not None and getattr(layout, role) is None:
                 warn(f"{run[0].source} has no column of {what}, unlike the file before it")
-        self._texts.find_boilerplate(run, layout)
+        find_boilerplate(run, layout)
         return layout
 
     def _batches(self, parts: list[tuple[Chunk, Layout, WrittenDates | None]]) -> Iterator[Batch]:
-        batches = [
-            self._batch(c, layout, self.dates.dates(c, layout, own)) for c, layout, own in parts
-        ]
+        batches = [self._batch(*part) for part in parts]
         if rated := [batch for batch in batches if None in batch.numbers]:
             numbers = np.concatenate([batch.numbers[None] for batch in rated])
             self.ratings.judge_zeros(numbers, [text for batch in rated for text in batch.texts])
         for batch in batches:
-            self._describe(batch.chunk, batch.layout)
+            self._begin(batch)
         yield from filter(len, batches)
 
-    def _batch(self, whole: Chunk, layout: Layout, dates: Dates | None) -> Batch:
+    def _batch(self, whole: Chunk, layout: Layout, written: WrittenDates | None) -> Batch:
+        dates = self.dates.dates(whole, layout, written)
         chunk, rows = whole, select(whole, layout, dates, self.options)
-        places = self._counts["passed"] + rows
+        places = self.counts["passed"] + rows
         if len(rows) < len(whole):
             chunk, dates = whole.take(rows.tolist()), None if dates is None else dates[rows]
         numbers = self.ratings.read(whole, layout, rows.tolist())
-        texts = self._texts.read(chunk, layout)
-        self._counts.update(passed=len(whole), selected=len(rows), textless=texts.count(""))
+        texts = self.texts.read(chunk, layout)
+        self.counts.update(passed=len(whole), selected=len(rows), textless=texts.count(""))
 
         def labels(indices: Sequence[int]) -> dict[str, list[str | None]]:
             return {chunk.header[index]: as_labels(chunk.column(index)) for index in indices}
@@ -176,16 +167,12 @@ class BatchReader:
         if layout.review_id is None:
             return None
         # Where each answer has a row, a review's rows share its id.
-        ids = [as_text(cell).strip() for cell in chunk.column(layout.review_id)]
-        keys = (
-            own + text if own and (layout.questions or _RUNNING_NUMBER.fullmatch(own)) else own
-            for own, text in zip(ids, texts, strict=True)
-        )
-        hashes = (
-            blake2b(key.encode(errors="replace"), digest_size=8).digest() if key else bytes(8)
-            for key in keys
-        )
-        return np.frombuffer(b"".join(hashes), "<u8").astype(np.uint64)
+        hashes = np.zeros(len(texts), np.uint64)
+        for row, cell in enumerate(chunk.column(layout.review_id)):
+            if key := as_text(cell).strip():
+                key += texts[row] if layout.questions or _RUNNING_NUMBER.fullmatch(key) else ""
+                hashes[row] = int.from_bytes(blake2b(key.encode(errors="replace")).digest()[:8])
+        return hashes
 
     def _entities(self, chunk: Chunk, layout: Layout) -> list[str | None] | None:
         """Names that differ only in case are one, in the spelling that came first. Ids are not."""
@@ -193,7 +180,7 @@ class BatchReader:
             return None
         labels = as_labels(chunk.column(layout.entity))
         counts = Counter(labels)
-        self._counts["nameless"] += counts.pop(None, 0)
+        self.counts["nameless"] += counts.pop(None, 0)
         if "id" in names.hints(chunk.header[layout.entity]):
             return labels
         first: dict[str | None, str] = {}
@@ -203,28 +190,22 @@ class BatchReader:
             first[name] = next(iter(spellings))
         return list(map(first.get, labels))
 
-    def _describe(self, chunk: Chunk, layout: Layout) -> None:
-        parts = layout.describe()
-        if layout.overall is not None:
-            parts.append("scale = {:g}-{:g}".format(*self.ratings.scales()[0]))
-        if self._announce and parts != self._said:
-            unused = [f"{names.listed(own, 8)} as {role}" for role, own in layout.unused.items()]
-            rest = [f"not used: {', '.join(unused)}"] * bool(unused)
-            is_first_part = not self._said and self._counts["passed"] >= chunks.CHUNK_ROWS
-            rest += [f"{remark}{' so far' * is_first_part}" for remark in self._texts.remarks()]
-            self._announce(f"{chunk.source}: {'; '.join(parts + rest)}")
-        self._said = [*parts]
-        while layout.doubts:
-            warn(layout.doubts.pop(0))
+    def _begin(self, batch: Batch) -> None:
+        while batch.layout.doubts:
+            warn(batch.layout.doubts.pop(0))
+
+    def _end(self) -> None:
+        if self.counts["hidden"]:
+            warn(self.remarks()[0])
 
     def remarks(self) -> list[str]:
         """What a reader of the findings should know of the reading."""
-        hidden = self._counts["hidden"]
+        hidden = self.counts["hidden"]
         found = [f"{hidden:,} of the rows {'is' if hidden == 1 else 'are'} hidden in the workbook"]
-        return found * bool(hidden) + self._texts.remarks()
+        return found * bool(hidden) + self.texts.remarks()
 
     def _report(self) -> None:
-        options, counts, empty = self.options, self._counts, self._empty
+        options, counts, empty = self.options, self.counts, self._empty
         count, total, selection = counts["read"], counts["selected"], describe_selection(options)
         if not count:
             raise InputError(
@@ -234,12 +215,7 @@ class BatchReader:
         if not total:
             raise InputError(f"none of the {count:,} reviews has {selection}")
         self.ratings.report()
-        if self._announce:
-            self._announce("; ".join([_tally(count, +self._skipped), *self.remarks()]))
-            if selection:
-                self._announce(f"Selected the {total:,} with {selection}")
-        elif counts["hidden"]:
-            warn(self.remarks()[0])
+        self._end()
         if empty:
             warn(f"these files have no reviews: {names.listed(empty, 5)}")
         self.dates.report()
@@ -250,12 +226,3 @@ class BatchReader:
             )
         if counts["nameless"]:
             warn(f"reviews with no entity are grouped as one: there are {counts['nameless']:,}")
-
-
-def _tally(reviews: int, skipped: Skipped) -> str:
-    rows = skipped.total()
-    kinds = ", ".join(f"{count:,} {kind}" for kind, count in skipped.items())
-    return (
-        f"Read {reviews:,} review{'s' * (reviews != 1)} and skipped {rows:,} "
-        f"row{'s' * (rows != 1)}{f' ({kinds})' * bool(rows)}"
-    )

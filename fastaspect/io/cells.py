@@ -79,7 +79,8 @@ def is_prose(text: str) -> bool:
     words = _LETTERS.findall(text := text[: 5 * _LONGEST])
     if CODED.match(text) or len(words) < 3 or text.count(" ") < 2:
         return len(_UNSPACED.findall(text)) > 5 and not CODED.match(text)
-    return 3 * sum(not word.istitle() for word in words) > len(words)
+    is_shouted = text.isupper() and len(words) > 5
+    return is_shouted or 3 * sum(not word[0].isupper() for word in words) > len(words)
 
 
 class Rating(NamedTuple):

@@ -83,6 +83,9 @@ class Chunk:
     def place(self, row: int, column: int) -> str:
         return f"{self.source}, {self.unit} {self.numbers[row]}, column {self.header[column]!r:.60}"
 
+    def quoted(self, row: int, column: int) -> str:
+        return f"{self.place(row, column)}: {str(self.column(column)[row]).strip()!r:.40}"
+
     def find(self, name: str) -> int | None:
         """The column of this name or, failing that, of this name in another case or spacing."""
         found = [index for index, other in enumerate(self.header) if other == name.strip()]

@@ -17,7 +17,7 @@ _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNSPACED = re.compile("[\u3040-\u9fff]")
 # The endings of words for people that the lists lack: "plumber", "tenant", "trainee".
-_DOER = re.compile(r"(?:er|or|ist|ant|ent|ee|ian) name")
+_DOER = re.compile(r"\w{3}(?:er|or|ist|ant|ent|ee|ian) name")
 
 
 @cache
@@ -107,7 +107,7 @@ def hints(name: str) -> frozenset[str]:
     if found in ({"other", "name"}, {"location", "name"}):
         found = {"person" if _DOER.search(text) else "group", "name"}
     if heading := side(name):
-        found = (found - {"other", "count"}) | {heading}
+        found = (found - {"other", "count", "opinion"}) | {heading}
     return frozenset(found | ({"parent"} if name.startswith(PARENT) else set()))
 
 

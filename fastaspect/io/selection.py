@@ -1,26 +1,13 @@
 """Which reviews of a file to read: by the values of columns, and by date."""
 
-from contextlib import suppress
-from datetime import date
-
 import numpy as np
 
 from fastaspect._utils.arrays import Ints
-from fastaspect.corpus.dates import DAYS, Dates
+from fastaspect.corpus.dates import Dates
 from fastaspect.io.cells import as_labels
 from fastaspect.io.chunks import Chunk
 from fastaspect.io.options import Options
 from fastaspect.io.roles.layout import Layout
-
-
-def span_of(text: str) -> tuple[date, date] | None:
-    """The first and the last day of 2024, 2024-05 or 2024-05-31."""
-    with suppress(ValueError):
-        if len(text) in (4, 7, 10) and text[:4].isdecimal() and text[4:5] in ("", "-"):
-            start = np.datetime64(text)
-            first, last = start.astype(DAYS).item(), ((start + 1).astype(DAYS) - 1).item()
-            return (first, last) if isinstance(first, date) else None
-    return None
 
 
 def select(chunk: Chunk, layout: Layout, dates: Dates | None, options: Options) -> Ints:

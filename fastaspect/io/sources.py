@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import PurePath
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from fastaspect._utils.storage import FilePath
 from fastaspect.errors import InputError, LimitError
@@ -70,25 +70,16 @@ def read_chunks(
             yield from workbooks.read_workbook(source, plain, options, skipped)
 
 
-class _Opened(NamedTuple):
-    """A file's unpacked bytes and, if it is a plain file on disk, itself to seek in."""
-
-    file: Any
-    plain: IO[bytes] | None
-
-
-def _is_on_disk(path: FilePath) -> bool:
-    # On Windows a pipe claims to be seekable, so the file itself is not asked.
-    return os.fspath(path) != STANDARD_STREAM and os.path.isfile(path)
-
-
 def can_be_read_again(path: FilePath) -> bool:
-    # On some systems, opening /dev/stdin again shares its position.
-    return _is_on_disk(path) and not os.fspath(path).startswith(("/dev/stdin", "/dev/fd/"))
+    # On Windows a pipe claims to be seekable, and opening /dev/stdin again may share its position.
+    name = os.fspath(path)
+    is_stream = name == STANDARD_STREAM or name.startswith(("/dev/stdin", "/dev/fd/"))
+    return not is_stream and os.path.isfile(path)
 
 
 @contextmanager
-def _opened(path: FilePath, advance: Callable[[int], object] | None) -> Iterator[_Opened]:
+def _opened(path: FilePath, advance: Callable[[int], object] | None) -> Iterator[tuple[Any, Any]]:
+    """A file's unpacked bytes and, if it is a plain file on disk, itself to seek in."""
     with ExitStack() as stack:
         if os.fspath(path) != STANDARD_STREAM:
             raw: IO[bytes] = stack.enter_context(open(path, "rb"))
@@ -101,7 +92,7 @@ def _opened(path: FilePath, advance: Callable[[int], object] | None) -> Iterator
         if damage:
             file = stack.enter_context(io.BufferedReader(file, _BUFFER))
         try:
-            yield _Opened(file, raw if _is_on_disk(path) and not damage else None)
+            yield file, raw if can_be_read_again(path) and not damage else None
         except damage as error:
             raise InputError(f"{source_name(path)} is cut short or damaged ({error})") from None
 

@@ -6,8 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect.errors import import_extra
-from fastaspect.io.chunks import Cell, TypedCells, pick_cells
+from fastaspect.io.chunks import Cell, pick_cells
 
 # An array holds our own numbers, and any other sequence holds the user's cells.
 Cells: TypeAlias = NDArray[Any] | Sequence[Cell]
@@ -32,19 +31,3 @@ def pick(cells: Cells, rows: NDArray[Any]) -> Cells:
     if isinstance(cells, np.ndarray):
         return np.asarray(cells[rows])
     return pick_cells(cells, rows.tolist())
-
-
-def concatenated(parts: Sequence[Cells]) -> Cells:
-    """Parts of a column end to end, with the type that they share."""
-    if all(isinstance(part, np.ndarray) for part in parts):
-        return np.concatenate([np.asarray(part) for part in parts])
-    cells = [cell for part in parts for cell in part]
-    arrays = [part.array for part in parts if isinstance(part, TypedCells)]
-    if len(arrays) < len(parts):
-        return cells
-    if any(array is None or array.type != arrays[0].type for array in arrays):
-        return TypedCells(cells)
-    pieces = [piece for array in arrays for piece in array.chunks]
-    return TypedCells(
-        cells, import_extra("pyarrow", "parquet").chunked_array(pieces, arrays[0].type)
-    )

@@ -172,6 +172,94 @@ LAYOUTS = {
         ),
         day="%Y-%m-01",
     ),
+    "trustpilot.csv": layout(
+        lambda r: cells(
+            "Review ID,Review Created (UTC),Review Consumer User ID,Review Username,Review Title,Review Content,Review Stars,"
+            "Source Of Review,Review Language,Domain URL,Business Reply Date (UTC),Location Name,Location ID",
+            r.code, r.on("%Y-%m-%d %H:%M"), r.code[::-1], r.person, r.title, r.text, r.stars, ["Organic", "AFSv2"][r.n % 2], "en",
+            "http://www.example.com", r.reply and r.on("%Y-%m-%d %H:%M", 1), r.thing, f"7b03ccad-{r.thing[0]}",
+        ),
+        TITLED,
+    ),
+    "amazon_us.tsv": layout(
+        lambda r: cells(
+            "marketplace,customer_id,review_id,product_id,product_parent,product_title,product_category,star_rating,"
+            "helpful_votes,total_votes,vine,verified_purchase,review_headline,review_body,review_date",
+            "US", 18778586 + r.n, f"R{r.code}", f"B00{r.thing[0]}BY7X8", 122952789 + ord(r.thing[0]), f"{r.thing} board game for two players",
+            "Toys", r.stars, r.count, r.count + 1, "N", "YN"[r.n % 2], r.title, r.text, r.on("%Y-%m-%d"),
+        ),
+        TITLED, entity=lambda r: f"{r.thing} board game for two players",
+    ),
+    "support_tickets.csv": layout(
+        lambda r: cells(
+            "Ticket ID,Customer Name,Customer Email,Customer Age,Customer Gender,Product Purchased,Date of Purchase,Ticket Type,"
+            "Ticket Subject,Ticket Description,Ticket Status,Resolution,Ticket Priority,Ticket Channel,First Response Time,"
+            "Time to Resolution,Customer Satisfaction Rating",
+            r.n + 1, r.person, f"u{r.n}@example.com", 20 + r.n % 40, ["Male", "Female"][r.n % 2], r.thing, r.on("%Y-%m-%d"),
+            "Technical issue", r.title, r.text, "Closed", f"Replaced the {['unit', 'cable', 'lid'][r.n % 3]} and closed ticket {r.n}.",
+            ["Low", "High"][r.n % 2], "Email", r.on("%Y-%m-%d 12:15:36"), r.on("%Y-%m-%d 18:05:38", 1), r.stars,
+        ),
+        TITLED,
+    ),
+    "typeform.csv": layout(
+        lambda r: cells(
+            "#,What's your name?,How likely are you to recommend us?,What do you love about us?,What could we improve?,"
+            "Response Type,Start Date (UTC),Stage Date (UTC),Submit Date (UTC),Network ID",
+            r.code * 4, r.person, 2 * r.stars - r.n % 3, r.good, r.bad, "completed", r.on("%Y-%m-%d 02:39:31"), "", r.on("%Y-%m-%d 02:41:38"), r.code,
+        ),
+        "Pros: {good}\n\nCons: {bad}", lambda r: 2 * r.stars - r.n % 3, None,
+    ),
+    "booking.csv": layout(
+        lambda r: cells(
+            "Review date,Guest name,Reservation number,Review title,Positive review,Negative review,Review score,Staff,"
+            "Cleanliness,Location,Facilities,Comfort,Value for money,Property reply",
+            r.on("%Y-%m-%d %H:%M:%S"), r.person, 4123456789 + r.n, r.title, r.good, r.bad, 2 * r.stars,
+            *([2.5, 5, 7.5, 10][(r.n + n) % 4] for n in range(6)), r.reply,
+        ),
+        "{title}\n\nPros: {good}\n\nCons: {bad}", lambda r: 2 * r.stars, None,
+    ),
+    "complaints.csv": layout(
+        lambda r: cells(
+            "Date received,Product,Sub-product,Issue,Sub-issue,Consumer complaint narrative,Company public response,Company,"
+            "State,ZIP code,Submitted via,Date sent to company,Company response to consumer,Timely response?,Complaint ID",
+            r.on("%Y-%m-%d"), ["Credit card", "Mortgage", "Debt collection"][r.n % 3], "General-purpose card",
+            ["Trouble during payment process", "Attempts to collect debt not owed", "Fees or interest"][r.n % 3],
+            ["Debt is not yours", "Problem with fees", ""][r.n % 3], r.text, "Company chooses not to provide a public response",
+            r.thing.upper() + ", INC.", "FL", 33000 + r.n, "Web", r.on("%Y-%m-%d", 2), "Closed with explanation", "Yes", 3384392 + r.n,
+        ),
+        stars=None, entity=lambda r: r.thing.upper() + ", INC.",
+    ),
+    "goodreads.csv": layout(
+        lambda r: cells(
+            "Book Id,Title,Author,ISBN13,My Rating,Average Rating,Publisher,Binding,Number of Pages,Year Published,Date Read,"
+            "Date Added,Exclusive Shelf,My Review,Private Notes,Read Count,Owned Copies",
+            2767052 + r.n, f"The {r.thing} of Winter (Seasons, #{r.n})", r.person, f'="97804390{r.n:05}"', r.stars, 3.5 + r.n % 9 / 10,
+            "Ace", "Paperback", 200 + r.n, 1990 + r.n % 30, r.on("%Y/%m/%d"), r.on("%Y/%m/%d", -40), "read", r.text, "", 1, 0,
+        ),
+        entity=lambda r: str(2767052 + r.n),
+    ),
+    "beer.csv": layout(
+        lambda r: cells(
+            "beer_ABV,beer_beerId,beer_brewerId,beer_name,beer_style,review_appearance,review_palette,review_overall,"
+            "review_taste,review_profileName,review_aroma,review_text,review_time",
+            5.0 + len(r.thing) / 10, 47900 + ord(r.thing[0]), 10325, r.thing, "Hefeweizen", 1 + r.n % 9 / 2, 1 + r.n % 5, r.stars,
+            5 - r.n % 5, f"user{r.n % 20}", 1 + r.n % 4, r.text, r.unix,
+        ),
+    ),
+    "amazon_books.csv": layout(
+        lambda r: cells(
+            "Id,Title,Price,User_id,profileName,review/helpfulness,review/score,review/time,review/summary,review/text",
+            f"08264{ord(r.thing[0])}346", f"The Story of {r.thing}", "", f"A{r.code}", r.person, f"{r.count}/{r.count + r.n % 3}",
+            float(r.stars), r.unix, r.title, r.text,
+        ),
+        TITLED, entity=lambda r: f"The Story of {r.thing}",
+    ),
+    "douban.csv": layout(
+        lambda r: cells(
+            "ID,Movie_Name_EN,Movie_Name_CN,Crawl_Date,Number,Username,Date,Star,Comment,Like",
+            r.n, r.thing, "复仇者" + r.thing[0], "2017-01-22", r.n + 1, f"用户{r.n}", r.on("%Y-%m-%d"), r.stars, r.text, r.count,
+        ),
+    ),
 }  # fmt: skip
 
 

@@ -7,17 +7,9 @@ from itertools import chain
 from operator import length_hint
 
 from fastaspect.errors import InputError, warn
-from fastaspect.io import names
+from fastaspect.io import chunks, names
 from fastaspect.io.cells import as_text, is_number, spelling
-from fastaspect.io.chunks import (
-    CHUNK_CHARACTERS,
-    Cell,
-    Chunk,
-    Row,
-    Skipped,
-    check_columns,
-    chunks_of,
-)
+from fastaspect.io.chunks import Cell, Chunk, Row, Skipped, check_columns, chunks_of
 from fastaspect.io.formats.header import Header, find_header, survey_header
 from fastaspect.io.options import Options
 
@@ -43,7 +35,7 @@ def top_rows(source: str, rows: Iterator[Row]) -> list[Row]:
         if not is_blank(row[1]):
             top.append(row)
             size += sum(map(length_hint, row[1]))
-            if len(top) == TOP_ROWS or size > CHUNK_CHARACTERS:
+            if len(top) == TOP_ROWS or size > chunks.CHUNK_CHARACTERS:
                 break
     return top
 

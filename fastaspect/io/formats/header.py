@@ -1,10 +1,10 @@
 """Which of a table's first rows names its columns, and which rows a survey tool adds to it."""
 
-import re
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from fastaspect.corpus.dates import readings
 from fastaspect.io import names
 from fastaspect.io.cells import as_text, is_number
 from fastaspect.io.chunks import Row
@@ -12,8 +12,6 @@ from fastaspect.io.options import Options
 
 # A title, or a line such as "Exported, 5 May", fills no more cells than this.
 _TITLE_CELLS = 2
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(rf"\d+[-/.]\d+[-/.]\d+|\d+ {_MONTH}|{_MONTH} \d", re.IGNORECASE)
 _QUALTRICS_NAMES = {"startdate", "enddate", "recordeddate", "responseid"}
 _SURVEYMONKEY_FILLERS = {"response", "openendedresponse"}
 
@@ -44,7 +42,7 @@ def find_header(top: Sequence[Row], options: Options) -> Header:
         if _is_certain(row, below, rows):
             return row
         if not first and _can_be_header(row, is_full, widest):
-            heads_values = any(is_number(cell) or _DATE.match(cell) for cell in below)
+            heads_values = any(is_number(cell) or readings(cell) for cell in below)
             if all(_is_title(other, row, heads_values) for other in rows):
                 if is_full and row.names_text:
                     return row
@@ -99,7 +97,7 @@ def _weigh(top: Sequence[Row], position: int, options: Options) -> Header:
         names.count_known(distinct, options.named_columns),
         names.has_text(distinct, options.text_columns),
         has_numbers,
-        has_numbers or any(map(_DATE.match, distinct)),
+        has_numbers or any(map(readings, distinct)),
     )
 
 

@@ -9,7 +9,7 @@ from fastaspect._utils.limits import check_limit
 from fastaspect.errors import InputError
 from fastaspect.io import chunks, names
 from fastaspect.io.cells import is_prose
-from fastaspect.io.chunks import Cell, Chunk, Row, Skipped, as_cell, check_columns, chunks_of
+from fastaspect.io.chunks import Chunk, Row, Skipped, as_cell, check_columns, chunks_of
 from fastaspect.io.formats.json_stream import JsonStream
 from fastaspect.io.options import Options
 
@@ -47,20 +47,15 @@ def keys_of(source: str, records: Iterable[Record]) -> list[str]:
 
 def record_chunks(source: str, records: Iterable[Record], keys: list[str]) -> Iterator[Chunk]:
     """Records as rows, under `keys` and any further keys that turn up."""
-    places = {name: place for place, name in enumerate(keys)}
-    header = [name.strip() for name in keys]
+    known, header = dict.fromkeys(keys), [name.strip() for name in keys]
 
     def rows() -> Iterator[Row]:
         for number, record in enumerate(records, 1):
-            cells: list[Cell] = [None] * len(header)
-            for name, value in record.items():
-                if name not in places:
-                    check_columns(source, len(header) + 1)
-                    places[name] = len(header)
-                    header.append(name.strip())
-                    cells.append(None)
-                cells[places[name]] = as_cell(value)
-            yield number, cells
+            if not record.keys() <= known.keys():
+                known.update(dict.fromkeys(record))
+                check_columns(source, len(known))
+                header[:] = map(str.strip, known)
+            yield number, list(map(as_cell, map(record.get, known)))
 
     return chunks_of(source, header, rows(), "record", typed=True)
 
@@ -99,33 +94,39 @@ def _holds_text(source: str, items: list[Any], options: Options) -> bool:
     objects = (item for item in items[:_ITEMS_TO_JUDGE_BY] if isinstance(item, dict))
     records = list(_flat_records(source, objects))
     prose = sum(any(isinstance(v, str) and is_prose(v) for v in r.values()) for r in records)
-    return names.has_text(keys_of(source, records), options.text_columns) or 2 * prose > len(
-        records
+    return 2 * prose > len(records) or names.has_text(
+        keys_of(source, records), options.text_columns
     )
 
 
-def _has_own_text(record: Record, options: Options) -> bool:
-    strings = [name for name, value in record.items() if isinstance(value, str)]
-    return names.has_text(strings, options.text_columns)
-
-
-def _may_be_replies(record: Record, name: str, options: Options) -> bool:
-    """Whether a list may belong to a review: its record has a text, or a rating that it lacks."""
-    scalars = [key for key, value in record.items() if isinstance(value, str | None)]
-    own, listed = (any(map(names.is_rating, keys)) for keys in (record, record[name][0]))
-    is_review = names.has_text(scalars, options.text_columns) or (own and not listed)
-    return is_review or "reply" in names.hints(name)
+def _is_a_review(record: Record, options: Options) -> bool:
+    scalars = [name for name, value in record.items() if isinstance(value, str | None)]
+    return names.has_text(scalars, options.text_columns)
 
 
 def _is_named_reviews(name: str) -> bool:
     return "reviews" in names.words(name.rpartition(".")[2]) or names.key(name) == "review"
 
 
-def _only_list(source: str, found: list[str]) -> str:
-    found = [name for name in found if names.words(name)[-1:] == ["reviews"]] or found
+def _list_of_reviews(source: str, record: Record, options: Options, *, is_lone: bool) -> str | None:
+    """The key of the list that holds prose. A review's own list holds the replies to it."""
+    lists = _lists(record.items())
+    found = [name for name in lists if _holds_text(source, lists[name], options)]
+    if named := list(filter(_is_named_reviews, found)):
+        found = [name for name in named if names.words(name)[-1] == "reviews"] or named
+    elif not is_lone:
+        is_rated = any(map(names.is_rating, record))
+        found = [
+            name
+            for name in found
+            if not _is_a_review(record, options) and "reply" not in names.hints(name)
+            if not is_rated or any(map(names.is_rating, lists[name][0]))
+        ]
+    elif not found and not _is_a_review(record, options):
+        found = list(filter(_is_named_reviews, lists)) or list(lists)
     if len(found) > 1:
         raise InputError(f"{source} has several lists, {names.listed(found)}; keep only one")
-    return found[0]
+    return found[0] if found else None
 
 
 def _unwrapped(source: str, whole: Record, options: Options) -> Iterable[Any]:
@@ -137,14 +138,8 @@ def _unwrapped(source: str, whole: Record, options: Options) -> Iterable[Any]:
         return data
     if (tabled := _table_records(whole, options)) is not None:
         return tabled
-    lists = _lists(_leaves(source, whole))
-    named = [name for name in lists if _is_named_reviews(name)]
-    with_text = [name for name in lists if _holds_text(source, lists[name], options)]
-    is_one_review = not named and not with_text and _has_own_text(whole, options)
-    if lists and not is_one_review:
-        found = [name for name in named if name in with_text] or named or with_text or list(lists)
-        return lists[_only_list(source, found)]
-    return [whole]
+    key = _list_of_reviews(source, flat := dict(_leaves(source, whole)), options, is_lone=True)
+    return [whole] if key is None else list(flat[key])
 
 
 def _split_records(source: str, header: list[str], rows: list[Any]) -> Iterator[Record]:
@@ -188,26 +183,14 @@ def _unnested(
     """Where each record is a place with a list of reviews, those reviews, each with its place."""
     key: str | None = None
     for record in records:
-        if key is None:
-            lists = _lists(record.items())
-            has_text = _has_own_text(record, options)
-            found = [
-                name
-                for name, items in lists.items()
-                if (_is_named_reviews(name) or not _may_be_replies(record, name, options))
-                and _holds_text(source, items, options)
-            ]
+        is_a_review = _is_a_review(record, options)
+        if (key := key or _list_of_reviews(source, record, options, is_lone=False)) is None:
             is_empty = any(value == [] and _is_named_reviews(n) for n, value in record.items())
-            if found:
-                key = _only_list(source, found)
-            elif has_text or not is_empty:
-                yield record
-                if has_text:
-                    yield from records
+            if is_a_review or not is_empty:
+                yield from chain([record], records if is_a_review else ())
                 continue
         reviews = record.get(key or "")
-        is_a_review = reviews is None and _has_own_text(record, options)
-        if is_a_review or not isinstance(reviews, list | None):
+        if (is_a_review and reviews is None) or not isinstance(reviews, list | None):
             raise InputError(f"{source} has a list of reviews under {key!r} in only some records")
         skipped["with an empty list of reviews"] += not reviews
         parent = {names.PARENT + n: v for n, v in record.items() if not isinstance(v, list)}

@@ -10,9 +10,9 @@ from fastaspect.io.roles.scores import Candidate
 from fastaspect.seeds.sets import bundled_seeds, read_seeds
 
 _RATING_WORDS = {"rating", "ratings", "score", "stars"}
-_NO_ASPECT = {"id", "date", "version", "kind", "derived", "overall", "parent", "recommend"}
-# These are counts, unless the name says "rating" or is one of the usual aspects, such as "price".
-_PERHAPS_NO_ASPECT = {"count", "person"}
+_NO_ASPECT = {"id", "average", "overall", "derived", "parent", "recommend", "reply"}
+# These are none either, unless the name says "rating" or is a usual aspect, such as "price".
+_SELDOM_AN_ASPECT = {"count", "date", "version", "kind"}
 
 
 def _aspect_name(column: str) -> str:
@@ -63,7 +63,7 @@ def guessed(
             found[aspect] = index
         elif holds_ratings and aspect and not hints & _NO_ASPECT and not names.is_rating(name):
             is_plain = bool(_RATING_WORDS & set(names.words(name))) or _is_usual(aspect)
-            if is_plain or not hints & _PERHAPS_NO_ASPECT:
+            if is_plain or not hints & _SELDOM_AN_ASPECT:
                 found[aspect] = index
                 doubtful += [name] * (not is_plain)
     doubt = (

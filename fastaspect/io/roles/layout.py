@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
+from fastaspect.corpus.dates import readings
 from fastaspect.errors import InputError
 from fastaspect.io import names
-from fastaspect.io.cells import as_text, is_prose, spelling
+from fastaspect.io.cells import is_missing, is_prose, spelling
 from fastaspect.io.chunks import Cell, Chunk
 from fastaspect.io.options import Options
 from fastaspect.io.roles import aspects
@@ -15,6 +16,7 @@ from fastaspect.io.roles.scores import ENOUGH, Candidate
 from fastaspect.io.roles.values import Values
 
 _SHOWN_ROLES = ("text", "title", "overall", "date", "version", "entity")
+_NOUNS = {"overall": "overall rating", "date": "date"}
 # Scores closer than this are equal.
 _MARGIN = 0.04
 # A name with this weight makes its column look like one of that role.
@@ -32,6 +34,8 @@ class Layout:
     sides: dict[int, str] = field(default_factory=dict)
     # The column of the question, for those of `text` that answer another one in each row.
     questions: dict[int, int] = field(default_factory=dict)
+    # The starts (0) and ends (-1) to leave out of each of `text`.
+    boilerplate: dict[int, list[tuple[int, str]]] = field(default_factory=dict)
     title: int | None = None
     overall: int | None = None
     entity: int | None = None
@@ -51,38 +55,15 @@ class Layout:
     # The cells of the columns that have shown too little to tell.
     waiting: dict[int, set[Cell]] = field(default_factory=dict)
 
-    def describe(self) -> list[str]:
-        sided = {s: [i for i in self.text if self.sides.get(i, "text") == s] for s in _TEXT_ROLES}
-        lists = sided | {
-            "title": [] if self.title is None else [self.title],
-            "question": list(dict.fromkeys(self.questions.values())),
-            **{role: [getattr(self, role)] for role in ("overall", "entity", "date", "version")},
-            "aspects": list(self.aspects.values()),
-        }
-        return [
-            f"{role} = {(', ' if role == 'aspects' else ' + ').join(map(self._name, places))}"
-            for role, places in lists.items()
-            if places
-        ]
-
-    def _name(self, index: int | None) -> str:
-        return "(none)" if index is None else self.header[index] or f"column {index + 1}"
-
     def serves(self, chunk: Chunk) -> bool:
         """Whether later rows give no cause to look at the columns again."""
         same = chunk.header == self.header
         return same and all(seen.issuperset(chunk.column(i)) for i, seen in self.waiting.items())
 
 
-_TEXT_ROLES = ("text", "pros", "cons")
-
-
-def choose_layout(chunks: Sequence[Chunk], options: Options, earlier: Layout | None) -> Layout:
+class Chooser:
     """The roles in chunks of one table. Where it goes on from `earlier`, roles are only added."""
-    return _Chooser(chunks, options, earlier).choose()
 
-
-class _Chooser:
     def __init__(self, chunks: Sequence[Chunk], options: Options, earlier: Layout | None) -> None:
         self.chunk, self.options = chunk, _ = chunks[0], options
         header, titles = chunk.header, chunk.captions or chunk.header
@@ -93,7 +74,10 @@ class _Chooser:
         prose = [column.values.variety for column in self.columns if column.values.prose > 0.3]
         # Among names that are all unknown, an unknown word says nothing.
         is_foreign = not any(c.hints & (names.TEXT_HINTS | {"question"}) for c in self.columns)
+        # Where another column names the people, a plain "name" is that of a thing.
+        has_people = any(c.hints in ({"person", "name"}, {"person", "title"}) for c in self.columns)
         for column in self.columns:
+            column.hints |= {"group"} if has_people and column.hints == {"name"} else set()
             column.usual_variety = max(prose, default=1)
             column.hints -= {"other"} if is_foreign and column.hints == {"other"} else set()
         self.layout, self.free = Layout(header, titles), list(range(len(header)))
@@ -117,11 +101,10 @@ class _Chooser:
         self._texts(text)
         if layout.review_id is None:
             layout.review_id = self._best("review_id")
-        if layout.overall is not None:
-            layout.aspect_top = max(
-                layout.aspect_top, self.columns[layout.overall].ratings.scale[1]
-            )
-        layout.aspect_top = max(options.aspect_scale or options.scale or [layout.aspect_top])
+        shown = STARS if layout.overall is None else self.columns[layout.overall].ratings.scale
+        layout.aspect_top = max(
+            options.aspect_scale or options.scale or [*shown, layout.aspect_top]
+        )
         if options.guess_aspects:
             free = {index: self.columns[index] for index in self.free}
             guessed, doubts = aspects.guessed(self.chunk, free, layout.aspect_top, options)
@@ -146,21 +129,18 @@ class _Chooser:
             named = [r for r in looks if column.hinted(r) >= _TELLING_NAME and r != "text"]
             if alike := named or [role for role in looks if looks[role] >= 0.9 * ENOUGH]:
                 layout.unused.setdefault(alike[0], []).append(layout.header[index])
-            for role in {"overall", "date"}.intersection(named):
+            for role in _NOUNS.keys() & named:
                 if getattr(layout, role) is None and not column.fit(role):
                     layout.doubts.append(self._misfit(index, role))
 
     def _misfit(self, index: int, role: str) -> str:
         """Why a column that is named for a role does not have it."""
-        chunk, options, cells = self.chunk, self.options, self.chunk.column(index)
-        rows = [row for row, cell in enumerate(cells) if as_text(cell).strip()] or [0]
-        if role == "overall":
-            rows = [row for row in rows if not rating_of(cells[row], (), options, STARS)] or rows
-        how = f", and {options.spelled('levels')} or {options.spelled('scale')}"
+        options, cells = self.options, self.chunk.column(index)
+        read = readings if role == "date" else lambda cell: rating_of(cell, (), options, STARS)
+        row = max(range(len(cells)), key=lambda n: (not is_missing(cells[n]), not read(cells[n])))
         return (
-            f"{chunk.header[index]!r} is not read as the {role}{' rating' * (role == 'overall')}, "
-            f"because of {chunk.place(rows[0], index)}: {as_text(cells[rows[0]])!r:.40}; to read "
-            f"it, give {options.spelled(role)}{how * (role == 'overall')}"
+            f"{self.chunk.header[index]!r} is not read as the {_NOUNS[role]}, because of "
+            f"{self.chunk.quoted(row, index)}; to insist, give {options.spelled(role)}"
         )
 
     def _named(self, name: str) -> int:
@@ -184,9 +164,8 @@ class _Chooser:
     def _passing(self, role: str) -> dict[int, float]:
         """The free columns that score enough, the best first."""
         scores = {index: self._score(index, role) for index in self.free}
-        return {
-            i: scores[i] for i in sorted(scores, key=lambda i: -scores[i]) if scores[i] >= ENOUGH
-        }
+        ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+        return {index: scores[index] for index in ranked if scores[index] >= ENOUGH}
 
     def _best(self, role: str) -> int | None:
         if not (scores := self._passing(role)):
@@ -250,7 +229,7 @@ class _Chooser:
         # A sentence for a name, or the only name, may be a review in a file with no header.
         if not any(names.count_known([c.name], ()) or "question" in c.hints for c in columns):
             is_lone = (
-                len(columns) == 1 and " " in columns[0].name and not columns[0].hints & {"text"}
+                len(columns) == 1 and " " in columns[0].name and "text" not in columns[0].hints
             )
             passing = [i for i in passing if not is_prose(columns[i].name) and not is_lone]
         hints = set().union(*(columns[index].hints for index in (*known, *passing)))

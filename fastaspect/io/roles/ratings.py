@@ -1,6 +1,6 @@
 """Columns of ratings, and their scales, over all the rows that are read."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -9,22 +9,23 @@ import numpy as np
 from fastaspect._utils.arrays import Floats
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError, warn
-from fastaspect.io.cells import Rating, as_text
+from fastaspect.io.cells import Rating
 from fastaspect.io.chunks import Chunk
 from fastaspect.io.options import Options
 from fastaspect.io.roles.layout import Layout
 from fastaspect.io.roles.scales import NOT_RATED, STARS, rating_of, scale_of, zero_is_a_rating
 
 # With this many ratings and none in the upper half of the scale, it may be the wrong scale.
-_RATINGS_TO_JUDGE_BY, _RATINGS_OF_A_FILE = 50, 8
+_RATINGS_TO_JUDGE_BY = 12
 
 
 @dataclass
 class _Column:
-    """`counts` is of all rows. `places` has the first selected cell with each rating."""
+    """`counts` is of all rows, and `files` of each file's. `places` has selected cells."""
 
     name: str
     counts: Counter[Rating] = field(default_factory=Counter)
+    files: dict[str, Counter[float]] = field(default_factory=lambda: defaultdict(Counter))
     places: dict[Rating, str] = field(default_factory=dict)
 
 
@@ -37,47 +38,47 @@ class RatingReader:
         self._options = options
         # By aspect, with None for the overall rating.
         self._columns: dict[str | None, _Column] = {}
-        self._files: dict[str, Counter[float]] = {}
         self._has_zero: bool | None = None
         self._settled: tuple[Scale, Scale] | None = None
 
     def read(self, chunk: Chunk, layout: Layout, rows: Sequence[int]) -> dict[str | None, Floats]:
         """The numbers in some rows. The other rows count towards the scale too."""
-        options, numbers = self._options, {}
+        numbers = {}
         for aspect, index in [(None, layout.overall), *layout.aspects.items()]:
-            if index is None or aspect in self.dropped:
-                continue
-            given = options.scale if aspect is None else options.aspect_scale or options.scale
-            counts, levels = Counter(cells := chunk.column(index)), layout.levels[index]
-            found = {cell: rating_of(cell, levels, options, given or STARS) for cell in counts}
-            column = self._columns.setdefault(aspect, _Column(layout.names[index]))
-            cells = cells if len(rows) == len(cells) else [cells[row] for row in rows]
             try:
-                for cell, row in reversed(dict(zip(cells[::-1], rows[::-1], strict=True)).items()):
-                    place = f"{chunk.place(row, index)}: {as_text(cell).strip()!r:.40}"
-                    if (rating := found[cell]) is None:
-                        raise InputError(f"{place} is not a rating; {advice(options)}")
-                    if aspect in layout.guessed and rating.value > layout.aspect_top:
-                        raise InputError(f"{place} is off the scale")
-                    if rating.value == rating.value:
-                        column.places.setdefault(rating, place)
+                if index is not None and aspect not in self.dropped:
+                    numbers[aspect] = self._read(chunk, layout, aspect, index, rows)
             except InputError as error:
                 if aspect is None or aspect not in layout.guessed:
                     raise
                 self.dropped.add(aspect)
                 del self._columns[aspect]
                 warn(f"{aspect!r} is not taken as an aspect, because of {error}")
-                continue
-            for cell, rating in found.items():
-                if rating and rating.value == rating.value:
-                    column.counts[rating] += counts[cell]
-                    if aspect is None:
-                        self._files.setdefault(chunk.source, Counter())[rating.value] += counts[
-                            cell
-                        ]
-            values = {cell: rating.value for cell, rating in found.items() if rating}
-            numbers[aspect] = np.fromiter(map(values.__getitem__, cells), np.float64, len(cells))
         return numbers
+
+    def _read(
+        self, chunk: Chunk, layout: Layout, aspect: str | None, index: int, rows: Sequence[int]
+    ) -> Floats:
+        options, cells = self._options, chunk.column(index)
+        scale = getattr(options, _option(aspect)) or options.scale or STARS
+        column = self._columns.setdefault(aspect, _Column(layout.names[index]))
+        chosen = cells if len(rows) == len(cells) else [cells[row] for row in rows]
+        first_rows, values = dict(zip(chosen[::-1], rows[::-1], strict=True)), {}
+        for cell, count in Counter(cells).items():
+            rating, row = (
+                rating_of(cell, layout.levels[index], options, scale),
+                first_rows.get(cell),
+            )
+            values[cell] = rating.value if rating else np.inf
+            top = layout.aspect_top if aspect in layout.guessed else np.inf
+            if row is not None and (not rating or rating.value > top):
+                raise InputError(f"{chunk.quoted(row, index)} is not a rating; {_advice(options)}")
+            if rating and not np.isnan(rating.value):
+                column.counts[rating] += count
+                column.files[chunk.source][rating.value] += count
+                if row is not None:
+                    column.places.setdefault(rating, chunk.quoted(row, index))
+        return np.fromiter(map(values.__getitem__, chosen), np.float64, len(chosen))
 
     def judge_zeros(self, numbers: Floats, texts: Sequence[str]) -> None:
         """The first overall ratings that hold a 0 settle what it means."""
@@ -112,20 +113,11 @@ class RatingReader:
         for aspect, column in self._columns.items():
             option, scale = _option(aspect), self._settled[aspect is not None].upright
             if off := self._off(column, scale):
-                # A lone 99 among stars is a code, and no reason to change the scale.
                 shown = scale_of(column.counts, "")
                 likely = None if self._off(column, shown) else shown
                 raise InputError(
                     f"{column.places[off[0]]} is off the scale of {scale}; give the right scale "
-                    f"({options.spelled(option, likely)}), or {advice(options)}"
-                )
-        scale = self._settled[0]
-        for source, counts in self._files.items() if len(self._files) > 1 else ():
-            is_low = counts.total() >= _RATINGS_OF_A_FILE and max(counts) <= scale.high / 2 >= 5
-            if is_low and not options.scale:
-                raise InputError(
-                    f"{source} has no rating above {max(counts):g}, and the other files are on a "
-                    f"scale of {scale}; read it alone, or give {options.spelled('scale', scale)}"
+                    f"({options.spelled(option, likely)}), or {_advice(options)}"
                 )
         return self._settled
 
@@ -139,10 +131,15 @@ class RatingReader:
             low, high = scale = scales[aspect is not None].upright
             if count := sum(n for rating, n in column.counts.items() if rating.value < low):
                 unrated[f"{count:,} in {column.name!r}"] = _option(aspect), Scale(0, high)
-            top = max((rating.value for rating in column.counts), default=0)
-            if column.counts.total() >= _RATINGS_TO_JUDGE_BY and 1 < top <= high / 2 >= 5:
-                flag = options.spelled(_option(aspect), Scale(low, top))
-                warn(f"no rating is above {top:g}, on a scale of {scale}; did you mean {flag}?")
+            flag = options.spelled(_option(aspect), scale)
+            for source, counts in column.files.items():
+                if counts.total() >= _RATINGS_TO_JUDGE_BY and 1 < max(counts) <= high / 2 >= 5:
+                    doubt = f"{source} has no rating above {max(counts):g}, on a scale of {scale}"
+                    if aspect is None and not options.scale and len(column.files) > 1:
+                        raise InputError(f"{doubt}; read it alone, or give {flag}")
+                    flag = options.spelled(_option(aspect), Scale(low, max(counts)))
+                    warn(f"{doubt}; did you mean {flag}?")
+                    break
         if unrated:
             flag = options.spelled(*next(iter(unrated.values())))
             warn(
@@ -158,7 +155,7 @@ def _option(aspect: str | None) -> str:
     return "scale" if aspect is None else "aspect_scale"
 
 
-def advice(options: Options) -> str:
+def _advice(options: Options) -> str:
     return (
         f'correct it; if it means "not rated", give it with {options.spelled("missing")}; list '
         f"words for ratings from worst to best with {options.spelled('levels')}"

@@ -105,11 +105,9 @@ def scale_of(counts: Mapping[Rating, int], name: str, *, has_zero: bool | None =
     """
     values = np.array([rating.value for rating in counts] or [1.0])
     rows = np.array(list(counts.values()) or [1])
-    stated = _STATED.search(name.replace("_", " ").casefold())
-    tops = Counter({r.top: n for r, n in counts.items() if r.top})
-    high = float(
-        max(tops, key=tops.__getitem__) if tops else stated[2] or stated[3] if stated else 0
-    )
+    stated = _STATED.search(name.replace("_", " ").casefold().replace("nps", " 0-10 "))
+    tops = [rating.top for rating in sorted(counts, key=counts.__getitem__) if rating.top]
+    high = tops[-1] if tops else float(stated[2] or stated[3]) if stated else 0
     if not 1 <= high <= 100:
         high = _usual_top(values, rows)
     if high == 1:
@@ -133,8 +131,8 @@ def _usual_top(values: Floats, rows: Floats) -> float:
         # One rare value above the rest is a slip or a code, such as 99, and no wider scale.
         is_stray = above.sum() == 1 and (10 * rows[above].sum() < rows.sum() or values.max() > 90)
         holds = not above.any() or (is_stray and not above.all() and values[~above].max() > top / 2)
-        is_usual = {7: 7 in values and rows.sum() >= _RATINGS_TO_JUDGE_BY, 50: not any(values % 5)}
-        if holds and is_usual.get(top, True):
+        is_seven = values.max() == 7 and rows.sum() >= _RATINGS_TO_JUDGE_BY
+        if holds and {7: is_seven, 50: not any(values % 5)}.get(top, True):
             return top
     return 100
 

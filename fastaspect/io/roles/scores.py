@@ -2,13 +2,15 @@
 
 A score is how well the values fit, plus a weight for each hint in the name. Values that do not fit
 rule a column out, whatever its name. Values that leave no doubt reach `ENOUGH` alone; those that
-could be many things, such as a few small numbers, need a name that agrees.
+could be many things, such as a few small numbers, need a name that agrees. data/columns.toml has
+the hints and their weights.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from fastaspect.io import names
 from fastaspect.io.options import Options
 from fastaspect.io.roles import scales
 from fastaspect.io.roles.values import Values
@@ -40,11 +42,11 @@ class Candidate:
         return min((1 - self.values.variety) / (1 - 1 / _ROWS_A_VALUE), 1.0)
 
     def hinted(self, role: str) -> float:
-        weights = _ROLES[role][1]
-        return sum(weight for hints, weight in weights.items() if self.hints & set(hints.split()))
+        weights = names.lexicon()["weights"][role]
+        return float(sum(add for hints, add in weights.items() if self.hints & set(hints.split())))
 
     def fit(self, role: str) -> float:
-        return _ROLES[role][0](self) if self.values.sample else _POSSIBLE
+        return _FITS[role](self) if self.values.sample else _POSSIBLE
 
     def score(self, role: str) -> float:
         return round(fit + self.hinted(role), 2) if (fit := self.fit(role)) else 0.0
@@ -62,6 +64,12 @@ def _text(column: Candidate) -> float:
     varied = min(3 * values.variety / column.usual_variety, 1)
     prose = 0.7 * min(2 * values.prose, 1) * varied - 0.6 * (values.replies > 0.4)
     return _words(column) and _POSSIBLE + prose
+
+
+def _title(column: Candidate) -> float:
+    # Books and films have titles too, and theirs are all capitalised.
+    is_catalogue = column.values.proper_names > 0.9 and column.values.distinct > _ROWS_A_VALUE
+    return _words(column) and _POSSIBLE - 0.15 * is_catalogue
 
 
 def _question(column: Candidate) -> float:
@@ -107,47 +115,15 @@ def _review_id(column: Candidate) -> float:
 def _segment(column: Candidate) -> float:
     values = column.values
     is_few = 1 < values.distinct <= min(_FEW_VALUES, values.filled / _ROWS_A_VALUE)
-    is_label = max(values.numbers, values.dates, values.coded) < 0.5 and values.people <= 0.25
-    return ENOUGH * (is_few and is_label and not column.ratings.levels)
+    is_label = max(values.numbers, values.dates, values.coded) < 0.5 and values.remarks < 0.3
+    # Full names that nothing explains may be those of people.
+    is_explained = values.things > 0.5 or column.hints & {"kind", "thing", "group", "location"}
+    may_be_people = values.people > 0.25 or (values.proper_names > 0.7 and not is_explained)
+    return ENOUGH * (is_few and is_label and not may_be_people and not column.ratings.levels)
 
 
-# Each role's fit, and its weights. A weight counts once if the name has any of its hints.
-_ROLES: dict[str, tuple[Callable[[Candidate], float], dict[str, float]]] = {
-    "text": (_text, {
-        "text pros cons": 0.6, "question answer detail": 0.3, "reply parent": -2,
-        "title name person owner thing group prompt id kind location link date version": -0.9,
-    }),
-    "title": (_words, {
-        "title": 0.6, "review": 0.1, "other": -0.05,
-        "reply parent person thing group thread prompt derived id link": -1,
-    }),
-    "question": (_question, {"prompt": 1, "text title answer": -0.5, "id kind reply": -2}),
-    "overall": (lambda column: column.ratings.fit, {
-        "stars": 0.6, "score": 0.4, "rate recommend": 0.3, "overall": 0.55, "review": 0.05,
-        "other text": -0.1, "thing group": -0.1,
-        "count id date version kind derived person reply parent pros cons": -1.2,
-    }),
-    "date": (_date, {
-        "date updated event": 0.5, "created": 0.4, "review text": 0.15, "other answer": -0.1,
-        "updated": -0.3, "event": -0.4, "thing group thread": -0.5,
-        "reply owner person unrelated parent version id count": -2,
-    }),
-    "version": (_version, {
-        "version": 0.6, "review": 0.1, "id": -0.05, "other": -0.05, "device date kind parent": -0.7,
-    }),
-    "entity": (_entity, {
-        "thing": 0.6, "group": 0.3, "parent": 0.35, "name": 0.1, "title": 0.17, "id": -0.1,
-        "other": -0.35, "link": -0.15, "review": -0.2,
-        "person owner kind count date version device text detail reply prompt derived": -1,
-        "stars score pros cons thread": -1,
-    }),
-    "review_id": (_review_id, {
-        "id": 0.4, "review text answer": 0.3,
-        "person thing group parent reply thread event version kind prompt link other count": -1,
-    }),
-    "segment": (_segment, {
-        "person owner name": -1, "kind": 1,
-        # What follows from an opinion would explain any change in it away.
-        "id text title question pros cons stars score rate recommend derived reply detail": -2,
-    }),
+_FITS: dict[str, Callable[[Candidate], float]] = {
+    "text": _text, "title": _title, "question": _question, "date": _date, "version": _version,
+    "overall": lambda column: column.ratings.fit, "entity": _entity, "review_id": _review_id,
+    "segment": _segment,
 }  # fmt: skip

@@ -23,20 +23,19 @@ _BREAK = re.compile(
 _MARKS = " .-–—_*/?"
 
 
+def find_boilerplate(chunks: Sequence[Chunk], layout: Layout) -> None:
+    for index in layout.text:
+        texts = sorted({text for chunk in chunks for text in _cells(chunk, index) if text})
+        texts = texts[:: len(texts) // _SAMPLE + 1]
+        layout.boilerplate.setdefault(index, [*_shared(texts, 0), *_shared(texts, -1)])
+
+
 class TextReader:
     """Counts the placeholders that it reads as blank, and the boilerplate that it leaves out."""
 
     def __init__(self) -> None:
-        self._starts: dict[int, list[str]] = {}
-        self._ends: dict[int, list[str]] = {}
         self._blanks = 0
         self._stripped: Counter[str] = Counter()
-
-    def find_boilerplate(self, chunks: Sequence[Chunk], layout: Layout) -> None:
-        for index in layout.text:
-            texts = sorted({text for chunk in chunks for text in _cells(chunk, index) if text})
-            texts = texts[:: len(texts) // _SAMPLE + 1]
-            self._starts[index], self._ends[index] = _shared(texts, 0), _shared(texts, -1)
 
     def read(self, chunk: Chunk, layout: Layout) -> list[str]:
         """One text a row, with a blank line between columns so that no sentence runs across."""
@@ -62,10 +61,9 @@ class TextReader:
 
     def _column(self, chunk: Chunk, layout: Layout, index: int) -> list[str]:
         texts = _cells(chunk, index)
-        for affixes, remove in (self._starts, str.removeprefix), (self._ends, str.removesuffix):
-            for affix in affixes.get(index, ()):
-                whole, texts = texts, [remove(text, affix).strip() for text in texts]
-                self._stripped[affix] += sum(map(str.__ne__, whole, texts))
+        for end, part in layout.boilerplate.get(index, ()):
+            whole, texts = texts, _without(texts, end, part)
+            self._stripped[part] += sum(map(str.__ne__, whole, texts))
         sides = [layout.sides.get(index)] * len(texts)
         if index in layout.questions:
             asked = chunk.column(layout.questions[index])
@@ -113,25 +111,21 @@ def _is_non_answer(text: str, side: str | None) -> bool:
     return bool(not text.strip(_MARKS) or is_denial or names.pattern("non_answer").fullmatch(words))
 
 
-def _shared(texts: list[str], end: int) -> list[str]:
+def _without(texts: list[str], end: int, part: str) -> list[str]:
+    return [(text.removesuffix(part) if end else text.removeprefix(part)).strip() for text in texts]
+
+
+def _shared(texts: list[str], end: int, most: int = 4) -> list[tuple[int, str]]:
     """The first (0) or last (-1) sentences that nearly all texts share, from the outside in."""
-    shared: list[str] = []
-    while texts and len(shared) < 4:
-        edges = (
-            text[-_LONGEST_BOILERPLATE:] if end else text[:_LONGEST_BOILERPLATE] for text in texts
-        )
-        cuts = [list(filter(str.strip, _BREAK.split(edge))) for edge in edges]
-        counts = Counter(parts[end].strip() for parts in cuts if len(parts) > 1)
-        for part, count in counts.most_common(3):
-            rest = [(t.removesuffix(part) if end else t.removeprefix(part)).strip() for t in texts]
-            wordings = {re.sub(r"\d+", "", text[:_LONGEST_BOILERPLATE]) for text in rest}
-            is_common = count >= _NEARLY_ALL * len(texts)
-            is_link = end and part != "more" and names.pattern("link").fullmatch(names.plain(part))
-            # "Pros:" is a heading, and says how to read what follows it.
-            if is_link or (is_common and len(wordings) >= _WORDINGS and not names.side(part)):
-                shared.append(part)
-                texts = rest
-                break
-        else:
-            break
-    return shared
+    edge = slice(-_LONGEST_BOILERPLATE, None) if end else slice(_LONGEST_BOILERPLATE)
+    cuts = [list(filter(str.strip, _BREAK.split(text[edge]))) for text in texts]
+    counts = Counter(parts[end].strip() for parts in cuts if len(parts) > 1)
+    for part, count in counts.most_common(3 if most else 0):
+        rest = _without(texts, end, part)
+        wordings = {re.sub(r"\d+", "", text[edge]) for text in rest}
+        is_common = count >= _NEARLY_ALL * len(texts) and len(wordings) >= _WORDINGS
+        is_link = end and part != "more" and names.pattern("link").fullmatch(names.plain(part))
+        # "Pros:" is a heading, and says how to read what follows it.
+        if is_link or (is_common and not names.side(part)):
+            return [(end, part), *_shared(rest, end, most - 1)]
+    return []

@@ -22,9 +22,14 @@ def _is_person(text: str) -> bool:
     return bool(_INITIAL.fullmatch(text)) or first in names.lexicon()["given_names"].split()
 
 
-def _is_thing(text: str) -> bool:
-    hints = {hint for word in names.plain(text).split() for hint in names.word_hints(word)}
-    return " " in text and not is_prose(text) and bool(hints & {"thing", "group"})
+def _hints(text: str) -> set[str]:
+    return {hint for word in names.plain(text).split() for hint in names.word_hints(word)}
+
+
+def _is_name(text: str) -> bool:
+    """Whether a cell is capitalised like "Hotel du Nord", and is no opinion like "Very Good"."""
+    words = text.split()
+    return 3 * sum(map(str.islower, words)) <= len(words) > 1 and "opinion" not in _hints(text)
 
 
 def _share(test: Callable[[str], object], *, of_rows: bool = False) -> "cached_property[float]":
@@ -60,12 +65,13 @@ class Values:
     coded = _share(CODED.match)
     spaced = _share(lambda text: " " in text)
     questions = _share(lambda text: text.endswith(("?", "？", ":")) or text.startswith("Please "))
-    replies = _share(lambda text: names.pattern("reply").match(names.plain(text)))
+    replies = _share(lambda text: names.pattern("reply").search(names.plain(text)))
     dates = _share(readings, of_rows=True)
     versions = _share(_VERSION.fullmatch)
-    proper_names = _share(lambda text: " " in text and text[0].isupper() and text.istitle())
+    proper_names = _share(_is_name)
     people = _share(_is_person)
-    things = _share(_is_thing)
+    things = _share(lambda text: _is_name(text) and _hints(text) & {"thing", "group"})
+    remarks = _share(lambda text: _hints(text) & {"opinion", "date"})
 
     def follows(self, other: "Values | None") -> bool:
         """Whether it repeats one value for each of another column's, or else for all rows."""

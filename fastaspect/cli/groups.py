@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from fastaspect.corpus.dates import period_labels
+from fastaspect.corpus.dates import PERIODS, period_labels
 from fastaspect.errors import InputError
 from fastaspect.io.batches import Batch
 from fastaspect.io.cells import as_labels
-from fastaspect.io.chunks import Cell
-from fastaspect.io.roles.dates import is_period, require_dates
+from fastaspect.io.chunks import Cell, Chunk
+from fastaspect.io.roles.dates import require_dates
+from fastaspect.io.roles.layout import Layout
 
 _Key = tuple[str | None, ...]
 
@@ -20,6 +21,17 @@ def entities_of(batch: Batch) -> tuple[str, list[str | None]]:
             f"name it with {batch.options.spelled('entity')}: {batch.chunk.listing}"
         )
     return batch.chunk.header[batch.layout.entity], batch.entities
+
+
+def is_period(name: str, chunk: Chunk, layout: Layout) -> bool:
+    """Whether a name to group by means a period of the dates, and not a column.
+
+    A column named day or week always wins. One named like a longer period wins if there are no
+    dates.
+    """
+    if name not in PERIODS or chunk.find(name) is None:
+        return name in PERIODS
+    return name not in ("day", "week") and layout.date is not None
 
 
 class Groups:
