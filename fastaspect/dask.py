@@ -7,9 +7,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, distinct, divide, offsets_of
+from fastaspect.analysis.direction import turned_round
 from fastaspect.analysis.findings.groups import By, names_of
-from fastaspect.analysis.findings.partitions import Part, outline, themes_of
+from fastaspect.analysis.findings.partitions import Part, themes_of
+from fastaspect.analysis.findings.remarks import on_reversal
 from fastaspect.analysis.findings.summary import Tally
+from fastaspect.analysis.repeats.outline import Outline
 from fastaspect.analysis.table import Columns, Table
 from fastaspect.corpus.access import assemble, content_of, ratings_table
 from fastaspect.corpus.content import Content
@@ -125,6 +128,7 @@ def opinions(
     text: str = "text",
     overall: str | None = None,
     entity: str | None = None,
+    date: str | None = None,
     scale: tuple[float, float] | None = None,
     language: str | None = None,
 ) -> Any:
@@ -133,12 +137,12 @@ def opinions(
     Repeats and themes are found at once, and the rest is lazy. `review` counts the table's rows.
     """
     scale, language = scale or model.scale_, language or model.language_
-    columns = _Columns(text, overall, entity, {}, language, scale, keep_text=True)
-    parts, shared = _parts(columns, frame), _dask.delayed(model, traverse=False)
+    columns = _Columns(text, overall, entity, {}, language, scale, date=date, keep_text=True)
+    parts, shared = _parts(columns.corpora(frame)), _dask.delayed(model, traverse=False)
     samples = [part.sample(corpus) for part, corpus in parts]
     themes = _dask.delayed(themes_of)(shared, samples).compute()
     empty = columns.corpus(frame._meta)
-    meta = _frame(Part.all_of([outline(empty)])[0].opinions(model, empty, themes))
+    meta = _frame(Part.all_of([Outline.of(empty)])[0].opinions(model, empty, themes))
     themes = _dask.delayed(themes, traverse=False)
     frames = [
         _dask.delayed(_frame)(part.opinions(shared, corpus, themes)) for part, corpus in parts
@@ -172,15 +176,22 @@ def summary(
     if entity is not None and "entity" in further:
         further.remove("entity")
     columns = _Columns(text, overall, entity, {}, language, scale, None, date, (*further,), True)
-    shared = _dask.delayed(model, traverse=False)
-    tallies = [part.tally(shared, corpus, names) for part, corpus in _parts(columns, frame)]
-    return _merged(tallies, Tally.merged).table(model, names, periods)
+    shared, corpora = _dask.delayed(model, traverse=False), columns.corpora(frame)
+
+    def tally_of(corpora: list[Any]) -> Tally:
+        tallies = [part.tally(shared, corpus, names) for part, corpus in _parts(corpora)]
+        return _merged(tallies, Tally.merged)
+
+    tally, remarks = tally_of(corpora), []
+    if tally.agreement.is_reversed:
+        tally = tally_of(list(map(_dask.delayed(turned_round), corpora)))
+        remarks = [on_reversal(Scale.of(scale))]
+    return tally.table(model, names, periods, remarks)
 
 
-def _parts(columns: _Columns, frame: Any) -> list[tuple[Any, Any]]:
+def _parts(corpora: list[Any]) -> list[tuple[Any, Any]]:
     """Each partition's delayed `Part` and corpus. Finding the repeats takes a pass of its own."""
-    corpora = columns.corpora(frame)
-    parts = Part.all_of(list(_dask.compute(*map(_dask.delayed(outline), corpora))))
+    parts = Part.all_of(list(_dask.compute(*map(_dask.delayed(Outline.of), corpora))))
     return [(_dask.delayed(p, traverse=False), c) for p, c in zip(parts, corpora, strict=True)]
 
 

@@ -9,8 +9,11 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, offsets_of, runs, shard_rows
 from fastaspect.analysis import quotations
+from fastaspect.analysis.direction import Agreement, turned_round
 from fastaspect.analysis.opinions import COMPLAINT, NO_THEME, Opinions, Read, read
 from fastaspect.analysis.quotations import Quotation
+from fastaspect.analysis.repeats.outline import Outline
+from fastaspect.analysis.repeats.screening import Screening
 from fastaspect.analysis.spans import spans_of
 from fastaspect.analysis.themes.discovery import find_themes
 from fastaspect.analysis.themes.lexicon import Lexicon
@@ -18,11 +21,14 @@ from fastaspect.analysis.themes.matching import Themes
 from fastaspect.analysis.themes.sample import sample_rows
 from fastaspect.corpus.access import content_of, details_of
 from fastaspect.corpus.corpus import Corpus
-from fastaspect.corpus.repeats import fingerprints, first_copies
+from fastaspect.corpus.repeats import combined
 from fastaspect.models.base.rater import Rater
+from fastaspect.models.base.unread import unwarned
 from fastaspect.text.flat import Tokens
 
 _PART_TOKENS = 1 << 23
+# Qualities within this share of each other count as equal.
+_TIED_QUALITY = 0.01
 _BEFORE_A_QUOTATION, _AFTER_A_QUOTATION = ",.;:-–—*•·+，。 \n", ",;:-–—，； \n"
 _SIDES: tuple[Literal["left", "right"], ...] = "left", "right"
 
@@ -48,18 +54,34 @@ class Topic(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Analysed:
-    """`repeated` marks later copies of long texts. `known_themes` are those of a larger corpus."""
+    """`known_themes` are those of a larger corpus.
+
+    If the scale `is_reversed`, `corpus` has the ratings turned round, so that the highest is best.
+    """
 
     model: Rater[Any]
     corpus: Corpus
     read: Read
-    repeated: Mask
+    screening: Screening
     known_themes: Themes | None = None
+    is_reversed: bool = False
 
     @classmethod
     def of(cls, model: Rater[Any], corpus: Corpus) -> "Analysed":
-        prints = fingerprints(content_of(corpus).tokens())
-        return cls(model, corpus, read(model, corpus), is_repeat(prints))
+        found = cls(model, corpus, read(model, corpus), Screening.of(Outline.of(corpus)))
+        if not found.agreement.is_reversed:
+            return found
+        corpus = turned_round(corpus)
+        with unwarned():
+            return cls(model, corpus, read(model, corpus), found.screening, is_reversed=True)
+
+    @property
+    def agreement(self) -> Agreement:
+        return Agreement.of(self.opinions, self.corpus.overall, self.counted)
+
+    @property
+    def repeated(self) -> Mask:
+        return self.screening.repeated
 
     @property
     def opinions(self) -> Opinions:
@@ -89,10 +111,13 @@ class Analysed:
 
     @cached_property
     def themes(self) -> Themes:
+        if self.known_themes:
+            return self.known_themes
         lengths = np.diff(self.tokens.offsets)
-        return self.known_themes or self.themes_in(sample_rows(lengths, self.repeated))
+        return self.themes_in(sample_rows(lengths, self.repeated, self.screening.keys))
 
     def themes_in(self, reviews: Ints) -> Themes:
+        """Ties fall by the order of the `reviews`."""
         part, entities = self._part(reviews[self.read.readable[reviews]]), self.corpus.entities
         names = {str(entities[row]) for row in part.reviews.tolist()} if entities else set()
         texts = [self.texts[row] for row in part.reviews.tolist()]
@@ -158,6 +183,12 @@ class Analysed:
         ]
         return aspects + [topic for topic in self.theme_topics if len(topic.reviews) > 1]
 
+    @cached_property
+    def complaints(self) -> Topic:
+        """All of them together, with an aspect or without."""
+        is_complaint = (self.opinions.signs == COMPLAINT) & self.counted[self.opinions.reviews]
+        return self._topic("complaints", "all", COMPLAINT, np.flatnonzero(is_complaint))
+
     def _topic(self, name: str, kind: str, sign: int, rows: Ints) -> Topic:
         return Topic(name, kind, sign, rows, self.reviews_of(rows))
 
@@ -181,6 +212,12 @@ class Analysed:
                 part.tokens, part.opinions, stars[part.reviews]
             )
         found[self.theme_of == NO_THEME] *= quotations.UNTHEMED
+        # Equally good ones are put in an order that does not depend on that of the rows.
+        rows = np.flatnonzero(found)
+        reviews = self.opinions.reviews[rows]
+        places = self.opinions.first[rows] - self.tokens.offsets[reviews]
+        keys = combined(self.screening.keys[reviews] + places.astype(np.uint64))
+        found[rows] *= 1 - _TIED_QUALITY * (keys / 2.0**64)
         return found
 
     def quotations(
@@ -216,10 +253,6 @@ class Analysed:
 
     def best_quotations(self, choices: Sequence[Ints]) -> list[str | None]:
         return [found[0].text if found else None for found in self.quotations(choices)]
-
-
-def is_repeat(prints: Any) -> Mask:
-    return np.asarray(first_copies(prints) != np.arange(len(prints)))
 
 
 def _sorted_into(cells: Ids, size: int) -> tuple[Ints, Ints]:

@@ -22,11 +22,22 @@ class Table:
     """Named columns of one length, as the methods of `Findings` return them.
 
     A column of names or texts is an array of objects, with None where a value is missing.
+
+    Attributes
+    ----------
+    remarks : list of str
+        What to know before reading it, such as what was tested or what was left out.
     """
 
-    def __init__(self, columns: Columns, behind: Callable[[int], Ints] | None = None) -> None:
+    def __init__(
+        self,
+        columns: Columns,
+        behind: Callable[[int], Ints] | None = None,
+        remarks: Sequence[str] = (),
+    ) -> None:
         self._columns = columns
         self._behind = behind
+        self.remarks = list(remarks)
 
     def __len__(self) -> int:
         return len(next(iter(self._columns.values())))
@@ -35,18 +46,19 @@ class Table:
         return f"<Table of {len(self):,} rows: {', '.join(self._columns)}>"
 
     def __str__(self) -> str:
-        """The first rows, aligned."""
+        """The first rows, aligned, and the remarks."""
         columns = [
             [name, *map(_shown, cells[:_ROWS_SHOWN].tolist())]
             for name, cells in self._columns.items()
         ]
         padded = [[cell.ljust(max(map(len, cells))) for cell in cells] for cells in columns]
         lines = ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
+        remarks = map(_printable, self.remarks)
         more = len(self) - _ROWS_SHOWN
-        return "\n".join([*lines, *[f"And {more:,} more rows"] * (more > 0)])
+        return "\n".join([*lines, *[f"And {more:,} more rows"] * (more > 0), *remarks])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (self._columns,)
+        return Table, (self._columns, None, self.remarks)
 
     def to_dict(self) -> Columns:
         """The columns by name."""
@@ -76,8 +88,12 @@ def _shown(cell: object) -> str:
     if cell is None or cell != cell:
         return ""
     text = f"{cell:.3g}" if isinstance(cell, float) else str(cell)
-    text = "".join(c if c.isprintable() else " " for c in text[: _WIDEST_CELL + 1])
+    text = _printable(text[: _WIDEST_CELL + 1])
     return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "..."
+
+
+def _printable(text: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in text)
 
 
 def objects(values: Sequence[Any]) -> NDArray[np.object_]:

@@ -1,10 +1,13 @@
-"""Find the spikes and steps in complaints that are more than chance, by date or version."""
+"""Find what changed in the complaints, the rating or who writes, by date or version."""
 
 from argparse import ArgumentParser, Namespace
 
-from fastaspect.analysis.findings.changes import NoTimelineError, is_version
+from fastaspect.analysis.findings.axes import NoTimelineError
+from fastaspect.analysis.findings.groups import version_column
+from fastaspect.analysis.findings.phrasing import counted
 from fastaspect.cli import digest, findings, output
-from fastaspect.cli.console import note
+from fastaspect.cli.console import note, one_line
+from fastaspect.cli.terminal import show
 from fastaspect.errors import InputError
 
 
@@ -17,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    with findings.reading(arguments, dates=True, versions=True) as (found, source):
+    with findings.reading(arguments) as (found, source):
         try:
             changes = found.changes(source.by)
         except NoTimelineError:
@@ -25,15 +28,18 @@ def run(arguments: Namespace) -> None:
                 "changes need dates or versions: name the dates with --date, or another column "
                 f"with --by; {source.advice()}"
             ) from None
-    if output.on_terminal(arguments.output):
+        corpus = found._analysed.corpus
+        version = None if source.by or corpus.dates is None else version_column(corpus)
+        by_version = None if version is None else found.changes(version)
+    is_shown = output.on_terminal(arguments.output)
+    if is_shown:
         digest.show_changes(changes)
     else:
         output.emit([source.table(changes)], arguments.output)
-    if not len(changes):
-        note("No rise or fall in complaints is more than chance.")
-    corpus = found._analysed.corpus
-    if len(changes) and source.entity is None and source.groupings:
-        note("If a column tells products apart, give it to --entity: their mix may have changed.")
-    if not source.by and corpus.dates is not None:
-        for name in filter(is_version, corpus.columns):
-            note(f"To look for a bad version, add --by {name!r}")
+    digest.show_remarks(changes)
+    if by_version is not None and len(by_version):
+        if is_shown:
+            show(f"\nBy {one_line(str(version))}")
+            digest.show_changes(by_version)
+        count = counted(int(by_version.to_dict()["event"].max()), "change")
+        note(f"The versions show {count}; for that table, add --by {version!r}")

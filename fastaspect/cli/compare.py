@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    with findings.reading(arguments, dates=True) as (found, source):
+    with findings.reading(arguments) as (found, source):
         try:
             comparison = found.compare(source.by or "entity")
         except OneGroupError:
@@ -26,5 +26,8 @@ def run(arguments: Namespace) -> None:
     elif differs.any():
         digest.show_differences(source.table(comparison))
         note("Only differences beyond chance are shown. -o FILE writes every row and column.")
-    if not differs.any():
-        note("No group differs from the rest by more than chance.")
+    digest.show_remarks(comparison)
+    if not comparison.to_dict()["reviews"].any():
+        note("Nothing could be compared.")
+    elif not differs.any():
+        note("No group differs from the rest in opinion by more than chance.")

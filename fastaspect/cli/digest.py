@@ -2,19 +2,21 @@
 
 import textwrap
 from itertools import takewhile
+from typing import Any
 
 import numpy as np
 
 from fastaspect.analysis import table as analysis
 from fastaspect.analysis.findings import Findings
-from fastaspect.cli.console import one_line, screen_width
+from fastaspect.analysis.findings.phrasing import counted
+from fastaspect.cli.console import note, one_line, screen_width
 from fastaspect.cli.terminal import print_table, show
 from fastaspect.io.tables import Table, pick
 
 _MAIN_THEMES = {"complaint": 6, "praise": 4}
 _THEMES = {"complaint": 20, "praise": 10}
 _HEADINGS = {"complaint": "Complaints", "praise": "Praise"}
-_MOST_CHANGES, _MOST_DIFFERENCES = 15, 10
+_MOST_CHANGES, _MOST_OTHERS, _MOST_DIFFERENCES = 15, 4, 10
 _WIDEST, _LONGEST_QUOTATION = 100, 240
 
 
@@ -24,8 +26,18 @@ def brief_summary(table: Table) -> Table:
     bounds = zip(table["complaint_lower"], table["complaint_upper"], strict=True)
     brief["of reviews"] = np.array([_percent(share) for share in table["complaint_share"]])
     brief["90% interval"] = np.array([f"{_percent(a)} to {_percent(b)}" for a, b in bounds])
-    has_stars = not np.isnan(np.asarray(table["stars_lost"])).all()
-    return brief | ({"stars lost": table["stars_lost"]} if has_stars else {})
+    if not np.isnan(np.asarray(table["stars_lost"])).all():
+        ends = zip(
+            *(np.asarray(table[f"stars_lost_{end}"]) for end in ("lower", "upper")), strict=True
+        )
+        brief["stars lost"] = table["stars_lost"]
+        brief["its interval"] = np.array([f"{a:.2f} to {b:.2f}" if a == a else "" for a, b in ends])
+    return brief
+
+
+def show_remarks(table: analysis.Table) -> None:
+    for remark in table.remarks:
+        note(remark)
 
 
 def show_main_themes(found: Findings) -> None:
@@ -47,7 +59,7 @@ def show_themes(themes: analysis.Table, most: dict[str, int] = _THEMES) -> None:
         show(_HEADINGS[sentiment])
         gap = True
         for row in rows:
-            facts = [_reviews(columns["reviews"][row]), _percent(columns["share"][row])]
+            facts = [counted(columns["reviews"][row], "review"), _percent(columns["share"][row])]
             if (lost := columns["stars_lost"][row]) >= 0.005:
                 facts.append(f"{lost:.2f} stars lost")
             _show_finding(f"{columns['theme'][row]}: {', '.join(facts)}", columns["quotation"][row])
@@ -56,23 +68,48 @@ def show_themes(themes: analysis.Table, most: dict[str, int] = _THEMES) -> None:
 def show_changes(changes: analysis.Table) -> None:
     columns = changes.to_dict()
     groups = list(takewhile("name".__ne__, columns))
-    for row in range(min(len(changes), _MOST_CHANGES)):
+    events: dict[int, list[dict[str, Any]]] = {}
+    for row in range(len(changes)):
         each = {name: cells[row] for name, cells in columns.items()}
-        when = f"from {each['period']} to {each['until']}"
-        if each["shape"] == "step":
-            when = f"from {each['period']} on"
-        elif each["period"] == each["until"]:
-            when = f"at {each['period']}"
-        whose = "".join(f"{each[name]}: " for name in groups if each[name] is not None)
-        what = _topic(each["name"], each["kind"])
-        _show_finding(
-            f"{whose}{what} {each['direction']} {when}: {_percent(each['share'])} of "
-            f"{_reviews(each['reviews'])}, against {_percent(each['usual_share'])}",
-            each["quotation"],
-            indent="",
-        )
-    if len(changes) > _MOST_CHANGES:
-        show(f"And {len(changes) - _MOST_CHANGES:,} more, which -o FILE writes.")
+        each["whose"] = "".join(f"{each[name]}: " for name in groups if each[name] is not None)
+        events.setdefault(each["event"], []).append(each)
+    for first, *others in list(events.values())[:_MOST_CHANGES]:
+        _show_finding(first["whose"] + _change(first), first["quotation"], indent="")
+        if others:
+            # The rating comes last, and is always worth its place.
+            shown = (
+                others if len(others) <= _MOST_OTHERS else [*others[: _MOST_OTHERS - 1], others[-1]]
+            )
+            parts = [
+                f"{each['whose']}{_what(each)} {each['direction']}".removeprefix(first["whose"])
+                for each in shown
+            ]
+            parts += [f"{len(others) - len(shown)} more"] * (len(shown) < len(others))
+            _show_finding(f"With it: {', '.join(parts)}", None, indent="    ")
+    if len(events) > _MOST_CHANGES:
+        show(f"And {len(events) - _MOST_CHANGES:,} more, which -o FILE writes.")
+
+
+def _change(row: dict[str, Any]) -> str:
+    when = f"from {row['period']} to {row['until']}"
+    if row["shape"] == "step":
+        when = f"from {row['period']} on"
+    elif row["period"] == row["until"]:
+        when = f"at {row['period']}"
+    if row["kind"] == "burst":
+        return f"{row['reviews']:,} {row['name']} {when}, which count once"
+    if row["kind"] == "mix":
+        return f"a change in who writes {when}: {row['note']}"
+    own, usual = f"{_percent(row['share'])} of", _percent(row["usual_share"])
+    if row["kind"] == "rating":
+        own, usual = f"{row['mean']:.2f} in", f"{row['usual_mean']:.2f}"
+    reviews = counted(row["reviews"], "review")
+    return f"{_what(row)} {row['direction']} {when}: {own} {reviews}, against {usual}"
+
+
+def _what(row: dict[str, Any]) -> str:
+    general = {"all": "complaints of any kind", "rating": "the overall rating"}
+    return general.get(row["kind"]) or _topic(row["name"], row["kind"])
 
 
 def show_differences(table: Table) -> None:
@@ -108,10 +145,6 @@ def _show_finding(text: str, quotation: str | None, indent: str = "  ") -> None:
 
 def _topic(name: object, kind: object) -> str:
     return f"complaints on {name}" if kind == "aspect" else f'"{name}"'
-
-
-def _reviews(count: int) -> str:
-    return f"{count:,} review{'s' * int(count != 1)}"
 
 
 def _percent(share: object) -> str:

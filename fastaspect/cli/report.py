@@ -3,26 +3,28 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 from fastaspect._utils.storage import replacing
-from fastaspect.analysis.findings.changes import is_version
 from fastaspect.cli import inputs, models
 from fastaspect.cli.console import note
+from fastaspect.corpus.access import details_of
 from fastaspect.errors import InputError
 from fastaspect.io.batches import Batch
-from fastaspect.io.cells import as_labels
 from fastaspect.io.compression import COMPRESSIONS
 from fastaspect.io.sources import STANDARD_STREAM
-from fastaspect.io.spool import spooled
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     models.add_model(parser)
     parser.add_argument("--title", help="the heading of the page")
+    parser.add_argument(
+        "--keep-details",
+        action="store_true",
+        help="do not mask e-mail addresses, and phone, card, order and policy numbers",
+    )
     parser.add_argument(
         "-o", "--output", metavar="FILE", help="the page to write (a new file beside the input)"
     )
@@ -33,32 +35,27 @@ def run(arguments: Namespace) -> None:
     from fastaspect.report import contents, page
 
     files: list[tuple[str, int]] = []
-    with ExitStack() as stack:
-        with models.reading(arguments, read_aspects=True, read_dates=True) as reading:
-            batches = _with_versions(reading.batches, files)
-            corpus = stack.enter_context(spooled(reading.reader, batches))
+    reviews = 0
+
+    def note_start(batch: Batch) -> Batch:
+        nonlocal reviews
+        if not files or files[-1][0] != batch.chunk.source:
+            files.append((batch.chunk.source, reviews))
+        reviews += len(batch)
+        return batch
+
+    with models.reading_whole(arguments, read_aspects=True, visit=note_start) as (model, corpus):
         # The page is sent on, and the folders of a path are none of its readers' business.
         names = [(Path(name).name, first) for name, first in files]
         source = page.Source(names, _selection(arguments))
         with _output(arguments) as path, replacing(path) as file:
-            data = contents.gather(reading.model, corpus)
+            data = contents.gather(model, corpus, keep_details=arguments.keep_details)
             file.write(page.page_of(data, arguments.title, source))
+    for remark in data["remarks"][len(details_of(corpus).remarks) :]:
+        note(remark)
     read, given = data["reviews"][-1], len(corpus)
     of = f"{read:,} of " if read < given else ""
     note(f"Wrote {path} from {of}{given:,} review{'s' * (given != 1)}")
-
-
-def _with_versions(batches: Iterator[Batch], files: list[tuple[str, int]]) -> Iterator[Batch]:
-    """Keep a column of versions to find changes along, and note where each file starts."""
-    reviews = 0
-    for batch in batches:
-        chunk = batch.chunk
-        if not files or files[-1][0] != chunk.source:
-            files.append((chunk.source, reviews))
-        reviews += len(batch)
-        found = [index for index, name in enumerate(chunk.header) if is_version(name)]
-        columns = {"version": as_labels(chunk.column(found[0]))} if found else {}
-        yield replace(batch, details=replace(batch.details, columns=columns))
 
 
 def _selection(arguments: Namespace) -> list[str]:

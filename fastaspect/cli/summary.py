@@ -15,10 +15,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     with findings.reading(arguments) as (found, source):
-        table, analysed = source.table(found.summary(source.by)), found._analysed
+        summary, analysed = found.summary(source.by), found._analysed
+        table = source.table(summary)
         scales = analysed.model.aspect_scale_, analysed.corpus.aspect_scale
         table["rating"] = rescaled(np.asarray(table["rating"]), *scales)
         output.emit([table], arguments.output, digest.brief_summary)
+        digest.show_remarks(summary)
         if output.on_terminal(arguments.output):
             if not source.by:
                 digest.show_main_themes(found)

@@ -18,5 +18,6 @@ def run(arguments: Namespace) -> None:
     elif len(themes):
         digest.show_themes(themes)
         note("Write the table with -o FILE to get every theme and column.")
+    digest.show_remarks(themes)
     if not len(themes):
         note(f"No complaint or praise recurs in these {found.reviews:,} reviews.")

@@ -1,32 +1,44 @@
 """Gathers what the report shows, in the form that its scripts read."""
 
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from fastaspect._utils.arrays import Ints, Mask, group_means, present_mean
+from fastaspect._utils.arrays import Floats, Ints, Mask, group_means, present_mean
 from fastaspect._utils.columns import Column
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.coverage import Coverage
-from fastaspect.analysis.findings.breakdown import ALL, Breakdown
-from fastaspect.analysis.findings.groups import Groups
+from fastaspect.analysis.findings.breakdown import Breakdown
+from fastaspect.analysis.findings.comparison import Comparison
+from fastaspect.analysis.findings.groups import ALL, Groups
 from fastaspect.analysis.findings.headlines import Headlines, rating_differences
+from fastaspect.analysis.findings.remarks import on_reading
 from fastaspect.analysis.findings.standings import FEW_REVIEWS, Standings
-from fastaspect.analysis.findings.subjects import with_few_entities, with_times
+from fastaspect.analysis.findings.subjects import times_of, with_few_entities
 from fastaspect.analysis.findings.trend import Times
+from fastaspect.analysis.opinions import COMPLAINT
 from fastaspect.analysis.ratings.bias import BiasFigure, bias_figure
-from fastaspect.corpus.access import content_of, has_entities, with_entities
+from fastaspect.corpus.access import content_of, details_of, with_entities
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.scale import Scale
 from fastaspect.models.base.rater import Rater
 from fastaspect.models.base.results import Ratings
 from fastaspect.models.general.rater import GeneralRater
-from fastaspect.report.payload import decimals, name_of, rounded, size_of
+from fastaspect.report.masking import masked, without_addresses
+from fastaspect.report.payload import decimals, name_of, rounded, showable, size_of
 from fastaspect.report.profiles import Profiles
 from fastaspect.report.quotations import embed
 from fastaspect.report.trends import Charts
-from fastaspect.report.wording import Wording, aspect_name, rating_sentence, span_name
+from fastaspect.report.wording import (
+    FURTHER_TOPICS,
+    Wording,
+    aspect_name,
+    rating_sentence,
+    span_name,
+)
 
 # Leaves room under 10 MB for the page around the data.
 _DATA_BYTES = 9_700_000
@@ -35,31 +47,70 @@ _MOST_ENTITIES, _MOST_CELLS = 3000, 100_000
 _TOP_WORDS = 8
 
 
-def gather(model: Rater[Any], corpus: Corpus, periods: Column | None = None) -> dict[str, Any]:
-    corpus, times = with_times(corpus, periods)
-    corpus = with_few_entities(corpus, min(_MOST_ENTITIES, _MOST_CELLS // len(model.aspects_)))
-    entities = Groups.of(corpus, ["entity"] * has_entities(corpus))
+def gather(
+    model: Rater[Any], corpus: Corpus, periods: Column | None = None, *, keep_details: bool = False
+) -> dict[str, Any]:
+    times = times_of(corpus, periods)
     analysed = None if content_of(corpus).source == "tokens" else Analysed.of(model, corpus)
+    # Repeats are found first, since entities that become one may have the same texts.
+    most = min(_MOST_ENTITIES, _MOST_CELLS // len(model.aspects_))
+    corpus = with_few_entities(corpus if analysed is None else analysed.corpus, most)
+    entities = Groups.of_entities(corpus)
+    names = _names(entities, str if keep_details else without_addresses)
+    remarks = list(details_of(corpus).remarks)
     if analysed is None or (analysed.counted.any() and not len(analysed.opinions.reviews)):
-        return _without_evidence(model, corpus, entities, times)
-    breakdown = Breakdown.of(analysed, entities)
+        data = _without_evidence(model, corpus, entities, times)
+    else:
+        analysed = replace(analysed, corpus=corpus)
+        data = _with_evidence(analysed, entities, names, times, str if keep_details else masked)
+        remarks += on_reading(analysed, bursts=False)
+    shown = [showable(remark if keep_details else masked(remark)) for remark in remarks]
+    return data | {"names": names, "remarks": shown, "masked": not keep_details}
+
+
+def _with_evidence(
+    analysed: Analysed,
+    entities: Groups,
+    names: list[str],
+    times: Times | None,
+    mask: Callable[[str], str],
+) -> dict[str, Any]:
+    model, corpus, breakdown = analysed.model, analysed.corpus, Breakdown.of(analysed, entities)
     standings = Standings.of(breakdown.ratings, model.aspect_scale_)
-    data = _table(model, corpus, entities, breakdown.ratings, standings, analysed.counted, times)
-    stars = [("overall", corpus.overall, corpus.scale)]
+    overall = np.where(analysed.repeated, np.nan, corpus.overall)
+    data = _table(model, corpus, entities, breakdown.ratings, standings, analysed.counted, overall)
+    stars = [("overall", overall, corpus.scale)]
     charts = Charts(times, entities, analysed.counted, stars, breakdown) if times else None
-    headlines = Headlines(breakdown)
-    profiles = Profiles(Wording(breakdown, data["names"], times), headlines, standings, charts)
-    data["complaintLevels"] = headlines.complaint_levels(standings).tolist()
+    headlines = Headlines(breakdown, standings)
+    profiles = Profiles(Wording(breakdown, names, times, mask), headlines, charts)
+    data["complaintLevels"], data["levels"] = (levels.tolist() for levels in headlines.levels())
+    data["compared"] = _compared(headlines.comparison, breakdown.n_aspects)
     data["coverage"] = Coverage.of(analysed)._asdict()
+    data["span"] = times and _span(times)
     data["topics"] = [
-        [(aspect_name if topic.kind == "aspect" else name_of)(topic.name), topic.sign, aspect]
-        for topic, aspect in zip(breakdown.topics, breakdown.aspects.tolist(), strict=True)
+        [aspect_name(name) if kind == "aspect" else name_of(mask(name)), sign, aspect]
+        for (name, kind, sign, *_), aspect in zip(
+            breakdown.topics, breakdown.aspects.tolist(), strict=True
+        )
     ]
+    data["topics"] += [[name, COMPLAINT, None, kind] for kind, name in FURTHER_TOPICS.items()]
     data["all"] = profiles.of(ALL)
     data["profiles"] = [profiles.of(entity) for entity in _listed(entities)]
-    budget = _DATA_BYTES - size_of(data)
-    data["quotations"] = embed(breakdown, profiles.choices, times, budget)
+    budget = _DATA_BYTES - size_of(data) - size_of(names)
+    data["quotations"] = embed(breakdown, profiles.choices, times, budget, mask)
     return data
+
+
+def _compared(comparison: Comparison | None, n_aspects: int) -> dict[str, Any] | None:
+    """What the signs of complaints rest on: each entity's reviews in the dates that it shares."""
+    if comparison is None:
+        return None
+    found, differs = comparison.found, comparison.differs[:, :n_aspects]
+    return {
+        "reviews": found.reviews[:, 0].astype(int).tolist(),
+        "complaints": found.hits[:, :n_aspects].astype(int).tolist(),
+        "others": rounded(np.where(differs, found.others_share[:, :n_aspects], np.nan), 7),
+    }
 
 
 def _listed(entities: Groups) -> range:
@@ -74,7 +125,8 @@ def _without_evidence(
     scale, counted = model.aspect_scale_, np.ones(len(corpus), np.bool_)
     ratings = model.rate_entities(with_entities(corpus, entities.of_review))
     standings = Standings.of(ratings, scale)
-    data = _table(model, corpus, entities, ratings, standings, counted, times)
+    data = _table(model, corpus, entities, ratings, standings, counted, corpus.overall)
+    data["span"] = times and _span(times)
     profiles: dict[int, dict[str, Any]] = {
         subject: {"findings": {}, "said": []} for subject in (ALL, *_listed(entities))
     }
@@ -106,10 +158,10 @@ def _table(
     ratings: Ratings,
     standings: Standings,
     counted: Mask,
-    times: Times | None,
+    stars: Floats,
 ) -> dict[str, Any]:
     scale, groups = model.aspect_scale_, entities.of_review
-    places, overall = decimals(scale), corpus.overall[:, None]
+    places, overall = decimals(scale), stars[:, None]
     means = np.r_[
         group_means(overall, groups.astype(np.int32), len(entities))[:, 0], present_mean(overall)
     ]
@@ -118,8 +170,6 @@ def _table(
         "overallScale": _scale(corpus.scale),
         "few": FEW_REVIEWS,
         "aspects": [_aspect(model, aspect) for aspect in ratings.aspects],
-        "names": _names(entities),
-        "span": times and _span(times),
         # These three have a last value for all reviews.
         "given": _sizes(groups, len(entities)),
         "reviews": _sizes(groups[counted], len(entities)),
@@ -158,13 +208,13 @@ def _aspect(model: Rater[Any], aspect: str) -> dict[str, Any]:
     return {"name": aspect_name(aspect), "words": list(map(name_of, words))}
 
 
-def _names(entities: Groups) -> list[str]:
+def _names(entities: Groups, mask: Callable[[str], str]) -> list[str]:
     """Links go by name, so no two are the same."""
     names: list[str] = []
     seen: Counter[str] = Counter()
     for key in entities.keys:
         label = key[0] if key else "All reviews"
-        name = "(no name)" if label is None or not str(label).strip() else name_of(label)
+        name = "(no name)" if label is None or not str(label).strip() else name_of(mask(str(label)))
         while seen[name]:
             seen[name] += 1
             name = f"{name} ({seen[name]})"

@@ -22,8 +22,8 @@ def digest(data: dict[str, Any]) -> dict[str, list[Item]]:
 
     def item(finding: list[Any]) -> Item:
         rows = (data["quotations"][number] for number in finding[-1])
-        sure = [text for doubtful, *_, text, _, _ in rows if not doubtful]
-        quotation = min(sure, key=quoted.__contains__, default=None)
+        texts = [(doubtful, text) for doubtful, *_, text, _, _ in rows]
+        _, quotation = min(texts, key=lambda each: (each[0], each[1] in quoted), default=(0, None))
         quoted.add(quotation)
         return Item(finding[1], quotation)
 

@@ -39,6 +39,7 @@ def write_report(
     *,
     periods: Column | None = None,
     title: str | None = None,
+    keep_details: bool = False,
 ) -> None:
     """Write the findings in a corpus, with their evidence, as one HTML file that works offline.
 
@@ -54,6 +55,9 @@ def write_report(
         A label for each review that sorts by time, such as "2024-Q1", or None for a review with
         no date. Trends and changes then follow these, and not the corpus's dates.
     title : str, optional
+    keep_details : bool
+        True keeps e-mail addresses, and phone, card, order and policy numbers, which are otherwise
+        masked. Names and postal addresses in the reviews are never masked.
 
     Examples
     --------
@@ -69,7 +73,9 @@ def write_report(
         raise InputError("cannot report on a corpus with no reviews")
     # Opened first, so that a wrong path fails before the work is done.
     with storage.replacing(path) as file:
-        file.write(page_of(gather(model, corpus, periods), title, Source()))
+        file.write(
+            page_of(gather(model, corpus, periods, keep_details=keep_details), title, Source())
+        )
 
 
 def page_of(data: dict[str, Any], title: str | None, source: Source) -> bytes:
@@ -93,7 +99,7 @@ def page_of(data: dict[str, Any], title: str | None, source: Source) -> bytes:
 
 
 def _digest(data: dict[str, Any]) -> str:
-    lines = []
+    lines = [f"<p>{html.escape(remark)}</p>" for remark in data["remarks"]]
     for heading, items in digest(data).items():
         lines.append(f"<h2>{heading}</h2>")
         for sentence, quotation in items:

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from fastaspect._utils.arrays import Ints
-from fastaspect.analysis.findings.breakdown import ALL
-from fastaspect.analysis.findings.events import Event, events_in_trend, find_events, leading_events
+from fastaspect.analysis.findings.events import Event, History
+from fastaspect.analysis.findings.groups import ALL
 from fastaspect.analysis.findings.headlines import Difference, Headlines, most_striking
-from fastaspect.analysis.findings.standings import Standings
-from fastaspect.analysis.findings.trend import Steps
+from fastaspect.analysis.findings.remarks import on_remainder
+from fastaspect.analysis.opinions import COMPLAINT
 from fastaspect.report.payload import decimals, rounded
 from fastaspect.report.quotations import COMPLAINT_BAR, FEATURED, PRAISE_BAR, THEME, Choice
 from fastaspect.report.trends import Charts
-from fastaspect.report.wording import Statement, Wording
+from fastaspect.report.wording import Statement, Wording, further_topic
 
 # Findings under one heading, and themes named under one finding.
 _FINDINGS, _THEMES = 3, 3
@@ -25,12 +25,13 @@ _QUOTATIONS, _ENTITY_QUOTATIONS = 20, 60
 _ENTITY_THEMES = 12_000
 
 
-def _mark(event: Event) -> tuple[int, bool, list[int] | None]:
-    """The topic, whether it is bad news, and the span on a chart. A lasting change has no width."""
+def _mark(event: Event) -> tuple[bool | None, list[int] | None]:
+    """Whether it is bad news, if it is either, and its span. A lasting change has no width."""
     span = [event.first, event.last + 1]
     if event.initial or event.ongoing:
         span = [span[event.initial]] * 2
-    return event.topic, event.rose and not event.initial, None if event.versions else span
+    is_bad = None if event.found.shift else event.found.is_bad and not event.initial
+    return is_bad, None if event.versions else span
 
 
 class Profiles:
@@ -39,14 +40,15 @@ class Profiles:
     A finding is [figure, sentence, subject, topic, themes, reviews, quotations].
     """
 
-    def __init__(
-        self, wording: Wording, headlines: Headlines, standings: Standings, charts: Charts | None
-    ) -> None:
+    def __init__(self, wording: Wording, headlines: Headlines, charts: Charts | None) -> None:
         breakdown = self._breakdown = wording.breakdown
         self._wording, self._charts, self._headlines = wording, charts, headlines
         self._n_entities = len(breakdown.entities)
-        self._differences = self._headlines.differences(standings) if self._n_entities > 1 else {}
-        self._events = find_events(breakdown, wording.times)
+        self._differences = headlines.differences()
+        self._history, self._numbers = History(breakdown, wording.times), breakdown.topic_numbers()
+        self._explanations: dict[int, list[str]] = defaultdict(list)
+        for each in headlines.comparison.explanations if headlines.comparison else []:
+            self._explanations[each.group].append(wording.explanation(each))
         self._of_topics: dict[int, dict[int, Choice]] = defaultdict(dict)
         self.choices: list[Choice] = []
 
@@ -56,7 +58,8 @@ class Profiles:
         n = _FINDINGS - (subject != ALL and self._n_entities > 1500)
         to_fix, loved = headlines.to_fix(subject, n), headlines.loved(subject, n)
         steps = self._charts.steps(subject) if self._charts else None
-        events = self._events_of(subject, steps)
+        most = _MOST_EVENTS if subject == ALL or self._n_entities < 100 else _FINDINGS
+        events, tested = self._history.of(subject, steps, most)
         stated = [self._change(event, subject) for event in events]
         findings = {
             "fix": [self._finding(wording.to_fix(subject, t), subject, t) for t in to_fix],
@@ -76,25 +79,29 @@ class Profiles:
         }
         if headlines.are_level(subject, to_fix):
             profile["level"] = True
+        remarks = {
+            "tested": tested,
+            "mix": self._explanations.get(subject, []),
+            "remainder": on_remainder(*breakdown.remainder[subject].tolist()),
+        }
+        profile |= {name: " ".join(own) for name, own in remarks.items() if own}
         if self._charts and steps:
-            dated = [event for event in events if not event.versions]
+            dated = [e for e in events if not e.versions and e.found.topic.sign == COMPLAINT]
             order = breakdown.by_cost(subject)
             aspects = order[(order < breakdown.n_aspects) & (breakdown.counts[subject, order] > 0)]
-            topics = list(dict.fromkeys([*(event.topic for event in dated), *aspects.tolist()]))
+            topics = list(dict.fromkeys([*map(self._topic_of, dated), *aspects.tolist()]))
             profile["trend"] = self._charts.of(subject, steps, topics[: _MOST_CHARTS - 1])
         if events:
-            profile["changes"] = [[*_mark(e), own] for e, own in zip(events, stated, strict=True)]
+            profile["changes"] = [
+                [self._topic_of(event), *_mark(event), own]
+                for event, own in zip(events, stated, strict=True)
+            ]
         return profile
 
-    def _events_of(self, subject: int, steps: Steps | None) -> list[Event]:
-        events = [event for event in self._events if subject in (ALL, event.subject)]
-        if subject != ALL and steps:
-            known = {event.topic for event in events}
-            for topic in sorted(set(range(self._breakdown.n_aspects)) - known):
-                events += events_in_trend(self._breakdown, subject, steps, topic)
-        return leading_events(
-            events, _MOST_EVENTS if subject == ALL or self._n_entities < 100 else _FINDINGS
-        )
+    def _topic_of(self, event: Event) -> int:
+        name, kind, sign, *_ = event.found.topic
+        number = self._numbers.get((name, kind, sign))
+        return further_topic(self._breakdown, kind) if number is None else number
 
     def _choice(self, subject: int, topic: int, opinions: Ints, rank: float) -> Choice:
         is_aspect = topic < 2 * self._breakdown.n_aspects
@@ -131,9 +138,10 @@ class Profiles:
 
     def _change(self, event: Event, subject: int) -> list[Any]:
         statement = self._wording.change(event, named=subject == ALL)
-        count = len(event.shown_in)
-        choice = self._choice(subject, event.topic, event.opinions, FEATURED)
-        return [*statement, event.subject, event.topic, [], count, choice.quotations]
+        found, topic = event.found, self._topic_of(event)
+        count = found.reviews if found.topic.kind == "burst" else len(event.shown_in)
+        choice = self._choice(subject, topic, found.opinions, FEATURED)
+        return [*statement, found.group, topic, [], count, choice.quotations]
 
     def _said(self, subject: int) -> list[list[Any]]:
         """[topic, reviews, quotations, stars lost], the costliest first."""
@@ -153,5 +161,5 @@ class Profiles:
         return [
             [topic, int(counts[topic]), own[topic].quotations, *lost[topic : topic + 1]]
             for topic in order
-            if topic in own
+            if topic in own and counts[topic]
         ]

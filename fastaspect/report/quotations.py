@@ -3,6 +3,7 @@
 import html
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,7 @@ from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.findings.breakdown import Breakdown
 from fastaspect.analysis.findings.trend import Times
 from fastaspect.analysis.quotations import Quotation
+from fastaspect.report.masking import LONGEST
 from fastaspect.report.payload import showable, size_of
 from fastaspect.report.wording import span_name
 
@@ -58,7 +60,11 @@ class Choice:
 
 
 def embed(
-    breakdown: Breakdown, choices: list[Choice], times: Times | None, budget: int
+    breakdown: Breakdown,
+    choices: list[Choice],
+    times: Times | None,
+    budget: int,
+    mask: Callable[[str], str],
 ) -> list[list[Any]]:
     """Fill the choices, and give the quotations that they refer to.
 
@@ -86,7 +92,7 @@ def embed(
         review = each.review
         head = [int(each.opinion in doubtful), *facts[review]]
         allowance = min(left * room[each.opinion] // shares, _LARGEST * room[each.opinion])
-        row, size = _fitted(head, texts[review], (each.start, each.end), allowance)
+        row, size = _fitted(head, *_masked(texts[review], each, allowance, mask), allowance)
         shares -= room[each.opinion]
         if size < left:
             numbers[each.opinion], left = len(rows), left - size - len(",")
@@ -190,6 +196,15 @@ def _plainest_first(found: list[Quotation], analysed: Analysed, on_aspect: bool)
 
     best = max(found, key=worth)
     return [best, *(each for each in found if each is not best)]
+
+
+def _masked(
+    text: str, found: Quotation, room: int, mask: Callable[[str], str]
+) -> tuple[str, tuple[int, int]]:
+    """More of a review than can be shown around a quotation, so that no cut parts a number."""
+    reach = max(room, _WHOLE_SPAN) + LONGEST
+    first = max(found.start - reach, 0)
+    return mask(text[first : found.start + reach]), (found.start - first, found.end - first)
 
 
 def _fitted(head: list[Any], text: str, span: tuple[int, int], room: int) -> tuple[list[Any], int]:

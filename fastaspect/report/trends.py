@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, Mask
-from fastaspect.analysis.findings.breakdown import ALL, Breakdown, Split
-from fastaspect.analysis.findings.groups import Groups
+from fastaspect.analysis.findings.breakdown import Breakdown, Split
+from fastaspect.analysis.findings.groups import ALL, Groups
 from fastaspect.analysis.findings.trend import Steps, Times, mean_line, share_line
 from fastaspect.corpus.scale import Scale
 from fastaspect.report.payload import decimals, rounded
-from fastaspect.report.wording import span_name
+from fastaspect.report.wording import further_topic, span_name
 
 _MOST_STEPS = 36
 # The points of all entities' lines. Each takes about 13 bytes, which keeps the trends under 2 MB.
@@ -49,14 +49,22 @@ class Charts:
             entities = self.entities.of_review
         most = max(self._points(subject) // len(steps.starts), _FEWEST_LINES)
         lines: list[list[Any]] = []
+        # Stars need no reading, so the unreadable reviews count toward them.
+        rated = (
+            steps.over(self.times, self.breakdown.reviews_of(subject)) if self.breakdown else steps
+        )
         for name, values, scale in self.means[:most]:
-            line = np.clip(mean_line(steps, values, entities), *scale)
+            line = np.clip(mean_line(rated, values, entities), *scale)
             if not np.isnan(line).all():
                 lines.append([name, *rounded(line, decimals(scale) + 1)])
         for topic in topics[: most - len(lines)]:
             assert self.breakdown is not None
-            opinions = self.breakdown.opinions[topic].part(subject)
-            line = share_line(steps, self.breakdown.analysed.opinions.reviews[opinions], entities)
+            analysed = self.breakdown.analysed
+            if topic == further_topic(self.breakdown, "all"):
+                reviews = analysed.complaints.reviews
+            else:
+                reviews = analysed.opinions.reviews[self.breakdown.opinions[topic].part(subject)]
+            line = share_line(steps, reviews, entities)
             lines.append([topic, *np.rint(1000 * line).astype(int).tolist()])
         starts, stops = steps.starts.tolist(), steps.stops.tolist()
         return {

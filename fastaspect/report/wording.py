@@ -1,20 +1,33 @@
 """Findings as plain sentences."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, timedelta
 from typing import NamedTuple
 
-from fastaspect.analysis.findings.breakdown import ALL, Breakdown
+from fastaspect.analysis.analysed import Topic
+from fastaspect.analysis.findings.breakdown import Breakdown
+from fastaspect.analysis.findings.comparison import Explanation
 from fastaspect.analysis.findings.events import Event
+from fastaspect.analysis.findings.following import Finding
+from fastaspect.analysis.findings.groups import ALL
 from fastaspect.analysis.findings.headlines import Difference
+from fastaspect.analysis.findings.mix import Shift
+from fastaspect.analysis.findings.phrasing import counted, days_name, listed, percent
+from fastaspect.analysis.findings.remarks import shift_name
 from fastaspect.analysis.findings.trend import Times
 from fastaspect.analysis.opinions import COMPLAINT
 from fastaspect.corpus.scale import Scale
 from fastaspect.report.payload import decimals, name_of
 
-# The locale's names would mix languages in one sentence.
-_MONTHS = "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"
-_DAY_ZERO = date(1970, 1, 1)
+# What else a change can be of, by its kind. The page lists these after the breakdown's topics.
+FURTHER_TOPICS = {
+    "all": "All complaints",
+    "rating": "Overall rating",
+    "mix": "Who writes",
+    "burst": "Near-identical reviews",
+}
+# The other changes of an event that its sentence names.
+_MOST_OTHERS = 3
 
 
 class Statement(NamedTuple):
@@ -24,17 +37,12 @@ class Statement(NamedTuple):
     sentence: str
 
 
+def further_topic(breakdown: Breakdown, kind: str) -> int:
+    return len(breakdown.topics) + list(FURTHER_TOPICS).index(kind)
+
+
 def aspect_name(aspect: str) -> str:
     return name_of(aspect).replace("_", " ")
-
-
-def percent(share: float) -> str:
-    places = 1 if 0 < share < 0.0995 or 0.995 <= share < 1 else 0
-    return "<0.1%" if 0 < share < 0.0005 else f"{share:.{places}%}"
-
-
-def _reviews(count: int) -> str:
-    return f"{count:,} review{'s' * int(count != 1)}"
 
 
 def _isolated(name: str) -> str:
@@ -46,19 +54,7 @@ def span_name(times: Times, first: int, last: int, period: str | None = "day") -
     """Such as "3 May 2024", "3–9 May 2024" or "Q4 2023 – Q1 2024"."""
     if times.names is not None:
         return " to ".join(dict.fromkeys(name_of(times.names[end]) for end in (first, last)))
-    days = (_DAY_ZERO + timedelta(min(end, (date.max - _DAY_ZERO).days)) for end in (first, last))
-    one, other = (_date_parts(day, period) for day in days)
-    if one == other:
-        return " ".join(one)
-    while one[-1] == other[len(one) - 1]:
-        one.pop()
-    return " ".join(one) + ("–" if len(one) == 1 else " – ") + " ".join(other)
-
-
-def _date_parts(day: date, period: str | None) -> list[str]:
-    month, year = _MONTHS[day.month - 1], str(day.year)
-    parts = {"year": [year], "quarter": [f"Q{(day.month + 2) // 3}", year], "month": [month, year]}
-    return parts.get(str(period), [str(day.day), month, year])
+    return days_name(first, last, period)
 
 
 def rating_sentence(aspect: str, found: Difference, scale: Scale) -> Statement:
@@ -70,17 +66,17 @@ def rating_sentence(aspect: str, found: Difference, scale: Scale) -> Statement:
 
 @dataclass(frozen=True)
 class Wording:
-    """`names` are the entities'."""
+    """`names` are the entities'. `mask` hides the personal details in a text."""
 
     breakdown: Breakdown
     names: list[str]
     times: Times | None
+    mask: Callable[[str], str]
 
-    def _topic(self, number: int) -> str:
-        topic = self.breakdown.topics[number]
+    def _name(self, topic: Topic) -> str:
         if topic.kind == "aspect":
             return _isolated(aspect_name(topic.name))
-        return f"“{_isolated(name_of(topic.name))}”"
+        return f"“{_isolated(name_of(self.mask(topic.name)))}”"
 
     def _says(self, number: int) -> str:
         topic = self.breakdown.topics[number]
@@ -90,12 +86,12 @@ class Wording:
             if topic.kind == "aspect"
             else ("share the complaint", "share the praise")
         )
-        return f"{verbs[topic.sign != COMPLAINT]} {self._topic(number)}"
+        return f"{verbs[topic.sign != COMPLAINT]} {self._name(topic)}"
 
     def _counted(self, subject: int, topic: int) -> tuple[str, str]:
         count = self.breakdown.counts[subject, topic]
         share = percent(count / self.breakdown.reviews[subject])
-        return share, f"{_reviews(count)} ({share}) {self._says(topic)}"
+        return share, f"{counted(count, 'review')} ({share}) {self._says(topic)}"
 
     def to_fix(self, subject: int, topic: int) -> Statement:
         share, said = self._counted(subject, topic)
@@ -107,7 +103,9 @@ class Wording:
         if not round(lost, places) > 0:
             return Statement(share, f"{said}.")
         cost = f"{lost:.{places}f} {unit}"
-        return Statement(f"−{cost}", f"{said}, which takes about {cost} off the average.")
+        bounds = " to ".join(f"{end[subject, topic]:.{places}f}" for end in self.breakdown.lost[1:])
+        takes = f"which takes about {cost} off the average (90% interval: {bounds})"
+        return Statement(f"−{cost}", f"{said}, {takes}.")
 
     def loved(self, subject: int, topic: int) -> Statement:
         share, said = self._counted(subject, topic)
@@ -126,24 +124,80 @@ class Wording:
             return Statement(figure, at + (f"t{sentence[1:]}" if named else sentence))
         own, others = percent(found.own), percent(found.others)
         dates = " over the same dates" * (self.breakdown.analysed.corpus.dates is not None)
-        said = f"{own} of {_reviews(found.reviews)} {self._says(found.topic)}"
+        said = f"{own} of {counted(found.reviews, 'review')} {self._says(found.topic)}"
         return Statement(f"{own} vs {others}", f"{at}{said}, against {others} elsewhere{dates}.")
 
+    def explanation(self, found: Explanation) -> str:
+        count = counted(found.explained, "apparent difference")
+        return f"Who writes explains {count}: {self._shift(found.shift)}."
+
+    def _shift(self, shift: Shift) -> str:
+        label = shift.label and _isolated(name_of(self.mask(str(shift.label))))
+        return shift_name(shift._replace(name=name_of(shift.name), label=label or shift.label))
+
     def change(self, event: Event, *, named: bool) -> Statement:
-        share, usual = percent(event.share), percent(event.usual_share)
-        at = (
-            f" for {_isolated(self.names[event.subject])}" if named and event.subject != ALL else ""
+        figure, sentence = self._change(event, named)
+        if others := self._others(event):
+            sentence += f" Around then, {others}." if not event.versions else f" There, {others}."
+        if event.by_version:
+            sentence += f" {self._change(event.by_version, named).sentence}"
+        return Statement(figure, sentence)
+
+    def _change(self, event: Event, named: bool) -> Statement:
+        found, kind, when = event.found, event.found.topic.kind, self._when(event)
+        at = self._whose(found) * named
+        reviews = counted(found.reviews, "review")
+        if kind == "burst":
+            copies = f"{found.reviews:,} near-identical reviews{at} came {when}"
+            return Statement(f"{found.reviews:,} copies", f"{copies}. They count once.")
+        own, usual = self._figures(found)
+        figure = f"{own} → {usual}" if event.initial else f"{usual} → {own}"
+        if found.shift:
+            changes = counted(found.explained, "apparent change")
+            mix = f"Who writes{at} is different {when}: {self._shift(found.shift)}."
+            return Statement(figure, f"{mix} That explains {changes} in opinion.")
+        link = "about" if kind == "aspect" else "such as"
+        about = {"all": "Complaints of any kind", "rating": "The average rating"}.get(
+            kind, f"Complaints {link} {self._name(found.topic)}"
         )
-        link = "about" if self.breakdown.topics[event.topic].kind == "aspect" else "such as"
-        about = f"Complaints {link} {self._topic(event.topic)}{at}"
+        of = "over" if kind == "rating" else "of"
         if event.initial and self.times:
             until = span_name(self.times, event.last, event.last)
-            sentence = f"{about} were in {share} of {_reviews(event.reviews)} up to {until}"
-            return Statement(f"{share} → {usual}", f"{sentence}, and then fell to {usual}.")
-        what = f"{about} {'rose' if event.rose else 'fell'} to {share}"
-        before = f"from {usual} before" if event.is_step else f"against a usual {usual}"
-        sentence = f"{what} of {_reviews(event.reviews)} {self._when(event)}, {before}."
-        return Statement(f"{usual} → {share}", sentence)
+            was = "was" if kind == "rating" else "were in"
+            sentence = f"{about}{at} {was} {own} {of} {reviews} up to {until}, and then"
+            return Statement(figure, f"{sentence} {'fell' if found.rose else 'rose'} to {usual}.")
+        what = f"{about}{at} {'rose' if found.rose else 'fell'} to {own}"
+        before = f"from {usual} before" if found.lasting else f"against a usual {usual}"
+        return Statement(figure, f"{what} {of} {reviews} {when}, {before}.")
+
+    def _whose(self, found: Finding) -> str:
+        return "" if found.group == ALL else f" for {_isolated(self.names[found.group])}"
+
+    def _figures(self, found: Finding) -> list[str]:
+        if found.topic.kind == "rating":
+            places = decimals(self.breakdown.analysed.corpus.scale) + 1
+            return [f"{value:.{places}f}" for value in (found.value, found.usual)]
+        if found.shift and found.shift.is_length:
+            return [f"{value:.0f} words" for value in (found.value, found.usual)]
+        return [percent(found.value), percent(found.usual)]
+
+    def _others(self, event: Event) -> str:
+        """What else changed in the same way, and in the same reviews."""
+        lead = event.found
+        others = [each for each in event.others if lead.shift or each.is_bad == lead.is_bad]
+        topics = [each.topic for each in others if each.topic.kind in ("aspect", "theme")]
+        names = list(dict.fromkeys(self._name(t) for t in topics if t[:2] != lead.topic[:2]))
+        if len(names) > _MOST_OTHERS + 1:
+            names[_MOST_OTHERS:] = [f"{len(names) - _MOST_OTHERS} more"]
+        moved = "were commoner" if event.initial else "rose" if lead.is_bad else "fell"
+        parts = [f"complaints on {listed(names)} {moved} too"] * bool(names)
+        rating = next((each for each in others if each.topic.kind == "rating"), None)
+        if rating and lead.topic.kind != "rating":
+            own, usual = self._figures(rating)
+            whose = self._whose(rating) if rating.group != lead.group else ""
+            whose = whose or " of all reviews" * (rating.group != lead.group)
+            parts.append(f"the average rating{whose} was {own}, against {usual}")
+        return ", and ".join(parts)
 
     def _when(self, event: Event) -> str:
         if event.versions:

@@ -9,12 +9,13 @@ from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, offsets_of
 from fastaspect._utils.limits import MAX_ASPECTS
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus, require_corpus
+from fastaspect.corpus.sampling import sample
 from fastaspect.errors import InputError
 from fastaspect.seeds.concepts import concept_groups, concepts
 from fastaspect.seeds.meanings import Meanings, from_company
 from fastaspect.seeds.sets import Seeds
 from fastaspect.seeds.suggest import MOST_TOKENS, MOST_WORDS, check_count
-from fastaspect.seeds.usage import Usage, sample
+from fastaspect.seeds.usage import Usage
 from fastaspect.text import normalise_head
 from fastaspect.text.word_table import english_table, unit
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus, require_corpus
+from fastaspect.corpus.sampling import sample
 from fastaspect.errors import InputError, warn
 from fastaspect.seeds.meanings import from_company
 from fastaspect.seeds.sets import Seeds, SeedsLike, check_seeds
-from fastaspect.seeds.usage import Usage, sample
+from fastaspect.seeds.usage import Usage
 from fastaspect.text import normalise_head, tokenize
 from fastaspect.text.seed_terms import seed_terms
 from fastaspect.text.word_table import english_table, unit

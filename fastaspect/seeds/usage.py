@@ -9,6 +9,7 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, divide, row_of_each
 from fastaspect.corpus.content import Content
+from fastaspect.corpus.sampling import sample
 from fastaspect.seeds.meanings import Meanings
 from fastaspect.text import find_phrases
 from fastaspect.text.flat import CAPITALISED, CLAUSE_START, FLAG_BITS, Tokens
@@ -16,7 +17,7 @@ from fastaspect.text.spelling import last_in_singular
 from fastaspect.text.word_table import WordTable, english_table
 from fastaspect.text.words import Words
 
-_MOST_TOKENS, _LEAST_READ = 250_000, 0.25
+MOST_TOKENS, _LEAST_READ = 250_000, 0.25
 # By Zipf's law, the word of rank r makes up about this much of all text, over r.
 _ZIPF = 0.09
 # A pair is about as common as a word of this rank.
@@ -50,7 +51,7 @@ class Usage(NamedTuple):
     @classmethod
     def of(cls, content: Content) -> "Usage | None":
         """None if little of the text is in a language that has a table."""
-        table, content = english_table(), sample(content, _MOST_TOKENS)
+        table, content = english_table(), sample(content, MOST_TOKENS)
         words = Words.of(content.tokens(), table)
         tokens, reviews = words.in_english(table), row_of_each(words.tokens.offsets)
         ids, is_read = tokens.codes >> FLAG_BITS, words.readable[reviews]
@@ -106,12 +107,6 @@ class Usage(NamedTuple):
         as_head = (self.judged + self.reviews / 4) * (self.reviews > 1)
         spelling = dict(zip(self.terms, self.spellings, strict=True))
         return Meanings(self.terms, self.vectors.astype(np.float64), as_head, spelling)
-
-
-def sample(content: Content, most_tokens: int) -> Content:
-    """Evenly spaced reviews with at most about this many tokens."""
-    stride = len(content.tokens().codes) // most_tokens + 1
-    return content.take(np.arange(0, len(content), stride, dtype=np.int64))
 
 
 def _with_pairs(rows: Ints, goes_on: Mask, table: WordTable) -> tuple[Ints, Ints]:

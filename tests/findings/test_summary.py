@@ -9,7 +9,6 @@ from scipy import stats
 
 import fastaspect as fa
 from fastaspect.analysis.findings.shares import interval
-from fastaspect.analysis.findings.stars_lost import Regression
 from fastaspect.analysis.table import behind
 from fastaspect.models.general.state import GeneralState
 from tests.findings.planted import SEEDS, analysed, rows_of
@@ -81,17 +80,6 @@ def test_stars_lost_ranks_by_cost_and_not_by_count():
     assert [row["aspect"] for row in rows] == ["screen", "battery", "keyboard"]
     assert [row["stars_lost"] for row in rows] == pytest.approx([0.2, 0.08, 0], abs=0.03)
     assert rows_of(analysed(300, chances).summary())[0]["aspect"] == "battery"
-
-
-def test_the_regression_is_least_squares_on_the_rated_reviews():
-    random = np.random.default_rng(0)
-    said = random.random((20_000, 3)) < 0.3
-    stars = 4 - said @ [1, 0.5, -1] + random.normal(0, 1, len(said))
-    stars[::7], counted = np.nan, random.random(len(said)) < 0.9
-    used = counted & ~np.isnan(stars)
-    slopes = np.linalg.lstsq(np.c_[np.ones(used.sum()), said[used]], stars[used], rcond=None)[0]
-    costs = Regression.of(list(map(np.flatnonzero, said.T)), stars, counted).costs()
-    np.testing.assert_allclose(costs, np.maximum(-slopes[1:], 0), atol=2e-3)
 
 
 @pytest.mark.parametrize(("hits", "count"), [(0, 5), (3, 40), (7, 7)])

@@ -3,12 +3,12 @@
 import gzip
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
-from fastaspect.cli import main
-from fastaspect.io import spool
+from fastaspect.cli import main, models
 from fastaspect.report import contents
 from tests.report.keyword_model import data_of
 
@@ -41,7 +41,7 @@ def test_standard_input_is_reported_on_in_the_current_folder(monkeypatch):
 
 
 def test_an_interrupted_report_leaves_no_file(monkeypatch):
-    def interrupt(*_):
+    def interrupt(*_, **__):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(contents, "gather", interrupt)
@@ -65,7 +65,7 @@ def test_quotations_have_their_rows_and_the_page_its_files_and_selection():
 def test_texts_that_wait_on_disk_are_quoted_whole(monkeypatch, model):
     texts = ["😀 The room was lovely…\nand the screen is great.", "", "Dirty room. Awful battery."]
     Path("odd.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
-    monkeypatch.setattr(spool, "_IN_MEMORY", 1)
+    monkeypatch.setattr(sys.modules[models.spooled.__module__], "_IN_MEMORY", 1)
     assert main(["report", "odd.jsonl", *model]) == 0
     quoted = {row[1]: "".join(row[7:10]) for row in data_of(Path("odd-report.html"))["quotations"]}
     assert quoted == {0: texts[0], 2: texts[2]}

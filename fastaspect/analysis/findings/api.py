@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from fastaspect.analysis.analysed import Analysed
-from fastaspect.analysis.findings.changes import changes_table
-from fastaspect.analysis.findings.comparison import comparison_table
+from fastaspect.analysis.findings.changes import Changes
+from fastaspect.analysis.findings.comparison import Comparison
 from fastaspect.analysis.findings.groups import By, names_of
 from fastaspect.analysis.findings.listings import opinions_table, themes_table
 from fastaspect.analysis.findings.summary import summary_table
@@ -88,7 +88,7 @@ class Findings:
 
     @property
     def repeated(self) -> int:
-        """The number of reviews left out as copies of an earlier long text."""
+        """The number of reviews left out as plainly the same review again."""
         return int(np.sum(self._analysed.repeated & self._analysed.read.readable))
 
     @property
@@ -109,9 +109,9 @@ class Findings:
         return themes_table(self._analysed)
 
     def changes(self, by: By = None) -> Table:
-        """Rises and falls in complaints that are more than chance, the surest first."""
-        return changes_table(self._analysed, names_of(by))
+        """Changes in complaints, the rating or who writes, and bursts; the surest events first."""
+        return Changes.by(self._analysed, names_of(by)).table()
 
     def compare(self, by: By = "entity") -> Table:
         """Each group against the rest, on each aspect and theme, over the dates that they share."""
-        return comparison_table(self._analysed, names_of(by))
+        return Comparison.by(self._analysed, names_of(by)).table()

@@ -1,28 +1,25 @@
 """What is said of each entity, and of all of them: the counts that a report is drawn from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, Mask, divide, offsets_of
 from fastaspect.analysis.analysed import Analysed, Topic
-from fastaspect.analysis.findings.groups import Groups
-from fastaspect.analysis.findings.listings import themes_table
-from fastaspect.analysis.findings.summary import Tally
-from fastaspect.analysis.opinions import COMPLAINT, NO_ASPECT, PRAISE, SENTIMENTS, Opinions
-from fastaspect.analysis.quotations import SURE
-from fastaspect.analysis.table import behind
+from fastaspect.analysis.findings.groups import ALL, Groups
+from fastaspect.analysis.findings.listings import lost_to_themes
+from fastaspect.analysis.findings.stars_lost import Lost, stars_lost
+from fastaspect.analysis.findings.summary import Tally, stars_of
+from fastaspect.analysis.opinions import COMPLAINT, PRAISE, Opinions
 from fastaspect.models.base.rater import Totals
 from fastaspect.models.base.results import Ratings
 
-# A subject is an entity's number, or this for all reviews. It is the last row of a table.
-ALL = -1
-SIGNS = {name: sign for sign, name in SENTIMENTS.items()}
 # A clause can be about two aspects alike, whose weights then differ by less than this.
 _TIED_WEIGHTS = 0.02
-# The quality from which a quotation can stand alone on a finding.
-_QUOTABLE = 0.45
+# An opinion is clear if its score times its weight for its aspect is at least this.
+_CLEAR = 0.5
 
 
 class Split(NamedTuple):
@@ -48,10 +45,11 @@ class Split(NamedTuple):
 class Breakdown:
     """`topics` are the complaints on each aspect, the praise of each, and then the themes.
 
-    `aspects` has each topic's aspect, and `costs` how much lower its reviews rate (NaN with no
-    stars). `counts` is (subjects, topics), in reviews; `sure` counts only the clear statements,
-    and `quotable` those that are fit to lead with.
+    A subject is an entity's number, or ALL. `aspects` has each topic's aspect. `counts` is
+    (subjects, topics), in reviews, and `sure` counts only the clear statements. `lost` has the
+    stars lost in the same shape, and is NaN for praise or with no stars.
     `is_main` marks the opinions whose aspect is the likeliest of their clause.
+    `remainder` is that of `Tally`, for each subject.
     """
 
     analysed: Analysed
@@ -59,18 +57,24 @@ class Breakdown:
     ratings: Ratings
     topics: list[Topic]
     aspects: Ints
-    costs: Floats
+    lost: Lost
     reviews: Ints
     counts: Ints
     sure: Ints
-    quotable: Ints
     opinions: list[Split]
     is_main: Mask
+    remainder: Ints
 
     @classmethod
     def of(cls, analysed: Analysed, entities: Groups) -> "Breakdown":
-        model, size, tally = analysed.model, len(entities), Tally.of(analysed, entities)
-        names, themes = model.aspects_, themes_table(analysed)
+        model, size, tally = (
+            analysed.model,
+            len(entities),
+            Tally.of(analysed, entities, stars_of(analysed)),
+        )
+        names, opinions = model.aspects_, analysed.opinions
+        sizes = np.array([len(each.reviews) for each in analysed.theme_topics], np.int64)
+        themes = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
 
         def topic(name: str, kind: str, sign: int, rows: Ints) -> Topic:
             return Topic(name, kind, sign, rows, analysed.reviews_of(rows))
@@ -78,27 +82,25 @@ class Breakdown:
         def count(reviews: Ints) -> Ints:
             return np.append(np.bincount(entities.of_review[reviews], minlength=size), len(reviews))
 
-        columns = themes.to_dict()
         topics = [
             topic(name, "aspect", sign, analysed.on_aspect(aspect, sign))
             for sign in (COMPLAINT, PRAISE)
             for aspect, name in enumerate(names)
-        ] + [
-            topic(name, "theme", SIGNS[columns["sentiment"][row]], behind(themes, row))
-            for row, name in enumerate(columns["theme"])
-        ]
-        of_themes = [NO_ASPECT if name is None else names.index(name) for name in columns["aspect"]]
-        costs = np.r_[
-            tally.regression.costs()[: len(names)],
-            np.full(len(names), np.nan),
-            columns["stars_lost"] / columns["share"],
-        ]
-        is_main, is_sure = _is_main(analysed.opinions), analysed.quality >= SURE
+        ] + [analysed.theme_topics[theme] for theme in themes]
+        of_themes = [analysed.themes.themes[theme].aspect for theme in themes]
+        rooms = np.concatenate([tally.rooms, tally.rooms.sum(axis=0, keepdims=True)])
+        to_aspects = stars_lost(tally.regression, rooms)
+        to_themes = lost_to_themes(analysed, entities.of_review, size)
+        lost = Lost._make(
+            np.hstack([own, np.full_like(own, np.nan), others[:, themes]])
+            for own, others in zip(to_aspects, to_themes, strict=True)
+        )
+        is_main = _is_main(opinions)
+        is_sure = np.abs(opinions.scores) * opinions.weights >= _CLEAR
         mentions = tally.counts[:, 2]
         totals = Totals([*range(size)], tally.terms, mentions, np.maximum(tally.reviews, 1))
         of_kind = {"aspect": is_sure & is_main, "theme": is_sure}
         clear = [each.opinions[of_kind[each.kind][each.opinions]] for each in topics]
-        quotable = (rows[analysed.quality[rows] >= _QUOTABLE] for rows in clear)
         owners = (entities.of_review[analysed.opinions.reviews[each.opinions]] for each in topics)
         return cls(
             analysed,
@@ -106,13 +108,13 @@ class Breakdown:
             model._entity_ratings(totals),
             topics,
             np.array([*range(len(names))] * 2 + of_themes, np.int64),
-            costs,
+            lost,
             count(np.flatnonzero(analysed.counted)),
             np.column_stack([count(each.reviews) for each in topics]),
             np.column_stack([count(analysed.reviews_of(rows)) for rows in clear]),
-            np.column_stack([count(analysed.reviews_of(rows)) for rows in quotable]),
             [Split.of(each.opinions, own, size) for each, own in zip(topics, owners, strict=True)],
             is_main,
+            np.vstack([tally.remainder, tally.remainder.sum(axis=0)]).astype(np.int64),
         )
 
     @property
@@ -123,7 +125,16 @@ class Breakdown:
         return divide(self.counts[subject], self.reviews[subject], 0)
 
     def stars_lost(self, subject: int) -> Floats:
-        return self.shares(subject) * self.costs
+        return np.asarray(self.lost.stars[subject])
+
+    def reviews_of(self, subject: int) -> Ints:
+        """All but the repeats, read or not."""
+        return self._reviews.part(subject)
+
+    @cached_property
+    def _reviews(self) -> Split:
+        rows = np.flatnonzero(~self.analysed.repeated)
+        return Split.of(rows, self.entities.of_review[rows], len(self.entities))
 
     def by_cost(self, subject: int) -> Ints:
         """All topics, the costliest first, and then the largest."""
@@ -133,9 +144,6 @@ class Breakdown:
     def topic_numbers(self) -> dict[tuple[str, str, int], int]:
         """By name, kind and sign, as the tables of findings give them."""
         return {(each.name, each.kind, each.sign): i for i, each in enumerate(self.topics)}
-
-    def entity_numbers(self) -> dict[object, int]:
-        return {name: entity for entity, key in enumerate(self.entities.keys) for name in key}
 
 
 def _is_main(opinions: Opinions) -> Mask:

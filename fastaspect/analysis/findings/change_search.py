@@ -1,26 +1,44 @@
-"""Finds spikes and steps in the share of reviews that say one thing."""
+"""Finds spikes and steps in the share of reviews that say one thing.
 
-from collections.abc import Iterator
-from typing import NamedTuple
+Each shape is tested by its likelihood ratio, averaged over all its places and lengths. The tail of
+that average is the tail of the best place's own test, times the best ratio over the average
+(by a change of measure, as in Siegmund and Yakir 2000). So a broad peak counts as few tests.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, Mask, divide
-from fastaspect.analysis.findings.shares import FALSE_ALARMS, Contrast
+from fastaspect.analysis.findings.shares import FALSE_ALARMS, Contrast, numbered
 
-# A change is one of at least this factor, with at least this many reviews more or fewer.
-_LEAST_FACTOR, _LEAST_EXCESS = 1.3, 3
-# The lengths of the spikes that are tried, in steps of the timeline. The best is then refined.
-_LENGTHS = np.array([1, 2, 3, 5, 7, 10, 14, 21, 30, 45, 60, 90, 135, 200])
-# Neighbouring cuts test much the same, so a search over many approaches this many tests
-# (Miller and Siegmund 1982, at four standard deviations).
-_MOST_STEP_TESTS = 60
-# Spikes of one period, longer spikes and steps share the false alarms in these parts.
-_SINGLE, _LONGER, _STEP = 0.5, 0.12, 0.38
+# A change rests on at least this many reviews.
+FEWEST_HITS = 3
+# The lengths of the spikes that are tried grow by this factor. The best is then refined.
+_GROWTH = 1.4
+# Each end of a spike must add this much to its log likelihood.
+_OPEN_END = 3.0
+# About this much of the log likelihood that refining gains is chance.
+_REFINING = 2.0
+# A change is given up if its log likelihood falls this far short of the log of its tests.
+_HOPELESS = 4.0
+# The parts of the false alarms that go to spikes of one step, longer spikes, and lasting rises
+# and falls. A rise calls for action, so it gets more. bench/findings.py measures the outcome.
+_SINGLE, _LONGER, _RISE, _FALL = 0.43, 0.11, 0.43, 0.03
+# A step in the middle of a long timeline counts as one of about this many tests.
+_MOST_STEP_TESTS = 32
+# Where places overlap, that approximation counts too few tests by about this factor.
+_UNDERCOUNT = 1.35
+# A lasting rise is taken to be likelier the later it starts, from this share of the average
+# chance upward. A recent one can be acted on, and an early one has little to be set against.
+_FIRST_CHANCE = 0.25
 # At the start of the timeline, a rise is a spike if it holds at most this share of the reviews
 # and of the steps. A longer one is better told as the fall that ends it.
 _EARLY = 0.2
 _MOST_CHANGES = 12
+# Each change that is found opens further searches, which get this many times fewer false alarms.
+_LATER = 4
 
 
 class Timeline(NamedTuple):
@@ -28,21 +46,35 @@ class Timeline(NamedTuple):
 
     steps: Ints
     strata: Ints
-    sizes: Ints
+    sizes: Ints | Floats
     ordered: bool
 
 
 class Change(NamedTuple):
-    """The steps from `start` to before `stop` differ. A `lasting` change has no known end."""
+    """The steps from `start` to before `stop` differ. A `lasting` change has no known end.
+
+    They were set against the rest of the `compared` steps. `p_value` allows for so many `tests`.
+    """
 
     start: int
     stop: int
     lasting: bool
     contrast: Contrast
     p_value: float
+    compared: Ints
+    tests: float
 
 
-def find_changes(timeline: Timeline, hits: Ints, n_tests: float) -> list[Change]:
+def is_large(contrast: Contrast) -> bool:
+    return bool(contrast.is_large and abs(contrast.excess) >= FEWEST_HITS - 1)
+
+
+def find_changes(
+    timeline: Timeline,
+    hits: Ints | Floats,
+    n_tests: float,
+    matters: Callable[[Contrast], bool] = is_large,
+) -> list[Change]:
     """Take the strongest change, set it aside, and look again in the rest.
 
     `hits` has each cell's reviews that say the thing. `n_tests` is the number of such searches.
@@ -51,10 +83,11 @@ def find_changes(timeline: Timeline, hits: Ints, n_tests: float) -> list[Change]
     pending = [np.ones(len(hits), np.bool_)]
     while pending and len(found) < _MOST_CHANGES:
         cells = pending.pop(0)
-        if hits[cells].sum() < _LEAST_EXCESS:
+        if hits[cells].sum() < FEWEST_HITS:
             continue
-        tested = _Search(timeline, hits, cells).changes(n_tests * (1 + len(found)))
-        best = min(tested, key=lambda pair: pair[0], default=(0, None))[1]
+        tested = _Search(timeline, hits, cells).changes(n_tests * (1 + _LATER * len(found)))
+        ranked = sorted(tested, key=lambda pair: pair[0])
+        best = next((change for _, change in ranked if matters(change.contrast)), None)
         if best is None:
             continue
         found.append(best)
@@ -63,12 +96,41 @@ def find_changes(timeline: Timeline, hits: Ints, n_tests: float) -> list[Change]
     return found
 
 
+def step_tests(count: int) -> float:
+    """The two-sided tests that a lasting rise from the middle of so many steps is one of."""
+    return _UNDERCOUNT / (1 / (count - 1) + 1 / _MOST_STEP_TESTS) / _RISE / 2
+
+
+class _Trial(NamedTuple):
+    """The best place of one shape. `tests` counts two-sided tests."""
+
+    start: int
+    stop: int
+    shape: Literal["single", "longer", "step"]
+    evidence: float
+    tests: float
+
+    @classmethod
+    def best_of(
+        cls,
+        starts: Ints,
+        stops: Ints,
+        shape: Literal["single", "longer", "step"],
+        evidence: Floats,
+        parts: Floats | float,
+    ) -> "_Trial":
+        """`parts` are each place's part of the false alarms."""
+        weighted = evidence + np.log(parts)
+        best = int(weighted.argmax())
+        tests = np.exp(evidence[best] - weighted[best]) / np.exp(weighted - weighted[best]).sum()
+        tests *= 1 if shape == "single" else _UNDERCOUNT
+        return cls(int(starts[best]), int(stops[best]), shape, evidence[best], tests / 2)
+
+
 class _Search:
-    def __init__(self, timeline: Timeline, hits: Ints, cells: Mask) -> None:
-        self._ordered = timeline.ordered
-        steps, self._strata = timeline.steps[cells], timeline.strata[cells]
-        is_present = np.bincount(steps) > 0
-        self._present, self._steps = np.flatnonzero(is_present), np.cumsum(is_present)[steps] - 1
+    def __init__(self, timeline: Timeline, hits: Ints | Floats, cells: Mask) -> None:
+        self._ordered, self._strata = timeline.ordered, timeline.strata[cells]
+        self._present, self._steps = numbered(timeline.steps[cells])
         self._hits, self._sizes = hits[cells], timeline.sizes[cells]
         self._totals = np.bincount(self._strata, self._hits), np.bincount(self._strata, self._sizes)
         expected = self._sizes * divide(*self._totals, 0)[self._strata]
@@ -80,46 +142,82 @@ class _Search:
         count = len(self._present)
         if count < 2:
             return
-        starts = np.arange(count)
-        trials = [(*self._best_spike(starts, starts + 1), False, count / _SINGLE / 2)]
-        lengths = _LENGTHS[1:][_LENGTHS[1:] <= count / 2]
-        if self._ordered and len(lengths):
-            firsts = np.concatenate([starts[: count - length] for length in lengths])
-            start, stop = self._best_spike(firsts, firsts + np.repeat(lengths, count - lengths))
-            for _ in range(2):
-                start, stop = self._best_spike(starts[:stop], np.full(stop, stop))
-                stops = starts[start + 1 :]
-                start, stop = self._best_spike(np.full(len(stops), start), stops)
-            trials.append((start, stop, False, len(firsts) / _LONGER / 2))
-        if self._ordered:
-            start = 1 + int(np.abs(self._evidence(starts[1:], np.array([count]))).argmax())
-            tests = 1 / (1 / (count - 1) + 1 / _MOST_STEP_TESTS) / _STEP
-            if (
-                self._is_early(np.array(start))
-                and self._evidence(np.array([0]), np.array([start]))[0] > 0
-            ):
-                trials.append((0, start, False, tests))
-            else:
-                trials.append((start, count, True, tests))
-        for start, stop, lasting, tests in trials:
-            contrast = self._contrast(start, stop)
+        for trial in self._trials(count):
+            start, stop, shape, evidence, tests = trial
+            if evidence + _HOPELESS < np.log(tests * n_tests):
+                continue
+            contrast, is_step = self._contrast(start, stop), shape == "step"
             p_value = float(contrast.p_value * tests * n_tests)
-            if p_value < FALSE_ALARMS and _matters(contrast, lasting):
-                evidence = abs(self._evidence(np.array([start]), np.array([stop]))[0])
-                span = int(self._present[start]), int(self._present[stop - 1]) + 1
-                # P-values of strong changes underflow, so the likelihood ranks them.
-                yield np.log(tests) - evidence, Change(*span, lasting, contrast, p_value)
+            if p_value >= FALSE_ALARMS or not (is_step or contrast.excess > 0):
+                continue
+            if shape == "longer":
+                start, stop = self._refined(start, stop, count)
+                refined = self._evidence(np.array([start]), np.array([stop]))[0]
+                evidence = max(evidence, refined - _REFINING)
+                # Where the reviews beyond one end cannot show that it is an end, it is a step.
+                rise, fall = self._evidence(np.array([start, 0]), np.array([count, stop]))
+                fall *= not self._is_early(np.array(stop))
+                if is_step := bool(start and max(rise, fall) > refined - _OPEN_END):
+                    start, stop = start if rise > fall else stop, count
+            if is_step:
+                start = self._likeliest_start(start, count)
+                if self._contrast(start, stop).excess < 0 and self._is_early(np.array(start)):
+                    start, stop, is_step = 0, start, False
+            span = int(self._present[start]), int(self._present[stop - 1]) + 1
+            figures = self._contrast(start, stop), p_value, self._present, tests * n_tests
+            # P-values of strong changes underflow, so the likelihood ranks them.
+            yield np.log(tests) - evidence, Change(*span, is_step, *figures)
+
+    def _trials(self, count: int) -> Iterator[_Trial]:
+        """A spike is taken to be as likely at any place, and of a length by one over its root."""
+        starts = np.arange(count)
+        evidence = self._evidence(starts, starts + 1)
+        yield _Trial.best_of(starts, starts + 1, "single", evidence, _SINGLE / count)
+        if not self._ordered:
+            return
+        stops = np.full(count - 1, count)
+        evidence = self._evidence(starts[1:], stops)
+        chances = _FIRST_CHANCE + 2 * (1 - _FIRST_CHANCE) * starts[1:] / count
+        for sign, part in (1, _RISE * chances), (-1, _FALL):
+            yield _Trial.best_of(starts[1:], stops, "step", sign * evidence, part / (count - 1))
+        if (longest := count // 2) < 2:
+            return
+        powers = np.arange(np.log(longest / 2) // np.log(_GROWTH) + 2)
+        lengths = np.unique(np.minimum(np.rint(2 * _GROWTH**powers), longest).astype(np.int64))
+        starts = np.concatenate([starts[: count - length] for length in lengths])
+        stops = starts + np.repeat(lengths, count - lengths)
+        # A length on the grid stands for all those around it, which are more the longer it is.
+        parts = _LONGER * np.sqrt(lengths) / np.sqrt(lengths).sum() / (count - lengths)
+        evidence = self._spike_evidence(starts, stops)
+        yield _Trial.best_of(starts, stops, "longer", evidence, np.repeat(parts, count - lengths))
+
+    def _likeliest_start(self, start: int, count: int) -> int:
+        """The median of the starts by their likelihood, which errs less than the likeliest one."""
+        evidence = self._evidence(np.arange(1, count), np.array([count]))
+        evidence *= np.sign(evidence[start - 1])
+        # A rival change elsewhere on the timeline must not draw the date toward itself.
+        dips = np.flatnonzero(evidence < evidence[start - 1] / 2)
+        first, stop = dips[dips < start].max(initial=-1) + 1, dips[dips >= start].min(initial=count)
+        weights = np.cumsum(np.exp(evidence[first:stop] - evidence[first:stop].max()))
+        return int(first + np.searchsorted(weights, weights[-1] / 2)) + 1
+
+    def _refined(self, start: int, stop: int, count: int) -> tuple[int, int]:
+        for _ in range(2):
+            starts = np.arange(stop - 1)
+            start = int(self._spike_evidence(starts, np.full(len(starts), stop)).argmax())
+            stops = np.arange(start + 2, count)
+            stop = int(stops[self._spike_evidence(np.full(len(stops), start), stops).argmax()])
+        return start, stop
+
+    def _spike_evidence(self, starts: Ints, stops: Ints) -> Floats:
+        evidence, firsts = self._evidence(starts, stops), np.flatnonzero(starts == 0)
+        evidence[firsts[~self._is_early(stops[firsts])]] = -_HOPELESS
+        return evidence
 
     def _is_early(self, stops: Ints) -> Mask:
         sizes, first, last = self._sums[2], self._present[0], self._present[-1]
         is_short = self._present[stops - 1] - first <= _EARLY * (last - first)
         return np.asarray(is_short & (sizes[stops] <= _EARLY * sizes[-1]))
-
-    def _best_spike(self, starts: Ints, stops: Ints) -> tuple[int, int]:
-        evidence = self._evidence(starts, stops)
-        evidence[(starts == 0) & (stops > 1) & ~self._is_early(stops)] = -np.inf
-        best = int(evidence.argmax())
-        return int(starts[best]), int(stops[best])
 
     def _evidence(self, starts: Ints, stops: Ints) -> Floats:
         """The log likelihood ratio that these steps have a share of their own; below 0 if lower."""
@@ -141,12 +239,5 @@ class _Search:
             np.bincount(self._strata[inside], part[inside], size)
             for part in (self._hits, self._sizes)
         )
-        return Contrast.of(hits, sizes, *self._totals, mid=True)
-
-
-def _matters(contrast: Contrast, may_fall: bool) -> bool:
-    share, usual = float(contrast.share), float(contrast.others_share)
-    if contrast.excess < 0:
-        share, usual = usual, share
-    is_large = share >= _LEAST_FACTOR * usual and abs(contrast.excess) >= _LEAST_EXCESS - 1
-    return bool(is_large and (may_fall or contrast.excess > 0))
+        # Only whole counts make an exact test too cautious.
+        return Contrast.of(hits, sizes, *self._totals, mid=self._sizes.dtype.kind == "i")

@@ -1,182 +1,216 @@
-"""The table of rises and falls in complaints: over time, or from one version to another."""
+"""Rises and falls in complaints and in the rating: over time, or from one version to another."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from fastaspect._utils.arrays import Ints, Mask
+from fastaspect._utils.arrays import Ints, Mask, offsets_of
 from fastaspect.analysis.analysed import Analysed, Topic
-from fastaspect.analysis.findings.change_search import Change, Timeline, find_changes
-from fastaspect.analysis.findings.groups import Groups, advice, is_period
+from fastaspect.analysis.findings.axes import Axis
+from fastaspect.analysis.findings.change_search import FEWEST_HITS
+from fastaspect.analysis.findings.following import RATING, Finding, Follower, tests_of
+from fastaspect.analysis.findings.groups import ALL, Groups
+from fastaspect.analysis.findings.mix import Factor, factors_of
+from fastaspect.analysis.findings.remarks import on_reading, on_shift
+from fastaspect.analysis.findings.sensitivity import what_was_tested
+from fastaspect.analysis.findings.shares import numbered
 from fastaspect.analysis.opinions import COMPLAINT
+from fastaspect.analysis.repeats.bursts import Burst
 from fastaspect.analysis.table import Table, objects, with_labels
-from fastaspect.corpus.access import details_of, has_entities
-from fastaspect.corpus.corpus import Corpus
-from fastaspect.corpus.dates import period_starts
-from fastaspect.corpus.details import Label
-from fastaspect.errors import InputError
 
 # Up to this many entities are also searched one by one, if they have this many reviews.
 _FEW_ENTITIES, _FEWEST_REVIEWS = 12, 50
-# The parts of the false alarms. Most themes are too rare to show any but a stark change.
-_ALARMS = {"aspect": 3, "theme": 1}
-_VERSION = re.compile(r"\D{0,12}\d")
-_ALL = -1
+# Changes are one event if they have this share of their reviews in common.
+_SAME_EVENT = 0.5
+# An event is told by the most specific of its changes.
+_SPECIFIC = {"aspect": 0, "theme": 0, "all": 1, "rating": 2}
+_LONGEST_COPY = 240
 
 
-class NoTimelineError(InputError):
-    """There is nothing to look for changes along."""
+@dataclass(frozen=True, eq=False)
+class Changes:
+    """The search of a corpus along an axis. Each group is searched alone if they were `asked` for.
+
+    Otherwise the groups are the entities, which are searched together, and alone if they are few.
+    """
+
+    analysed: Analysed
+    axis: Axis
+    entities: Groups
+    asked: Groups | None = None
+    _counts: dict[int, Ints] = field(default_factory=dict)
+
+    @classmethod
+    def by(cls, analysed: Analysed, names: list[str]) -> "Changes":
+        corpus = analysed.corpus
+        axis = Axis.named(corpus, names)
+        asked = [name for name in names if name != axis.name]
+        groups = Groups.of(corpus, asked) if asked else None
+        return cls(analysed, axis, Groups.of_entities(corpus), groups)
+
+    @property
+    def groups(self) -> Groups:
+        return self.entities if self.asked is None else self.asked
+
+    @cached_property
+    def _usable(self) -> Mask:
+        return ~self.analysed.repeated & (self.axis.of_review >= 0)
+
+    @cached_property
+    def _factors(self) -> list[Factor]:
+        return factors_of(self.analysed, [self.axis.name, *self.groups.names])
+
+    @cached_property
+    def parts(self) -> dict[int, float]:
+        """The groups that are searched. Each has one part in so many of the false alarms."""
+        own = self.groups.of_review[self._usable & self.analysed.counted]
+        sizes = np.bincount(own, minlength=len(self.groups))
+        if self.asked is not None:
+            return dict.fromkeys(np.flatnonzero(sizes).tolist(), float(np.count_nonzero(sizes)))
+        large = np.flatnonzero(sizes >= _FEWEST_REVIEWS).tolist()
+        if len(sizes) > 1 and 0 < len(large) <= _FEW_ENTITIES:
+            return dict.fromkeys([ALL, *large], 2.0 * len(large)) | {ALL: 2.0}
+        return {ALL: 1.0}
+
+    def _is_in(self, group: int) -> Mask:
+        return np.asarray((self.groups.of_review == group) | (group == ALL))
+
+    def follower(self, group: int, reviews: Ints | None = None) -> Follower:
+        """`reviews` are the group's, if they are at hand."""
+        if reviews is None:
+            reviews = np.flatnonzero(self._is_in(group))
+        reviews = reviews[self._usable[reviews]]
+        strata = numbered(self.entities.of_review[reviews])[1]
+        return Follower(self.analysed, self.axis, group, reviews, strata, self._factors)
+
+    def plan(self, follower: Follower) -> tuple[list[Topic], dict[str, float]]:
+        """What is followed, and the number of searches that each kind counts as one of.
+
+        A topic that is too rare to show a change takes no share of the false alarms.
+        """
+        topics = [topic for topic in self.analysed.topics if topic.sign == COMPLAINT]
+        topics = [t for t in topics if len(follower.places(t.reviews)) >= FEWEST_HITS]
+        topics += [self.analysed.complaints, *[RATING] * bool(follower.dispersion)]
+        part = self.parts.get(follower.group, 1)
+        return topics, {kind: part * tests for kind, tests in tests_of(topics).items()}
+
+    @cached_property
+    def found(self) -> list[Finding]:
+        found: list[Finding] = []
+        for follower in map(self.follower, self.parts):
+            if len(follower.reviews):
+                found += follower.findings(*self.plan(follower))
+        if self.axis.is_time:
+            bursts = self.analysed.screening.bursts
+            found += [self._of_burst(b) for b in bursts if min(self.axis.of_review[b.reviews]) >= 0]
+        return found
+
+    def as_events(self, found: Sequence[Finding]) -> list[list[Finding]]:
+        """Each event's findings, with the one that tells it first. The surest events come first."""
+        events: list[list[Finding]] = []
+        for each in sorted(found, key=_rank):
+            if not any(self._echoes(each, other) for event in events for other in event):
+                same = next((event for event in events if self._coincide(each, event[0])), None)
+                if same is None:
+                    events.append([each])
+                else:
+                    same.append(each)
+        return [sorted(own, key=lambda f: _SPECIFIC.get(f.topic.kind, 0)) for own in events]
+
+    def _echoes(self, one: Finding, other: Finding) -> bool:
+        """A change in one entity also shows in all reviews, and the reverse."""
+        return (
+            one.topic[:2] == other.topic[:2]
+            and one.topic.kind != "burst"
+            and (one.group == ALL) != (other.group == ALL)
+            and one.rose == other.rose
+            and max(one.start, other.start) < min(one.stop, other.stop)
+        )
+
+    def _coincide(self, one: Finding, other: Finding) -> bool:
+        """Whether the news is of one kind, and of much the same reviews."""
+        groups, kinds = {one.group, other.group} - {ALL}, {one.topic.kind, other.topic.kind}
+        # Those who write shorter reviews often rate higher.
+        is_of_mix = kinds == {"mix", "rating"}
+        if len(groups) > 1 or not (is_of_mix or kinds <= _SPECIFIC.keys()):
+            return False
+        before = self._reviews_before(groups.pop() if groups else ALL)
+        spans = [(each.start, each.stop) for each in (one, other)]
+        if one.is_bad != other.is_bad and not is_of_mix:
+            # A spike in one topic and the fall that ends it in another.
+            spike, fall = (one, other) if one.is_bad else (other, one)
+            size = before[spike.stop] - before[spike.start]
+            is_at_end = abs(before[fall.start] - before[spike.stop]) <= size * _SAME_EVENT / 2
+            return bool(not spike.lasting and is_at_end and before[spike.start] <= size)
+        (first, second), (third, last) = np.sort(before[np.array(spans).T], axis=1)
+        return bool(third - second >= _SAME_EVENT * (last - first) > 0)
+
+    def _reviews_before(self, group: int) -> Ints:
+        """How many of a group's reviews come before each step."""
+        if group not in self._counts:
+            steps = self.axis.of_review[self._usable & self._is_in(group)]
+            self._counts[group] = offsets_of(np.bincount(steps, minlength=len(self.axis.labels)))
+        return self._counts[group]
+
+    def _of_burst(self, burst: Burst) -> Finding:
+        steps, kept = self.axis.of_review[burst.reviews], burst.reviews[:1]
+        rows = np.arange(*np.searchsorted(self.analysed.opinions.reviews, [kept[0], kept[0] + 1]))
+        topic = Topic("near-identical reviews", "burst", 0, rows, kept)
+        group = int(self.groups.of_review[kept[0]]) if len(self.groups) > 1 else ALL
+        complains = np.any(self.analysed.opinions.signs[rows] == COMPLAINT)
+        figures = np.nan, np.nan, len(steps), len(steps) * int(complains), burst.p_value
+        return Finding(topic, group, int(steps.min()), int(steps.max()) + 1, False, *figures, rows)
+
+    def tested(self, group: int = ALL) -> str:
+        """What was followed, and the least change that could have been seen."""
+        if group not in self.parts and self.asked is not None:
+            group = max(self.parts, key=lambda g: len(self.follower(g).reviews), default=ALL)
+        follower = self.follower(group)
+        return what_was_tested(follower, *self.plan(follower), is_largest=self.asked is not None)
+
+    def table(self) -> Table:
+        analysed, labels, events = self.analysed, self.axis.labels, self.as_events(self.found)
+        found = [each for event in events for each in event]
+        is_mean = [
+            each.topic is RATING or bool(each.shift and each.shift.is_length) for each in found
+        ]
+        values, usual = [each.value for each in found], [each.usual for each in found]
+        quotations = analysed.best_quotations([each.opinions for each in found])
+        for row, each in enumerate(found):
+            if each.topic.kind == "burst":
+                quotations[row] = analysed.texts[each.topic.reviews[0]][:_LONGEST_COPY]
+        is_up = [each.rose or each.topic.kind == "burst" for each in found]
+        columns = {
+            "name": objects([each.topic.name for each in found]),
+            "kind": objects([each.topic.kind for each in found]),
+            "period": objects([labels[each.start] for each in found]),
+            "until": objects([labels[each.stop - 1] for each in found]),
+            "shape": objects(["step" if each.lasting else "spike" for each in found]),
+            "direction": objects(["up" if up else "down" for up in is_up]),
+            "share": np.where(is_mean, np.nan, values),
+            "usual_share": np.where(is_mean, np.nan, usual),
+            "reviews": np.array([each.reviews for each in found], np.int64),
+            "complaints": np.array([each.hits for each in found], np.int64),
+            "p_value": np.array([each.p_value for each in found], np.float64),
+            "quotation": objects(quotations),
+            "event": np.array([i for i, own in enumerate(events, 1) for _ in own], np.int64),
+            "mean": np.where(is_mean, values, np.nan),
+            "usual_mean": np.where(is_mean, usual, np.nan),
+            "note": objects(
+                [each.shift and on_shift(each.shift, each.explained) for each in found]
+            ),
+        }
+        of_groups, groups = {}, self.groups
+        if self.asked is not None or len(groups) > 1:
+            with_all = replace(groups, keys=[*groups.keys, (None,) * len(groups.names)])
+            of_groups = with_all.columns(np.array([each.group for each in found], np.int64))
+        remarks = on_reading(analysed, bursts=not self.axis.is_time) + [self.tested()] * (not found)
+        return Table(with_labels(of_groups, columns), lambda row: found[row].opinions, remarks)
 
 
-class _Axis(NamedTuple):
-    """What changes are looked for along. A review with no label has the step -1."""
-
-    labels: list[Label]
-    of_review: Ints
-    ordered: bool
-
-
-class _Found(NamedTuple):
-    topic: Topic
-    group: int
-    change: Change
-    opinions: Ints
-
-
-def is_version(name: str) -> bool:
-    return "version" in name.casefold()
-
-
-def changes_table(analysed: Analysed, names: list[str]) -> Table:
-    corpus = analysed.corpus
-    along = _name_of_axis(corpus, names)
-    axis, asked = _axis(corpus, along), [name for name in names if name != along]
-    entities = Groups.of(corpus, ["entity"] * has_entities(corpus))
-    groups = Groups.of(corpus, asked) if asked else entities
-    usable = analysed.counted & (axis.of_review >= 0)
-    sizes = np.bincount(groups.of_review[usable], minlength=len(groups))
-    # Each search has a share of the false alarms. It is one in `parts[group]`.
-    parts = {_ALL: 1.0}
-    if asked:
-        parts = dict.fromkeys(np.flatnonzero(sizes).tolist(), float(np.count_nonzero(sizes)))
-    elif (
-        len(groups) > 1
-        and 0 < len(large := np.flatnonzero(sizes >= _FEWEST_REVIEWS)) <= _FEW_ENTITIES
-    ):
-        parts = {_ALL: 2.0} | dict.fromkeys(large.tolist(), 2.0 * len(large))
-    found: list[_Found] = []
-    for group, part in parts.items():
-        chosen = usable if group == _ALL else usable & (groups.of_review == group)
-        for topic, change, rows in _search(analysed, axis, entities.of_review, chosen, part):
-            found.append(_Found(topic, group, change, rows))
-    found.sort(key=lambda each: (each.change.p_value, -abs(each.change.contrast.excess)))
-    if not asked:
-        found = _without_echoes(found)
-    return _table(analysed, axis, groups if asked or len(groups) > 1 else None, found)
-
-
-def _search(
-    analysed: Analysed, axis: _Axis, strata: Ints, chosen: Mask, part: float
-) -> Iterator[tuple[Topic, Change, Ints]]:
-    width = int(strata.max(initial=0)) + 1
-    keys, cells, sizes = np.unique(
-        axis.of_review[chosen] * width + strata[chosen], return_inverse=True, return_counts=True
-    )
-    timeline = Timeline(keys // width, keys % width, sizes, axis.ordered)
-    cell_of = np.full(len(chosen), len(keys))
-    cell_of[chosen] = cells
-    topics = [topic for topic in analysed.topics if topic.sign == COMPLAINT]
-    kinds = [topic.kind for topic in topics]
-    for topic in topics:
-        hits = np.bincount(cell_of[topic.reviews], minlength=len(keys) + 1)[:-1]
-        share = _ALARMS[topic.kind] / sum(_ALARMS[kind] for kind in set(kinds))
-        n_tests = part * kinds.count(topic.kind) / share
-        for change in find_changes(timeline, hits, n_tests):
-            reviews = analysed.opinions.reviews[topic.opinions]
-            steps = axis.of_review[reviews]
-            inside = (steps >= change.start) & (steps < change.stop)
-            # A fall is shown by what people said before it.
-            inside = inside if change.contrast.excess > 0 else steps < change.start
-            yield topic, change, topic.opinions[inside & chosen[reviews]]
-
-
-def _without_echoes(found: list[_Found]) -> list[_Found]:
-    """A change in one entity also shows in all reviews, and the reverse. The surer one stays."""
-    kept: list[_Found] = []
-    for each in found:
-        if not any(_echoes(each, other) for other in kept):
-            kept.append(each)
-    return kept
-
-
-def _echoes(one: _Found, other: _Found) -> bool:
-    a, b = one.change, other.change
-    return (
-        one.topic is other.topic
-        and (one.group == _ALL) != (other.group == _ALL)
-        and (a.contrast.excess > 0) == (b.contrast.excess > 0)
-        and max(a.start, b.start) < min(a.stop, b.stop)
-    )
-
-
-def _table(analysed: Analysed, axis: _Axis, groups: Groups | None, found: list[_Found]) -> Table:
-    changes = [each.change for each in found]
-    contrasts = [change.contrast for change in changes]
-    columns = {
-        "name": objects([each.topic.name for each in found]),
-        "kind": objects([each.topic.kind for each in found]),
-        "period": objects([axis.labels[change.start] for change in changes]),
-        "until": objects([axis.labels[change.stop - 1] for change in changes]),
-        "shape": objects(["step" if change.lasting else "spike" for change in changes]),
-        "direction": objects(["up" if each.excess > 0 else "down" for each in contrasts]),
-        "share": np.array([each.share for each in contrasts], np.float64),
-        "usual_share": np.array([each.others_share for each in contrasts], np.float64),
-        "reviews": np.array([each.reviews for each in contrasts], np.int64),
-        "complaints": np.array([each.hits for each in contrasts], np.int64),
-        "p_value": np.array([change.p_value for change in changes], np.float64),
-        "quotation": objects(analysed.best_quotations([each.opinions for each in found])),
-    }
-    labels = {}
-    if groups is not None:
-        with_all = replace(groups, keys=[*groups.keys, (None,) * len(groups.names)])
-        labels = with_all.columns(np.array([each.group for each in found], np.int64))
-    return Table(with_labels(labels, columns), lambda row: found[row].opinions)
-
-
-def _name_of_axis(corpus: Corpus, names: list[str]) -> str | None:
-    """A period if one is named, else the last column. None is the dates, day by day."""
-    periods = [name for name in names if is_period(corpus, name)]
-    if len(periods) > 1:
-        raise InputError(f"changes are looked for by one period; got {', '.join(periods)}")
-    if named := periods or [name for name in names if name != "entity"]:
-        return named[-1]
-    if corpus.dates is not None:
-        return None
-    if versions := list(filter(is_version, details_of(corpus).columns)):
-        return versions[0]
-    raise NoTimelineError(
-        f"changes need dates, or a column such as a version: {advice(corpus, ['entity'])}"
-    )
-
-
-def _axis(corpus: Corpus, name: str | None) -> _Axis:
-    if (name is None or is_period(corpus, name)) and corpus.dates is not None:
-        starts = period_starts(corpus.dates, name or "day")
-        days = np.unique(starts[~np.isnat(starts)])
-        steps = np.where(np.isnat(starts), -1, np.searchsorted(days, starts))
-        return _Axis(days.astype(str).tolist(), steps, True)
-    groups = Groups.of(corpus, [str(name)])
-    labels: list[Label] = [label for (label,) in groups.keys if label is not None]
-    if ordered := all(_VERSION.match(str(label)) for label in labels):
-        labels.sort(key=_version_order)
-    place = {label: step for step, label in enumerate(labels)}
-    steps = np.array([place.get(label, -1) for (label,) in groups.keys], np.int64)
-    return _Axis(labels, steps[groups.of_review], ordered)
-
-
-def _version_order(label: Label) -> list[str]:
-    """2.9 comes before 2.10."""
-    return [part.zfill(20) for part in re.split(r"(\d+)", str(label))]
+def _rank(found: Finding) -> tuple[float, float, str]:
+    """P-values underflow, so the size of a change breaks their ties."""
+    gap = 1 if found.topic.kind == "burst" else abs(found.value - found.usual)
+    return float(f"{found.p_value:.6g}"), -round(found.reviews * gap, 6), found.topic.name

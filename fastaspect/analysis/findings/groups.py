@@ -1,5 +1,6 @@
 """The groups of a corpus's reviews: by entity, by period, by a column, or by several."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -16,6 +17,8 @@ from fastaspect.errors import InputError
 
 By: TypeAlias = str | Sequence[str] | None
 Key: TypeAlias = tuple[Label, ...]
+# The number that stands for all groups together. It is also the last row of a table of them.
+ALL = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +34,19 @@ class Groups:
         """The groups in order of appearance."""
         if not names:
             return cls([], [()], np.zeros(len(corpus), np.int64))
-        keys = list(zip(*(_labels(corpus, name) for name in names), strict=True))
+        return cls.of_labels(names, [_labels(corpus, name) for name in names])
+
+    @classmethod
+    def of_labels(cls, names: list[str], columns: Sequence[Sequence[Label]]) -> "Groups":
+        keys = list(zip(*columns, strict=True))
         numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
         of_review = np.fromiter(map(numbers.__getitem__, keys), np.int64, len(keys))
         return cls(names, list(numbers), of_review)
+
+    @classmethod
+    def of_entities(cls, corpus: Corpus) -> "Groups":
+        """A corpus without entities is one group."""
+        return cls.of(corpus, ["entity"] * has_entities(corpus))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -66,6 +78,18 @@ def names_of(by: By) -> list[str]:
     return list(dict.fromkeys(map(str, names)))
 
 
+def is_version(name: str) -> bool:
+    """Whether "version" starts a word of the name, as in appVersion but not in conversion."""
+    return bool(re.search(r"(?<![a-zA-Z])(?i:(app)?version)|(?<=[a-z])Version", name))
+
+
+def version_column(corpus: Corpus) -> str | None:
+    details = details_of(corpus)
+    if details.version is not None:
+        return details.version.name
+    return next(filter(is_version, details.columns), None)
+
+
 def is_period(corpus: Corpus, name: str) -> bool:
     """A column of the same name wins over a period."""
     return name in PERIODS and name not in details_of(corpus).columns
@@ -92,5 +116,9 @@ def _labels(corpus: Corpus, name: str) -> Sequence[Label]:
         return entities
     if name in PERIODS and details.dates is not None:
         return period_labels(details.dates, name)
+    if details.version is not None and name == details.version.name:
+        return details.version.labels
+    if name in details.segments:
+        return details.segments[name]
     lacking = "entities" if name == "entity" else "dates" if name in PERIODS else f"column {name!r}"
     raise InputError(f"this corpus has no {lacking}: {advice(corpus)}")

@@ -7,19 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, Mask
-from fastaspect.analysis.findings.breakdown import ALL, SIGNS, Breakdown
-from fastaspect.analysis.findings.comparison import comparison_table
-from fastaspect.analysis.findings.shares import interval
-from fastaspect.analysis.findings.standings import DEVIATIONS, Standings
+from fastaspect.analysis.findings.breakdown import Breakdown
+from fastaspect.analysis.findings.comparison import Comparison
+from fastaspect.analysis.findings.groups import ALL
+from fastaspect.analysis.findings.rivals import complaints_against
+from fastaspect.analysis.findings.shares import DEVIATIONS, LEAST_FACTOR, interval
+from fastaspect.analysis.findings.standings import Standings
 from fastaspect.analysis.opinions import COMPLAINT, NO_ASPECT, PRAISE
 
-# A finding rests on at least this many reviews that say it clearly.
-_FEWEST_SURE = 3
+# A finding rests on at least this many reviews that say it clearly, or so many that say it.
+_FEWEST_SURE, _FEWEST_UNSURE = 3, 10
 # Up to this share of an aspect's opinions may be praise that was misread as complaints.
 _MISREAD = 0.1
-# A sure difference is still no news if one share is less than this many times the other.
-_LEAST_FACTOR = 1.3
-_SAME_CLAUSES, _CLAUSES_COMPARED = 0.6, 500
+_SAME_CLAUSES = 0.6
 
 
 class Difference(NamedTuple):
@@ -42,16 +42,18 @@ class Difference(NamedTuple):
 class Headlines:
     """Each method gives topics of the breakdown, the most important first."""
 
-    def __init__(self, breakdown: Breakdown) -> None:
+    def __init__(self, breakdown: Breakdown, standings: Standings) -> None:
+        self._standings = standings
         self._breakdown, count = breakdown, breakdown.n_aspects
         self._signs = np.array([topic.sign for topic in breakdown.topics])
         self._is_theme = np.arange(len(self._signs)) >= 2 * count
         complaints, praise = breakdown.counts[:, :count], breakdown.counts[:, count : 2 * count]
         lower, upper = interval(complaints, complaints + praise)
-        self._is_clear: Mask = (breakdown.sure >= _FEWEST_SURE) & (breakdown.quotable > 0)
+        self._is_clear: Mask = breakdown.sure >= _FEWEST_SURE
+        self._is_clear |= breakdown.counts >= _FEWEST_UNSURE
         self._is_clear[:, :count] &= lower > _MISREAD
         self._repeating: dict[tuple[int, int], bool] = {}
-        self._is_liked = (upper < 0.5) & (praise >= _LEAST_FACTOR * complaints)
+        self._is_liked = (upper < 0.5) & (praise >= LEAST_FACTOR * complaints)
 
     def to_fix(self, subject: int, n: int) -> list[int]:
         fit = self._is_clear[subject] & (self._signs == COMPLAINT)
@@ -65,9 +67,13 @@ class Headlines:
         order = np.argsort(-net, kind="stable")
         is_liked = np.ones(len(net), np.bool_)
         is_liked[count : 2 * count] = self._is_liked[subject]
-        # A narrow lead in praise is no finding, but leaves room for the aspect's themes.
-        fit &= is_liked | (net <= 0)
-        return self._leading(order[is_liked[order]], fit, n)
+        return self._leading(order, fit & is_liked & ~self._is_outweighed[subject], n)
+
+    @cached_property
+    def _is_outweighed(self) -> Mask:
+        """For each subject, the themes of praise that have more complaints on the same thing."""
+        against = complaints_against(self._breakdown)
+        return np.asarray((against > 0) & (against >= self._breakdown.counts))
 
     def _leading(self, order: Ints, fit: Mask, n: int) -> list[int]:
         """A theme leads only where its aspect does not, which would list it."""
@@ -86,7 +92,6 @@ class Headlines:
         if (topic, other) not in self._repeating:
             starts, topics = self._breakdown.analysed.opinions.first, self._breakdown.topics
             own, others = (starts[topics[each].opinions] for each in (topic, other))
-            own = own[:: len(own) // _CLAUSES_COMPARED + 1]
             shared = others.take(np.searchsorted(others, own), mode="clip") == own
             self._repeating[topic, other] = bool(shared.mean() > _SAME_CLAUSES)
         return self._repeating[topic, other]
@@ -104,23 +109,42 @@ class Headlines:
         """Whether chance could have put the first of these topics ahead of the second."""
         if len(topics) < 2:
             return False
-        counts, costs = (
-            self._breakdown.counts[subject, topics[:2]],
-            self._breakdown.costs[topics[:2]],
-        )
-        costs = costs if costs[0] > 0 else np.ones(2)
-        lead = counts[0] * costs[0] - counts[1] * costs[1]
-        return bool(lead < DEVIATIONS * np.sqrt(counts @ costs**2))
+        lost, lower, upper = (part[subject, topics[:2]] for part in self._breakdown.lost)
+        if lost[0] > 0:
+            return bool(lost[0] - lost[1] < np.hypot(lost[0] - lower[0], upper[1] - lost[1]))
+        first, second = self._breakdown.counts[subject, topics[:2]]
+        return bool(first - second < DEVIATIONS * np.sqrt(first + second))
 
-    def differences(self, standings: Standings) -> dict[int, list[Difference]]:
+    @cached_property
+    def _differences(self) -> list[Difference]:
+        """All that the page marks or states: both its signs and its sentences come from these.
+
+        Of two on one aspect that point different ways, the test of its complaints has the word,
+        and then its rating.
+        """
+        breakdown, count = self._breakdown, self._breakdown.n_aspects
+        if len(breakdown.entities) < 2:
+            return []
+        in_ratings = rating_differences(breakdown.ratings.ratings, self._standings)
+        others = in_ratings + [each for each in self._in_shares if each.topic >= count]
+        found, sides = [], dict[tuple[int, int], bool]()
+        for each in [d for d in self._in_shares if d.topic < count] + [
+            *filter(self._is_borne_out, others)
+        ]:
+            aspect = int(breakdown.aspects[each.topic])
+            side = sides.setdefault((each.entity, aspect), each.is_better)
+            if not self._standings.thin[each.entity] and (
+                aspect == NO_ASPECT or side == each.is_better
+            ):
+                found.append(each)
+        return found
+
+    def differences(self) -> dict[int, list[Difference]]:
         """Each entity's, the largest first, with one for each aspect."""
         found: dict[int, dict[object, Difference]] = defaultdict(dict)
-        in_shares = sorted(self._in_shares, key=lambda each: -each.size)
-        for each in in_shares + rating_differences(self._breakdown.ratings.ratings, standings):
+        for each in sorted(self._differences, key=_largest_first):
             aspect = int(self._breakdown.aspects[each.topic])
-            if not standings.thin[each.entity] and self._is_borne_out(each):
-                key = (each.topic,) if aspect == NO_ASPECT else aspect
-                found[each.entity].setdefault(key, each)
+            found[each.entity].setdefault((each.topic,) if aspect == NO_ASPECT else aspect, each)
         return {entity: list(own.values()) for entity, own in found.items()}
 
     def _is_borne_out(self, found: Difference) -> bool:
@@ -131,50 +155,64 @@ class Headlines:
             aspect = found.topic % breakdown.n_aspects
             if (lead[breakdown.n_aspects + aspect] > lead[aspect]) != found.is_better:
                 return False
-        return bool(self._is_clear[entity, found.shown_by])
+        cell = entity, found.shown_by
+        return bool(self._is_clear[cell] and not self._is_outweighed[cell])
 
-    def complaint_levels(self, standings: Standings) -> Ints:
-        """(entities, aspects): above 0 with fewer complaints than the others, and 2 for half."""
-        levels = np.zeros(standings.levels.shape, np.int64)
-        for each in self._in_shares:
-            if each.topic < self._breakdown.n_aspects and not standings.thin[each.entity]:
+    def levels(self) -> tuple[Ints, Ints]:
+        """The signs of the complaints and of the ratings, each as (entities, aspects).
+
+        They are above 0 for the better. For complaints, 2 is half those of the others.
+        """
+        of_complaints, of_ratings = np.zeros((2, *self._standings.levels.shape), np.int64)
+        for each in self._differences:
+            cell = each.entity, each.topic % self._breakdown.n_aspects
+            if each.is_rating:
+                of_ratings[cell] = self._standings.levels[cell]
+            elif each.topic < self._breakdown.n_aspects:
                 is_far = max(each.own, each.others) >= 2 * min(each.own, each.others)
-                levels[each.entity, each.topic] = (1 + is_far) * (1 if each.is_better else -1)
-        return levels
+                of_complaints[cell] = (1 + is_far) * (1 if each.is_better else -1)
+        return of_complaints, of_ratings
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        if np.count_nonzero(self._breakdown.reviews[:-1]) < 2:
+            return None
+        return Comparison.by(self._breakdown.analysed, ["entity"])
 
     @cached_property
     def _in_shares(self) -> list[Difference]:
-        breakdown, count = self._breakdown, self._breakdown.n_aspects
-        if np.count_nonzero(breakdown.reviews[:-1]) < 2:
+        breakdown, count, comparison = self._breakdown, self._breakdown.n_aspects, self.comparison
+        if comparison is None:
             return []
-        table = comparison_table(breakdown.analysed, ["entity"]).to_dict()
-        topics, entities = breakdown.topic_numbers(), breakdown.entity_numbers()
+        numbers, contrast = breakdown.topic_numbers(), comparison.found
+        lower, upper = interval(contrast.hits, contrast.reviews)
         found = []
-        for row in np.flatnonzero(table["differs"]).tolist():
-            each = {name: column[row] for name, column in table.items()}
-            sign, own, others = SIGNS[each["sentiment"]], each["share"], each["others_share"]
-            topic = topics.get((each["name"], each["kind"], sign))
-            if topic is None or max(own, others) < _LEAST_FACTOR * min(own, others):
-                continue
+        for entity, column in np.argwhere(comparison.differs).tolist():
+            cell, (name, kind, sign, *_) = (entity, column), breakdown.analysed.topics[column]
+            own, others = float(contrast.share[cell]), float(contrast.others_share[cell])
+            topic = numbers[name, kind, sign]
             # A theme that an entity lacks has nothing to quote.
-            if own > others or topic < count:
+            if topic < count or own >= LEAST_FACTOR * others:
                 shown_by = topic if own > others else count + topic
-                nearer = each["lower"] if own > others else each["upper"]
+                nearer = lower[cell] if own > others else upper[cell]
                 # Cohen's h, to the near end of the interval, so that thin figures do not lead.
                 size = abs(np.arcsin(np.sqrt(nearer)) - np.arcsin(np.sqrt(others))) * 2
-                is_better = bool((own > others) == (sign == PRAISE))
-                entity = entities[each["entity"]]
+                is_better = (own > others) == (sign == PRAISE)
                 # Praise that fits no aspect is often only of a name or a place.
                 size /= 1 + 2 * (sign == PRAISE and breakdown.aspects[topic] == NO_ASPECT)
-                figures = own, others, int(each["reviews"]), size
+                figures = own, others, int(contrast.reviews[cell]), size
                 found.append(Difference(entity, topic, shown_by, is_better, False, *figures))
-        return found
+        return sorted(found, key=_largest_first)
+
+
+def _largest_first(found: Difference) -> tuple[bool, float, int]:
+    return found.is_rating, -round(found.size, 9), found.topic
 
 
 def rating_differences(ratings: Floats, standings: Standings) -> list[Difference]:
     """The ratings that are clearly off the average, the furthest first."""
     found = []
-    for entity, aspect in np.argwhere(standings.clear).tolist():
+    for entity, aspect in np.argwhere(standings.levels).tolist():
         gap = float(standings.gaps[entity, aspect])
         topic = aspect + (gap > 0) * ratings.shape[1]
         figures = ratings[entity, aspect], standings.averages[aspect], 0, abs(gap)
@@ -187,7 +225,7 @@ def most_striking(differences: dict[int, list[Difference]], n: int) -> list[Diff
     chosen: list[Difference] = []
     for is_better in (False, True):
         sides = ([d for d in own if d.is_better == is_better] for own in differences.values())
-        firsts = sorted((side[0] for side in sides if side), key=lambda d: (d.is_rating, -d.size))
+        firsts = sorted((side[0] for side in sides if side), key=_largest_first)
         # A topic comes again only once the others have had their turn.
         turns = [
             sum(d.topic == each.topic for d in firsts[:i]) for i, each in enumerate(firsts[:50])

@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Ids, Ints, divide
 from fastaspect.analysis.analysed import Analysed
-from fastaspect.analysis.findings.stars_lost import Regression
+from fastaspect.analysis.findings.remarks import on_reading
+from fastaspect.analysis.findings.stars_lost import Lost, Regression, room_sums, stars_lost
+from fastaspect.analysis.findings.summary import stars_of
 from fastaspect.analysis.opinions import COMPLAINT, NO_THEME, PRAISE, SENTIMENTS
 from fastaspect.analysis.table import Table, objects
 
@@ -47,24 +49,36 @@ def _texts(texts: Sequence[str], reviews: Ints, spans: Ids) -> NDArray[np.object
     return objects(found).take(np.cumsum(is_new) - 1)
 
 
-def themes_table(analysed: Analysed) -> Table:
-    opinions, topics = analysed.opinions, analysed.theme_topics
+def lost_to_themes(analysed: Analysed, groups: Ints, n_groups: int) -> Lost:
+    """For each of `Analysed.theme_topics`, with a last row for all groups together."""
+    opinions, topics, stars = analysed.opinions, analysed.theme_topics, stars_of(analysed)
     unthemed = (analysed.theme_of == NO_THEME) & analysed.counted[opinions.reviews]
     others = [np.flatnonzero(unthemed & (opinions.signs == sign)) for sign in (COMPLAINT, PRAISE)]
     said = [topic.reviews for topic in topics] + list(map(analysed.reviews_of, others))
-    costs = Regression.of(said, analysed.corpus.overall, analysed.counted).costs()
+    is_complaint = np.array([topic.sign == COMPLAINT for topic in topics], np.bool_)
+    complaints = [topic.reviews[: None if topic.sign == COMPLAINT else 0] for topic in topics]
+    sums = room_sums(complaints, stars, analysed.counted, groups, n_groups)
+    regression = Regression.of(said, stars, analysed.counted)
+    lost = stars_lost(regression, np.concatenate([sums, sums.sum(axis=0, keepdims=True)]))
+    return Lost._make(np.where(is_complaint, part, np.nan) for part in lost)
+
+
+def themes_table(analysed: Analysed) -> Table:
+    topics = analysed.theme_topics
+    lost = lost_to_themes(analysed, np.zeros(len(analysed.corpus), np.int64), 1)
     sizes = np.array([len(topic.reviews) for topic in topics], np.int64)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     shown, share = [topics[i] for i in order], divide(sizes[order], analysed.counted.sum(), np.nan)
     aspects = [*analysed.model.aspects_, None]
-    is_complaint = np.array([topic.sign == COMPLAINT for topic in shown], np.bool_)
     columns = {
         "theme": objects([topic.name for topic in shown]),
         "sentiment": objects([SENTIMENTS[topic.sign] for topic in shown]),
         "aspect": objects([aspects[analysed.themes.themes[i].aspect] for i in order]),
         "reviews": sizes[order],
         "share": share,
-        "stars_lost": np.where(is_complaint, share * costs[order], np.nan),
+        "stars_lost": lost.stars[-1, order],
+        "stars_lost_lower": lost.lower[-1, order],
+        "stars_lost_upper": lost.upper[-1, order],
         "quotation": objects(analysed.best_quotations([topic.opinions for topic in shown])),
     }
-    return Table(columns, lambda row: shown[row].opinions)
+    return Table(columns, lambda row: shown[row].opinions, on_reading(analysed))

@@ -5,58 +5,63 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Ints, Mask, offsets_of
-from fastaspect.analysis.analysed import Analysed, is_repeat
+from fastaspect._utils.arrays import Ints, offsets_of
+from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.findings.groups import Groups
 from fastaspect.analysis.findings.listings import opinions_table
+from fastaspect.analysis.findings.stars_lost import Stars
 from fastaspect.analysis.findings.summary import Tally
 from fastaspect.analysis.opinions import read
+from fastaspect.analysis.repeats.outline import Outline
+from fastaspect.analysis.repeats.screening import Screening
 from fastaspect.analysis.table import Columns
 from fastaspect.analysis.themes.matching import Themes
 from fastaspect.analysis.themes.sample import sample_rows
-from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus
-from fastaspect.corpus.repeats import Fingerprints, fingerprints
 from fastaspect.models.base.rater import Rater
 
 
-def outline(corpus: Corpus) -> tuple[Fingerprints, Ints]:
-    """All that must be known of every review in one place: its fingerprint and its length."""
-    tokens = content_of(corpus).tokens()
-    return fingerprints(tokens), np.diff(tokens.offsets)
-
-
 class Part(NamedTuple):
-    """`first` counts the reviews before this part. Themes are looked for in its `sampled` rows."""
+    """`first` counts the reviews before this part.
+
+    Themes are looked for in its `sampled` rows, which have these `places` in the whole sample.
+    """
 
     first: int
-    repeated: Mask
+    screening: Screening
+    stars: Stars
     sampled: Ints
+    places: Ints
 
     @classmethod
-    def all_of(cls, outlines: list[tuple[Fingerprints, Ints]]) -> list["Part"]:
-        prints, lengths = map(np.concatenate, zip(*outlines, strict=True))
-        repeated, offsets = is_repeat(prints), offsets_of([len(part) for part, _ in outlines])
-        sampled = sample_rows(lengths, repeated)
-        cuts = np.searchsorted(sampled, offsets)
-        return [
-            cls(int(first), repeated[first:after], sampled[cuts[i] : cuts[i + 1]] - first)
-            for i, (first, after) in enumerate(pairwise(offsets))
-        ]
+    def all_of(cls, outlines: list[Outline]) -> list["Part"]:
+        whole = Outline.joined(outlines)
+        screening = Screening.of(whole)
+        stars = Stars.of(whole.stars, whole.entities, screening.repeated)
+        sampled, parts = sample_rows(whole.lengths, screening.repeated, screening.keys), []
+        for first, after in pairwise(offsets_of([len(each.texts) for each in outlines]).tolist()):
+            own, places = (
+                slice(first, after),
+                np.flatnonzero((sampled >= first) & (sampled < after)),
+            )
+            rows = sampled[places] - first
+            parts.append(cls(first, screening.part(own), stars.part(own), rows, places))
+        return parts
 
-    def sample(self, corpus: Corpus) -> Corpus:
-        return corpus[self.sampled]
+    def sample(self, corpus: Corpus) -> tuple[Corpus, Ints]:
+        return corpus[self.sampled], self.places
 
     def tally(self, model: Rater[Any], corpus: Corpus, names: list[str]) -> Tally:
-        analysed = Analysed(model, corpus, read(model, corpus), self.repeated)
-        return Tally.of(analysed, Groups.of(corpus, names))
+        analysed = Analysed(model, corpus, read(model, corpus), self.screening)
+        return Tally.of(analysed, Groups.of(corpus, names), self.stars)
 
     def opinions(self, model: Rater[Any], corpus: Corpus, themes: Themes) -> Columns:
-        analysed = Analysed(model, corpus, read(model, corpus), self.repeated, themes)
+        analysed = Analysed(model, corpus, read(model, corpus), self.screening, themes)
         columns = opinions_table(analysed).to_dict()
         return columns | {"review": columns["review"] + self.first}
 
 
-def themes_of(model: Rater[Any], samples: list[Corpus]) -> Themes:
-    corpus = Corpus.concat(samples)
-    return Analysed.of(model, corpus).themes_in(np.arange(len(corpus)))
+def themes_of(model: Rater[Any], samples: list[tuple[Corpus, Ints]]) -> Themes:
+    corpus = Corpus.concat([part for part, _ in samples])
+    order = np.argsort(np.concatenate([places for _, places in samples]))
+    return Analysed.of(model, corpus).themes_in(order)

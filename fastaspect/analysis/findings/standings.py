@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, Mask, present_mean
+from fastaspect.analysis.findings.shares import DEVIATIONS
 from fastaspect.corpus.scale import Scale
 from fastaspect.models.base.results import Ratings
 
@@ -12,8 +13,6 @@ from fastaspect.models.base.results import Ratings
 STEPS = (0.2, 0.5)
 # An entity with fewer reviews is thin: it is marked, and is no part of the average.
 FEW_REVIEWS = 10
-# Half of a 90% interval, in standard errors.
-DEVIATIONS = 1.645
 # One review's standard deviation in stars, for the models that give no interval.
 _REVIEW_SPREAD = 1.2
 # A finding is picked from many ratings, so its gap must be this many half intervals (99%).
@@ -25,7 +24,7 @@ class Standings:
     """`thin` has one value an entity and `averages` one an aspect; the rest have both axes.
 
     `known` is False for an aspect that no review mentions. `levels` run from -2 to 2, and are 0
-    where the interval holds the average. `clear` marks the gaps that are sure enough for a finding.
+    unless the gap is sure enough for a finding.
     """
 
     thin: Mask
@@ -33,7 +32,6 @@ class Standings:
     known: Mask
     gaps: Floats
     levels: Ints
-    clear: Mask
 
     @classmethod
     def of(cls, ratings: Ratings, scale: Scale) -> "Standings":
@@ -47,6 +45,5 @@ class Standings:
             nearer = np.where(gaps > 0, ratings.lower, ratings.upper)
             margins = np.abs(ratings.ratings - nearer) / scale.star
         levels = np.sign(gaps) * np.searchsorted(STEPS, np.abs(gaps), side="right")
-        levels *= (np.abs(gaps) > margins) & ~thin[:, None]
-        clear = (levels != 0) & (np.abs(gaps) > _FINDING_MARGINS * margins)
-        return cls(thin, averages, known, gaps, levels.astype(np.int64), clear)
+        levels *= (np.abs(gaps) > _FINDING_MARGINS * margins) & ~thin[:, None]
+        return cls(thin, averages, known, gaps, levels.astype(np.int64))

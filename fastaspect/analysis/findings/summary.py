@@ -7,11 +7,14 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, divide, sum_by_group
 from fastaspect.analysis.analysed import Analysed
+from fastaspect.analysis.direction import Agreement
 from fastaspect.analysis.findings.groups import Groups, Key, is_period, label_columns, listing_order
+from fastaspect.analysis.findings.remarks import on_reading, on_remainder
 from fastaspect.analysis.findings.shares import interval
-from fastaspect.analysis.findings.stars_lost import Regression
+from fastaspect.analysis.findings.stars_lost import Regression, Stars, room_sums, stars_lost
 from fastaspect.analysis.opinions import COMPLAINT, NEUTRAL, NO_ASPECT, PRAISE
-from fastaspect.analysis.table import Table, objects, with_labels
+from fastaspect.analysis.repeats.outline import entity_hashes
+from fastaspect.analysis.table import Columns, Table, objects, with_labels
 from fastaspect.models.base.rater import Rater
 
 
@@ -19,16 +22,21 @@ class Tally(NamedTuple):
     """Sums over each group's counted reviews. They add up across machines.
 
     `counts` is (groups, 3, aspects): the reviews that complain, that praise, and that mention.
+    `remainder` is (groups, 3): the reviews with a complaint on no aspect, those complaints, and
+    all complaints. `rooms` are those of `room_sums`.
     """
 
     keys: list[Key]
     reviews: Floats
     counts: Floats
     terms: Floats
+    remainder: Floats
+    rooms: Floats
     regression: Regression
+    agreement: Agreement
 
     @classmethod
-    def of(cls, analysed: Analysed, groups: Groups) -> "Tally":
+    def of(cls, analysed: Analysed, groups: Groups, stars: Stars) -> "Tally":
         aspects, size = range(len(analysed.model.aspects_)), len(groups)
         complaints, praise, neutral = (
             [analysed.reviews_of(analysed.on_aspect(a, sign)) for a in (*aspects, NO_ASPECT)]
@@ -41,13 +49,24 @@ class Tally(NamedTuple):
             said = complaints[aspect], praise[aspect], np.flatnonzero(mentions)
             for place, reviews in enumerate(said):
                 counts[:, place, aspect] = np.bincount(groups.of_review[reviews], minlength=size)
-        counted = groups.of_review[analysed.counted]
+        counted, opinions = groups.of_review[analysed.counted], analysed.opinions
+        # A clause has a row for each of its aspects, and is one complaint.
+        rows = analysed.complaints.opinions
+        clauses = rows[np.diff(opinions.first[rows], prepend=-1) > 0]
+        others = opinions.reviews[analysed.on_aspect(NO_ASPECT, COMPLAINT)]
+        remainder = [
+            np.bincount(groups.of_review[reviews], minlength=size)
+            for reviews in (complaints[-1], others, opinions.reviews[clauses])
+        ]
         return cls(
             groups.keys,
             np.bincount(counted, minlength=size).astype(np.float64),
             counts,
             sum_by_group(analysed.entity_terms[analysed.counted], counted, size),
-            Regression.of(complaints + praise, analysed.corpus.overall, analysed.counted),
+            np.column_stack(remainder).astype(np.float64),
+            room_sums(complaints[:-1], stars, analysed.counted, groups.of_review, size),
+            Regression.of(complaints + praise, stars, analysed.counted),
+            analysed.agreement,
         )
 
     @staticmethod
@@ -55,18 +74,20 @@ class Tally(NamedTuple):
         index: dict[Key, int] = {}
         keys = (key for part in parts for key in part.keys)
         groups = np.array([index.setdefault(key, len(index)) for key in keys], np.int64)
-        _, *columns, regressions = zip(*parts, strict=True)
-        reviews, counts, terms = (
+        _, *columns, regressions, agreements = zip(*parts, strict=True)
+        reviews, counts, terms, remainder, rooms = (
             sum_by_group(np.concatenate(column), groups, len(index)) for column in columns
         )
         regression = Regression(*(np.sum(sums, axis=0) for sums in zip(*regressions, strict=True)))
-        return Tally(list(index), reviews, counts, terms, regression)
+        agreement = Agreement(np.sum([each.products for each in agreements], axis=0))
+        return Tally(list(index), reviews, counts, terms, remainder, rooms, regression, agreement)
 
     def table(
         self,
         model: Rater[Any],
         names: list[str],
         periods: list[bool],
+        remarks: list[str],
         behind: Callable[[int, int], Ints] | None = None,
     ) -> Table:
         """`periods` marks the names of periods. `behind` gives a group's opinions on an aspect."""
@@ -74,10 +95,10 @@ class Tally(NamedTuple):
         complaints, praise, mentions = self.counts.astype(np.int64).transpose(1, 0, 2)
         reviews = np.broadcast_to(self.reviews[:, None], complaints.shape).astype(np.int64)
         share, (lower, upper) = divide(complaints, reviews, np.nan), interval(complaints, reviews)
-        lost = share * self.regression.costs()[:n_aspects]
+        lost = stars_lost(self.regression, self.rooms)
         stars = model._entity_stars(fitted.state, self.terms, np.maximum(self.reviews, 1)).stars
         order = listing_order(self.keys, periods)
-        ranked = np.lexsort((-mentions, -complaints, -np.nan_to_num(lost).round(9)))
+        ranked = np.lexsort((-mentions, -complaints, -np.nan_to_num(lost.stars).round(9)))
         groups, aspects = np.repeat(order, n_aspects), ranked[order].ravel()
         cells = {
             "reviews": reviews,
@@ -88,13 +109,19 @@ class Tally(NamedTuple):
             "complaint_lower": lower,
             "complaint_upper": upper,
             "rating": np.where(mentions, fitted.setting.aspect_scale.from_stars(stars), np.nan),
-            "stars_lost": lost,
+            "stars_lost": lost.stars,
+            "stars_lost_lower": lost.lower,
+            "stars_lost_upper": lost.upper,
         }
-        columns = {"aspect": objects(model.aspects_)[aspects]}
+        columns: Columns = {"aspect": objects(model.aspects_)[aspects]}
         columns |= {name: table[groups, aspects] for name, table in cells.items()}
+        with_others, others, total = self.remainder.T
+        columns["other_complaints"] = with_others.astype(np.int64)[groups]
+        columns["no_aspect_share"] = divide(others, total, np.nan)[groups]
         return Table(
             with_labels(label_columns(names, self.keys, groups), columns),
             behind and (lambda row: behind(int(groups[row]), int(aspects[row]))),
+            remarks + on_remainder(*self.remainder.sum(axis=0).astype(int).tolist()),
         )
 
 
@@ -106,4 +133,9 @@ def summary_table(analysed: Analysed, names: list[str]) -> Table:
         return np.sort(rows[groups.of_review[analysed.opinions.reviews[rows]] == group])
 
     periods = [is_period(analysed.corpus, name) for name in names]
-    return Tally.of(analysed, groups).table(analysed.model, names, periods, behind)
+    tally = Tally.of(analysed, groups, stars_of(analysed))
+    return tally.table(analysed.model, names, periods, on_reading(analysed), behind)
+
+
+def stars_of(analysed: Analysed) -> Stars:
+    return Stars.of(analysed.corpus.overall, entity_hashes(analysed.corpus), analysed.repeated)

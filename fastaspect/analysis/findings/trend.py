@@ -7,8 +7,8 @@ import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, Mask, divide
 from fastaspect._utils.columns import Column, as_list, is_missing
-from fastaspect.analysis.findings.shares import interval
-from fastaspect.analysis.findings.standings import DEVIATIONS, FEW_REVIEWS
+from fastaspect.analysis.findings.shares import DEVIATIONS, interval
+from fastaspect.analysis.findings.standings import FEW_REVIEWS
 from fastaspect.corpus.dates import DAYS, PERIODS, Dates, period_starts
 from fastaspect.errors import InputError
 
@@ -87,6 +87,14 @@ class Steps(NamedTuple):
             if suits:
                 break
         return found and cls(*found, reviews, np.searchsorted(found[1], own, "right") - 1)
+
+    def over(self, times: Times, reviews: Ints) -> "Steps":
+        """The same steps, over those of some other reviews that fall within them."""
+        reviews = reviews[times.known[reviews]]
+        own = times.of_review[reviews]
+        is_within = (own >= self.starts[0]) & (own < self.stops[-1])
+        of_review = np.searchsorted(self.starts, own[is_within], "right") - 1
+        return self._replace(reviews=reviews[is_within], of_review=of_review)
 
     @property
     def sizes(self) -> Ints:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,19 +12,23 @@ from fastaspect.analysis.themes.lexicon import CLASS_OF_TAG, NOUN, Lexicon
 from fastaspect.analysis.themes.stems import find_stems, is_among
 from fastaspect.analysis.themes.synonyms import terms_of
 from fastaspect.analysis.themes.terms import VERDICT, Kind, Terms, Uses
+from fastaspect.corpus.repeats import Hashes
+from fastaspect.corpus.sampling import lowest_first, renumbered
 from fastaspect.text.flat import ALL_CAPITALS, CAPITALISED, CLAUSE_START, FLAG_BITS, Tokens
 from fastaspect.text.tagger import Tag
 
 _SAMPLE_TOKENS = 1_000_000
+# A longer text would crowd out the others, so it is sampled only if there are none.
+_LONGEST_REVIEW = 20_000
 # Their nouns have capitals, so those do not show a name.
 _CAPITALISING = ["de"]
 
 
-def sample_rows(lengths: Ints, repeated: Mask) -> Ints:
-    """Evenly spaced reviews, with few enough tokens to look for themes in."""
-    rows = np.flatnonzero(~repeated)
-    count = min(len(rows), int(len(rows) * _SAMPLE_TOKENS / max(lengths[rows].sum(), 1)) + 1)
-    return rows[np.arange(count) * len(rows) // max(count, 1)]
+def sample_rows(lengths: Ints, repeated: Mask, keys: Hashes) -> Ints:
+    """Reviews with few enough tokens to look for themes in, in the order of their `keys`."""
+    is_usable = ~repeated & (lengths <= _LONGEST_REVIEW)
+    rows = np.flatnonzero(is_usable if lengths[is_usable].any() else ~repeated)
+    return lowest_first(rows, keys, lengths, _SAMPLE_TOKENS)
 
 
 class Sample(NamedTuple):
@@ -51,7 +54,7 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, native: Tokens, lexicon: Lexicon, entities: Iterable[str]) -> "Sample":
-        native = _renumbered(native)
+        native = renumbered(native)
         tokens, lists, lengths = lexicon.in_english(native), lexicon.lists, np.diff(native.offsets)
         tags, ids = lexicon.tags(tokens), tokens.codes >> FLAG_BITS
         classes = CLASS_OF_TAG[tags]
@@ -103,19 +106,6 @@ class Sample(NamedTuple):
         is_listed, words = np.bincount(ids.ravel()) > 0, self.tokens.words
         is_listed[is_listed] = [words[i] in listed for i in np.flatnonzero(is_listed).tolist()]
         return np.asarray(is_listed[ids])
-
-
-def _renumbered(tokens: Tokens) -> Tokens:
-    """Words in order of first use, so that ties fall the same way however a corpus was joined."""
-    ids = tokens.codes >> FLAG_BITS
-    firsts = np.full(len(tokens.words), len(ids))
-    np.minimum.at(firsts, ids, np.arange(len(ids)))
-    used = ids[np.sort(firsts[firsts < len(ids)])]
-    new_ids = np.zeros(len(tokens.words), np.uint32)
-    new_ids[used] = np.arange(len(used))
-    codes = new_ids[ids] << FLAG_BITS | tokens.codes & (1 << FLAG_BITS) - 1
-    words = tuple(map(tokens.words.__getitem__, used.tolist()))
-    return replace(tokens, spellings=words, codes=codes)
 
 
 def _words_of(entities: Iterable[str], lexicon: Lexicon) -> frozenset[str]:

@@ -36,10 +36,13 @@ function whatWasRead() {
   const mix = main.length > 1 ? `, among them ${listed(main.map(inLanguage))}` : "";
   return [
     `Of ${counted(given, "review")}, ${whole(read)} were read and counted${mix}.`,
-    repeated ? `Left out as repeats of an earlier text: ${whole(repeated)}.` : "None repeats an earlier text.",
+    repeated ? `Left out as the same review again: ${whole(repeated)}.` : "None is the same review again.",
     unreadable ? `Set aside as unreadable by the model: ${unreadableKinds()}.` : "None was unreadable.",
     read > 0 && `${percent(covered / read)} of those read have praise or a complaint under an aspect or theme; the rest are too general, or about something else.`,
-    hasOverall && `The average rating is of the ${counted(data.rated, "review")} with one, read or not.`,
+    hasOverall && `The average rating is of the ${counted(data.rated, "review")} with one, read or not, without the repeats.`,
+    data.masked
+      ? "E-mail addresses, and phone, card, order and policy numbers, are masked as ••• where they were recognised. Names, postal addresses and all else that reviewers wrote are not."
+      : "Nothing is masked: the quotations may hold personal details.",
   ];
 }
 
@@ -59,7 +62,7 @@ function howToRead() {
   return [
     "Counts are of reviews, however often one repeats itself.",
     "A theme stands under the aspect that it most often goes with, and may count reviews that the aspect does not.",
-    hasOverall && `A cost in ${ratingUnit} is how much higher the average would be if the reviews with that complaint rated like similar ones without it. It is an association, not proof of a cause.`,
+    hasOverall && `A cost in ${ratingUnit} is how much higher the average would be if the reviews with that complaint rated like similar ones without it${alone ? "" : ", of the same name"}. It is an association, not proof of a cause.`,
     "Changes and differences are stated only where chance is an unlikely cause, allowing for how many were tested. Intervals cover chance, not the model’s mistakes.",
   ];
 }

@@ -70,6 +70,7 @@ function aspectsSection(subject) {
       rows,
       others.some((list) => list.children.length) &&
         element("div.aspect.others", element("div.name", element("b", "Other themes")), others),
+      profileOf(subject).remainder && note(profileOf(subject).remainder),
       silent.length > 0 && note(`No praise or complaint: ${silent.map(aspectName).join(", ")}.`),
     ),
   );

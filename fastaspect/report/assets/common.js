@@ -55,8 +55,10 @@ const capitalised = (name) =>
   name === name.toLowerCase() ? name.replace(/^./u, (first) => first.toUpperCase()) : name;
 const aspectName = (aspect) => capitalised(data.aspects[aspect].name);
 
-// Topics are the complaints on each aspect, then the praise of each, then the themes.
-const isTheme = (topic) => topic >= 2 * data.aspects.length;
+// Topics are the complaints on each aspect, then the praise of each, then the themes. Last come
+// the other things that can change, which have a kind, such as "rating".
+const kindOf = (topic) => data.topics[topic][3];
+const isTheme = (topic) => topic >= 2 * data.aspects.length && !kindOf(topic);
 const sideOf = (topic) => (data.topics[topic][1] < 0 ? "complaint" : "praise");
 const topicName = (topic) =>
   isTheme(topic) ? `“${data.topics[topic][0]}”` : capitalised(data.topics[topic][0]);

@@ -51,6 +51,7 @@ function sourceOf(found, subject) {
     found.stars !== null && `${found.stars} out of ${data.overallScale.high}`,
     found.date,
     placeOf(found),
+    found.doubtful && "the model is unsure of this one",
   ];
   return element(
     "footer",
@@ -87,7 +88,6 @@ function reviewQuotation(found, subject, side) {
   const preview = [tail(before, PREVIEW_CHARACTERS), head(after, PREVIEW_CHARACTERS)];
   write(...preview);
   if (cuts) footer.append(element("bdi", "review shortened"));
-  if (found.doubtful) footer.append(element("bdi", "the model is unsure of this one"));
   if (preview[0] !== before || preview[1] !== after) {
     const more = cuts ? "Show more" : "Show whole review";
     const toggle = ({ currentTarget }) => {
@@ -104,7 +104,7 @@ function reviewQuotation(found, subject, side) {
 function showEvidence({ subject, topic, reviews, quotations, sentence }) {
   const dialog = byId("evidence");
   const side = sideOf(topic);
-  const kind = side === "praise" ? "Praise" : "Complaints";
+  const kind = kindOf(topic) === "burst" ? "Counted once" : side === "praise" ? "Praise" : "Complaints";
   const shown = quotations.length;
   const extent =
     shown === reviews

@@ -14,7 +14,7 @@ function evidenceButton(finding) {
 function findingCard(finding, shownFor, side, quoted) {
   const [figure, sentence, subject, topic, themes, , quotations] = finding;
   const sure = quotations.map(quotationOf).filter(({ doubtful }) => !doubtful);
-  const featured = sure.find(({ review }) => !quoted.has(review)) ?? sure[0];
+  const featured = sure.find(({ review }) => !quoted.has(review)) ?? sure[0] ?? quotations.map(quotationOf)[0];
   quoted.add(featured?.review);
   const said = saidOf(subject);
   const chips = themes.map((theme) => said.get(theme)).filter(({ quotations }) => quotations.length);
@@ -35,7 +35,22 @@ function findingCard(finding, shownFor, side, quoted) {
 
 function changesOf(subject) {
   const changes = profileOf(subject).changes ?? [];
-  return changes.map(([topic, rose, span, finding]) => ({ topic, rose, span, finding }));
+  return changes.map(([topic, isBad, span, finding]) => {
+    const side = isBad === null ? "neutral" : isBad ? "complaint" : "praise";
+    return { topic, side, span, finding };
+  });
+}
+
+function whyNotCompared(entity) {
+  if (data.thin[entity]) return "It has too few reviews to compare.";
+  return hasEvidence && !data.compared?.reviews[entity] ? "It shares no dates with the others, so its complaints are not compared." : null;
+}
+
+function noDifferenceAtAll() {
+  if (data.names.every((_, entity) => whyNotCompared(entity))) return "None has enough reviews, in dates that it shares with the others, to compare.";
+  const mixed = data.profiles.findIndex(({ mix }) => mix);
+  const mix = mixed >= 0 ? ` ${data.names[mixed]}: ${data.profiles[mixed].mix}` : "";
+  return `No difference in opinion on any aspect is more than chance.${mix}`;
 }
 
 // For each kind: its heading, how it is ranked, and what to say if there is none.
@@ -57,20 +72,22 @@ function kindsFor(subject) {
     ],
     change: [
       "What changed",
-      "Rises and falls in complaints that are more than chance.",
-      hasEvidence && profile.trend && "No rise or fall in complaints is more than chance.",
+      "Changes in complaints, the rating or who writes that are more than chance.",
+      profile.tested,
     ],
   };
   if (alone) return kinds;
-  const same = "No difference is more than chance.";
   if (subject === ALL) {
     const { worse, better } = profile.findings;
     kinds.worse = ["Where one falls behind", "Against the others.", false];
     kinds.better = ["Where one is ahead", "Against the others.", false];
-    if (hasEvidence && !worse && !better) kinds.same = ["Where they differ", "", same];
+    if (hasEvidence && !worse && !better) kinds.same = ["Where they differ", "", noDifferenceAtAll()];
   } else {
-    kinds.worse = ["Behind the others", "Compared with the other names, not with its own other aspects.", same];
-    kinds.better = ["Ahead of the others", "Compared with the other names, not with its own other aspects.", same];
+    const ranking = ["Compared with the other names, not with its own other aspects.", profile.mix].filter(Boolean).join(" ");
+    const none = (side) =>
+      whyNotCompared(subject) ?? [`On no aspect is it ${side} the others by more than chance.`, profile.mix].filter(Boolean).join(" ");
+    kinds.worse = ["Behind the others", ranking, none("behind")];
+    kinds.better = ["Ahead of the others", ranking, none("ahead of")];
   }
   return kinds;
 }
@@ -82,7 +99,7 @@ function findingsSection(subject) {
     const found = findings[kind];
     if (!found && !none) return null;
     // The changes that lead are the first of all the changes. A fall in complaints is good news.
-    const side = (topic, index) => (kind === "change" && !changesOf(subject)[index].rose ? "praise" : sideOf(topic));
+    const side = (topic, index) => (kind === "change" ? changesOf(subject)[index].side : sideOf(topic));
     const cards = found?.map((finding, index) => findingCard(finding, subject, side(finding[3], index), quoted));
     return element(
       `section.kind.${kind}`,

@@ -119,7 +119,7 @@ function prepareForPaper() {
 
 drawMasthead();
 const parts = data.reviews.at(ALL) ? [findingsSection, aspectsSection, trendSection] : [];
-filled(byId("overview"), {}, [unreadNotice(), parts.map((part) => part(ALL))]);
+filled(byId("overview"), {}, [data.remarks.map((remark) => element("p.notice", remark)), unreadNotice(), parts.map((part) => part(ALL))]);
 if (!alone || !hasEvidence) drawTable();
 byId("end").append(aboutSection());
 drawContents();

@@ -37,6 +37,12 @@ function scoreOf(measure, text, level) {
 
 const complaintsOn = (subject, aspect) => profileOf(subject).said.find(([topic]) => topic === aspect)?.[1] ?? 0;
 
+// The complaints and the reviews that a sign rests on: those in the dates that an entity shares.
+function comparedOn(subject, aspect) {
+  const reviews = subject !== ALL && data.compared?.reviews[subject];
+  return reviews ? [data.compared.complaints[subject][aspect], reviews] : [complaintsOn(subject, aspect), data.reviews.at(subject)];
+}
+
 // What the aspects' columns can show. `up` is 1 if more is better.
 const COMPLAINTS = {
   name: "Complaints",
@@ -45,15 +51,23 @@ const COMPLAINTS = {
   note: [
     "The share of reviews that complain about each aspect, and their number.",
     `A sign marks a difference from the others${data.span ? ", over the same dates," : ""} that is more than chance.`,
+    data.compared?.reviews.some((count, entity) => count && count < data.reviews[entity]) &&
+      "Where a name has dates that no other has, its figures leave those out.",
   ],
-  value: (subject, aspect) =>
-    data.reviews.at(subject) ? complaintsOn(subject, aspect) / data.reviews.at(subject) : null,
+  value(subject, aspect) {
+    const [count, reviews] = comparedOn(subject, aspect);
+    return reviews ? count / reviews : null;
+  },
   average(aspect) {
     return percent(this.value(ALL, aspect) ?? 0);
   },
   cell(entity, aspect) {
-    const [count, level] = [complaintsOn(entity, aspect), data.complaintLevels[entity][aspect]];
-    const parts = [scoreOf(this, percent(this.value(entity, aspect)), level), element("small", whole(count))];
+    const [[count, reviews], level] = [comparedOn(entity, aspect), data.complaintLevels[entity][aspect]];
+    const parts = [
+      scoreOf(this, percent(count / reviews), level),
+      element("small", whole(count), reviews < data.reviews[entity] && ` of ${whole(reviews)}`),
+      level !== 0 && element("small", `others ${percent(data.compared.others[entity][aspect])}`),
+    ];
     const show = () => showEvidence(saidOf(entity).get(aspect));
     return element(`td.${STYLES[level + 2]}`, count ? button("cell", show, parts) : parts);
   },
@@ -67,7 +81,7 @@ const RATINGS = {
       ? `Each aspect’s rating, from ${outOf(data.scale)}, is estimated from the reviews.`
       : `Aspect ratings run from ${outOf(data.scale)}. They do not draw on the text of the reviews.`,
     data.lower && "Under it is its likely range, meant to hold nine times in ten.",
-    !alone && "A sign marks a gap from the column’s average that is more than chance.",
+    !alone && "A sign marks a gap from the column’s average that is more than chance, and that the reviews’ words bear out.",
   ],
   value: (entity, aspect) => data.ratings[entity][aspect],
   average: (aspect) => (data.averages[aspect] === null ? "–" : rating(data.averages[aspect])),

@@ -38,10 +38,10 @@ function trendChart(subject, line, changes) {
   const points = pointsOf(trend, line, placeOf);
   const ofAll = subject !== ALL && data.all.trend?.lines.find(([key]) => key === line[0]);
   const reference = ofAll ? pointsOf(data.all.trend, ofAll, placeOf).filter(({ place }) => place === within(place)) : [];
-  const marks = changes.flatMap(({ topic, rose, span }, index) => {
-    if (topic !== line[0] || !span) return [];
+  const marks = changes.flatMap(({ topic, side, span }, index) => {
+    if ((kindOf(topic) === "rating" ? "overall" : topic) !== line[0] || !span) return [];
     const [from, to] = span.map(placeOf).map(within);
-    return { from, to, style: rose ? "complaint" : "praise", label: String(index + 1) };
+    return { from, to, style: side, label: String(index + 1) };
   });
   const bounds = points.flatMap(({ lower, upper }) => [lower, upper]);
   const grid = gridFor([floor, ...bounds, ...reference.map(({ value }) => value)]);
@@ -76,8 +76,8 @@ function valuesTable({ labels, reviews, lines }) {
 function trendSection(subject) {
   const { trend } = profileOf(subject);
   const changes = changesOf(subject);
-  const stated = changes.map(({ rose, finding }) =>
-    element(`li.${rose ? "complaint" : "praise"}`, finding[1], " ", evidenceButton(finding)),
+  const stated = changes.map(({ side, finding }) =>
+    element(`li.${side}`, finding[1], " ", evidenceButton(finding)),
   );
   const list = stated.length > 0 && element("ol.changes", stated);
   if (!trend?.lines.length) {
