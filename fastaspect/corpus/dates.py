@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -57,8 +58,9 @@ _EXCEL_DAYS = range(30_000, 60_000)
 _LONGEST = 120
 # A month's name may stand among this many words: "Reviewed in the United States on May 3, 2024".
 _MOST_WORDS = 9
-# Exports write Unix time 0, in any zone, for a date that they lack.
-_NO_DATES = (date(1969, 12, 31), date(1970, 1, 1))
+_DAY_ZERO = date(1970, 1, 1)
+# NaT, as a number, in each order.
+_NO_DAYS = (-(2**63),) * len(ORDERS)
 # Reviews that span more days than this were more likely read in the wrong order.
 _LONGEST_SPAN = np.timedelta64(15 * 365, "D")
 
@@ -72,18 +74,16 @@ class WrittenDates:
 
     def __init__(self, cells: Sequence[Any]) -> None:
         # Times make most cells differ, while their days are few.
-        keys = list(map(_without_time, cells))
-        places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
-        found = [None if _is_blank(key) else readings(key) for key in places]
-        days = [
-            [None if (day := (own or {}).get(order)) in _NO_DATES else day for order in ORDERS]
-            for own in found
-        ]
-        rows = np.fromiter(map(places.__getitem__, keys), np.int64, len(keys))
-        table = np.array(days, DAYS).reshape(-1, len(ORDERS))[rows]
+        keys = {cell: _without_time(cell) for cell in dict.fromkeys(cells)}
+        places = {key: place for place, key in enumerate(dict.fromkeys(keys.values()))}
+        place_of = {cell: places[key] for cell, key in keys.items()}
+        rows = np.fromiter(map(place_of.__getitem__, cells), np.int64, len(cells))
+        found = list(map(_day_numbers, places))
+        numbers = np.array([own or _NO_DAYS for own in found], np.int64)
+        table = numbers.reshape(-1, len(ORDERS)).view(DAYS)[rows]
         self._days = dict(zip(ORDERS, table.T, strict=True))
         self._is_date = ~np.isnat(table).all(axis=1)
-        self.unread = np.flatnonzero(np.array([own == {} for own in found], np.bool_)[rows])
+        self.unread = np.flatnonzero(np.array([not own for own in found], np.bool_)[rows])
 
     def days(self, order: str) -> Dates:
         return np.array(self._days[order])
@@ -113,8 +113,15 @@ def _without_time(cell: Any) -> Any:
     return cell.date() if isinstance(cell, datetime) and not is_missing(cell) else cell
 
 
-def _is_blank(cell: Any) -> bool:
-    return cell.strip().casefold() in MISSING_MARKS if isinstance(cell, str) else is_missing(cell)
+@lru_cache(1 << 14, typed=True)
+def _day_numbers(cell: Any) -> tuple[int, ...]:
+    """Days since 1970 in each order, or nothing if the cell is neither a date nor blank."""
+    if cell.strip().casefold() in MISSING_MARKS if isinstance(cell, str) else is_missing(cell):
+        return _NO_DAYS
+    found = readings(cell)
+    days = (found.get(order, _DAY_ZERO) - _DAY_ZERO for order in ORDERS if found)
+    # Exports write Unix time 0, in any zone, for a date that they lack.
+    return tuple(_NO_DAYS[0] if own.days in (-1, 0) else own.days for own in days)
 
 
 def as_dates(column: Column) -> Dates:
@@ -227,5 +234,5 @@ def _counted_date(digits: str) -> date | None:
         return _EXCEL_DAY_ZERO + timedelta(int(digits))
     if len(digits) in (9, 10, 12, 13):
         seconds = int(digits[:-3] if len(digits) > 10 else digits)
-        return date(1970, 1, 1) + timedelta(seconds=seconds)
+        return _DAY_ZERO + timedelta(seconds=seconds)
     return None

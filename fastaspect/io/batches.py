@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Floats, Ints
-from fastaspect._utils.columns import Column
+from fastaspect._utils.columns import MISSING_MARKS, Column
 from fastaspect._utils.storage import FilePath
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.dates import WrittenDates
@@ -30,7 +30,7 @@ from fastaspect.io.sources import read_chunks, source_name
 # Rows wait for a date that settles the order of day and month, up to this many characters.
 _WAITING_CHARACTERS = 1 << 28
 # Such ids may start again in each file, so they name a review only together with its text.
-_RUNNING_NUMBER = re.compile(r"\d{1,7}")
+_RUNNING_NUMBER = re.compile(r"\s*\d{1,7}\s*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,12 +167,12 @@ class BatchReader:
         if layout.review_id is None:
             return None
         # Where each answer has a row, a review's rows share its id.
-        hashes = np.zeros(len(texts), np.uint64)
-        for row, cell in enumerate(chunk.column(layout.review_id)):
-            if key := as_text(cell).strip():
-                key += texts[row] if layout.questions or _RUNNING_NUMBER.fullmatch(key) else ""
-                hashes[row] = int.from_bytes(blake2b(key.encode(errors="replace")).digest()[:8])
-        return hashes
+        ids = list(map(as_text, chunk.column(layout.review_id)))
+        is_shared = layout.questions or any(map(_RUNNING_NUMBER.fullmatch, ids))
+        keys = map(str.__add__, ids, texts) if is_shared else ids
+        hashes = [blake2b(key.encode(errors="replace"), digest_size=8).digest() for key in keys]
+        is_given = [own.casefold() not in MISSING_MARKS for own in ids]
+        return np.frombuffer(b"".join(hashes), "<u8") * np.array(is_given, np.uint64)
 
     def _entities(self, chunk: Chunk, layout: Layout) -> list[str | None] | None:
         """Names that differ only in case are one, in the spelling that came first. Ids are not."""

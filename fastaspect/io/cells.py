@@ -77,7 +77,7 @@ def is_missing(cell: Cell) -> bool:
 def is_prose(text: str) -> bool:
     """Whether a cell has a few words, and is not capitalised as names and addresses are."""
     words = _LETTERS.findall(text := text[: 5 * _LONGEST])
-    if CODED.match(text) or len(words) < 3 or text.count(" ") < 2:
+    if CODED.match(text) or len(words) < 3 or len(text.split()) < 3:
         return len(_UNSPACED.findall(text)) > 5 and not CODED.match(text)
     is_shouted = text.isupper() and len(words) > 5
     return is_shouted or 3 * sum(not word[0].isupper() for word in words) > len(words)

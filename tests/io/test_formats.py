@@ -278,6 +278,11 @@ def test_a_formula_gives_its_saved_value(read, recwarn):
     assert not recwarn
 
 
+def test_a_spreadsheet_s_error_is_no_blank(read):
+    with pytest.raises(fa.InputError, match="row 3, column 'overall': '#DIV/0!' is not a rating"):
+        read(workbook(Data=[HEADER, ROWS[0], ["Brio", "Rude staff.", "#DIV/0!"]]), "a.xlsx")
+
+
 def test_a_strict_open_xml_workbook(read):
     plain, file = zipfile.ZipFile(io.BytesIO(workbook(Data=[HEADER, *ROWS]))), io.BytesIO()
     usual = rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"

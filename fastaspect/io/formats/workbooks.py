@@ -34,6 +34,7 @@ with contextlib.suppress(ImportError, OSError, ValueError):
     resource.setrlimit(resource.RLIMIT_AS, (int(sys.argv[1]),) * 2)
 whole = lambda number: int(number) if number.is_integer() and abs(number) <= 2**53 else number
 plain = {float: whole, datetime.time: str, datetime.timedelta: str}
+plain[calamine.CellError] = lambda error: error.value
 book, sheets = calamine.load_workbook(io.BytesIO(sys.stdin.buffer.read())), []
 for facts in book.sheets_metadata:
     if facts.typ == calamine.SheetTypeEnum.WorkSheet:
@@ -42,7 +43,7 @@ for facts in book.sheets_metadata:
             merged = sheet.merged_cell_ranges
         except calamine.MergedCellsNotSupported:
             sheet, merged = book.get_sheet_by_name(facts.name, load_merged_cells=False), []
-        rows = sheet.to_python(skip_empty_area=False, empty_as_none=True)
+        rows = sheet.to_python(skip_empty_area=False, empty_as_none=True, preserve_errors=True)
         for row in rows:
             row[:] = [plain[type(cell)](cell) if type(cell) in plain else cell for cell in row]
         is_visible = facts.visible == calamine.SheetVisibleEnum.Visible

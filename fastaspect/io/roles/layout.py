@@ -127,6 +127,8 @@ class Chooser:
                 layout.waiting[index] = set(column.values.cells)
             looks = {r: max(column.fit(r), column.score(r)) for r in roles if column.values.sample}
             named = [r for r in looks if column.hinted(r) >= _TELLING_NAME and r != "text"]
+            if looks.get("date") and layout.date is None and not column.hints:
+                looks["date"] = ENOUGH  # Unnamed numbers that may count days or seconds.
             if alike := named or [role for role in looks if looks[role] >= 0.9 * ENOUGH]:
                 layout.unused.setdefault(alike[0], []).append(layout.header[index])
             for role in _NOUNS.keys() & named:
@@ -241,7 +243,7 @@ class Chooser:
             is_side = is_paired and bool(column.hints & {"pros", "cons"})
             # Beside a review, "Response" is the owner's, and "Feedback" may be a list of choices.
             is_reply = column.hints == {"answer"} and "text" in hints
-            is_choice = has_prose and not column.values.prose and column.values.variety < 0.5
+            is_choice = has_prose and not column.values.prose and "question" not in column.hints
             is_extra = chosen and (
                 "derived" in column.hints
                 or self._is_fixed(index)
