@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import blake2b
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -109,8 +110,8 @@ class BatchReader:
                     yield run, (layout := self._layout(run, layout))
                     run = []
                 run.append(chunk)
-                size = sum(chunk.size for chunk in run)
-                if sum(map(len, run)) >= chunks.CHUNK_ROWS or size >= chunks.CHUNK_CHARACTERS:
+                rows, size = sum(map(len, run)), sum(part.size for part in run)
+                if rows >= chunks.CHUNK_ROWS or size >= chunks.CHUNK_CHARACTERS:
                     yield run, (layout := self._layout(run, layout))
                     run = []
             self._empty += [source_name(path)] * (self.counts["read"] == before)
@@ -150,29 +151,15 @@ class BatchReader:
             return {chunk.header[index]: as_labels(chunk.column(index)) for index in indices}
 
         kept = labels(list(map(chunk.require, self.options.keep)))
-        details = Details(dates, kept, np.array(chunk.numbers, np.int64))
+        more: dict[str, Any] = {}
         if self.options.read_details:
-            versions = labels([] if layout.version is None else [layout.version]).items()
-            details = replace(
-                details,
-                files=[chunk.source] * len(chunk) if len(self._paths) > 1 else None,
-                ids=self._ids(chunk, layout, texts),
-                segments=labels(layout.segments),
-                version=next((Version(*pair) for pair in versions), None),
-            )
+            more = {"ids": _ids(chunk, layout, texts), "segments": labels(layout.segments)}
+            more["files"] = [chunk.source] * len(chunk) if len(self._paths) > 1 else None
+            if layout.version is not None:
+                more["version"] = Version(*labels([layout.version]).popitem())
+        details = Details(dates, kept, np.array(chunk.numbers, np.int64), **more)
         contents = texts, self._entities(chunk, layout), numbers, details, self.ratings
         return Batch(chunk, layout, self.options, places, *contents)
-
-    def _ids(self, chunk: Chunk, layout: Layout, texts: list[str]) -> NDArray[np.uint64] | None:
-        if layout.review_id is None:
-            return None
-        # Where each answer has a row, a review's rows share its id.
-        ids = list(map(as_text, chunk.column(layout.review_id)))
-        is_shared = layout.questions or any(map(_RUNNING_NUMBER.fullmatch, ids))
-        keys = map(str.__add__, ids, texts) if is_shared else ids
-        hashes = [blake2b(key.encode(errors="replace"), digest_size=8).digest() for key in keys]
-        is_given = [own.casefold() not in MISSING_MARKS for own in ids]
-        return np.frombuffer(b"".join(hashes), "<u8") * np.array(is_given, np.uint64)
 
     def _entities(self, chunk: Chunk, layout: Layout) -> list[str | None] | None:
         """Names that differ only in case are one, in the spelling that came first. Ids are not."""
@@ -226,3 +213,15 @@ class BatchReader:
             )
         if counts["nameless"]:
             warn(f"reviews with no entity are grouped as one: there are {counts['nameless']:,}")
+
+
+def _ids(chunk: Chunk, layout: Layout, texts: list[str]) -> NDArray[np.uint64] | None:
+    if layout.review_id is None:
+        return None
+    # Where each answer has a row, a review's rows share its id.
+    ids = list(map(as_text, chunk.column(layout.review_id)))
+    is_shared = layout.questions or any(map(_RUNNING_NUMBER.fullmatch, ids))
+    keys = map(str.__add__, ids, texts) if is_shared else ids
+    hashes = [blake2b(key.encode(errors="replace"), digest_size=8).digest() for key in keys]
+    is_given = [own.casefold() not in MISSING_MARKS for own in ids]
+    return np.where(is_given, np.frombuffer(b"".join(hashes), "<u8"), np.uint64(0))

@@ -111,11 +111,6 @@ def hints(name: str) -> frozenset[str]:
     return frozenset(found | ({"parent"} if name.startswith(PARENT) else set()))
 
 
-def is_text(name: str) -> bool:
-    found = hints(without_note(name))
-    return bool(found & TEXT_HINTS) and found <= TEXT_HINTS | {"review"}
-
-
 def is_rating(name: str) -> bool:
     found = hints(without_note(name)) - {"review"}
     return bool(found) and found <= RATING_HINTS
@@ -124,7 +119,10 @@ def is_rating(name: str) -> bool:
 def has_text(header: Sequence[str], named: Iterable[str]) -> bool:
     """Whether one of these names is that of a text: one of `named`, or else an obvious one."""
     keys = set(map(key, named)) - {""}
-    return any(key(name) in keys if keys else _is_short(name) and is_text(name) for name in header)
+    if keys:
+        return not keys.isdisjoint(map(key, header))
+    own = (hints(without_note(name)) - {"review"} for name in filter(_is_short, header))
+    return any(found and found <= TEXT_HINTS for found in own)
 
 
 def count_known(cells: Sequence[str], named: Iterable[str]) -> int:

@@ -103,8 +103,9 @@ def read_reviews(
     files = _several(paths, "paths", str, os.PathLike)
     if not files:
         raise InputError("read_reviews needs at least one path")
-    single = {"pros": pros, "cons": cons, "overall": overall, "entity": entity, "sheet": sheet}
-    for name, value in (single | {"date": date}).items():
+    single: dict[str, Any] = {"pros": pros, "cons": cons, "overall": overall, "entity": entity}
+    single |= {"sheet": sheet, "date": date, "date_order": date_order}
+    for name, value in single.items():
         if not isinstance(value, str | None):
             raise InputError(f"{name} must be one name; got {value!r:.40}")
     if date_order not in (None, *ORDERS):
@@ -114,10 +115,7 @@ def read_reviews(
     columns = _several(aspects.values(), "aspects", str) if isinstance(aspects, Mapping) else named
     options = Options(
         text=_several(text, "text", str),
-        pros=pros,
-        cons=cons,
-        overall=overall,
-        entity=entity,
+        **single,
         aspects=dict(zip(named, columns, strict=True)),
         guess_aspects=aspects is None,
         scale=None if scale is None else Scale.stated(scale),
@@ -125,10 +123,7 @@ def read_reviews(
         missing=tuple(map(str, _several(missing, "missing", str, int, float))),
         levels=_several(levels.split(",") if isinstance(levels, str) else levels, "levels", str),
         encoding=str(encoding),
-        sheet=sheet,
         language=check_language(language),
-        date=date,
-        date_order=date_order,
         read_details=True,
         keep=_several(keep, "keep", str),
         n_jobs=n_jobs,
@@ -138,11 +133,8 @@ def read_reviews(
 
 
 def _several(value: Any, name: str, *kinds: type) -> tuple[Any, ...]:
-    if value is None:
-        return ()
-    values = (
-        tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
-    )
+    is_many = isinstance(value, Iterable) and not isinstance(value, str)
+    values = () if value is None else tuple(value) if is_many else (value,)
     if not all(isinstance(item, kinds) for item in values):
         raise InputError(f"{name} must be a string or a list of strings; got {value!r:.60}")
     return values

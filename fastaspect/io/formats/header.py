@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import NamedTuple
 
 from fastaspect.corpus.dates import readings
 from fastaspect.io import names
@@ -16,16 +15,19 @@ _QUALTRICS_NAMES = {"startdate", "enddate", "recordeddate", "responseid"}
 _SURVEYMONKEY_FILLERS = {"response", "openendedresponse"}
 
 
-class Header(NamedTuple):
+class Header:
     """A row that may be the header: its place among the top rows, and what speaks for it."""
 
-    position: int
-    cells: list[str]
-    filled: int
-    known: int
-    names_text: bool
-    has_numbers: bool
-    has_values: bool
+    def __init__(self, top: Sequence[Row], position: int, options: Options) -> None:
+        self.position, self.cells = position, _texts(top[position])
+        filled = list(filter(None, self.cells))
+        self.filled, distinct = len(filled), list(dict.fromkeys(filled))
+        self.known = names.count_known(distinct, options.named_columns)
+        self.names_text = names.has_text(distinct, options.text_columns)
+        # A data frame without names numbers its columns.
+        is_numbered = len(filled) > 1 and filled == list(map(str, range(len(filled))))
+        self.has_numbers = not is_numbered and any(map(is_number, distinct))
+        self.has_values = self.has_numbers or any(map(readings, distinct))
 
 
 def find_header(top: Sequence[Row], options: Options) -> Header:
@@ -35,7 +37,7 @@ def find_header(top: Sequence[Row], options: Options) -> Header:
     rows: list[Header] = []
     first = None
     for position in range(len(top)):
-        row = _weigh(top, position, options)
+        row = Header(top, position, options)
         below = _texts(top[position + 1]) if position + 1 < len(top) else []
         # pandas leaves its index unnamed.
         is_full = row.filled == widest or (len(row.cells) == longest and all(row.cells[1:] or [0]))
@@ -81,24 +83,6 @@ def _is_title(row: Header, header: Header, heads_values: bool) -> bool:
         is_known = header.names_text and header.known > 1
         return is_known or (heads_values and header.filled > _TITLE_CELLS)
     return header.names_text or header.known > 1 or heads_values or row.filled == 1
-
-
-def _weigh(top: Sequence[Row], position: int, options: Options) -> Header:
-    cells = _texts(top[position])
-    filled = [cell for cell in cells if cell]
-    distinct = list(dict.fromkeys(filled))
-    # A data frame without names numbers its columns.
-    is_numbered = len(filled) > 1 and filled == list(map(str, range(len(filled))))
-    has_numbers = not is_numbered and any(map(is_number, distinct))
-    return Header(
-        position,
-        cells,
-        len(filled),
-        names.count_known(distinct, options.named_columns),
-        names.has_text(distinct, options.text_columns),
-        has_numbers,
-        has_numbers or any(map(readings, distinct)),
-    )
 
 
 def _texts(row: Row) -> list[str]:

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, tzinfo
 from functools import cache, partial
+from types import NoneType
 from typing import IO, Any
 
 import numpy as np
@@ -118,14 +119,14 @@ def _cells(array: Any) -> list[Cell]:
     plain = _plain_type(array.type)
     converted = array if plain == array.type else array.cast(plain, safe=False)
     try:
-        cells = converted.to_pylist()
+        cells: list[Any] = converted.to_pylist()
         if zone := getattr(array.type, "tz", None):
             local = _time_zone(zone)
             cells = [cell and cell.replace(tzinfo=UTC).astimezone(local) for cell in cells]
     except OverflowError:
         # Python's dates end at the years 1 and 9999.
         cells = converted.cast(arrow.string()).to_pylist()
-    return list(map(as_cell, cells))
+    return cells if set(map(type, cells)) <= {str, int, NoneType} else list(map(as_cell, cells))
 
 
 def _plain_type(kind: Any) -> Any:
@@ -166,8 +167,9 @@ def write_parquet(tables: Iterable[Table], file: IO[bytes]) -> None:
             arrays = list(map(_array, table.values()))
             for name, array in zip(table, arrays, strict=True):
                 kinds.setdefault(name, set()).add(array.type)
-                if arrow.types.is_integer(array.type) and not _fits_floats(array):
-                    inexact.add(name)
+                if arrow.types.is_integer(array.type):
+                    extremes = _arrow("compute").min_max(array).as_py().values()
+                    inexact.update(name for value in extremes if abs(value or 0) > 2**53)
             pickle.dump(arrays, spool)
         end, _ = spool.tell(), spool.seek(0)
         schema = arrow.schema(
@@ -187,7 +189,7 @@ def _array(cells: Cells) -> Any:
         return arrow.array(values(cells), arrow.from_numpy_dtype(cells.dtype))
     if isinstance(cells, TypedCells) and cells.array is not None:
         return cells.array
-    types = set(map(type, cells)) - {type(None)}
+    types = set(map(type, cells)) - {NoneType}
     if len(types) < 2 or types == {int, float}:
         try:
             return arrow.array(cells)
@@ -199,11 +201,6 @@ def _array(cells: Cells) -> Any:
 def _texts(cells: Iterable[Cell]) -> Any:
     texts = (None if cell is None else as_text(cell).encode(errors="replace") for cell in cells)
     return _arrow().array(texts, _arrow().string())
-
-
-def _fits_floats(array: Any) -> bool:
-    extremes = _arrow("compute").min_max(array).as_py().values()
-    return all(abs(value or 0) <= 2**53 for value in extremes)
 
 
 def _common_type(kinds: set[Any], has_long_integers: bool) -> Any:

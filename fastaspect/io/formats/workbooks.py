@@ -11,7 +11,7 @@ from typing import IO, Any, NamedTuple
 from fastaspect._utils.limits import MAX_UNPACKED_BYTES, check_limit
 from fastaspect.errors import InputError, LimitError, import_extra, warn
 from fastaspect.io import names
-from fastaspect.io.chunks import Chunk, Row, Skipped, reporting_damage
+from fastaspect.io.chunks import Chunk, Skipped, reporting_damage
 from fastaspect.io.formats.grid import is_blank, read_grid, top_rows
 from fastaspect.io.formats.header import find_header
 from fastaspect.io.options import Options
@@ -60,9 +60,6 @@ class _Sheet(NamedTuple):
     cells: list[list[Any]]
     merged: list[tuple[tuple[int, int], tuple[int, int]]]
 
-    def rows(self) -> Iterator[Row]:
-        return enumerate(self.cells, 1)
-
 
 def read_workbook(
     source: str, file: IO[bytes], options: Options, skipped: Skipped
@@ -85,7 +82,7 @@ def read_workbook(
         for row in sheet.cells[first + 1 : last + 1]:
             if column < len(row) and not is_blank(row):
                 row[column] = sheet.cells[first][column]
-    for chunk in read_grid(source, sheet.rows(), options, skipped, is_sheet=True):
+    for chunk in read_grid(source, enumerate(sheet.cells, 1), options, skipped, is_sheet=True):
         yield replace(chunk, hidden=len(hidden.intersection(chunk.numbers)))
 
 
@@ -143,7 +140,7 @@ def _chosen(source: str, sheets: list[_Sheet], options: Options) -> _Sheet:
         raise InputError(f"{source} has no sheet {options.sheet!r}; its sheets are {titles}")
 
     def promise(sheet: _Sheet) -> tuple[bool, bool, int]:
-        top = top_rows(source, sheet.rows())
+        top = top_rows(source, enumerate(sheet.cells, 1))
         if len(top) < 2:
             return False, False, -1
         header = find_header(top, options)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
 
 from fastaspect.corpus.dates import readings
 from fastaspect.errors import InputError
@@ -67,10 +66,9 @@ class Chooser:
     def __init__(self, chunks: Sequence[Chunk], options: Options, earlier: Layout | None) -> None:
         self.chunk, self.options = chunk, _ = chunks[0], options
         header, titles = chunk.header, chunk.captions or chunk.header
-        self.columns = []
-        for index, name in enumerate(titles):
-            values = Values(list(chain.from_iterable(part.column(index) for part in chunks)))
-            self.columns.append(Candidate(values, name, names.hints(name), options))
+        cells = ([cell for part in chunks for cell in part.column(i)] for i in range(len(header)))
+        pairs = zip(map(Values, cells), titles, strict=True)
+        self.columns = [Candidate(own, name, names.hints(name), options) for own, name in pairs]
         prose = [column.values.variety for column in self.columns if column.values.prose > 0.3]
         # Among names that are all unknown, an unknown word says nothing.
         is_foreign = not any(c.hints & (names.TEXT_HINTS | {"question"}) for c in self.columns)
