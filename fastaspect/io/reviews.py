@@ -165,7 +165,6 @@ def gather(reader: BatchReader, batches: Iterable[Batch], *, keep_text: bool) ->
         details.append((batch.details, len(batch)))
     contents.append(content())
     texts.clear()
-    scales = reader.ratings.settle()
 
     def ratings(aspect: str | None) -> Floats:
         parts = [numbers.get(aspect, np.full(count, np.nan)) for numbers, count in rated]
@@ -185,6 +184,6 @@ def gather(reader: BatchReader, batches: Iterable[Batch], *, keep_text: bool) ->
         ratings(None),
         list(map(usual.get, entities, entities)) if has_entities else None,
         {aspect: ratings(aspect) for aspect in aspects if aspect not in reader.ratings.dropped},
-        *scales,
+        *reader.ratings.settle(),
         replace(joined, dates=dates, remarks=tuple(f"{remark}." for remark in reader.remarks())),
     )

@@ -153,6 +153,8 @@ def test_ratings_that_fit_equally_are_named_and_left(read):
     with pytest.warns(fa.FastaspectWarning, match="'Q1', 'Q2'; choose with overall="):
         corpus = read(lambda r: {"Q1": r.stars, "Q2": 6 - r.stars, "Q3": r.text})
     assert np.isnan(corpus.overall).all()
+    corpus = read(lambda r: {"text": r.text, "Food rating": r.stars, "Room rating": 1 + r.n % 4})
+    assert (np.isnan(corpus.overall).all(), list(corpus.aspect_ratings)) == (True, ["food", "room"])
 
 
 @pytest.mark.parametrize(

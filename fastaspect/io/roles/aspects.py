@@ -1,6 +1,7 @@
 """The columns that hold the reviewers' own ratings of aspects."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from fastaspect.errors import InputError
 from fastaspect.io import names
@@ -74,6 +75,7 @@ def guessed(
     return found, [doubt] * bool(doubtful)
 
 
+@lru_cache(1024)
 def _is_usual(aspect: str) -> bool:
     bundled = (name for seeds in map(read_seeds, bundled_seeds()) for name in seeds)
     usual = {word.removesuffix("s") for name in bundled for word in names.words(name)}

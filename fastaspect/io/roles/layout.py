@@ -175,11 +175,14 @@ class Chooser:
         if role == "entity":
             # Names read better than ids, but two hotels may share a name.
             same = {"id", "name", "title"}.union
-            ids = [i for i in rivals if "id" in columns[i].hints]
-            for index in (i for i in ids if same(columns[i].hints) == same(columns[best].hints)):
-                if columns[index].values.distinct > columns[best].values.distinct:
+            for index in [i for i in rivals if same(columns[i].hints) == same(columns[best].hints)]:
+                is_finer = columns[index].values.distinct > columns[best].values.distinct
+                if is_finer and "id" in columns[index].hints:
                     best, rivals = index, []
-        equal = [best, *(index for index in rivals if scores[index] > scores[best] - _MARGIN)]
+        # "Food rating" is no more the overall one than "Room rating", whichever fits better.
+        kin = columns[best].hints if role == "overall" and "other" in columns[best].hints else None
+        least = scores[best] - _MARGIN
+        equal = [best, *(i for i in rivals if scores[i] > least or columns[i].hints == kin)]
         if len(equal) > 1 and role in ("overall", "date", "entity"):
             doubt = (
                 f"{self.chunk.source} has several columns that may be the {role}: "
@@ -245,7 +248,7 @@ class Chooser:
             is_extra = chosen and (
                 "derived" in column.hints
                 or self._is_fixed(index)
-                or any(column.values.copies(columns[other].values) for other in chosen)
+                or any(column.values.copies(columns[other].values) for other in chosen[:3])
             )
             if is_side or not (is_reply or is_choice or is_extra):
                 chosen.append(index)

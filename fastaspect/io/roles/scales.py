@@ -65,8 +65,7 @@ class Shown:
                 counts[rating] += count
         self.scale = scale_of(counts, name)
         self.highest = max((rating.value for rating in counts), default=0)
-        is_worded = bool(words.intersection(self.levels))
-        self.fit = _fit(counts, strays, self.scale, self.levels if is_worded else ())
+        self.fit = _fit(counts, strays, self.scale, self.levels if words else ())
         if options.scale:
             low, high = options.scale.upright
             is_on_it = counts and all(low <= rating.value <= high for rating in counts)
