@@ -1,7 +1,7 @@
 """What the five commands of findings share: one reading of the files, and their tables."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
@@ -13,7 +13,6 @@ from fastaspect.analysis.findings import Findings
 from fastaspect.cli import inputs, models, output
 from fastaspect.cli.console import note
 from fastaspect.cli.groups import entities_of, is_period
-from fastaspect.corpus.details import Label
 from fastaspect.errors import InputError
 from fastaspect.io.batches import Batch
 from fastaspect.io.cells import as_labels
@@ -62,11 +61,7 @@ def add_arguments(parser: ArgumentParser, by: str | None = None) -> None:
 
 @contextmanager
 def reading(
-    arguments: Namespace,
-    *,
-    dates: bool = False,
-    versions: bool = False,
-    visit: Callable[[Batch], None] = lambda _: None,
+    arguments: Namespace, *, visit: Callable[[Batch], None] = lambda _: None
 ) -> Iterator[tuple[Findings, Source]]:
     """Read the files. The texts of a large one wait on disk until the block ends."""
     source, by = Source(), list(dict.fromkeys(getattr(arguments, "by", ())))
@@ -85,12 +80,10 @@ def reading(
             entities_of(batch)
         if periods:
             require_dates(chunk, layout, batch.options)
-        columns: dict[str, Sequence[Label]] = {}
+        columns = {}
         for name in (name for name in by if name != "entity" and name not in periods):
             index = chunk.require(name)
             columns[names.setdefault(name, chunk.header[index])] = as_labels(chunk.column(index))
-        if versions and not by and (version := batch.details.version):
-            columns[version.name] = version.labels
         source.by = [names.get(name, name) for name in by]
         visit(batch)
         return replace(batch, details=replace(batch.details, columns=columns))

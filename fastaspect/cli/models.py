@@ -14,6 +14,7 @@ from fastaspect.cli.console import note
 from fastaspect.corpus.access import assemble
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
+from fastaspect.corpus.sampling import sample
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
 from fastaspect.io.batches import Batch, BatchReader
@@ -26,8 +27,7 @@ from fastaspect.models.base.rater import Rater
 from fastaspect.models.general.proposal import proposed_seeds
 from fastaspect.models.general.rater import GeneralRater
 from fastaspect.seeds.sets import Seeds, bundled_seeds, check_seeds, format_seeds, read_seeds
-from fastaspect.seeds.suggest import MOST_TOKENS
-from fastaspect.seeds.usage import sample
+from fastaspect.seeds.usage import MOST_TOKENS
 from fastaspect.text import check_language
 from fastaspect.text.languages import AUTO
 
@@ -140,17 +140,12 @@ def options_for(model: Rater[Any] | None, arguments: Namespace, *, read_aspects:
 
 @contextmanager
 def reading(
-    arguments: Namespace,
-    *,
-    read_aspects: bool = False,
-    need_ratings: bool = False,
-    read_dates: bool = False,
-    by_period: bool = False,
+    arguments: Namespace, *, need_ratings: bool = False, by_period: bool = False
 ) -> Iterator[Reading]:
     """The files with their model. With `need_ratings`, rated columns are the default aspects."""
     model = open_model(arguments)
-    options = options_for(model, arguments, read_aspects=read_aspects or need_ratings)
-    options = replace(options, read_details=read_dates, by_period=by_period)
+    options = options_for(model, arguments, read_aspects=need_ratings)
+    options = replace(options, by_period=by_period)
     if model is None and need_ratings:
         options = replace(options, guess_aspects=not options.aspects)
     with inputs.reading(arguments.files, options) as reader:
@@ -193,4 +188,6 @@ def reading_whole(
     with ExitStack() as stack:
         with inputs.reading(arguments.files, options) as reader:
             corpus = stack.enter_context(spooled(reader, map(visit, reader)))
+        if model is None and corpus.aspect_ratings and arguments.seeds is None:
+            model = general_model(check_seeds(list(corpus.aspect_ratings)), arguments)
         yield model or proposed_model(corpus, arguments), corpus

@@ -343,3 +343,8 @@ def test_aspects_are_proposed_from_the_whole_file(run, monkeypatch, command):
 @pytest.mark.parametrize("name", ["airline-seats.csv", "broker-three-languages.csv.xz"])
 def test_a_real_export_gives_a_report_with_no_flags(run, data_dir, name):
     assert run("report -o a.html", [str(data_dir / "exports" / name)]).status == 0
+
+
+def test_a_report_takes_the_named_ratings_for_its_aspects(run):
+    assert run("report sample.csv --aspect room --save-seeds s.toml -o a.html").status == 0
+    assert list(fa.read_seeds("s.toml")) == ["room"]
