@@ -75,8 +75,8 @@ def test_the_search_keeps_its_false_alarms(share):
     random = np.random.default_rng(0)
     sizes = random.integers(1, 60, 80)
     timeline = Timeline(np.arange(80), np.zeros(80, np.int64), sizes, True)
-    alarms = [bool(find_changes(timeline, random.binomial(sizes, share), 1)) for _ in range(200)]
-    assert np.mean(alarms) <= 0.07
+    alarms = [bool(find_changes(timeline, random.binomial(sizes, share), 1)) for _ in range(1500)]
+    assert np.mean(alarms) <= 0.06
 
 
 def test_only_the_planted_difference_differs():
