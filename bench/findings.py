@@ -3,6 +3,7 @@
 import argparse
 import copy
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,8 +14,7 @@ from bench.common import data_dir, print_table
 from bench.opinions import labelled
 from fastaspect._utils.arrays import Mask
 from fastaspect.analysis.analysed import Analysed
-from fastaspect.corpus.access import assemble, content_of
-from fastaspect.corpus.details import Details
+from fastaspect.corpus.access import assemble, content_of, details_of
 
 FILES = {
     "exports/bank-apps.csv.xz": "bank_name",
@@ -38,7 +38,7 @@ def relabelled(analysed: Analysed, entities: Any, dates: Any) -> fa.Findings:
     """The same opinions and themes, under other entities and dates."""
     corpus, changed = analysed.corpus, copy.copy(analysed)
     parts = content_of(corpus), corpus.overall, entities, None, corpus.scale, None
-    vars(changed)["corpus"] = assemble(*parts, Details(dates))
+    vars(changed)["corpus"] = assemble(*parts, replace(details_of(corpus), dates=dates))
     return fa.Findings(changed)
 
 
@@ -47,7 +47,8 @@ def false_alarms(trials: int) -> Iterator[list[Any]]:
     for name, entity in FILES.items():
         corpus = fa.read_reviews(data_dir() / name, entity=entity)
         found = fa.analyse(corpus)
-        real = [len(found.changes()), int(found.compare().to_dict()["differs"].sum())]
+        events = found.changes().to_dict()["event"].max(initial=0)
+        real = [int(events), int(found.compare().to_dict()["differs"].sum())]
         entities, alarms = np.array(corpus.entities, object), np.zeros(2)
         for _ in range(trials):
             order = random.permutation(len(corpus))
@@ -118,12 +119,14 @@ class Planter:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=100)
-    trials = range(parser.parse_args().trials)
-    header = "File", "Changes", "Any, dates shuffled", "Differences", "Any, entities shuffled"
+    parser.add_argument("--planted", type=int, default=1000, help="trials of each planted change")
+    arguments = parser.parse_args()
+    trials, planted = range(arguments.trials), range(arguments.planted)
+    header = "File", "Events", "Any, dates shuffled", "Differences", "Any, entities shuffled"
     print_table("False alarms", header, false_alarms(len(trials)))
     planter = Planter()
     rows = [
-        [name, *map("{:.0%}".format, np.mean([planter.finds_change(*plan) for _ in trials], 0))]
+        [name, *map("{:.0%}".format, np.mean([planter.finds_change(*plan) for _ in planted], 0))]
         for name, plan in PLANS.items()
     ]
     rows.append(

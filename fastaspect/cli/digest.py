@@ -80,14 +80,23 @@ def show_changes(changes: analysis.Table) -> None:
             shown = (
                 others if len(others) <= _MOST_OTHERS else [*others[: _MOST_OTHERS - 1], others[-1]]
             )
-            parts = [
-                f"{each['whose']}{_what(each)} {each['direction']}".removeprefix(first["whose"])
-                for each in shown
-            ]
+            parts = [_beside(each, first) for each in shown]
             parts += [f"{len(others) - len(shown)} more"] * (len(shown) < len(others))
             _show_finding(f"With it: {', '.join(parts)}", None, indent="    ")
     if len(events) > _MOST_CHANGES:
         show(f"And {len(events) - _MOST_CHANGES:,} more, which -o FILE writes.")
+
+
+def _beside(row: dict[str, Any], first: dict[str, Any]) -> str:
+    """A step can be the end of a spike in something else, and the reverse."""
+    when = ""
+    if row["shape"] != first["shape"] and _is_bad(row) != _is_bad(first) and first["kind"] != "mix":
+        when = " before" if row["shape"] == "spike" else " after"
+    return f"{row['whose']}{_what(row)} {row['direction']}{when}".removeprefix(first["whose"])
+
+
+def _is_bad(row: dict[str, Any]) -> bool:
+    return bool((row["direction"] == "up") != (row["kind"] == "rating"))
 
 
 def _change(row: dict[str, Any]) -> str:

@@ -63,7 +63,11 @@ def gather(
     else:
         analysed = replace(analysed, corpus=corpus)
         data = _with_evidence(analysed, entities, names, times, str if keep_details else masked)
-        remarks += on_reading(analysed, bursts=False)
+        # A burst is told among the changes, unless newer ones have left it no room there.
+        kinds = [data["topics"][topic][3:] for topic, *_ in data["all"].get("changes", [])]
+        remarks += on_reading(
+            analysed, bursts=kinds.count(["burst"]) < len(analysed.screening.bursts)
+        )
     shown = [showable(remark if keep_details else masked(remark)) for remark in remarks]
     return data | {"names": names, "remarks": shown, "masked": not keep_details}
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -10,7 +11,9 @@ import pytest
 
 import fastaspect as fa
 from tests.findings.planted import FIRST_DAY, reviews
+from tests.report.keyword_model import data_of, sentences
 
+CASES = Path(__file__).parent.parent / "fixtures" / "findings"
 SEEDS = "--seeds battery,screen,keyboard"
 
 
@@ -141,3 +144,140 @@ def test_a_bad_selection_is_refused(run, flags, cause):
     outcome = run("summary a.csv", SEEDS, flags)
     assert outcome.status == 2
     assert cause in outcome.err
+
+
+def report_of(run, *words):
+    assert run("report -o r.html", *words).status == 0
+    return data_of(Path("r.html"))
+
+
+def case(name):
+    return [str(CASES / f"{name}.csv")]
+
+
+@pytest.mark.parametrize(("name", "count"), [("terse", 100), ("unquoted", 40)])
+def test_the_worst_complaint_leads_with_whatever_quotation_there_is(run, name, count):
+    data = report_of(run, case(name), "--seeds staff,room,battery,screen")
+    *_, reviews, quotations = data["all"]["findings"]["fix"][0]
+    assert (reviews >= 0.8 * count, len(quotations) > 0) == (True, True)
+
+
+@pytest.mark.parametrize("name", ["simpson", "impossible"])
+def test_a_hotel_whose_stars_never_vary_loses_none(run, name):
+    rows = run("summary", case(name), "--seeds parking,wifi,staff --by entity").rows
+    losers = {(row["hotel"], row["aspect"]) for row in rows if float(row["stars_lost"])}
+    assert losers == ({("Budget", "parking")} if name == "impossible" else set())
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_neither_product_is_blamed_for_the_complaints_that_both_have(run, step):
+    header, *lines = (CASES / "shared_ab.csv").read_text().splitlines()
+    Path("a.csv").write_text("\n".join([header, *lines[::step]]))
+    rows = run("compare a.csv --seeds battery,screen").rows
+    assert {float(row["share"]) for row in rows if row["name"] == "battery"} == {0.4}
+    assert {row["differs"].lower() for row in rows} == {"false"}
+
+
+def test_tick_box_answers_all_count_and_the_remainder_is_shown(run):
+    outcome = run("summary", case("ticked"), "--seeds delivery,support")
+    assert float(outcome.rows[0]["complaint_share"]) == 0.75
+    write(
+        "a.csv", ["text"], [["Awful battery."], ["The courier was horrible."], ["Awful battery!"]]
+    )
+    outcome = run("summary a.csv --seeds battery,screen")
+    assert "33% of the complaints (1 of 3, in 1 review) fall under no aspect" in outcome.err
+    assert outcome.rows[0]["other_complaints"] == "1"
+
+
+@pytest.mark.parametrize("name", ["bomb_short", "bomb_num"])
+def test_a_burst_counts_once_and_is_reported(run, name):
+    outcome = run("summary", case(name), "--seeds staff,room")
+    assert [(row["aspect"], row["complaints"]) for row in outcome.rows] == [
+        ("room", "40"),
+        ("staff", "1"),
+    ]
+    assert "150 near-identical reviews on 1 Mar 2024" in outcome.err
+    first = run("changes", case(name), "--seeds staff,room").rows[0]
+    assert (first["kind"], first["period"], first["reviews"]) == ("burst", "2024-03-01", "150")
+    cards = sentences(report_of(run, case(name), "--seeds staff,room")["all"], "change")
+    assert cards[0].startswith("150 near-identical reviews came on 1 Mar 2024")
+
+
+@pytest.mark.parametrize("name", ["terse", "ticked", "bomb_short"])
+def test_a_file_given_twice_is_the_same_as_once(run, name):
+    once, twice = (run("summary", case(name) * times).out for times in (1, 2))
+    assert once == twice != ""
+
+
+def test_a_reversed_scale_is_noticed_or_stated(run):
+    flags = "--seeds staff,parking,room"
+    noticed, stated = (
+        report_of(run, case("reversed"), flags + more) for more in ("", " --scale 5-1")
+    )
+    assert "complain about staff" in sentences(noticed["all"], "fix")[0]
+    assert "read as reversed" in noticed["remarks"][0]
+    assert noticed["all"] == stated["all"]
+
+
+def test_crashes_in_a_stores_export_are_found(run):
+    rows = run("changes", case("play")).rows
+    spans = {
+        (row["period"], row["until"], row["direction"]) for row in rows if "crash" in row["name"]
+    }
+    assert spans == {("2024-02-20", "2024-03-10", "up")}
+    assert "No change could be looked for" in run("changes", case("play"), ["--date", ""]).err
+
+
+def test_a_change_in_the_mix_of_files_is_told_as_that(run):
+    rows = run("changes", case("alba") + case("brio"), "--seeds staff,room").rows
+    assert [(row["kind"], row["name"]) for row in rows] == [("mix", "file")]
+
+
+@pytest.mark.parametrize("flags", [[], ["--overall", ""]])
+def test_complaints_do_not_fall_as_their_writers_become_unreadable(run, flags):
+    finnish = r"Henkilökunta oli erittäin epäystävällistä ja huone numero \1 oli hyvin likainen."
+    text = re.sub(r"Il personale\D*(\d+).*", finnish, (CASES / "langmix.csv").read_text("utf-8"))
+    Path("a.csv").write_text(text, "utf-8")
+    rows = run("changes a.csv --seeds support,staff", flags).rows
+    assert [(row["kind"], row["name"]) for row in rows] == [("mix", "unreadable reviews")]
+
+
+def test_answers_that_say_nothing_are_no_theme(run):
+    themes = [row["theme"].lower() for row in run("themes", case("survey_non_answers")).rows]
+    assert not [name for name in themes if "applicable" in name or "know" in name or "idea" in name]
+    assert any("crash" in name for name in themes)
+
+
+def test_a_report_holds_no_patient_and_no_contact_detail_unless_asked(run):
+    details = ["Testperson", "555-01", "@example.com", "4111", "ZX-1000"]
+    for flags, expected in ("", []), ("--keep-details", details[1:]):
+        report_of(run, case("pii"), flags)
+        assert [each for each in details if each in Path("r.html").read_text("utf-8")] == expected
+
+
+def test_real_rises_are_found_and_a_mix_of_variants_is_none(run, data_dir):
+    rows = run(
+        "changes",
+        [str(data_dir / "exports/bank-apps.csv.xz")],
+        "--seeds crashes,transfers,account,updates,speed,support,ease,fees",
+    ).rows
+    own = [r for r in rows if (r["bank_name"], r["name"]) == ("Bank of Abyssinia", "crashes")]
+    assert any(
+        r["period"] < "2024-05-15" and r["until"] > "2024-07" and r["direction"] == "up"
+        for r in own
+    )
+    rows = run("changes", [str(data_dir / "exports/smart-speaker.tsv")]).rows
+    # The rating does fall within one variant for nine days, from 4.7 to 3.9.
+    assert {row["name"] for row in rows} <= {"variation", "overall rating"}
+
+
+@pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
+def test_real_reviews_that_were_cut_short_give_one_finding(data_dir):
+    hotels = fa.read_reviews(data_dir / "tripadvisor/test.csv.xz")
+    hotels = hotels[np.random.default_rng(0).permutation(len(hotels))[:4000]]
+    texts = [text if row < 2000 else text[:200] for row, text in enumerate(hotels.texts)]
+    rows = np.arange(4000)
+    columns = {"dates": FIRST_DAY + rows // 20, "columns": {"half": rows // 2000}}
+    found = fa.analyse(fa.Corpus.from_texts(texts, hotels.overall, **columns))
+    assert found.changes().to_dict()["name"].tolist() == ["review length"]
+    assert not found.compare("half").to_dict()["differs"].any()

@@ -1,8 +1,12 @@
 """Reviews of a made-up laptop, put together from sentences whose meaning is known."""
 
+from dataclasses import replace
+
 import numpy as np
 
 import fastaspect as fa
+from fastaspect.corpus.access import assemble, content_of, details_of
+from tests.report.keyword_model import KeywordModel
 
 SEEDS = ["battery", "screen", "keyboard"]
 COMPLAINTS = {
@@ -40,3 +44,25 @@ def rows_of(table, **wanted):
     columns = table.to_dict()
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     return [row for row in rows if wanted.items() <= row.items()]
+
+
+def keyword_findings(texts, stars=None, entities=None, details=None, **columns):
+    """Findings whose opinions are planted: "bad room" is a complaint, and "good food" is praise.
+
+    `details` are what a reader would have found in the files.
+    """
+    corpus = fa.Corpus.from_texts(texts, stars, entities, **columns)
+    if details:
+        parts = content_of(corpus), corpus.overall, corpus.entities, None, corpus.scale, None
+        corpus = assemble(*parts, replace(details_of(corpus), **details))
+    return fa.analyse(corpus, model=KeywordModel({"room": ["a"], "food": ["b"]}).fit(corpus))
+
+
+def keyword_texts(count, seed=0, **chances):
+    """Distinct texts. With bad_room=0.2, about a fifth of them complain of the room."""
+    random = np.random.default_rng(seed)
+    said = {name: random.random(count) < chance for name, chance in chances.items()}
+    return [
+        " ".join([f"Visit {row}."] + [f"A {n.replace('_', ' ')}." for n in said if said[n][row]])
+        for row in range(count)
+    ]

@@ -1,14 +1,20 @@
 """Changes and comparisons: planted ones are found, and chance ones are not."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
 
 import fastaspect as fa
 from fastaspect.analysis.findings.change_search import Timeline, find_changes
+from fastaspect.analysis.findings.changes import Changes
 from fastaspect.analysis.findings.shares import Contrast, holm
 from fastaspect.analysis.table import behind
-from tests.findings.planted import FIRST_DAY, analysed, rows_of
+from fastaspect.corpus.access import assemble, content_of
+from fastaspect.corpus.details import Details
+from tests.findings.planted import FIRST_DAY, analysed, keyword_findings, keyword_texts, rows_of
 
 DAY = np.repeat(np.arange(20), 150)
 
@@ -115,3 +121,60 @@ def test_refusals_list_what_by_can_be():
         found.compare()
     with pytest.raises(fa.InputError, match=r"need dates.*by can be 'colour'"):
         found.changes()
+
+
+def test_a_fall_in_the_rating_is_found_though_no_text_shows_it():
+    stars = np.where(np.random.default_rng(0).random(3000) < np.where(DAY < 12, 0.2, 0.6), 4, 5)
+    texts = keyword_texts(3000, bad_room=0.1)
+    [row] = rows_of(keyword_findings(texts, stars, dates=FIRST_DAY + DAY).changes())
+    assert (row["kind"], row["period"], row["direction"]) == ("rating", "2024-03-13", "down")
+    assert (row["mean"], row["usual_mean"]) == pytest.approx((4.4, 4.8), abs=0.05)
+    assert row["reviews"] == 1200
+
+
+def test_complaints_with_no_aspect_are_followed_with_all_the_others():
+    is_rude = np.random.default_rng(0).random(600) < np.where(DAY[::5] < 10, 0.05, 0.4)
+    texts = [
+        f"Order {row}." + " The courier was horrible." * rude
+        for row, rude in enumerate(is_rude.tolist())
+    ]
+    found = fa.analyse(fa.Corpus.from_texts(texts, dates=FIRST_DAY + DAY[::5]), seeds=["battery"])
+    assert [row["direction"] for row in rows_of(found.changes(), kind="all")] == ["up"]
+
+
+def test_an_all_clear_names_a_change_that_is_then_found_four_times_in_five():
+    day = np.arange(1200) // 10
+    found = keyword_findings(keyword_texts(1200, bad_room=0.1), dates=FIRST_DAY + day)
+    [remark] = found.changes().remarks
+    assert remark.startswith("No change is more than chance in complaints on 1 aspect")
+    assert "rating" not in remark
+    usual, least = map(float, re.search(r"on room from ([\d.]+)% to ([\d.]+)%", remark).groups())
+    changes, random = Changes.by(found._analysed, []), np.random.default_rng(0)
+    tests = changes.plan(changes.follower(-1))[1]["aspect"]
+    timeline = Timeline(np.arange(120), np.zeros(120, np.int64), np.full(120, 10), True)
+    shares = np.repeat([usual, least], 60) / 100
+    seen = [bool(find_changes(timeline, random.binomial(10, shares), tests)) for _ in range(200)]
+    assert 0.72 < np.mean(seen) < 0.93
+
+
+@pytest.mark.parametrize(
+    ("days", "start"), [([0] * 50, "No change could"), ([0, 1] * 2, "Too little")]
+)
+def test_with_nothing_to_follow_there_is_no_all_clear(days, start):
+    found = keyword_findings(
+        keyword_texts(len(days), bad_room=0.5), dates=FIRST_DAY + np.array(days)
+    )
+    assert found.changes().remarks[0].startswith(start)
+
+
+def test_shuffled_reviews_seldom_raise_a_finding():
+    random = np.random.default_rng(0)
+    texts = keyword_texts(600, bad_room=0.2, bad_food=0.05)
+    stars = [random.integers(1, 4) if "bad" in text else 5 for text in texts]
+    analysed, alarms = keyword_findings(texts, stars)._analysed, 0
+    themes, content = analysed.themes, content_of(analysed.corpus)
+    for _ in range(150):
+        details = Details(FIRST_DAY + random.integers(60, size=600))
+        corpus = assemble(content, stars, None, None, (1, 5), None, details)
+        alarms += bool(Changes.by(replace(analysed, corpus=corpus, known_themes=themes), []).found)
+    assert alarms / 150 <= 0.05

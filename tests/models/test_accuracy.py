@@ -20,14 +20,14 @@ def errors(model, corpus):
     return -model.score(corpus), rmse(model.rate_entities(corpus).ratings, truth)
 
 
-# Each bound is the measured error plus a margin for rounding on other processors. The margin is
-# wider per entity, where another random_state moves the error by up to 0.015: eight of the
-# restaurants have two test reviews.
+# Each bound is at most 3% above the measured error, which leaves room for rounding on other
+# processors. Another random_state can move an error per entity by more: eight of the restaurants
+# have two test reviews.
 @pytest.mark.parametrize(
     ("hidden", "with_stars", "text_only"),
     [
-        pytest.param({}, (0.495, 0.245), (0.587, 0.273), id="labels"),
-        pytest.param({"aspect_ratings": None}, (0.543, 0.270), (0.635, 0.320), id="no labels"),
+        pytest.param({}, (0.495, 0.238), (0.587, 0.244), id="labels"),
+        pytest.param({"aspect_ratings": None}, (0.543, 0.233), (0.633, 0.257), id="no labels"),
     ],
 )
 def test_errors_per_review_and_per_entity(restaurants, hidden, with_stars, text_only):
@@ -44,12 +44,12 @@ def test_the_correction_helps_restaurants_with_many_reviews(restaurants):
     model = fa.ClauseRater("restaurants").fit(train)
     rated, truth = model.rate_entities(test), entity_means(test, model.aspects_)
     plain, many = entity_means(test, model.aspects_, model.predict(test)), rated.reviews > 20
-    assert rmse(rated.ratings[many], truth[many]) < min(rmse(plain[many], truth[many]), 0.085)
+    assert rmse(rated.ratings[many], truth[many]) < min(rmse(plain[many], truth[many]), 0.0808)
 
 
 def test_errors_after_a_fit_on_texts_alone(restaurants):
     train, test = restaurants
     model = fa.ClauseRater("restaurants").fit(rebuilt(train, overall=None, aspect_ratings=None))
     per_review, per_entity = errors(model, rebuilt(test, overall=None))
-    assert per_review < 1.30
-    assert per_entity < 1.12
+    assert per_review < 0.757
+    assert per_entity < 0.449

@@ -241,4 +241,4 @@ def test_the_hotel_model_on_unseen_hotels(data_dir):
     test = read_hotels(data_dir, "test")
     ratings = hotel_model().rate_entities(test)
     assert -hotel_model().score(test) < 0.677
-    assert rmse(ratings.ratings, entity_means(test, ratings.aspects)) < 0.257
+    assert rmse(ratings.ratings, entity_means(test, ratings.aspects)) < 0.226

@@ -142,6 +142,7 @@ def test_real_hotels(model, data_dir):
     corpus = read_hotels(data_dir, "test")
     train, test = corpus[:28_000], corpus[28_000:]
     fitted = model("arim-hotels").fit(train)
+    assert -fitted.score(test) < 0.718
     assert -fitted.score(test) < -0.98 * fa.Lookup("arim-hotels").fit(train).score(test)
     for aspect in fitted.aspects_:
         assert aspect in fitted.top_words(aspect, 3)

@@ -114,6 +114,6 @@ def test_hotels(data_dir):
         model.rate_entities(corpus).ratings,
         metrics.entity_means(corpus, model.aspects_),
     )
-    assert metrics.rmse(ratings, truth) < 0.5
-    assert metrics.contrast(ratings, truth, corpus) > 0.25
+    assert metrics.rmse(ratings, truth) < 0.417
+    assert metrics.contrast(ratings, truth, corpus) > 0.38
     assert "friendly" in model.top_words("front_desk", role="modifier")

@@ -245,7 +245,7 @@ def test_hotels(data_dir):
         model.rate_entities(corpus).ratings,
         metrics.entity_means(corpus, model.aspects_),
     )
-    assert metrics.rmse(ratings, truth) < 0.45
-    assert metrics.contrast(ratings, truth, corpus) > 0.25
+    assert metrics.rmse(ratings, truth) < 0.364
+    assert metrics.contrast(ratings, truth, corpus) > 0.351
     assert {"bathroom", "floor"} <= set(model.top_words("room"))
     assert {"walk", "distance"} <= set(model.top_words("location"))

@@ -106,9 +106,9 @@ def test_protocol_a_floors_on_real_hotels(data_dir):
     unlabelled = rebuilt(corpus, aspect_ratings=None)
     model = fa.RABI("rabi-hotels", bias=fa.rating_bias(corpus, "entities")).fit(unlabelled)
     truth = metrics.entity_means(corpus, model.aspects_)
-    assert metrics.rmse(model.rate_entities(unlabelled).ratings, truth) < 0.39
+    assert metrics.rmse(model.rate_entities(unlabelled).ratings, truth) < 0.338
     eq_21 = model.set_params(use_overall=False).rate_entities(unlabelled).ratings
-    assert metrics.rmse(eq_21, truth) < 0.49
-    assert metrics.rho(eq_21, truth) > 0.64
-    assert metrics.contrast(eq_21, truth, corpus) > 0.35
+    assert metrics.rmse(eq_21, truth) < 0.484
+    assert metrics.rho(eq_21, truth) > 0.67
+    assert metrics.contrast(eq_21, truth, corpus) > 0.38
     assert {"clean", "dirty", "smell"} <= set(model.top_words("cleanliness", 5))

@@ -70,5 +70,5 @@ def test_real_hotels(data_dir):
     model = SATM("rabi-hotels").fit(rebuilt(corpus, aspect_ratings=None))
     predicted = model.rate_entities(corpus).ratings
     truth = fa.metrics.entity_means(corpus, model.aspects_)
-    assert fa.metrics.rmse(predicted, truth) < 0.53
-    assert fa.metrics.contrast(predicted, truth, corpus) > 0.1
+    assert fa.metrics.rmse(predicted, truth) < 0.405
+    assert fa.metrics.contrast(predicted, truth, corpus) > 0.418

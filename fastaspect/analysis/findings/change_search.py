@@ -26,8 +26,8 @@ _HOPELESS = 4.0
 # The parts of the false alarms that go to spikes of one step, longer spikes, and lasting rises
 # and falls. A rise calls for action, so it gets more. bench/findings.py measures the outcome.
 _SINGLE, _LONGER, _RISE, _FALL = 0.43, 0.11, 0.43, 0.03
-# A step in the middle of a long timeline counts as one of about this many tests.
-_MOST_STEP_TESTS = 32
+# A real step in the middle of a long timeline counts as one of about this many tests.
+_MOST_STEP_TESTS = 8
 # Where places overlap, that approximation counts too few tests by about this factor.
 _UNDERCOUNT = 1.35
 # A lasting rise is taken to be likelier the later it starts, from this share of the average
@@ -163,10 +163,10 @@ class _Search:
                 start = self._likeliest_start(start, count)
                 if self._contrast(start, stop).excess < 0 and self._is_early(np.array(start)):
                     start, stop, is_step = 0, start, False
-            span = int(self._present[start]), int(self._present[stop - 1]) + 1
+            first, after = int(self._present[start]), int(self._present[stop - 1]) + 1
             figures = self._contrast(start, stop), p_value, self._present, tests * n_tests
             # P-values of strong changes underflow, so the likelihood ranks them.
-            yield np.log(tests) - evidence, Change(*span, is_step, *figures)
+            yield np.log(tests) - evidence, Change(first, after, is_step, *figures)
 
     def _trials(self, count: int) -> Iterator[_Trial]:
         """A spike is taken to be as likely at any place, and of a length by one over its root."""

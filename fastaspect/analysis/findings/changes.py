@@ -10,9 +10,9 @@ from fastaspect._utils.arrays import Ints, Mask, offsets_of
 from fastaspect.analysis.analysed import Analysed, Topic
 from fastaspect.analysis.findings.axes import Axis
 from fastaspect.analysis.findings.change_search import FEWEST_HITS
+from fastaspect.analysis.findings.factors import Factor, factors_of
 from fastaspect.analysis.findings.following import RATING, Finding, Follower, tests_of
 from fastaspect.analysis.findings.groups import ALL, Groups
-from fastaspect.analysis.findings.mix import Factor, factors_of
 from fastaspect.analysis.findings.remarks import on_reading, on_shift
 from fastaspect.analysis.findings.sensitivity import what_was_tested
 from fastaspect.analysis.findings.shares import numbered
@@ -137,15 +137,15 @@ class Changes:
         if len(groups) > 1 or not (is_of_mix or kinds <= _SPECIFIC.keys()):
             return False
         before = self._reviews_before(groups.pop() if groups else ALL)
-        spans = [(each.start, each.stop) for each in (one, other)]
+        spans = np.array([(each.start, each.stop) for each in (one, other)])
         if one.is_bad != other.is_bad and not is_of_mix:
             # A spike in one topic and the fall that ends it in another.
             spike, fall = (one, other) if one.is_bad else (other, one)
             size = before[spike.stop] - before[spike.start]
             is_at_end = abs(before[fall.start] - before[spike.stop]) <= size * _SAME_EVENT / 2
             return bool(not spike.lasting and is_at_end and before[spike.start] <= size)
-        (first, second), (third, last) = np.sort(before[np.array(spans).T], axis=1)
-        return bool(third - second >= _SAME_EVENT * (last - first) > 0)
+        # One entity may have all its reviews in a small part of the others' time.
+        return _overlap(before[spans]) and (one.group == other.group or _overlap(spans))
 
     def _reviews_before(self, group: int) -> Ints:
         """How many of a group's reviews come before each step."""
@@ -208,6 +208,12 @@ class Changes:
             of_groups = with_all.columns(np.array([each.group for each in found], np.int64))
         remarks = on_reading(analysed, bursts=not self.axis.is_time) + [self.tested()] * (not found)
         return Table(with_labels(of_groups, columns), lambda row: found[row].opinions, remarks)
+
+
+def _overlap(spans: Ints) -> bool:
+    """Whether two spans, each a row, have enough of their joint length in common."""
+    (first, second), (third, last) = np.sort(spans.T, axis=1)
+    return bool(third - second >= _SAME_EVENT * (last - first) > 0)
 
 
 def _rank(found: Finding) -> tuple[float, float, str]:

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Floats, Ints, Mask
 from fastaspect.analysis.analysed import Analysed
+from fastaspect.analysis.findings.factors import Factor, factors_of
 from fastaspect.analysis.findings.groups import Groups, advice, choices, is_period, listing_order
-from fastaspect.analysis.findings.mix import LENGTH, Factor, Shift, Sides, factors_of
+from fastaspect.analysis.findings.mix import LENGTH, Shift, Sides
 from fastaspect.analysis.findings.phrasing import counted
 from fastaspect.analysis.findings.remarks import on_reading, shift_name
 from fastaspect.analysis.findings.shares import FALSE_ALARMS, Cells, Contrast, Marks, holm, interval
@@ -144,7 +145,9 @@ def _explained(
         is_open[:, topic] &= ~explains
 
     for topic in topics:
-        for name, explains in sides.explanations(analysed.topics[topic], factors, level):
+        for name, explains in sides.explanations(
+            analysed.topics[topic], factors, level, is_open[:, topic]
+        ):
             settle(topic, name, explains)
     # Once something is known to mislead for a group, its other gaps must clearly outlast it.
     for factor in factors:
@@ -154,8 +157,9 @@ def _explained(
             settle(topic, factor.name, misleads & (within.p_value >= level))
     misleads = (causes == LENGTH).any(axis=1)
     for topic in topics * bool(misleads.any()):
-        explains = sides.explained_by_length(analysed.topics[topic], level, misleads=True)
-        settle(topic, LENGTH, misleads & explains)
+        wanted = misleads & is_open[:, topic]
+        explains = sides.explained_by_length(analysed.topics[topic], level, wanted, misleads=True)
+        settle(topic, LENGTH, explains)
     counts = Counter(
         (group, causes[group, topic]) for group, topic in np.argwhere(differs & ~is_open).tolist()
     )

@@ -12,7 +12,8 @@ from fastaspect._utils.arrays import Floats, Ints, Mask, divide
 from fastaspect.analysis.analysed import Analysed, Topic
 from fastaspect.analysis.findings.axes import Axis
 from fastaspect.analysis.findings.change_search import Change, Timeline, find_changes
-from fastaspect.analysis.findings.mix import LENGTH, Factor, Shift, Sides
+from fastaspect.analysis.findings.factors import Factor
+from fastaspect.analysis.findings.mix import LENGTH, Shift, Sides
 from fastaspect.analysis.findings.shares import (
     FALSE_ALARMS,
     Contrast,
@@ -116,6 +117,10 @@ class Follower:
         return self.axis.of_review[self.reviews]
 
     @cached_property
+    def _factors(self) -> list[Factor]:
+        return [factor.along(self.reviews, self.steps) for factor in self.factors]
+
+    @cached_property
     def shortfalls(self) -> Floats:
         """How far each rating is below the best, as a share of the scale."""
         corpus = self.analysed.corpus
@@ -175,16 +180,18 @@ class Follower:
             # Stars need no reading, and are what they are at any length.
             shortfalls = self.shortfalls[self.places(sides.reviews)]
             marks = Marks(np.arange(len(shortfalls)), shortfalls, self.dispersion)
-            tried = ((f.name, sides.explained_by(f, marks, level)) for f in self.factors)
+            tried = ((f.name, sides.explained_by(f, marks, level)) for f in self._factors)
             return next((name for name, explains in tried if explains[0]), None)
-        explanations = sides.explanations(topic, self.factors, level)
+        explanations = sides.explanations(topic, self._factors, level, sides.tested)
         return next((name for name, explains in explanations if explains[0]), None)
 
     def _by_length(self, topic: Topic, change: Change) -> str | None:
         """Once the length is known to mislead."""
         sides, level = self._sides(topic, change), FALSE_ALARMS / change.tests
-        explains = topic is not RATING and sides.explained_by_length(topic, level, misleads=True)[0]
-        return LENGTH if explains else None
+        if topic is RATING:
+            return None
+        explains = sides.explained_by_length(topic, level, sides.tested, misleads=True)
+        return LENGTH if explains[0] else None
 
     def _finding(self, topic: Topic, change: Change) -> Finding:
         contrast, scale = change.contrast, self.analysed.corpus.scale

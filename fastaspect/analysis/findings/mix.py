@@ -1,32 +1,20 @@
 """Whether a change or a difference lies in who writes, and not in what they think."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, Mask, divide
 from fastaspect.analysis.analysed import Analysed, Topic
-from fastaspect.analysis.findings.groups import Groups, is_version
+from fastaspect.analysis.findings.factors import Factor
 from fastaspect.analysis.findings.shares import Cells, Contrast, Marks, crossed, places_among
 from fastaspect.analysis.opinions import PRAISE
-from fastaspect.corpus.access import details_of
 from fastaspect.corpus.details import Label
-from fastaspect.corpus.labels import is_label
-from fastaspect.text.languages import NAMES
 
 LENGTH, UNREADABLE = "review length", "unreadable reviews"
-# A column with more values than this leaves too few reviews in each to compare.
-_MOST_VALUES = 50
-# A column that states the verdict would explain any change of opinion away. It is known by its
-# name, or else it holds yes and no, or signs, and foretells this much of the variance in verdicts.
-_VERDICT_NAMES = re.compile("recommend|sentiment|satisf|polarity|rating|score|stars|nps|repl[yi]")
-_FLAGS = frozenset(["0", "1", "0.0", "1.0", "-1", "yes", "no", "y", "n", "true", "false"])
-_FORETOLD = 0.25
 # The mix explains a gap if it accounts for this share of it, by this many standard errors.
 _EXPLAINED, _DEVIATIONS = 1 / 3, 2.5
 # Lengths differ if they do by this factor.
@@ -35,14 +23,6 @@ _LENGTH_FACTOR = 1.25
 _IN_OPENINGS, _SHORTEST_OPENING = 0.001, 15
 # The odds of a mention grow at most as this power of the length.
 _STEEPEST = 1.5
-
-
-class Factor(NamedTuple):
-    """Something that tells writers apart: their file, language or value in a column."""
-
-    name: str
-    labels: list[Label]
-    of_review: Ints
 
 
 class Shift(NamedTuple):
@@ -57,47 +37,6 @@ class Shift(NamedTuple):
     others: float
     reviews: int
     is_length: bool
-
-
-def factors_of(analysed: Analysed, besides: Sequence[str]) -> list[Factor]:
-    """A version is none: a bad one is a cause to be found, and not to be adjusted for."""
-    details, languages = details_of(analysed.corpus), analysed.tokens.languages
-    columns = {"file": details.files} if details.files is not None else {}
-    columns |= {**details.segments, **details.columns}
-    skipped = {*besides, *([] if details.version is None else [details.version.name])}
-    factors = []
-    for name, column in columns.items():
-        if name in skipped or is_version(name) or not 1 < len(set(column)) <= _MOST_VALUES:
-            continue
-        groups = Groups.of_labels([name], [column])
-        labels = [label for (label,) in groups.keys]
-        if column is details.files:
-            # A finding is sent on, and the folders of a path are none of its readers' business.
-            labels = [label and PurePath(str(label)).name for label in labels]
-        factor = Factor(name, labels, groups.of_review)
-        if not _states_the_verdict(analysed, factor):
-            factors.append(factor)
-    if languages is not None and len(np.unique(languages[analysed.counted])) > 1:
-        codes, of_review = np.unique(languages, return_inverse=True)
-        factors.append(Factor("language", [NAMES.get(c, c) for c in codes.tolist()], of_review))
-    return factors
-
-
-def _states_the_verdict(analysed: Analysed, factor: Factor) -> bool:
-    if _VERDICT_NAMES.search(factor.name.casefold()):
-        return True
-    labels = [str(label).strip().casefold() for label in factor.labels if label is not None]
-    if not all(label in _FLAGS or is_label(label) for label in labels):
-        return False
-    opinions, verdicts = analysed.opinions, analysed.corpus.overall
-    if np.isnan(verdicts).all():
-        verdicts = np.sign(np.bincount(opinions.reviews, opinions.signs, len(verdicts)))
-    known = analysed.counted & ~np.isnan(verdicts)
-    if not known.any():
-        return False
-    own, verdicts = factor.of_review[known], verdicts[known]
-    means = divide(np.bincount(own, verdicts), np.bincount(own), 0)
-    return bool(means[own].var() > _FORETOLD * verdicts.var())
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,20 +81,24 @@ class Sides:
             self._cells_within[factor.name] = self._cells(factor.of_review[self.reviews])
         return self._cells_within[factor.name].contrast(marks)
 
-    def explained_by(self, factor: Factor, marks: Marks, levels: Floats | float) -> Mask:
-        """Whether a gap shrinks within the factor's values, until its p-value is above `levels`.
+    def explained_by(self, factor: Factor, marks: Marks, level: float) -> Mask:
+        """Whether a gap shrinks within the factor's values, until its p-value is above `level`.
 
         Where the sides share no value, as with a file for each month, nothing shows that it does.
-        The shrinking is tested as by Hausman (1978).
+        The shrinking is tested as by Hausman (1978). For a factor that `coexists`, it is enough
+        that its values' usual shares account for much of the excess.
         """
         crude, within = self.cells.contrast(marks), self.within(factor, marks)
         shrinking = (crude.gap - within.gap) * np.sign(crude.gap)
         lost = np.maximum(divide(crude.weight, within.weight, 1) - 1, 0)
         error = divide(np.sqrt(crude.variance * lost), crude.weight, 0)
         shrinks = shrinking > np.maximum(_EXPLAINED * np.abs(crude.gap), _DEVIATIONS * error)
-        return np.asarray(shrinks & (within.weight > 0) & ~_stands(within, crude, levels))
+        shrinks &= within.weight > 0
+        if factor.coexists:
+            shrinks |= within.excess * np.sign(crude.gap) < (1 - _EXPLAINED) * np.abs(crude.excess)
+        return np.asarray(shrinks & ~_stands(within, crude, level))
 
-    def explained_by_unreadable(self, topic: Topic, levels: Floats | float) -> Mask:
+    def explained_by_unreadable(self, topic: Topic, level: float) -> Mask:
         """Whether a gap would close if the unreadable reviews said what others of their stars do.
 
         Those with no stars may be anything from silent to as vocal as the readable ones with an
@@ -177,7 +120,7 @@ class Sides:
             ]
             whole = cells.contrast(Marks(np.r_[marks.reviews, unread], amounts))
             shrinks = (crude.gap - whole.gap) * np.sign(crude.gap) > _EXPLAINED * np.abs(crude.gap)
-            explained |= shrinks & ~_stands(whole, crude, levels)
+            explained |= shrinks & ~_stands(whole, crude, level)
         return explained & self._unreadable_shift
 
     @cached_property
@@ -205,23 +148,23 @@ class Sides:
         return np.asarray(found.excess**2 > _DEVIATIONS**2 * found.variance) & (found.variance > 0)
 
     def explained_by_length(
-        self, topic: Topic, levels: Floats | float, *, misleads: bool = False
+        self, topic: Topic, level: float, wanted: Mask, *, misleads: bool = False
     ) -> Mask:
         """Whether a gap goes with the length, and is gone at equal length or in equal openings.
 
         Where the length is known to mislead, a gap counts as gone unless it clearly remains.
         """
         explained = np.zeros(len(self.tested), np.bool_)
-        if not self._length_shift.any():
+        if not self._length_shift[wanted].any():
             return explained
         marks = self.marks(topic.reviews)
         crude, opinions = self.cells.contrast(marks), self.analysed.opinions
-        goes_along = self._length_shift * crude.gap > 0
+        goes_along = wanted & (self._length_shift * crude.gap > 0)
         # More complaints make more long reviews, but raise the odds at each length just as much.
         within, size = self._cells_by_length.contrast(marks), np.abs(crude.log_odds_ratio)
         shrinks = within.log_odds_ratio * np.sign(crude.gap) < size / 2
         is_telling = within.variance > crude.variance / 10
-        explained |= (shrinks | misleads) & is_telling & ~_stands(within, crude, levels)
+        explained |= (shrinks | misleads) & is_telling & ~_stands(within, crude, level)
         is_small = (size < _STEEPEST * np.abs(self._length_shift)) | misleads
         reviews = opinions.reviews[topic.opinions]
         ends = opinions.after[topic.opinions] - self.analysed.tokens.offsets[reviews]
@@ -277,14 +220,14 @@ class Sides:
         return np.asarray(gap * (np.abs(gap) > np.maximum(least, _DEVIATIONS * error)))
 
     def explanations(
-        self, topic: Topic, factors: Sequence[Factor], levels: Floats | float
+        self, topic: Topic, factors: Sequence[Factor], level: float, wanted: Mask
     ) -> Iterator[tuple[str, Mask]]:
-        """Each thing's name, with the groups whose gap in a topic it explains."""
+        """Each thing's name, with those of the `wanted` groups whose gap it explains."""
         marks = self.marks(topic.reviews)
         for factor in factors:
-            yield factor.name, self.explained_by(factor, marks, levels)
-        yield UNREADABLE, self.explained_by_unreadable(topic, levels)
-        yield LENGTH, self.explained_by_length(topic, levels)
+            yield factor.name, wanted & self.explained_by(factor, marks, level)
+        yield UNREADABLE, wanted & self.explained_by_unreadable(topic, level)
+        yield LENGTH, self.explained_by_length(topic, level, wanted)
 
     def shift(self, name: str, factors: Sequence[Factor], group: int) -> Shift:
         """Of a factor's values, it gives the one that the group has most in excess."""
@@ -306,6 +249,6 @@ class Sides:
         return Shift(name, label, *figures, int(found.reviews[group]), is_length)
 
 
-def _stands(adjusted: Contrast, crude: Contrast, levels: Floats | float) -> Mask:
-    is_sure = (adjusted.p_value < levels) & (adjusted.excess * crude.excess > 0)
+def _stands(adjusted: Contrast, crude: Contrast, level: float) -> Mask:
+    is_sure = (adjusted.p_value < level) & (adjusted.excess * crude.excess > 0)
     return np.asarray(is_sure & adjusted.is_large)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from fastaspect._utils.arrays import Ints, offsets_of, runs
+from fastaspect.analysis.analysed import Analysed, Topic
 from fastaspect.analysis.findings.breakdown import Breakdown
 from fastaspect.analysis.opinions import NO_ASPECT, PRAISE
 from fastaspect.analysis.word_lists import word_lists
@@ -16,7 +17,8 @@ _BITS, _BLOCK = 64, 1 << 16
 def complaints_against(breakdown: Breakdown) -> Ints:
     """As (subjects, topics): the reviews that complain of what a theme praises; 0 for other topics.
 
-    They are those on an aspect that the theme is about, or those with a word of its name.
+    They are those on an aspect that the theme is about, or those with a word of its name or
+    of most of its clauses.
     """
     opinions, count = breakdown.analysed.opinions, breakdown.n_aspects
     against = np.zeros_like(breakdown.counts)
@@ -35,11 +37,10 @@ def complaints_against(breakdown: Breakdown) -> Ints:
 
 
 def _with_their_words(breakdown: Breakdown, themes: list[int]) -> Ints:
-    """Each word has a bit for each theme whose name it is in."""
+    """Each word has a bit for each theme that it is a word of."""
     analysed, lists, bits = breakdown.analysed, word_lists(), dict[str, int]()
     for place, theme in enumerate(themes):
-        words = set(breakdown.topics[theme].name.casefold().split())
-        for word in words - lists.function - lists.verdicts - lists.copulas:
+        for word in _words_of(analysed, breakdown.topics[theme]) - lists.function - lists.verdicts:
             bits[word] = bits.get(word, 0) | 1 << place
     tokens, opinions, rows = analysed.tokens, analysed.opinions, analysed.complaints.opinions
     of_words = np.array([bits.get(word, 0) for word in tokens.words], np.uint64)
@@ -58,3 +59,12 @@ def _with_their_words(breakdown: Breakdown, themes: list[int]) -> Ints:
         ]
     )
     return np.vstack([counts, counts.sum(axis=0)])
+
+
+def _words_of(analysed: Analysed, theme: Topic) -> set[str]:
+    tokens, opinions = analysed.tokens, analysed.opinions.take(theme.opinions)
+    uses = np.bincount(tokens.codes[runs(opinions.first, opinions.after)[0]] >> FLAG_BITS)
+    usual = [tokens.words[word] for word in np.flatnonzero(2 * uses > len(theme.opinions)).tolist()]
+    return {
+        word for word in [*usual, *theme.name.casefold().split()] if word.isalpha()
+    } - word_lists().copulas

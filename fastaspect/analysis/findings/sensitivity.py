@@ -44,7 +44,7 @@ def what_was_tested(
     rise = "lasting rise from the middle on" if axis.ordered else "rise at a typical value"
     return (
         f"No change is more than chance in {listed(followed)} ({over}). The least {rise} that "
-        f"would show 4 times in 5 is one {', or '.join(examples)}."
+        f"would show at least 4 times in 5 is one {', or '.join(examples)}."
     )
 
 

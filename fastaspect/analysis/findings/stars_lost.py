@@ -91,7 +91,8 @@ class Regression(NamedTuple):
         variance = unexplained / max(freedom, 1)
         # Those who complain rate less alike than the rest, and the slope depends mostly on them.
         spreads = divide(self.squares - divide(self.products[-1, :-1] ** 2, counts, 0), counts, 0)
-        ratios = np.maximum(divide(spreads[1:], spreads[0], 1), 1)
+        by_itself = slopes**2 * divide(within.diagonal()[:-1], counts[0], 0)
+        ratios = np.maximum(divide(spreads[1:], np.maximum(spreads[0] - by_itself, variance), 1), 1)
         return -slopes, np.sqrt(variance * ratios * inverse.diagonal())
 
 
@@ -134,5 +135,5 @@ def stars_lost(regression: Regression, sums: Floats) -> Lost:
     lost *= np.minimum(divide(room, total, 1), 1)
     margins = np.sqrt((shares * errors) ** 2 + costs**2 * divide(shares * (1 - shares), rated, 0))
     centres = np.where(costs > 0, lost, shares * costs)
-    lower, upper = (np.clip(centres + side * DEVIATIONS * margins, 0, most) for side in (-1, 1))
+    lower, upper = (np.clip(centres + side * DEVIATIONS * margins, 0, room) for side in (-1, 1))
     return Lost(lost, lower, upper)

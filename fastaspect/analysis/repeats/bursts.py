@@ -16,8 +16,9 @@ _LEAST_SHARE = 0.8
 _DISTINCTIVE_WORDS = 5
 # Near-identical texts share this much of their words, whatever their numbers and signs.
 _SAME_WORDS = 0.75
-# Texts are compared if they have the same this many words with the highest hashes (Broder 1997).
-_SKETCH_WORDS = 4
+# Texts are compared if they have the same this many content words with the highest hashes, or
+# with the lowest (Broder 1997). One word more seldom changes both sketches.
+_SKETCH_WORDS = 3
 # The chance that so many fall in those days, if they came when the entity's other reviews did.
 _ACCIDENT = 1e-6
 
@@ -37,16 +38,21 @@ def find_bursts(outline: Outline, rows: Ints) -> list[Burst]:
     is_free = np.zeros(len(outline.days), np.bool_)
     is_free[dated] = True
     bursts = []
-    for alike in _crowded_sketches(outline, dated[is_distinctive & (content_words > 0)]):
+    rows = dated[is_distinctive & (content_words > 0)]
+    groups = [group for flip in (0, CONTENT_WORD - 1) for group in _crowded(outline, rows, flip)]
+    for alike in sorted(groups, key=lambda group: (-len(group), outline.texts[group].min())):
         if is_free[alike].all() and (burst := _burst_like(outline, alike, is_free)):
             is_free[burst.reviews] = False
             bursts.append(burst)
     return sorted(bursts, key=lambda burst: -len(burst.reviews))
 
 
-def _crowded_sketches(outline: Outline, rows: Ints) -> list[Ints]:
-    """Groups of one entity's reviews with the same sketch, of which many lie within a few days."""
-    sketches = np.sort(outline.openings[rows], axis=1)[:, -_SKETCH_WORDS:]
+def _crowded(outline: Outline, rows: Ints, flip: int) -> list[Ints]:
+    """Groups of one entity's reviews with the same sketch, of which many lie within a few days.
+
+    The bits of `flip` are flipped in each hash.
+    """
+    sketches = np.sort(outline.openings[rows] ^ np.uint16(flip), axis=1)[:, -_SKETCH_WORDS:]
     keys = combined(outline.entities[rows], *sketches.T)
     _, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
     # A text with one word changed often has another sketch, so half of a burst is enough here.
@@ -58,8 +64,7 @@ def _crowded_sketches(outline: Outline, rows: Ints) -> list[Ints]:
     is_crowded = 2 * within >= np.maximum(counts[which], _FEWEST_COPIES)
     crowded = np.unique(which[is_crowded])
     bounds = zip(*np.searchsorted(which, [crowded, crowded + 1]).tolist(), strict=True)
-    groups = [rows[start:stop] for start, stop in bounds]
-    return sorted(groups, key=lambda group: (-len(group), outline.texts[group].min()))
+    return [rows[start:stop] for start, stop in bounds]
 
 
 def _within_a_few_days(days: Ints) -> Ints:

@@ -77,8 +77,10 @@ def _without_multiples(outline: Outline, contents: Hashes, groups: Hashes, rows:
 
 
 def _times_given(counts: Ints, texts: Hashes, is_long: Mask) -> int:
-    n_texts = len(np.unique(texts))
-    for times in int(np.bincount(counts).argmax()), 2:
+    n_texts, candidates = len(np.unique(texts)), [int(np.bincount(counts).argmax())]
+    # Where the counts vary, it is no accident that all are even.
+    candidates += [2] * (2 * len(np.unique(counts)) >= _FEWEST_TEXTS)
+    for times in candidates:
         # A few short answers that each come very often are those of a form.
         is_form = times > n_texts / 2 and is_long.mean() < 0.5
         if n_texts >= _FEWEST_TEXTS and not is_form and np.mean(counts % times == 0) >= _MOST_ROWS:
