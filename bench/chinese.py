@@ -10,7 +10,8 @@ import warnings
 import numpy as np
 
 import fastaspect as fa
-from bench.common import data_dir, print_table
+from bench.common import print_table
+from training.data import data_dir
 
 SEEDS = "restaurants-zh"
 CATEGORIES = {"taste": "food", "service": "service", "environment": "environment"}

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import fastaspect as fa
-from bench.common import data_dir, hotels, restaurants
+from training.data import data_dir
+from training.rated import hotels, restaurants
 
 NAMES = ["hotels", "restaurants", "employers", "seats"]
 HELD_OUT_CONSTANTS = Path(__file__).with_name("held-out-constants.toml")

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 import fastaspect as fa
-from bench.common import data_dir, print_table
-from bench.opinions import labelled
+from bench.common import print_table
 from fastaspect._utils.arrays import Mask
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.corpus.access import assemble, content_of, details_of
+from training.data import data_dir
+from training.scoring import labelled
 
 FILES = {
     "exports/bank-apps.csv.xz": "bank_name",

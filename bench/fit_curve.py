@@ -8,7 +8,8 @@ import warnings
 import numpy as np
 
 import fastaspect as fa
-from bench.common import hotels, print_table, restaurants, without_ratings
+from bench.common import print_table
+from training.rated import hotels, restaurants, without_ratings
 
 SIZES = [100, 300, 1000, 10_000, 100_000]
 # Small samples differ, so they are drawn this many times.

@@ -11,8 +11,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import fastaspect as fa
-from bench.common import hotels, print_table, restaurants
+from bench.common import print_table
 from fastaspect.corpus.access import assemble, content_of, ratings_table
+from training.rated import hotels, restaurants
 
 IMAGE = Path(__file__).parent.parent / "docs" / "images" / "label-curve.png"
 COUNTS = [0, 30, 100, 300, 1000, 3000, 10_000, 30_000]

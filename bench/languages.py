@@ -12,13 +12,15 @@ import numpy as np
 
 import fastaspect as fa
 from bench.chinese import read_dianping
-from bench.common import data_dir, print_table
-from bench.opinions import labelled
+from bench.common import print_table
 from fastaspect._utils.arrays import Floats
 from fastaspect.analysis.opinion_scores import found_signs, measures
 from fastaspect.corpus.labels import Labels
+from fastaspect.models.general.encoder import Encoder
 from fastaspect.text import tokenize
 from fastaspect.text.languages import NAMES
+from training.data import data_dir
+from training.scoring import labelled
 
 LANGUAGES, DOMAINS = ["en", "de", "es", "fr", "pt", "ru", "zh"], ["hotels", "laptops"]
 LACKING = ["ar", "hi", "id", "ja", "ko", "nl", "th", "tr", "vi"]
@@ -100,7 +102,7 @@ def broker() -> None:
     texts = [f"{row['title']}\n{row['text']}" for row in rows]
     meant, found = np.array([row["language"] for row in rows]), tokenize(texts, "auto").languages
     model, corpus = fa.GeneralRater("banks"), fa.Corpus.from_texts(texts, language="auto")
-    is_read = model._fitted.state.read(tokenize(texts, "auto"), None).readable
+    is_read = model._opinions(fa.Corpus.from_texts(texts, language="auto")).readable
     stars, predicted = (
         np.array([float(row["rating"]) for row in rows]),
         model.predict_overall(corpus),
@@ -120,7 +122,7 @@ def identification() -> None:
     for code in LANGUAGES + LACKING:
         texts = [row["text"] for domain in DOMAINS for row in _translated(domain, code)]
         tokens = tokenize(texts, "auto")
-        is_read = state.read(tokens, None).readable
+        is_read = state.read(tokens, Encoder(state.weights)).readable
         rows.append([NAMES[code], np.mean(tokens.languages == code), is_read.mean()])
     print_table("Single sentences", ["", "Recognised", "Read"], rows)
 

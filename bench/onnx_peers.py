@@ -12,7 +12,7 @@ from onnx import TensorProto
 from onnxruntime.quantization import quantize_dynamic
 from onnxruntime.transformers.optimizer import optimize_model
 
-from scripts.general.stages import CACHE
+from training.stages import CACHE
 
 _INPUTS = ["input_ids", "attention_mask"]
 

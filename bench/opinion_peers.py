@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from bench.opinions import Labelled
 from fastaspect._utils.arrays import Floats
 from fastaspect.seeds.sets import Seeds
+from training.scoring import Labelled
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"

@@ -14,8 +14,9 @@ import numpy as np
 
 import fastaspect as fa
 from bench import charts, protocol_a, protocol_b
-from bench.common import hotels, print_table
+from bench.common import print_table
 from fastaspect import metrics
+from training.rated import hotels
 
 SHARES = 25, 50, 75, 100
 STARRED = fa.QPLSA, fa.GRAOS, fa.SATM, fa.LARAM, fa.RA

@@ -8,11 +8,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 import fastaspect as fa
-from bench.common import data_dir, print_table
-from bench.treebank import as_tokens, read_treebank
+from bench.common import print_table
 from fastaspect.text.flat import FLAG_BITS
 from fastaspect.text.tagger import NO_TAG, bundled_tagger
 from fastaspect.text.word_index import Lines
+from training.data import data_dir
+from training.treebank import as_tokens, read_treebank
 
 Span = tuple[int, int]
 Labelled = tuple[str, list[tuple[Span, Span]]]

@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import fastaspect as fa
-from bench.common import hotels, print_table, without_ratings
+from bench.common import print_table
 from fastaspect import metrics
+from training.rated import hotels, without_ratings
 
 SEEDS = "rabi-hotels"
 PUBLISHED = ("RABI, published", 0.509, 0.566, None)

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 import fastaspect as fa
-from bench.common import hotels, print_table
+from bench.common import print_table
 from fastaspect import metrics
 from fastaspect.corpus.access import ratings_table
+from training.rated import hotels
 
 SEEDS = "arim-hotels"
 ASPECTS = ["value", "room", "location", "service"]

@@ -12,13 +12,15 @@ from typing import Any
 import numpy as np
 
 import fastaspect as fa
-from bench.common import data_dir, hotels, print_table, restaurants, without_ratings
+from bench.common import print_table
 from bench.ridge import TextRidge
 from fastaspect._utils.arrays import Floats, row_of_each
 from fastaspect.corpus.access import ratings_table
 from fastaspect.metrics import entity_means, rmse
 from fastaspect.text import normalise_head, tokenize
 from fastaspect.text.flat import FLAG_BITS
+from training.data import data_dir
+from training.rated import hotels, restaurants, without_ratings
 
 SIZES = {"Under 30 reviews": (0, 30), "30 to 99": (30, 100), "100 or more": (100, np.inf)}
 NO_RATINGS = "ClauseRater, no aspect ratings"

@@ -19,7 +19,7 @@ from unittest import mock
 import numpy as np
 
 import fastaspect as fa
-from bench.common import data_dir, print_table, without_ratings
+from bench.common import print_table
 from bench.domains import HELD_OUT_CONSTANTS, NAMES, domain, with_texts
 from fastaspect._utils.arrays import Floats
 from fastaspect.corpus.access import ratings_table, with_entities
@@ -27,6 +27,8 @@ from fastaspect.metrics import entity_means, rmse
 from fastaspect.models.base import constants
 from fastaspect.models.base.priors import paired_bias
 from fastaspect.seeds.sets import check_seeds
+from training.data import data_dir
+from training.rated import without_ratings
 
 UNFITTED = "General, no fit"
 MODELS = {"ClauseRater": fa.ClauseRater, "General": fa.GeneralRater, UNFITTED: fa.GeneralRater}

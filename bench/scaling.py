@@ -18,7 +18,8 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.common import hotels, print_table
+from bench.common import print_table
+from training.rated import hotels
 
 METHODS = ["clause", "rabi", "ra", "arid", "arim", "qplsa", "satm", "graos", "laram"]
 

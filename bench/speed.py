@@ -25,8 +25,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 import fastaspect as fa
 from bench import charts, speed_clause, speed_em, speed_gibbs
-from bench.common import hotels, print_table
+from bench.common import print_table
 from bench.timing import Timing, Work, machine, measure, seconds
+from training.rated import hotels
 
 STAGES = "phrases", "em", "gibbs", "fit", "rate", "start"
 

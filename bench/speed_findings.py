@@ -20,10 +20,12 @@ from pathlib import Path
 import numpy as np
 
 import fastaspect as fa
-from bench.common import data_dir, hotels, print_table
+from bench.common import print_table
 from bench.speed_report import write_million
 from fastaspect.corpus.access import assemble, content_of
 from fastaspect.corpus.details import Details
+from training.data import data_dir
+from training.rated import hotels
 
 TABLES = "opinions", "summary", "themes", "changes", "compare"
 TENTH = "The same, on a tenth"

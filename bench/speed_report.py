@@ -21,9 +21,10 @@ from pathlib import Path
 from typing import Any
 
 import fastaspect as fa
-from bench.common import data_dir, print_table
+from bench.common import print_table
 from fastaspect import cli
 from fastaspect.corpus.access import content_of
+from training.data import data_dir
 
 MILLION = 1_000_000
 _FIRST_DAY, _DAYS = date(2020, 1, 1), 1826

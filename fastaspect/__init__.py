@@ -39,10 +39,9 @@ from fastaspect.models.base.results import (
 from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
 from fastaspect.models.bias_corrected import BiasCorrected
 from fastaspect.models.catalogue import load, load_pretrained
+from fastaspect.models.general.proposal import propose_aspects, suggest_seeds
 from fastaspect.models.general.rater import GeneralRater
-from fastaspect.seeds.propose import propose_aspects
 from fastaspect.seeds.sets import read_seeds
-from fastaspect.seeds.suggest import suggest_seeds
 from fastaspect.text import Phrase, extract_phrases
 
 if _typing.TYPE_CHECKING:

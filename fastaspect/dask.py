@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, distinct, divide, offsets_of
+from fastaspect._utils.storage import FilePath
 from fastaspect.analysis.direction import turned_round
 from fastaspect.analysis.findings.groups import By, names_of
 from fastaspect.analysis.findings.partitions import Part, themes_of
@@ -25,6 +26,7 @@ from fastaspect.models.base.results import Ratings
 from fastaspect.models.base.training import Aggregates, sampled
 from fastaspect.models.phrase.rabi import RA, RABI
 from fastaspect.text.flat import Phrases, Tokens
+from fastaspect.topics.saved import SavedThemes, read_themes
 
 __all__ = ["fit", "opinions", "rate_entities", "rate_reviews", "summary"]
 
@@ -131,22 +133,28 @@ def opinions(
     date: str | None = None,
     scale: tuple[float, float] | None = None,
     language: str | None = None,
+    themes: FilePath | None = None,
+    save_themes: FilePath | None = None,
 ) -> Any:
     """A Dask DataFrame of what `analyse(corpus, model=model).opinions()` gives on the whole table.
 
     Repeats and themes are found at once, and the rest is lazy. `review` counts the table's rows.
+    `themes` is a themes file to follow, and `save_themes` one to write.
     """
+    saved = None if themes is None else read_themes(themes)
     scale, language = scale or model.scale_, language or model.language_
     columns = _Columns(text, overall, entity, {}, language, scale, date=date, keep_text=True)
     parts, shared = _parts(columns.corpora(frame)), _dask.delayed(model, traverse=False)
     samples = [part.sample(corpus) for part, corpus in parts]
-    themes = _dask.delayed(themes_of)(shared, samples).compute()
+    found = _dask.delayed(themes_of)(
+        shared, samples, _dask.delayed(saved, traverse=False)
+    ).compute()
+    if save_themes is not None:
+        SavedThemes.of(found, model._fitted.setting.seeds).write(save_themes)
     empty = columns.corpus(frame._meta)
-    meta = _frame(Part.all_of([Outline.of(empty)])[0].opinions(model, empty, themes))
-    themes = _dask.delayed(themes, traverse=False)
-    frames = [
-        _dask.delayed(_frame)(part.opinions(shared, corpus, themes)) for part, corpus in parts
-    ]
+    meta = _frame(Part.all_of([Outline.of(empty)])[0].opinions(model, empty, found))
+    known = _dask.delayed(found, traverse=False)
+    frames = [_dask.delayed(_frame)(part.opinions(shared, corpus, known)) for part, corpus in parts]
     return import_extra("dask.dataframe", "dask").from_delayed(frames, meta)
 
 

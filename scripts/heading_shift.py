@@ -15,9 +15,9 @@ from unittest.mock import patch
 import numpy as np
 
 import fastaspect as fa
-from bench.common import hotels, without_ratings
 from fastaspect.models.clause import headings
 from fastaspect.models.clause.network import Inputs
+from training.rated import hotels, without_ratings
 
 THINGS = (
     "price", "room", "bed", "bathroom", "location", "view", "cleanliness", "reception", "staff",

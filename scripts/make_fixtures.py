@@ -12,14 +12,14 @@ import fastaspect as fa
 from fastaspect._utils.storage import FORMAT_VERSION
 from tests import surface
 from tests.compatibility import FIXTURES, TEXTS, behaviour, detailed, probe
-from tests.support import ALL_METHODS, fitted
+from tests.support import SAVED_MODELS, fitted
 
 
 def main() -> None:
     folder = FIXTURES / f"format-{FORMAT_VERSION}"
     folder.mkdir(parents=True, exist_ok=True)
     with warnings.catch_warnings(action="ignore", category=fa.FastaspectWarning):
-        saved = {method: fitted(method, 40) for method in ALL_METHODS}
+        saved = {method: fitted(method, 40) for method in SAVED_MODELS}
     ratings = [9, None, 2.5], ["Inn", 7, None], {"room": [5, 1, None]}, "en", (1, 10), (1, 5)
     saved["corpus-texts"] = fa.Corpus.from_texts(TEXTS, *ratings)
     saved["corpus-tokens"] = fa.Corpus.from_texts(TEXTS, *ratings, keep_text=False)

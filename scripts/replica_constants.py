@@ -12,8 +12,9 @@ from unittest.mock import patch
 import numpy as np
 
 import fastaspect as fa
-from bench.common import hotels, print_table
+from bench.common import print_table
 from fastaspect.models.clause import fitting, trainer
+from training.rated import hotels
 
 SIZES = 12_000, 40_000, 80_000
 OTHER_VALUES = {

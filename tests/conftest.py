@@ -1,9 +1,12 @@
 import os
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from fastaspect.models.general.encoder import BundledEncoder
 
 settings.register_profile(
     "quick",
@@ -31,3 +34,16 @@ def simd(request, monkeypatch):
     """Runs a test on each build of the kernels."""
     if request.param != "fastest":
         monkeypatch.setenv("FASTASPECT_SIMD", request.param)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def passages_read_once():
+    """Many tests analyse the same sample, and what a network makes of a passage never varies."""
+    known, start = {}, BundledEncoder.__init__
+
+    def sharing(self, *arguments, **options):
+        start(self, *arguments, **options)
+        self._known = known
+
+    with patch.object(BundledEncoder, "__init__", sharing):
+        yield

@@ -18,7 +18,7 @@ import numpy as np
 import fastaspect as fa
 from fastaspect.text import tokenize
 from tests.damage import exercise, mutated
-from tests.support import ALL_METHODS, fitted, read_members, sample, write_members
+from tests.support import SAVED_MODELS, fitted, read_members, sample, write_members
 
 PIECES = [
     *" \n\r\t\0.,;:!?'’\"-–/()$%&…。́‍﻿İßǅΣ𐐷😀中\udc00\ud83d",
@@ -118,7 +118,8 @@ def general(random, folder):
     texts = [" ".join(pick(random, words, random.geometric(0.01) - 1)) for _ in range(4)]
     names = {f"a{index}": pick(random, words, 2) for index in range(random.integers(1, 20))}
     corpus = fa.Corpus.from_texts(texts, language=random.choice(["en", "de", "ru", "xx", "auto"]))
-    model = fa.GeneralRater({name: [*filter(str.strip, own), "x"] for name, own in names.items()})
+    seeds = {name: [*filter(str.strip, own), "x"] for name, own in names.items()}
+    model = fa.GeneralRater(seeds, network=random.choice(["fast", "fast", "accurate"]))
     ratings = model.predict(corpus)
     assert ((ratings >= 1) & (ratings <= 5)).all()
     np.testing.assert_allclose(model.predict(corpus[-1:]), ratings[-1:], atol=1e-4)
@@ -141,7 +142,8 @@ def findings(random, folder):
     corpus = fa.Corpus.from_texts(
         texts, None, pick(random, "ab", count), None, language, dates=dates
     )
-    found = fa.analyse(corpus, seeds=["room", "staff"])
+    network = random.choice(["fast", "fast", "accurate"])
+    found = fa.analyse(corpus, seeds=["room", "staff"], network=network)
     opinions, themes = found.opinions().to_dict(), found.themes().to_dict()
     assert set(opinions["theme"]) - {None} == set(themes["theme"])
     assert all(any(quoted in text for text in texts) for quoted in themes["quotation"])
@@ -161,7 +163,7 @@ def tripadvisor(random, folder):
 
 
 def loader(random, folder):
-    [method] = pick(random, ALL_METHODS, 1)
+    [method] = pick(random, SAVED_MODELS, 1)
     whole, path = folder / f"{method}.npz", folder / "damaged.npz"
     if not whole.exists():
         fitted(method).save(whole)

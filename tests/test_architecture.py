@@ -15,6 +15,8 @@ LAYERS = [
     "corpus",
     "metrics",
     "seeds",
+    "models.base",
+    "topics",
     "models",
     "analysis",
     "io",
@@ -46,7 +48,7 @@ def imports():
 
 def test_imports_run_one_way():
     def rank(module):
-        return RANK[module.partition(".")[0]]
+        return RANK.get(".".join(module.split(".")[:2])) or RANK[module.partition(".")[0]]
 
     graph = imports()
     assert [(m, other) for m in graph for other in graph[m] if rank(other) > rank(m)] == []

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
-from tests.findings.test_themes import DUTCH, texts_of
 from tests.support import ALL_METHODS, SEEDS, fitted, sample
+from tests.topics.reviews import DUTCH, texts_of
 
 pandas = pytest.importorskip("pandas")
 dataframe = pytest.importorskip("dask.dataframe")
@@ -51,7 +51,8 @@ def test_findings_on_partitions_are_those_of_one_machine(method):
     expected = found.opinions().to_pandas()
     assert expected["theme"].notna().any()
     assert expected["repeated"].any()
-    opinions = partitioned.opinions(model, table, **names).compute().reset_index(drop=True)
+    opinions = partitioned.opinions(model, table, date="at", **names).compute()
+    opinions = opinions.reset_index(drop=True)
     pandas.testing.assert_frame_equal(opinions, expected.astype(opinions.dtypes))
     for by in None, ["entity", "quarter", "floor"]:
         summary = partitioned.summary(model, table, by=by, date="at", **names)
@@ -68,7 +69,7 @@ def test_each_review_keeps_its_language_across_partitions():
     model = fa.GeneralRater(["speed"])
     found = fa.analyse(fa.Corpus.from_texts(texts, language="auto"), model=model)
     opinions = partitioned.opinions(model, table, language="auto").compute().reset_index(drop=True)
-    assert (opinions["theme"] == "lent").sum() == 16
+    assert (opinions["theme"] == "trop lent").sum() == 16
     pandas.testing.assert_frame_equal(
         opinions, found.opinions().to_pandas().astype(opinions.dtypes)
     )

@@ -45,8 +45,8 @@ def test_an_altered_byte_is_refused_or_changes_nothing(saved):
 
 def test_a_newer_file_asks_for_an_upgrade(saved):
     header, members = read_members(saved)
-    write_members(saved, header | {"version": 2}, members)
-    with pytest.raises(fa.FileFormatError, match=r"version 2.*upgrade"):
+    write_members(saved, header | {"version": 3}, members)
+    with pytest.raises(fa.FileFormatError, match=r"version 3.*upgrade"):
         fa.load(saved)
 
 

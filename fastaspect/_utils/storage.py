@@ -25,7 +25,7 @@ from fastaspect.errors import FileFormatError, InputError, LimitError
 FilePath: TypeAlias = str | os.PathLike[str]
 _Value = TypeVar("_Value")
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER = "header"
 # What zipfile, zlib, json and NumPy's header parser raise on damaged bytes.
 _DAMAGE = (
@@ -86,6 +86,11 @@ def pack_strings(name: str, strings: Sequence[str]) -> dict[str, NDArray[Any]]:
     }
 
 
+def prefixed(prefix: str, fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields under names that `Record.part` finds."""
+    return {prefix + name: value for name, value in fields.items()}
+
+
 def write(path: FilePath, kind: str, fields: Mapping[str, Any], *, compress: bool) -> None:
     """Save the fields: each array as a member, and the rest in the header."""
     arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
@@ -105,8 +110,15 @@ def write(path: FilePath, kind: str, fields: Mapping[str, Any], *, compress: boo
 class Record:
     """A saved file's fields. Each getter checks its field, so kernels can trust the result."""
 
-    def __init__(self, kind: str, values: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> None:
+    def __init__(
+        self,
+        kind: str,
+        values: dict[str, Any],
+        arrays: dict[str, NDArray[Any]],
+        version: int = FORMAT_VERSION,
+    ) -> None:
         self.kind = kind
+        self.version = version
         self._values = values
         self._arrays = arrays
 
@@ -119,13 +131,13 @@ class Record:
         def within(fields: dict[str, Any]) -> dict[str, Any]:
             return {k.removeprefix(prefix): v for k, v in fields.items() if k.startswith(prefix)}
 
-        return Record(self.kind, within(self._values), within(self._arrays))
+        return Record(self.kind, within(self._values), within(self._arrays), self.version)
 
     def with_defaults(self, **fields: Any) -> "Record":
         """The record with these arrays and values, where it has none of that name."""
         arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
         values = {name: value for name, value in fields.items() if name not in arrays}
-        return Record(self.kind, values | self._values, arrays | self._arrays)
+        return Record(self.kind, values | self._values, arrays | self._arrays, self.version)
 
     def value(self, name: str, kind: type[_Value]) -> _Value:
         value = self._values.get(name)
@@ -197,7 +209,7 @@ def reading(path: FilePath) -> Iterator[Record]:
                 f"{os.fspath(path)} has format version {version}, newer than this release's "
                 f"{FORMAT_VERSION}; upgrade fastaspect to open it"
             )
-        yield Record(fields.value("kind", str), fields.value("values", dict), arrays)
+        yield Record(fields.value("kind", str), fields.value("values", dict), arrays, version)
     except (FileFormatError, LimitError):
         raise
     except InputError as error:

@@ -1,7 +1,7 @@
 """A corpus with its opinions and themes: what every table of findings is computed from."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -10,21 +10,29 @@ import numpy as np
 from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, offsets_of, runs, shard_rows
 from fastaspect.analysis import quotations
 from fastaspect.analysis.direction import Agreement, turned_round
-from fastaspect.analysis.opinions import COMPLAINT, NO_THEME, Opinions, Read, read
 from fastaspect.analysis.quotations import Quotation
 from fastaspect.analysis.repeats.outline import Outline
 from fastaspect.analysis.repeats.screening import Screening
 from fastaspect.analysis.spans import spans_of
-from fastaspect.analysis.themes.discovery import find_themes
-from fastaspect.analysis.themes.lexicon import Lexicon
-from fastaspect.analysis.themes.matching import Themes
-from fastaspect.analysis.themes.sample import sample_rows
+from fastaspect.analysis.themed import Themed, sample_rows, themes_in
 from fastaspect.corpus.access import content_of, details_of
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.repeats import combined
+from fastaspect.models.base.opinions import (
+    COMPLAINT,
+    NO_ASPECT,
+    PRAISE,
+    Opinions,
+    Read,
+    TextEncoder,
+)
 from fastaspect.models.base.rater import Rater
 from fastaspect.models.base.unread import unwarned
+from fastaspect.models.general.encoder import BundledEncoder
+from fastaspect.models.general.weights import NetworkChoice, chosen_network
 from fastaspect.text.flat import Tokens
+from fastaspect.topics.saved import SavedThemes
+from fastaspect.topics.themes import NO_THEME, Themes
 
 _PART_TOKENS = 1 << 23
 # Qualities within this share of each other count as equal.
@@ -43,7 +51,10 @@ class _Part(NamedTuple):
 
 
 class Topic(NamedTuple):
-    """Complaints on an aspect, or a theme: its opinions, and the distinct reviews of those."""
+    """Complaints on an aspect, or a theme: its opinions, and the distinct reviews of those.
+
+    A theme's `sign` is its kind, which may be REQUEST.
+    """
 
     name: str
     kind: str
@@ -54,7 +65,8 @@ class Topic(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Analysed:
-    """`known_themes` are those of a larger corpus.
+    """`encoder` gives the vectors for themes. `saved` are the user's themes, and `known_themes`
+    those of a larger corpus.
 
     If the scale `is_reversed`, `corpus` has the ratings turned round, so that the highest is best.
     """
@@ -63,17 +75,29 @@ class Analysed:
     corpus: Corpus
     read: Read
     screening: Screening
+    encoder: TextEncoder
+    saved: SavedThemes | None = None
     known_themes: Themes | None = None
     is_reversed: bool = False
 
     @classmethod
-    def of(cls, model: Rater[Any], corpus: Corpus) -> "Analysed":
-        found = cls(model, corpus, read(model, corpus), Screening.of(Outline.of(corpus)))
+    def of(
+        cls,
+        model: Rater[Any],
+        corpus: Corpus,
+        saved: SavedThemes | None = None,
+        network: NetworkChoice = "auto",
+    ) -> "Analysed":
+        """`network` gives the vectors for a model that has none."""
+        encoder = encoder_for(model, len(content_of(corpus).tokens().codes), saved, network)
+        screening = Screening.of(Outline.of(corpus))
+        found = cls(model, corpus, model._opinions(corpus, encoder), screening, encoder, saved)
         if not found.agreement.is_reversed:
             return found
         corpus = turned_round(corpus)
         with unwarned():
-            return cls(model, corpus, read(model, corpus), found.screening, is_reversed=True)
+            read = model._opinions(corpus, encoder)
+        return replace(found, corpus=corpus, read=read, is_reversed=True)
 
     @property
     def agreement(self) -> Agreement:
@@ -118,11 +142,8 @@ class Analysed:
 
     def themes_in(self, reviews: Ints) -> Themes:
         """Ties fall by the order of the `reviews`."""
-        part, entities = self._part(reviews[self.read.readable[reviews]]), self.corpus.entities
-        names = {str(entities[row]) for row in part.reviews.tolist()} if entities else set()
-        texts = [self.texts[row] for row in part.reviews.tolist()]
-        lexicon = Lexicon.of(self.model, part.tokens)
-        return find_themes(texts, part.tokens, part.opinions, lexicon, names)
+        part = self._part(reviews[self.read.readable[reviews]])
+        return themes_in(self.model, part.tokens, part.opinions, self.encoder, self.saved)
 
     def _part(self, reviews: Ints) -> _Part:
         bounds = (np.searchsorted(self.opinions.reviews, reviews, side) for side in _SIDES)
@@ -138,20 +159,25 @@ class Analysed:
         """The readable reviews in other languages, with their words spelled in English."""
         reviews = np.flatnonzero((self.tokens.codes_of_languages() != "en") & self.read.readable)
         if len(reviews):
-            lexicon = Lexicon.of(self.model, self.tokens)
             offsets = offsets_of(np.diff(self.tokens.offsets)[reviews])
             for first, after in shard_rows(offsets, _PART_TOKENS):
                 part = self._part(reviews[first:after])
-                yield part._replace(tokens=lexicon.in_english(part.tokens))
+                yield part._replace(tokens=self.encoder.in_english(part.tokens))
+
+    @cached_property
+    def themed(self) -> Themed:
+        return Themed.of(self.themes, self.tokens, self.opinions)
 
     @cached_property
     def theme_of(self) -> Ids:
         """Each opinion's index in `themes.themes`. A repeated text counts toward no theme."""
-        found = self.themes.of_opinions(self.tokens, self.opinions)
-        for part in self._foreign_parts():
-            found[part.rows] = self.themes.of_opinions(part.tokens, part.opinions)
-        found[~self.counted[self.opinions.reviews]] = NO_THEME
-        return found
+        return np.where(self.counted[self.opinions.reviews], self.themed.themes, np.int32(NO_THEME))
+
+    @cached_property
+    def theme_aspects(self) -> list[int]:
+        """The aspect of each of `themes.themes`."""
+        numbers = {name: number for number, name in enumerate(self.model.aspects_)}
+        return [numbers.get(theme.aspect or "", NO_ASPECT) for theme in self.themes.themes]
 
     def on_aspect(self, aspect: int, sign: int) -> Ints:
         """The counted opinions of one sign on an aspect."""
@@ -170,18 +196,22 @@ class Analysed:
         """One for each of `themes.themes`."""
         order, offsets = _sorted_into(self.theme_of + 1, len(self.themes.themes) + 1)
         return [
-            self._topic(theme.name, "theme", theme.sign, order[offsets[i] : offsets[i + 1]])
+            self._topic(theme.name, "theme", theme.kind or 0, order[offsets[i] : offsets[i + 1]])
             for i, theme in enumerate(self.themes.themes, 1)
         ]
 
     @cached_property
     def topics(self) -> list[Topic]:
-        """The complaints on each aspect, and then the themes that recur."""
+        """The complaints on each aspect, and then the complaints and praise that recur."""
         aspects = [
             self._topic(name, "aspect", COMPLAINT, self.on_aspect(aspect, COMPLAINT))
             for aspect, name in enumerate(self.model.aspects_)
         ]
-        return aspects + [topic for topic in self.theme_topics if len(topic.reviews) > 1]
+        return aspects + [
+            topic
+            for topic in self.theme_topics
+            if len(topic.reviews) > 1 and topic.sign in (COMPLAINT, PRAISE)
+        ]
 
     @cached_property
     def complaints(self) -> Topic:
@@ -253,6 +283,14 @@ class Analysed:
 
     def best_quotations(self, choices: Sequence[Ints]) -> list[str | None]:
         return [found[0].text if found else None for found in self.quotations(choices)]
+
+
+def encoder_for(
+    model: Rater[Any], n_words: int, saved: SavedThemes | None, network: NetworkChoice = "auto"
+) -> TextEncoder:
+    """Themes always take the bundled weights, so that they mean the same under every model."""
+    name = model._network or chosen_network(network, n_words, saved and saved.network)
+    return BundledEncoder(name, getattr(model, "n_jobs", None), getattr(model, "progress", False))
 
 
 def _sorted_into(cells: Ids, size: int) -> tuple[Ints, Ints]:

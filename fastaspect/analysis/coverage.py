@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fastaspect.analysis.analysed import Analysed
-from fastaspect.analysis.opinions import NO_ASPECT, NO_THEME
-from fastaspect.models.general.rater import GeneralRater
+from fastaspect.models.base.opinions import NO_ASPECT
 from fastaspect.text.languages import NAMES
+from fastaspect.topics.themes import NO_THEME
 
 
 class Coverage(NamedTuple):
@@ -38,14 +38,14 @@ class Coverage(NamedTuple):
         leans = np.sign(np.bincount(opinions.reviews, opinions.signs, len(corpus))) * counted
         stars = corpus.scale.to_stars(corpus.overall)
         # Other models see the stars as they read, so their agreement would show nothing.
-        leans *= isinstance(analysed.model, GeneralRater)
+        leans *= analysed.model._ignores_stars
         low, high = leans[stars <= 2], leans[stars >= 4]
         codes, readable = analysed.tokens.codes_of_languages(), analysed.read.readable
         is_empty, set_aside = np.diff(analysed.tokens.offsets) == 0, []
-        if isinstance(analysed.model, GeneralRater):
+        if analysed.model._network:
             # A text that is unreadable in a language that the model has is really in some other.
-            table, unread = analysed.model._fitted.state.weights.table, codes[~readable & ~is_empty]
-            set_aside = _named(code for code in unread.tolist() if not table.reads(code))
+            reads, unread = analysed.encoder.reads, codes[~readable & ~is_empty]
+            set_aside = _named(code for code in unread.tolist() if not reads(code))
         return cls(
             int(np.sum(analysed.repeated & readable)),
             int(np.sum(~readable)),

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Mask
-from fastaspect.analysis.opinions import Opinions
 from fastaspect.corpus.access import assemble, content_of, details_of
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.scale import Scale
+from fastaspect.models.base.opinions import Opinions
 
 # A scale is reversed if its correlation with the texts' leaning is below this, and is so many
 # standard errors below 0.

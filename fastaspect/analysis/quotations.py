@@ -1,17 +1,19 @@
 """Chooses quotations that are sure, self-contained and typical."""
 
 import heapq
+import tomllib
 from collections.abc import Iterator
 from enum import IntFlag
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Floats, Floats32, Ints
-from fastaspect.analysis.opinions import Opinions
-from fastaspect.analysis.word_lists import word_lists
+from fastaspect.models.base.opinions import Opinions
 from fastaspect.text.flat import FLAG_BITS, SENTENCE_START, Tokens
+from fastaspect.text.word_table import FOLDER
 
 # Quotations of 9 to 22 tokens say enough, and are still read at a glance.
 _BY_LENGTH = np.interp(np.arange(45), [1, 6, 9, 22, 44], [0.3, 0.85, 1, 1, 0.4]).astype(np.float32)
@@ -23,6 +25,7 @@ _DISTINCT = 0.8
 _UNNAMED, _PARTLY_NAMED = 0.5, 0.25
 # What an opinion is worth if it has no theme, and what the commonest theme of a choice adds.
 UNTHEMED, TYPICAL = 0.7, 0.3
+_NEUTRAL = np.float32(0.6)
 _BLOCK = 1 << 14
 # Quotations that share more of their words than this say the same.
 _SAME_WORDS = 0.6
@@ -47,18 +50,22 @@ class Quotation(NamedTuple):
     opinion: int
 
 
+@cache
+def _marks() -> dict[str, int]:
+    lists, marks = tomllib.loads((FOLDER / "quotations.toml").read_text("utf-8")), dict[str, int]()
+    for mark in _Mark:
+        words = lists[f"{mark.name}s".lower()].split()
+        marks |= {word: marks.get(word, 0) | mark.value for word in words}
+    return marks
+
+
 def quality_of(tokens: Tokens, opinions: Opinions, stars: Floats) -> Floats32:
     """How well each opinion would serve as a quotation, from 0 to 1. The tokens are in English."""
-    lists = word_lists()
-    listed = {_Mark.HEDGE: lists.hedges, _Mark.CONTRAST: lists.contrasts, _Mark.LINK: lists.links}
-    listed[_Mark.PRONOUN] = lists.pronouns
-    marks: dict[str, int] = {}
-    for mark, words in listed.items():
-        marks |= {word: marks.get(word, 0) | mark.value for word in words}
+    marks = _marks()
     of_word = np.array([marks.get(word, 0) for word in tokens.words], np.uint8)
     quality = np.zeros(len(opinions.signs), np.float32)
     for start in range(0, len(quality), _BLOCK):
-        rows = start + np.flatnonzero(opinions.signs[start : start + _BLOCK])
+        rows = start + np.arange(min(_BLOCK, len(quality) - start))
         if len(rows):
             quality[rows] = _quality(tokens, of_word, opinions.take(rows), stars)
     return quality
@@ -79,7 +86,8 @@ def _quality(
     closes = is_last | (codes.take(after, mode="clip") & SENTENCE_START > 0)
     # Stars on the other side of the scale hint at a misreading, or at another product.
     agreement = np.nan_to_num((stars[opinions.reviews] - 3) * opinions.signs, nan=1)
-    quality = opinions.scores**2 * opinions.weights**2
+    # A neutral clause has no strength to go by.
+    quality = np.where(opinions.signs, opinions.scores**2, _NEUTRAL) * opinions.weights**2
     quality *= _BY_LENGTH.take(after - first, mode="clip")
     quality *= np.interp(agreement, [-2, -1, 0, 1], [0.45, 0.65, 0.9, 1])
     for applies, factor in [

@@ -5,12 +5,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from fastaspect._utils.storage import replacing
+from fastaspect.analysis.findings import analyse
 from fastaspect.cli.console import screen_width
 from fastaspect.cli.terminal import show
 from fastaspect.errors import InputError
 from fastaspect.io import read_reviews
-from fastaspect.models.general.rater import GeneralRater
-from fastaspect.seeds.propose import propose_aspects
 
 _DATA = Path(__file__).parent.parent / "data"
 _APP, _HOTELS = _DATA / "sample-app.csv", _DATA / "sample.csv"
@@ -35,7 +34,8 @@ def run(arguments: Namespace) -> None:
         _save_sample(Path(arguments.save_sample))
         return
     corpus = read_reviews(_APP)
-    data = contents.gather(GeneralRater(propose_aspects(corpus)), corpus)
+    found = analyse(corpus)._analysed
+    data = contents.gather(found.model, corpus, found)
     _show(f"{len(corpus)} model-written reviews of {_TITLE}:", "")
     for heading, items in digest.digest(data).items():
         show(f"\n{heading}")

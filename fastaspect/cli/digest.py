@@ -13,9 +13,15 @@ from fastaspect.cli.console import note, one_line, screen_width
 from fastaspect.cli.terminal import print_table, show
 from fastaspect.io.tables import Table, pick
 
-_MAIN_THEMES = {"complaint": 6, "praise": 4}
-_THEMES = {"complaint": 20, "praise": 10}
-_HEADINGS = {"complaint": "Complaints", "praise": "Praise"}
+_MAIN_THEMES = {"complaint": 6, "request": 2, "praise": 4}
+_THEMES = {"complaint": 20, "request": 6, "praise": 10, "neutral": 6}
+_HEADINGS = {
+    "complaint": "Complaints",
+    "request": "Requests",
+    "praise": "Praise",
+    "neutral": "Questions and remarks",
+}
+_THEMES_A_GROUP, _MOST_MATCHES = 5, 8
 _MOST_CHANGES, _MOST_OTHERS, _MOST_DIFFERENCES = 15, 4, 10
 _WIDEST, _LONGEST_QUOTATION = 100, 240
 
@@ -31,7 +37,8 @@ def brief_summary(table: Table) -> Table:
             *(np.asarray(table[f"stars_lost_{end}"]) for end in ("lower", "upper")), strict=True
         )
         brief["stars lost"] = table["stars_lost"]
-        brief["its interval"] = np.array([f"{a:.2f} to {b:.2f}" if a == a else "" for a, b in ends])
+        intervals = [f"{a:z.2f} to {b:z.2f}" if a == a else "" for a, b in ends]
+        brief["its interval"] = np.array(intervals)
     return brief
 
 
@@ -43,8 +50,8 @@ def show_remarks(table: analysis.Table) -> None:
 def show_main_themes(found: Findings) -> None:
     themes = found.themes()
     if len(themes):
-        show()
         show_themes(themes, _MAIN_THEMES)
+        show()
 
 
 def show_themes(themes: analysis.Table, most: dict[str, int] = _THEMES) -> None:
@@ -62,7 +69,34 @@ def show_themes(themes: analysis.Table, most: dict[str, int] = _THEMES) -> None:
             facts = [counted(columns["reviews"][row], "review"), _percent(columns["share"][row])]
             if (lost := columns["stars_lost"][row]) >= 0.005:
                 facts.append(f"{lost:.2f} stars lost")
-            _show_finding(f"{columns['theme'][row]}: {', '.join(facts)}", columns["quotation"][row])
+            name, aspect = columns["theme"][row], columns["aspect"][row]
+            name += f" ({aspect})" * (aspect is not None) + ", new" * bool(columns["new"][row])
+            _show_finding(f"{name}: {', '.join(facts)}", columns["quotation"][row])
+
+
+def show_themes_by(table: Table) -> None:
+    """The largest of each group."""
+    groups, sizes = list(takewhile("theme".__ne__, table)), np.asarray(table["reviews"])
+    shown: dict[tuple[object, ...], list[int]] = {}
+    for row, key in enumerate(zip(*(table[name] for name in groups), strict=True)):
+        shown.setdefault(key, []).extend([row] * bool(sizes[row]))
+    largest = (sorted(own, key=lambda row: -sizes[row])[:_THEMES_A_GROUP] for own in shown.values())
+    rows = np.array([row for own in largest for row in own], np.int64)
+    brief = {name: pick(table[name], rows) for name in (*groups, "theme", "sentiment", "reviews")}
+    print_table([brief | {"of reviews": np.array([_percent(table["share"][row]) for row in rows])}])
+
+
+def show_matches(matches: analysis.Table) -> None:
+    """The nearest clauses of each kind, each wording once."""
+    columns = matches.to_dict()
+    for heading, is_exact in ("With those words", True), ("By meaning", False):
+        rows = np.flatnonzero(columns["exact"] == is_exact)
+        if len(rows):
+            show(f"{heading}: {counted(len(set(columns['review'][rows])), 'review')}")
+        wordings = {columns["text"][row].casefold(): row for row in rows[::-1]}
+        for row in sorted(wordings.values())[:_MOST_MATCHES]:
+            text = columns["text"][row][:_LONGEST_QUOTATION]
+            _show_finding(f'"{text}" ({columns["sentiment"][row]})', None)
 
 
 def show_changes(changes: analysis.Table) -> None:

@@ -44,6 +44,7 @@ def _on_labels(arguments: Namespace) -> None:
     arguments.language = models.language_for(model, arguments.language)
     corpus, opinions = labels.read_labels(arguments, model.aspects_ if model else ())
     model = model or models.general_model(check_seeds(list(opinions)), arguments)
+    models.choose_network(model, arguments, models.words_in(corpus))
     scores = evaluate_opinions(model, corpus, opinions)
     table: Table = {name: np.array([value]) for name, value in scores.items()}
     output.emit([table], arguments.output, decimals=3)

@@ -28,6 +28,7 @@ def run(arguments: Namespace) -> None:
         raise InputError(f"--stars {stars:g} is off the model's scale of {model.scale_}")
     language = models.language_for(model)
     corpus = Corpus.from_texts(texts, [stars], language=language, scale=model.scale_)
+    models.choose_network(model, arguments, models.words_in(corpus))
     ratings = dict(zip(model.aspects_, model.predict(corpus)[0], strict=True))
     evidence = sorted(model.explain(corpus)[0], key=lambda item: model.aspects_.index(item.aspect))
     table: Table = {

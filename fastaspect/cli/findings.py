@@ -1,4 +1,4 @@
-"""What the five commands of findings share: one reading of the files, and their tables."""
+"""What the commands of findings share: one reading of the files, and their tables."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fastaspect.analysis import table as analysis
-from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.findings import Findings
 from fastaspect.cli import inputs, models, output
 from fastaspect.cli.console import note
@@ -53,6 +52,7 @@ class Source:
 def add_arguments(parser: ArgumentParser, by: str | None = None) -> None:
     """`by` is the help of that flag, if the command has it."""
     models.add_model(parser)
+    models.add_themes(parser)
     if by:
         parser.add_argument("--by", metavar="GROUP", action="append", default=[], help=by)
     output.add_table_output(parser)
@@ -91,7 +91,7 @@ def reading(
     with models.reading_whole(arguments, visit=with_columns) as (model, corpus):
         if periods and corpus.dates is None:
             raise InputError(f"--by {min(periods)} needs dates, and none could be read")
-        found = Findings(Analysed.of(model, corpus))
+        found = Findings(models.analysed(model, corpus, arguments))
         _count_reviews(found)
         yield found, source
 

@@ -39,6 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         help="the mean overall rating minus an aspect's, where no column gives it (repeatable)",
     )
+    models.add_network(parser)
     labels.add_labels(parser, "with --method general, learn from")
     add("--max-iter", metavar="N", type=int, help="the most iterations, sweeps or epochs")
     add("--random-state", metavar="N", type=int, help="the random seed (0)")
@@ -68,6 +69,7 @@ def run(arguments: Namespace) -> None:
     has_other_files = labels.has_other_files(arguments)
     if arguments.labels is None:
         corpus = _reviews(arguments, aspects, guess=seeds is None)
+        models.choose_network(estimator, arguments, models.words_in(corpus))
         model.fit(corpus)
     elif isinstance(model, GeneralRater):
         corpus, opinions = labels.read_labels(arguments, aspects)
@@ -75,6 +77,7 @@ def run(arguments: Namespace) -> None:
             others = _reviews(arguments, aspects or list(opinions), guess=False)
             corpus = with_further_texts(others, corpus.texts or ())
             opinions = {name: [None] * len(others) + cells for name, cells in opinions.items()}
+        models.choose_network(model, arguments, models.words_in(corpus))
         model.fit(corpus, opinions)
     else:
         raise InputError("--labels goes with --method general")

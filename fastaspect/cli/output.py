@@ -6,6 +6,7 @@ import stat
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
+from itertools import combinations
 from typing import IO, Any
 
 from fastaspect.cli.terminal import print_table
@@ -27,12 +28,23 @@ def add_table_output(parser: ArgumentParser) -> None:
 def check_output(arguments: Namespace) -> None:
     """Refuse, before any work, a place that cannot be written or that holds the input."""
     given = vars(arguments)
-    path, seeds = given.get("output"), given.get("save_seeds")
-    if seeds is not None and path is not None and os.path.realpath(seeds) == os.path.realpath(path):
-        raise InputError(f"--save-seeds and -o both name {path}; give each a file of its own")
-    if seeds is not None and os.path.lexists(seeds):
-        # It is likely to hold the user's own edits.
-        raise InputError(f"{seeds} exists already; give --save-seeds a new name")
+    path = given.get("output")
+    written = {
+        "-o": path,
+        "--save-seeds": given.get("save_seeds"),
+        "--save-themes": given.get("save_themes"),
+    }
+    places = {flag: os.path.realpath(name) for flag, name in written.items() if name is not None}
+    for first, second in combinations(places, 2):
+        if places[first] == places[second]:
+            raise InputError(
+                f"{second} and {first} both name {written[first]}; give each a file of its own"
+            )
+    # Such a file is likely to hold the user's own edits. Those in --themes are carried over.
+    carried = given.get("themes") and ("--save-themes", os.path.realpath(given["themes"]))
+    for flag, place in places.items():
+        if flag != "-o" and os.path.lexists(place) and (flag, place) != carried:
+            raise InputError(f"{written[flag]} exists already; give {flag} a new name")
     if path == STANDARD_STREAM and not given.get("writes_table"):
         raise InputError("this command cannot write to standard output; give -o the name of a file")
     if path is None or path == STANDARD_STREAM:
@@ -57,7 +69,7 @@ def holds_data(path: str | None) -> bool:
 
 def _is_an_input(output: os.stat_result | None, given: dict[str, Any]) -> bool:
     paths = [*given.get("files", ()), *(given.get("train") or ())]
-    paths += [given.get(flag) for flag in ("model", "seeds", "labels", "aspects")]
+    paths += [given.get(flag) for flag in ("model", "seeds", "labels", "aspects", "themes")]
     places = [sys.stdin if p == STANDARD_STREAM else p for p in paths if isinstance(p, str)]
     inputs = filter(None, map(_regular_file, places))
     return output is not None and any(os.path.samestat(output, other) for other in inputs)

@@ -22,6 +22,7 @@ from fastaspect.cli import (
     phrases,
     rate,
     report,
+    search,
     seeds,
     summary,
     themes,
@@ -29,8 +30,8 @@ from fastaspect.cli import (
 from fastaspect.errors import InputError
 
 _COMMANDS = (
-    demo, summary, themes, changes, compare, opinions, report, rate, fit, label, evaluate, explain,
-    impute, mismatches, phrases, seeds,
+    demo, summary, themes, search, changes, compare, opinions, report, rate, fit, label, evaluate,
+    explain, impute, mismatches, phrases, seeds,
 )  # fmt: skip
 
 

@@ -19,6 +19,7 @@ from fastaspect.io.sources import STANDARD_STREAM
 
 def add_arguments(parser: ArgumentParser) -> None:
     models.add_model(parser)
+    models.add_themes(parser)
     parser.add_argument("--title", help="the heading of the page")
     parser.add_argument(
         "--keep-details",
@@ -49,7 +50,8 @@ def run(arguments: Namespace) -> None:
         names = [(Path(name).name, first) for name, first in files]
         source = page.Source(names, _selection(arguments))
         with _output(arguments) as path, replacing(path) as file:
-            data = contents.gather(model, corpus, keep_details=arguments.keep_details)
+            found = models.analysed(model, corpus, arguments)
+            data = contents.gather(model, corpus, found, keep_details=arguments.keep_details)
             file.write(page.page_of(data, arguments.title, source))
     for remark in data["remarks"][len(details_of(corpus).remarks) :]:
         note(remark)

@@ -6,15 +6,14 @@ from dataclasses import replace
 
 from fastaspect.cli import inputs, models
 from fastaspect.io.writers import without_controls
-from fastaspect.seeds.propose import propose_aspects
+from fastaspect.models.general.proposal import propose_aspects, suggest_seeds
 from fastaspect.seeds.sets import format_seeds
-from fastaspect.seeds.suggest import suggest_seeds
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     start = parser.add_mutually_exclusive_group()
     start.add_argument("--seeds", metavar="NAMES|SET|FILE", help="seeds to add words to")
-    start.add_argument("--aspects", metavar="N", type=int, help="how many aspects to propose (8)")
+    start.add_argument("--aspects", metavar="N", type=int, help="how many aspects to propose")
     parser.add_argument("-o", "--output", metavar="FILE", help="write the seeds to a .toml file")
     inputs.add_files(parser)
 
@@ -28,7 +27,7 @@ def run(arguments: Namespace) -> None:
         seeds = suggest_seeds(corpus, given)
     else:
         count = arguments.aspects if given is None else given
-        seeds = propose_aspects(corpus) if count is None else propose_aspects(corpus, count)
+        seeds = propose_aspects(corpus, count)
     if arguments.output is None:
         sys.stdout.buffer.write(without_controls(format_seeds(seeds)).encode())
     else:

@@ -19,9 +19,9 @@ def run(arguments: Namespace) -> None:
         table = source.table(summary)
         scales = analysed.model.aspect_scale_, analysed.corpus.aspect_scale
         table["rating"] = rescaled(np.asarray(table["rating"]), *scales)
+        if output.on_terminal(arguments.output) and not source.by:
+            digest.show_main_themes(found)
         output.emit([table], arguments.output, digest.brief_summary)
         digest.show_remarks(summary)
         if output.on_terminal(arguments.output):
-            if not source.by:
-                digest.show_main_themes(found)
-            note("For more, try themes, changes, compare or report. -o FILE writes every column.")
+            note("Try themes, search, changes, compare or report. -o FILE writes every column.")

@@ -1,4 +1,4 @@
-"""Find the complaints and praise that recur, named in the reviewers' own words."""
+"""Find the complaints, praise, requests and questions that recur."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -7,16 +7,19 @@ from fastaspect.cli.console import note
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    findings.add_arguments(parser)
+    findings.add_arguments(parser, by=f"{findings.GROUPS} (repeatable; all reviews together)")
 
 
 def run(arguments: Namespace) -> None:
     with findings.reading(arguments) as (found, source):
-        themes = found.themes()
+        themes = found.themes(source.by)
     if not output.on_terminal(arguments.output):
         output.emit([source.table(themes)], arguments.output)
     elif len(themes):
-        digest.show_themes(themes)
+        if source.by:
+            digest.show_themes_by(source.table(themes))
+        else:
+            digest.show_themes(themes)
         note("Write the table with -o FILE to get every theme and column.")
     digest.show_remarks(themes)
     if not len(themes):

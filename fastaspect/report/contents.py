@@ -19,14 +19,13 @@ from fastaspect.analysis.findings.remarks import on_reading
 from fastaspect.analysis.findings.standings import FEW_REVIEWS, Standings
 from fastaspect.analysis.findings.subjects import times_of, with_few_entities
 from fastaspect.analysis.findings.trend import Times
-from fastaspect.analysis.opinions import COMPLAINT
 from fastaspect.analysis.ratings.bias import BiasFigure, bias_figure
-from fastaspect.corpus.access import content_of, details_of, with_entities
+from fastaspect.corpus.access import details_of, with_entities
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.scale import Scale
+from fastaspect.models.base.opinions import COMPLAINT
 from fastaspect.models.base.rater import Rater
 from fastaspect.models.base.results import Ratings
-from fastaspect.models.general.rater import GeneralRater
 from fastaspect.report.masking import masked, without_addresses
 from fastaspect.report.payload import decimals, name_of, rounded, showable, size_of
 from fastaspect.report.profiles import Profiles
@@ -48,10 +47,15 @@ _TOP_WORDS = 8
 
 
 def gather(
-    model: Rater[Any], corpus: Corpus, periods: Column | None = None, *, keep_details: bool = False
+    model: Rater[Any],
+    corpus: Corpus,
+    analysed: Analysed | None,
+    periods: Column | None = None,
+    *,
+    keep_details: bool = False,
 ) -> dict[str, Any]:
+    """`analysed` is the model's reading of the corpus, or None if that has not kept its texts."""
     times = times_of(corpus, periods)
-    analysed = None if content_of(corpus).source == "tokens" else Analysed.of(model, corpus)
     # Repeats are found first, since entities that become one may have the same texts.
     most = min(_MOST_ENTITIES, _MOST_CELLS // len(model.aspects_))
     corpus = with_few_entities(corpus if analysed is None else analysed.corpus, most)
@@ -61,7 +65,8 @@ def gather(
     if analysed is None or (analysed.counted.any() and not len(analysed.opinions.reviews)):
         data = _without_evidence(model, corpus, entities, times)
     else:
-        analysed = replace(analysed, corpus=corpus)
+        if corpus is not analysed.corpus:
+            analysed = replace(analysed, corpus=corpus)
         data = _with_evidence(analysed, entities, names, times, str if keep_details else masked)
         # A burst is told among the changes, unless newer ones have left it no room there.
         kinds = [data["topics"][topic][3:] for topic, *_ in data["all"].get("changes", [])]
@@ -204,7 +209,7 @@ def _scale(scale: Scale) -> dict[str, float]:
 
 
 def _aspect(model: Rater[Any], aspect: str) -> dict[str, Any]:
-    if isinstance(model, GeneralRater):
+    if model._network:
         # It matches clauses to the seeds, which are also in the reviews' language.
         words = list(model._fitted.setting.seeds[aspect][:_TOP_WORDS])
     else:

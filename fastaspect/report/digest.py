@@ -4,7 +4,9 @@ from typing import Any, NamedTuple
 
 HEADINGS = {
     "fix": "Fix first",
+    "request": "What people ask for",
     "love": "What people love",
+    "ask": "Questions and remarks",
     "change": "What changed",
     "worse": "Where one falls behind",
     "better": "Where one is ahead",

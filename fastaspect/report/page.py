@@ -11,12 +11,15 @@ from typing import Any, NamedTuple
 from fastaspect._utils import storage
 from fastaspect._utils.columns import Column
 from fastaspect._version import __version__
+from fastaspect.analysis.analysed import Analysed
+from fastaspect.corpus.access import content_of
 from fastaspect.corpus.corpus import Corpus, require_corpus
 from fastaspect.errors import InputError
 from fastaspect.models.base.rater import Rater, require_model
 from fastaspect.report.contents import gather
 from fastaspect.report.digest import digest
 from fastaspect.report.payload import encoded, name_of
+from fastaspect.topics.saved import read_themes
 
 _STYLES = ("page.css", "findings.css", "charts.css", "table.css", "media.css")
 _SCRIPTS = (
@@ -40,6 +43,7 @@ def write_report(
     periods: Column | None = None,
     title: str | None = None,
     keep_details: bool = False,
+    themes: storage.FilePath | None = None,
 ) -> None:
     """Write the findings in a corpus, with their evidence, as one HTML file that works offline.
 
@@ -58,6 +62,8 @@ def write_report(
     keep_details : bool
         True keeps e-mail addresses, and phone, card, order and policy numbers, which are otherwise
         masked. Names and postal addresses in the reviews are never masked.
+    themes : str or path, optional
+        A file that `Findings.save_themes` wrote, whose themes are kept.
 
     Examples
     --------
@@ -73,9 +79,10 @@ def write_report(
         raise InputError("cannot report on a corpus with no reviews")
     # Opened first, so that a wrong path fails before the work is done.
     with storage.replacing(path) as file:
-        file.write(
-            page_of(gather(model, corpus, periods, keep_details=keep_details), title, Source())
-        )
+        saved, has_texts = themes and read_themes(themes), content_of(corpus).source != "tokens"
+        analysed = Analysed.of(model, corpus, saved or None) if has_texts else None
+        data = gather(model, corpus, analysed, periods, keep_details=keep_details)
+        file.write(page_of(data, title, Source()))
 
 
 def page_of(data: dict[str, Any], title: str | None, source: Source) -> bytes:

@@ -10,11 +10,12 @@ from fastaspect.analysis.findings.events import Event, History
 from fastaspect.analysis.findings.groups import ALL
 from fastaspect.analysis.findings.headlines import Difference, Headlines, most_striking
 from fastaspect.analysis.findings.remarks import on_remainder
-from fastaspect.analysis.opinions import COMPLAINT
+from fastaspect.models.base.opinions import COMPLAINT
 from fastaspect.report.payload import decimals, rounded
 from fastaspect.report.quotations import COMPLAINT_BAR, FEATURED, PRAISE_BAR, THEME, Choice
 from fastaspect.report.trends import Charts
 from fastaspect.report.wording import Statement, Wording, further_topic
+from fastaspect.topics.themes import REQUEST
 
 # Findings under one heading, and themes named under one finding.
 _FINDINGS, _THEMES = 3, 3
@@ -57,13 +58,17 @@ class Profiles:
         headlines, wording, breakdown = self._headlines, self._wording, self._breakdown
         n = _FINDINGS - (subject != ALL and self._n_entities > 1500)
         to_fix, loved = headlines.to_fix(subject, n), headlines.loved(subject, n)
+        requests, asked = headlines.largest(subject, REQUEST, n), headlines.asked(subject, n)
         steps = self._charts.steps(subject) if self._charts else None
         most = _MOST_EVENTS if subject == ALL or self._n_entities < 100 else _FINDINGS
         events, tested = self._history.of(subject, steps, most)
         stated = [self._change(event, subject) for event in events]
         findings = {
             "fix": [self._finding(wording.to_fix(subject, t), subject, t) for t in to_fix],
-            "love": [self._finding(wording.loved(subject, t), subject, t) for t in loved],
+            **{
+                name: [self._finding(wording.shared(subject, t), subject, t) for t in topics]
+                for name, topics in (("request", requests), ("love", loved), ("ask", asked))
+            },
             "change": stated[:n],
         }
         if subject == ALL:

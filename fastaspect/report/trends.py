@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints, Mask
-from fastaspect.analysis.findings.breakdown import Breakdown, Split
-from fastaspect.analysis.findings.groups import ALL, Groups
+from fastaspect.analysis.findings.breakdown import Breakdown
+from fastaspect.analysis.findings.groups import ALL, Groups, Split
 from fastaspect.analysis.findings.trend import Steps, Times, mean_line, share_line
 from fastaspect.corpus.scale import Scale
 from fastaspect.report.payload import decimals, rounded

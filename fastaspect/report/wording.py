@@ -15,9 +15,10 @@ from fastaspect.analysis.findings.mix import Shift
 from fastaspect.analysis.findings.phrasing import counted, days_name, listed, percent
 from fastaspect.analysis.findings.remarks import shift_name
 from fastaspect.analysis.findings.trend import Times
-from fastaspect.analysis.opinions import COMPLAINT
 from fastaspect.corpus.scale import Scale
+from fastaspect.models.base.opinions import COMPLAINT, NEUTRAL, NO_ASPECT, PRAISE
 from fastaspect.report.payload import decimals, name_of
+from fastaspect.topics.themes import REQUEST
 
 # What else a change can be of, by its kind. The page lists these after the breakdown's topics.
 FURTHER_TOPICS = {
@@ -27,6 +28,13 @@ FURTHER_TOPICS = {
     "burst": "Near-identical reviews",
 }
 # The other changes of an event that its sentence names.
+_ON_ASPECTS = {COMPLAINT: "complain about", PRAISE: "praise"}
+_ON_THEMES = {
+    COMPLAINT: "share the complaint",
+    PRAISE: "share the praise",
+    REQUEST: "share the request",
+    NEUTRAL: "bring up",
+}
 _MOST_OTHERS = 3
 
 
@@ -81,12 +89,8 @@ class Wording:
     def _says(self, number: int) -> str:
         topic = self.breakdown.topics[number]
         # A theme may be any part of speech, and nobody complains about "won't open".
-        verbs = (
-            ("complain about", "praise")
-            if topic.kind == "aspect"
-            else ("share the complaint", "share the praise")
-        )
-        return f"{verbs[topic.sign != COMPLAINT]} {self._name(topic)}"
+        verbs = _ON_ASPECTS if topic.kind == "aspect" else _ON_THEMES
+        return f"{verbs[topic.sign]} {self._name(topic)}"
 
     def _counted(self, subject: int, topic: int) -> tuple[str, str]:
         count = self.breakdown.counts[subject, topic]
@@ -100,14 +104,19 @@ class Wording:
             self.breakdown.stars_lost(subject)[topic],
         )
         places, unit = decimals(scale) + 1, "stars" if scale.high == 5 else "points"
+        aspect, within = self.breakdown.aspects[topic], ""
+        if aspect not in (topic, NO_ASPECT):
+            count = counted(self.breakdown.counts[subject, aspect], "review")
+            name = self._name(self.breakdown.topics[aspect])
+            within = f" It falls under {name}, with complaints in {count}."
         if not round(lost, places) > 0:
-            return Statement(share, f"{said}.")
+            return Statement(share, f"{said}.{within}")
         cost = f"{lost:.{places}f} {unit}"
         bounds = " to ".join(f"{end[subject, topic]:.{places}f}" for end in self.breakdown.lost[1:])
         takes = f"which takes about {cost} off the average (90% interval: {bounds})"
-        return Statement(f"−{cost}", f"{said}, {takes}.")
+        return Statement(f"−{cost}", f"{said}, {takes}.{within}")
 
-    def loved(self, subject: int, topic: int) -> Statement:
+    def shared(self, subject: int, topic: int) -> Statement:
         share, said = self._counted(subject, topic)
         if self.breakdown.topics[topic].kind == "aspect":
             count = self.breakdown.counts[subject, topic - self.breakdown.n_aspects]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -47,15 +48,17 @@ def read_seeds(source: FilePath) -> Seeds:
 
 def format_seeds(seeds: Mapping[str, Sequence[str]]) -> str:
     """The text of a seeds file."""
-
-    def quoted(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-
     return "".join(
-        f"{name if name.isascii() and name.isidentifier() else quoted(name)} = "
-        f"{quoted(list(words))}\n"
+        f"{name if name.isascii() and name.isidentifier() else toml_value(name)} = "
+        f"{toml_value(list(words))}\n"
         for name, words in seeds.items()
     )
+
+
+def toml_value(value: object) -> str:
+    """A string, a list of them, a number or a truth value. Control characters are escaped."""
+    text = json.dumps(value, ensure_ascii=False)
+    return re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def check_seeds(seeds: Any) -> Seeds:

@@ -8,13 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._kernels.general.lstm import Size
 from fastaspect._utils import storage
 from fastaspect._utils.arrays import Ids
 from fastaspect.text.languages import FOLDER
 from fastaspect.text.vocabulary import Vocabulary
-
-EMBEDDING = int(Size.EMBEDDING)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +33,8 @@ class Dictionary:
         return self.vocabulary.pack() | {name: getattr(self, name) for name in names}
 
     @classmethod
-    def unpack(cls, record: storage.Record, n_english_rows: int) -> "Dictionary":
+    def unpack(cls, record: storage.Record, n_english_rows: int, width: int) -> "Dictionary":
+        """`width` is that of the English embeddings."""
         vocabulary = Vocabulary.unpack(record)
         meanings = record.ids("meanings", n_english_rows, None, 2)
         n_forms, n_entries = vocabulary.first_pair, len(meanings)
@@ -45,7 +43,7 @@ class Dictionary:
             record.array("entries", np.uint16, n_forms, within=(0, n_entries - 1)),
             record.array("odds", np.int8, n_forms, within=None),
             meanings,
-            record.array("embeddings", np.int8, n_entries, EMBEDDING, within=None),
+            record.array("embeddings", np.int8, n_entries, width, within=None),
         )
 
 
@@ -54,11 +52,12 @@ class BundledDictionaries(Mapping[str, Dictionary]):
     """By language code. Each is loaded on first use."""
 
     n_english_rows: int
+    width: int
 
     def __getitem__(self, language: str) -> Dictionary:
         if language not in self:
             raise KeyError(language)
-        return _load(language, self.n_english_rows)
+        return _load(language, self.n_english_rows, self.width)
 
     def __contains__(self, language: object) -> bool:
         return language in _bundled()
@@ -76,6 +75,6 @@ def _bundled() -> list[str]:
 
 
 @cache
-def _load(language: str, n_english_rows: int) -> Dictionary:
+def _load(language: str, n_english_rows: int, width: int) -> Dictionary:
     with storage.reading(FOLDER / "languages" / f"{language}.npz") as record:
-        return Dictionary.unpack(record, n_english_rows)
+        return Dictionary.unpack(record, n_english_rows, width)

@@ -107,6 +107,13 @@ class Tokens:
         languages = None if self.languages is None else self.languages[rows]
         return Tokens(words, codes, offsets_of(np.diff(self.offsets)[rows]), None, languages)
 
+    def run(self, start: int, stop: int) -> "Tokens":
+        """The reviews from `start` to before `stop`. Unlike `take`, it copies no codes."""
+        offsets = self.offsets[start : stop + 1]
+        languages = None if self.languages is None else self.languages[start:stop]
+        codes = self.codes[offsets[0] : offsets[-1]]
+        return Tokens(self.words, codes, offsets - offsets[0], None, languages)
+
     @staticmethod
     def concat(parts: Sequence["Tokens"]) -> "Tokens":
         words, renumberings = _merged([part.words for part in parts])

@@ -11,7 +11,8 @@ import numpy as np
 from fastaspect._utils.arrays import Floats32, Ids, row_of_each
 from fastaspect.text.flat import FLAG_BITS, Codes, Tokens
 from fastaspect.text.identification import bundled_identifier
-from fastaspect.text.tokenizer import tokenize_each
+from fastaspect.text.languages import AUTO
+from fastaspect.text.tokenizer import tokenize, tokenize_each
 from fastaspect.text.word_table import WordTable, rarity, unit
 from fastaspect.text.words import Words
 
@@ -25,12 +26,19 @@ _FOREIGN_ODDS, _ENGLISH_PRIOR, _SAME_LANGUAGE = -2.0, 2.0, 4.0
 
 
 class SeedTerm(NamedTuple):
-    """A seed's words, their lines from `Vocabulary.find`, and its unit vector (0 if unknown)."""
+    """A seed's words, their lines from `Vocabulary.find`, and its unit vector (0 if unknown).
+
+    That is the mean of the table's `rows` under `weights`; a listed pair has a row of its own.
+    `english` is the seed itself or, for one in another language, its words' meanings.
+    """
 
     seed: str
     words: list[str]
     found: Ids
+    rows: Ids
+    weights: Floats32
     vector: Floats32
+    english: str
 
     @property
     def is_listed(self) -> bool:
@@ -48,7 +56,7 @@ def seed_terms(table: WordTable, seeds: Mapping[str, Sequence[str]]) -> list[lis
         given = [word for word in words if word not in (name, spelled)]
         parts = [part for part in _JOINTS.split(spelled) if part] or [name]
         lists.append((parts, given, len(given) == len(words) > 0))
-    terms = iter(_terms(table, [seed for parts, given, _ in lists for seed in parts + given]))
+    terms = iter(terms_of(table, [seed for parts, given, _ in lists for seed in parts + given]))
     aspects = []
     for parts, given, is_label in lists:
         named, rest = list(islice(terms, len(parts))), list(islice(terms, len(given)))
@@ -58,20 +66,29 @@ def seed_terms(table: WordTable, seeds: Mapping[str, Sequence[str]]) -> list[lis
     return aspects
 
 
-def _terms(table: WordTable, seeds: list[str]) -> list[SeedTerm]:
-    words = Words.of(tokenize_each(seeds, partial(_languages, table)), table)
+def terms_of(table: WordTable, seeds: list[str], language: str = AUTO) -> list[SeedTerm]:
+    if language == AUTO:
+        words = Words.of(tokenize_each(seeds, partial(_languages, table)), table)
+    else:
+        words = Words.of(tokenize(seeds, language), table)
     tokens, found, english = words.tokens, words.found, words.in_english(table).words
     ids, terms = (tokens.codes >> FLAG_BITS).tolist(), []
     for seed, (start, stop) in zip(seeds, pairwise(tokens.offsets.tolist()), strict=True):
         own = ids[start:stop]
+        is_foreign = any(index >= words.n_english for index in own)
+        meant = " ".join(english[index] for index in own) if is_foreign else seed
         own = [index for index in own if english[index] not in _FILLERS] or own
         rows = found[own, :2]
         # A rare word says more of a phrase's subject than a common one.
-        vector = (1.1 + rarity(rows[:, 0])) @ table.vectors(rows)
+        weights = 1.1 + rarity(rows[:, 0])
         if len(own) == 2:
             pair = np.flatnonzero((table.vocabulary.pairs == rows[:, 0]).all(axis=1))
-            vector = table.topics[table.vocabulary.first_pair + pair[0]] if len(pair) else vector
-        terms.append(SeedTerm(seed, [tokens.words[i] for i in own], found[own], unit(vector)))
+            if len(pair):
+                rows = np.full((1, 2), table.vocabulary.first_pair + pair[0], np.int32)
+                weights = np.ones(1, np.float32)
+        vector = unit(weights @ table.vectors(rows))
+        spelled = [tokens.words[index] for index in own]
+        terms.append(SeedTerm(seed, spelled, found[own], rows, weights, vector, meant))
     return terms
 
 

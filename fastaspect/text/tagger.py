@@ -1,4 +1,4 @@
-"""English parts of speech. scripts/train_tagger.py makes the weights."""
+"""English parts of speech. training.tagger.py makes the weights."""
 
 from dataclasses import dataclass
 from enum import IntEnum

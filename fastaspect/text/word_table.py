@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._kernels.general.matching import Size
+from fastaspect._kernels.common.constants import LANES
+from fastaspect._kernels.general import lstm, matching
 from fastaspect._utils import storage
 from fastaspect._utils.arrays import Floats32, Ids
-from fastaspect.text.dictionary import EMBEDDING as EMBEDDING
+from fastaspect.errors import InputError
 from fastaspect.text.dictionary import BundledDictionaries, Dictionary
 from fastaspect.text.languages import FOLDER as FOLDER
 from fastaspect.text.languages import has_words
@@ -23,6 +24,7 @@ TOPIC_LENGTH, EMBEDDING_SPREAD, ODDS_STEPS = 48, 8, 8
 # The log odds that an unlisted word is of this language: close to a listed one, in the same
 # alphabet, and in another.
 MISSPELT_ODDS, UNKNOWN_ODDS, _FOREIGN_ODDS = -0.7, -1.5, -4.0
+_MOST_DIMENSIONS, _WIDEST_EMBEDDING = matching.Size.MOST_DIMENSIONS, lstm.Size.WIDEST_EMBEDDING
 _LAST_LATIN_LETTER = "\u024f"
 
 
@@ -40,6 +42,10 @@ class WordTable:
     embeddings: NDArray[np.int8]
     odds: NDArray[np.int8]
     dictionaries: Mapping[str, Dictionary] = field(default_factory=dict)
+
+    @property
+    def dimensions(self) -> int:
+        return int(self.topics.shape[1])
 
     def reads(self, language: str) -> bool:
         return language == "en" or (language in self.dictionaries and has_words(language))
@@ -62,24 +68,23 @@ class WordTable:
         arrays = {"topics": self.topics, "embeddings": self.embeddings, "odds": self.odds}
         fields = self.vocabulary.pack() | {f"word_{name}": array for name, array in arrays.items()}
         for language, dictionary in self.dictionaries.items():
-            fields |= {f"in_{language}_{name}": part for name, part in dictionary.pack().items()}
+            fields |= storage.prefixed(f"in_{language}_", dictionary.pack())
         return fields | storage.pack_strings("word_languages", list(self.dictionaries))
 
     @classmethod
     def unpack(cls, record: storage.Record) -> "WordTable":
         vocabulary = Vocabulary.unpack(record)
-        shapes = {
-            "topics": (len(vocabulary), Size.DIMENSIONS),
-            "embeddings": (vocabulary.first_pair, EMBEDDING),
-            "odds": (vocabulary.first_pair,),
-        }
-        topics, embeddings, odds = (
-            record.array(f"word_{name}", np.int8, *shape, within=None)
-            for name, shape in shapes.items()
-        )
+        topics = record.array("word_topics", np.int8, len(vocabulary), None, within=None)
+        n_words = vocabulary.first_pair
+        embeddings = record.array("word_embeddings", np.int8, n_words, None, within=None)
+        odds = record.array("word_odds", np.int8, n_words, within=None)
+        dimensions, width = topics.shape[1], embeddings.shape[1]
+        for size, most in (dimensions, _MOST_DIMENSIONS), (width, _WIDEST_EMBEDDING):
+            if not 0 < size <= most or size % LANES:
+                raise InputError(f"the word table has vectors of {size} numbers")
         languages = record.strings("word_languages") if "word_languages_utf8" in record else ()
         dictionaries = {
-            language: Dictionary.unpack(record.part(f"in_{language}_"), len(vocabulary))
+            language: Dictionary.unpack(record.part(f"in_{language}_"), len(vocabulary), width)
             for language in languages
         }
         return cls(vocabulary, topics, embeddings, odds, dictionaries)
@@ -89,7 +94,8 @@ class WordTable:
 def english_table() -> WordTable:
     with storage.reading(FOLDER / "en.npz") as record:
         table = WordTable.unpack(record)
-    return replace(table, dictionaries=BundledDictionaries(len(table.vocabulary)))
+    dictionaries = BundledDictionaries(len(table.vocabulary), table.embeddings.shape[1])
+    return replace(table, dictionaries=dictionaries)
 
 
 def unit(vectors: NDArray[Any]) -> Floats32:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import fastaspect as fa
-from bench.common import without_ratings
 from bench.domains import domain, with_texts
 from fastaspect._utils.arrays import Floats, Ids, Ints, Mask, group_means, sum_by_group
 from fastaspect.corpus.access import assemble, content_of, entity_groups, ratings_table
@@ -23,10 +22,12 @@ from fastaspect.models.clause.fitting import train
 from fastaspect.models.clause.network import Network, Outputs, run_in_steps
 from fastaspect.models.clause.rater import clause_gaps
 from fastaspect.models.general.bias import english_gaps
+from fastaspect.models.general.encoder import Encoder
 from fastaspect.models.general.fitting import stars_link
 from fastaspect.models.general.signals import gaps_of
 from fastaspect.models.general.state import GeneralState
 from fastaspect.models.phrase.bias import phrase_gaps
+from training.rated import without_ratings
 
 # The hotels are dealt into this many parts, as a few of those are enough.
 _HOTEL_PARTS = 8
@@ -168,7 +169,7 @@ def _clause_case(name: str, corpus: fa.Corpus, test: fa.Corpus, conditions: Any)
 def _general_case(name: str, corpus: fa.Corpus, test: fa.Corpus, conditions: Any) -> Case:
     model = fa.GeneralRater(domain(name).seeds)
     training, state = model._training(corpus), model._fitted.state
-    reading = state.read(content_of(corpus).tokens(), None)
+    reading = state.read(content_of(corpus).tokens(), Encoder(state.weights))
     state = state._replace(to_stars=stars_link(reading, training.overall, state.to_stars))
     signals, _ = model._signals(state, reading, training.overall)
     rows, groups = np.arange(len(corpus)), entity_groups(corpus)[1]
@@ -185,7 +186,7 @@ def _clause_signals(network: Network, n_aspects: int, corpus: fa.Corpus, overall
 
 
 def _general_signals(state: GeneralState, corpus: fa.Corpus, overalls: Any) -> Any:
-    reading = state.read(content_of(corpus).tokens(), None)
+    reading = state.read(content_of(corpus).tokens(), Encoder(state.weights))
     return [fa.GeneralRater()._signals(state, reading, overall)[0] for overall in overalls]
 
 

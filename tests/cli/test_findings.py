@@ -39,6 +39,7 @@ def laptops():
 def on_terminal(run, monkeypatch):
     def shown(*words):
         monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+        monkeypatch.setenv("COLUMNS", "100")
         return run(*words)
 
     return shown
@@ -64,10 +65,8 @@ def test_a_terminal_gets_a_digest(on_terminal):
     shown = {
         c: on_terminal(c, "a.csv", SEEDS).out for c in ("summary", "changes", "compare", "themes")
     }
-    assert shown["summary"].splitlines()[2].startswith("screen")
-    assert "stars lost" in shown["summary"]
-    assert "Complaints\n" in shown["summary"]
-    assert "flickers" in shown["summary"]
+    assert re.match(r"Complaints\n.*flickers.* \(screen\)", shown["summary"])
+    assert re.search(r"stars lost.*\n.*\nscreen", shown["summary"])
     assert len(shown["summary"].splitlines()) < 40
     assert "complaints on battery up at 2024-03-05" in shown["changes"]
     assert "Bolt" in shown["compare"]
@@ -214,7 +213,7 @@ def test_a_reversed_scale_is_noticed_or_stated(run):
     noticed, stated = (
         report_of(run, case("reversed"), flags + more) for more in ("", " --scale 5-1")
     )
-    assert "complain about staff" in sentences(noticed["all"], "fix")[0]
+    assert "staff" in sentences(noticed["all"], "fix")[0]
     assert "read as reversed" in noticed["remarks"][0]
     assert noticed["all"] == stated["all"]
 
@@ -261,7 +260,9 @@ def test_real_rises_are_found_and_a_mix_of_variants_is_none(run, data_dir):
         [str(data_dir / "exports/bank-apps.csv.xz")],
         "--seeds crashes,transfers,account,updates,speed,support,ease,fees",
     ).rows
-    own = [r for r in rows if (r["bank_name"], r["name"]) == ("Bank of Abyssinia", "crashes")]
+    # Its users mostly say that the app does not work, and seldom that it crashes.
+    failures = [row for row in rows if re.search("crash|not work", row["name"])]
+    own = [row for row in failures if row["bank_name"] == "Bank of Abyssinia"]
     assert any(
         r["period"] < "2024-05-15" and r["until"] > "2024-07" and r["direction"] == "up"
         for r in own

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
-from fastaspect.analysis.themes import sample as themes_sample
+from fastaspect.analysis import themed
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.sampling import sample
+from fastaspect.models.general import proposal
 from fastaspect.report.contents import gather
-from fastaspect.seeds import usage
 from tests.findings.planted import rows_of
 from tests.support import SAMPLE
 
@@ -17,8 +17,8 @@ SHOPS = ["q1", "q2", "q3"]
 
 @pytest.fixture(autouse=True)
 def small_samples(monkeypatch):
-    monkeypatch.setattr(usage, "MOST_TOKENS", 3000)
-    monkeypatch.setattr(themes_sample, "_SAMPLE_TOKENS", 3000)
+    monkeypatch.setattr(proposal, "SAMPLE_TOKENS", 3000)
+    monkeypatch.setattr(themed, "_SAMPLE_TOKENS", 3000)
 
 
 def columns(seed):
@@ -54,7 +54,7 @@ def findings(texts, stars, shops, dates, names=SHOPS):
         found.compare(),
     )
     shown = [sorted(tuple(map(plain, row.values())) for row in rows_of(table)) for table in tables]
-    data = gather(found._analysed.model, corpus)
+    data = gather(found._analysed.model, corpus, found._analysed)
     cards = {
         plain(name): [
             (plain(card[1]), [data["quotations"][number][8] for number in card[-1]])

@@ -153,7 +153,7 @@ def test_seeds_match_in_any_number_and_length(seed, text):
     corpus = fa.Corpus.from_texts(
         [text, "The room, at the front.", "A desk for us."] * 30, [4] * 90
     )
-    model = fa.ClauseRater({"wanted": [seed], "room": ["room"]}).fit(corpus)
+    model = fa.ClauseRater({"wanted": [seed], "room": ["room"]}, lexicon=False).fit(corpus)
     assert model.rate_reviews(corpus[:3]).mentions.tolist() == [[1, 0], [0, 1], [0, 0]]
 
 

@@ -1,5 +1,7 @@
 """The general model's kernels against their twins, and its gradient against differences."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import example, given
@@ -10,8 +12,9 @@ from fastaspect.corpus.labels import Labels
 from fastaspect.models.general import learning
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.clauses import ENGLISH_ROLES, Clauses
-from fastaspect.models.general.logits import map_logits
-from fastaspect.models.general.network import Matrix, bundled_weights
+from fastaspect.models.general.encoder import Encoder
+from fastaspect.models.general.lstm import Matrix
+from fastaspect.models.general.weights import bundled_weights
 from fastaspect.text import tokenize
 from tests.reference import general as twin
 from tests.support import sample
@@ -54,17 +57,39 @@ def test_clauses_are_cut_as_by_the_twin(texts):
     assert list(map(tuple, clauses.table.tolist())) == [each for own in expected for each in own]
 
 
+def assert_reads_as_the_twin(weights, texts, seeds):
+    tokens, aspects = tokenize(texts, "en"), Aspects.of(weights, fa.read_seeds(seeds))
+    [got] = Encoder(weights).map_logits(lambda logits: logits, aspects, tokens)
+    three = np.stack([got.about, got.opinion, got.polarity], axis=1)
+    expected = twin.read(weights, aspects, tokens)
+    for own, meant in zip((three, got.pooled, got.vectors()), expected, strict=True):
+        np.testing.assert_allclose(own, meant.reshape(own.shape), atol=3e-3)
+
+
 @pytest.mark.usefixtures("simd")
 @given(texts=TEXTS, seeds=st.sampled_from(["hotels", "apps", "restaurants"]))
 @example(texts=[*LONG, *sample().texts[:3]], seeds="apps")
 def test_reading_is_that_of_the_twin(texts, seeds):
-    weights, tokens = bundled_weights(), tokenize(texts, "en")
-    aspects = Aspects.of(weights.table, fa.read_seeds(seeds))
-    [got] = map_logits(lambda logits: logits, weights, aspects, tokens, None)
-    logits, pooled = twin.read(weights, aspects, tokens)
-    three = np.stack([got.about, got.opinion, got.polarity], axis=1)
-    np.testing.assert_allclose(three, logits.reshape(three.shape), atol=3e-3)
-    np.testing.assert_allclose(got.pooled, pooled.reshape(got.pooled.shape), atol=3e-3)
+    assert_reads_as_the_twin(bundled_weights(), texts, seeds)
+
+
+@pytest.mark.usefixtures("simd")
+@pytest.mark.parametrize(("state", "units"), [(32, 64), (128, 32)])
+def test_a_network_of_other_sizes_reads_as_the_twin(state, units):
+    random, weights = np.random.default_rng(0), bundled_weights()
+
+    def drawn(spread, *shape):
+        return random.normal(0, spread, shape).astype(np.float32)
+
+    lstm = replace(
+        weights.lstm,
+        inputs=drawn(0.003, len(weights.lstm.inputs), 2, 4, state),
+        sections=drawn(0.3, 3, 2, 4, state),
+        recurrent=drawn(0.1, state, 2, 4, state),
+        hidden=drawn(0.2, 2 * state + 1, units),
+        output=drawn(0.3, units + 1, 8),
+    )
+    assert_reads_as_the_twin(weights._replace(lstm=lstm), sample().texts[:3], "hotels")
 
 
 def test_avx2_and_avx512_read_alike(monkeypatch):
@@ -82,7 +107,8 @@ def test_no_weights_overflow_the_sums(size):
     assert largest * step == pytest.approx(64 * size, rel=1e-3)
 
 
-def test_the_gradient_of_the_corrections_is_that_of_their_loss(monkeypatch):
+@pytest.mark.parametrize("network", ["fast", "accurate"])
+def test_the_gradient_of_the_corrections_is_that_of_their_loss(monkeypatch, network):
     losses = []
 
     class Noted(learning._Loss):
@@ -91,11 +117,11 @@ def test_the_gradient_of_the_corrections_is_that_of_their_loss(monkeypatch):
             losses.append(self)
 
     monkeypatch.setattr(learning, "_Loss", Noted)
-    random, weights = np.random.default_rng(0), bundled_weights()
+    random, weights = np.random.default_rng(0), bundled_weights(network)
     labels = Labels(random.random((6, 3)) < 0.9, random.choice([1, 0, -1, np.nan], (6, 3)))
-    aspects = Aspects.of(weights.table, fa.read_seeds("restaurants"))
+    aspects = Aspects.of(weights, fa.read_seeds("restaurants"))
     tokens = tokenize([*sample().texts[:5], ""], "en")
-    learning.learn(weights, aspects, tokens, labels, max_iter=1, step=float, n_jobs=None)
+    learning.learn(Encoder(weights), aspects, tokens, labels, max_iter=1, step=float)
     [loss] = losses
     point = random.normal(0, 0.3, loss.bounds[-1])
     for start, stop in zip(loss.bounds[:-1], loss.bounds[1:], strict=True):

@@ -166,6 +166,8 @@ def test_a_brokers_three_languages_are_told_apart(data_dir):
         rows = list(csv.DictReader(f))
     meant = np.array([row["language"] for row in rows])
     tokens = tokenize([row["text"] for row in rows], "auto")
-    is_read = fa.GeneralRater("banks")._fitted.state.read(tokens, None).readable
+    corpus = fa.Corpus.from_texts([row["text"] for row in rows], language="auto")
+    with pytest.warns(fa.FastaspectWarning, match="Dutch"):
+        is_read = fa.GeneralRater("banks")._opinions(corpus).readable
     assert np.mean((tokens.languages == meant)[meant != "nl"]) >= 0.95
     assert np.mean(~is_read[meant == "nl"]) >= 0.9

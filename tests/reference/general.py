@@ -149,7 +149,7 @@ def unit(vectors):
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
-def match(network, topics, rows, seeds):
+def match(matcher, topics, rows, seeds):
     """Each token's match with each aspect, and its cosine to the aspect's centre."""
     vectors = unit(topics[rows].sum(axis=1, dtype=float))
     nearest = np.column_stack([(vectors @ own.T).max(axis=1) for own in seeds])
@@ -157,25 +157,25 @@ def match(network, topics, rows, seeds):
     ranks = np.clip(np.where(rows, rows, 10_000), 10, 10_000)
     rarity = (np.log10(ranks).mean(axis=1, keepdims=True) - 4) / 3
     features = nearest, central, behind(nearest), behind(central), rarity, nearest > 0.97
-    return 10 * central + perceptron(features, network.term_layers), central
+    return 10 * central + perceptron(features, matcher.term_layers), central
 
 
-def said(network, outputs, match, central, peak_before):
+def said(matcher, outputs, match, central, peak_before):
     """A clause's logits for each aspect: about, opinion and polarity; and its peak."""
     peak = np.log(np.exp(match.clip(-20, 20) + outputs[:, [PEAK_GATE]]).sum(axis=0))
     gates = logistic(outputs[:, MEAN_GATE])
     mean = gates @ central / (gates.sum() + 1)
-    attention = np.exp(outputs[:, [ATTENTION]] + network.focus * match.clip(-4, 4))
+    attention = np.exp(outputs[:, [ATTENTION]] + matcher.focus * match.clip(-4, 4))
     opinion, polarity = outputs[:, [OPINION, POLARITY]].T @ (attention / attention.sum(axis=0))
     before = 0 if peak_before is None else logistic(peak_before)
     size = np.log(len(outputs))
     features = peak, mean, behind(peak), behind(mean), logistic(opinion), size, before
-    return peak + perceptron(features, network.clause_layers), opinion, polarity, peak
+    return peak + perceptron(features, matcher.clause_layers), opinion, polarity, peak
 
 
 def read(weights, aspects, tokens):
-    """Each clause's (about, opinion, polarity), and its outputs' mean under attention."""
-    table, network = weights
+    """Each clause's (about, opinion, polarity), outputs' mean under attention, and vector."""
+    table, network, _ = weights
     rows = table.vocabulary.find(tokens.words)[tokens.codes >> FLAG_BITS, :2]
     pair_rows = {(first, second): row for first, second, row in aspects.pairs.tolist()}
     sentences = []
@@ -183,7 +183,7 @@ def read(weights, aspects, tokens):
         for clause in cut(tokens, review, table.vocabulary.roles):
             sentences += [[]] * clause[2]
             sentences[-1] = [*sentences[-1], clause]
-    logits, pooled = [], []
+    logits, pooled, vectors = [], [], []
     for clauses in sentences:
         first, peak = clauses[0][0], None
         embeddings = table.embeddings[rows[first : clauses[-1][1]]].mean(axis=1)
@@ -193,8 +193,10 @@ def read(weights, aspects, tokens):
                 whole[start - first : stop - first],
                 with_pairs(rows[start:stop], pair_rows),
             )
-            matched = match(network, aspects.topics, terms, aspects.seeds)
-            *three, peak = said(network, own, *matched, peak)
+            matched = match(network.matcher, aspects.topics, terms, aspects.seeds)
+            *three, peak = said(network.matcher, own, *matched, peak)
             logits.append(three)
             pooled.append(np.average(own, axis=0, weights=np.exp(own[:, ATTENTION])))
-    return np.array(logits), np.array(pooled)
+            directions = unit(aspects.topics[terms].sum(axis=1, dtype=float))
+            vectors.append(unit(logistic(own[:, MEAN_GATE]) @ directions))
+    return np.array(logits), np.array(pooled), np.array(vectors)

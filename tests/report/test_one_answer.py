@@ -10,6 +10,11 @@ from tests.findings.planted import FIRST_DAY, keyword_texts
 from tests.report.keyword_model import data_of, sentences, written
 
 
+def gathered(seeds, corpus):
+    found = fa.analyse(corpus, seeds=seeds, network="fast")._analysed
+    return gather(found.model, corpus, found)
+
+
 def assert_one_answer(data):
     count, compared = len(data["aspects"]), data["compared"]
     for entity, profile in enumerate(data["profiles"]):
@@ -46,7 +51,7 @@ def test_signs_figures_and_sentences_agree(tmp_path):
 @pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
 def test_they_agree_on_real_hotels(data_dir):
     corpus = fa.read_reviews(data_dir / "tripadvisor/test.csv.xz")[:8000]
-    assert_one_answer(gather(fa.GeneralRater("hotels"), corpus))
+    assert_one_answer(gathered("hotels", corpus))
 
 
 @pytest.mark.parametrize("seeds", [["room", "staff"], ["parking", "staff"]])
@@ -55,7 +60,7 @@ def test_praise_does_not_lead_against_more_complaints_on_the_same_thing(seeds, d
     texts = [f"The room was wonderfully clean. Stay {row}." for row in range(20)]
     texts += [f"The room was disgustingly dirty. Stay {row}." for row in range(dirty)]
     texts += [f"The staff were wonderful. Stay {row}." for row in range(100)]
-    data = gather(fa.GeneralRater(seeds), fa.Corpus.from_texts(texts))
+    data = gathered(seeds, fa.Corpus.from_texts(texts))
     loved = " ".join(sentences(data["all"], "love"))
     assert ("room" in loved or "clean" in loved) == leads
 

@@ -51,4 +51,4 @@ def test_a_long_text_without_punctuation():
 def test_accuracy(data_dir):
     bench = pytest.importorskip("bench.phrases")
     sentences = bench.read_sighan("trainingset2")
-    assert bench.pair_scores(sentences, "zh", bench.nearly_within)[2] > 0.50
+    assert bench.pair_scores(sentences, "zh", bench.nearly_within)[2] > 0.69

@@ -150,5 +150,5 @@ def test_bundled_data_fits():
 def test_accuracy(data_dir):
     bench = pytest.importorskip("bench.phrases")
     assert bench.tagger_scores("dev")[1] > 0.95
-    assert bench.pair_scores(bench.read_aste("14res-dev"), "en", bench.ends_within)[2] > 0.62
-    assert bench.pair_scores(bench.read_aste("14lap-dev"), "en", bench.ends_within)[2] > 0.40
+    assert bench.pair_scores(bench.read_aste("14res-dev"), "en", bench.ends_within)[2] > 0.68
+    assert bench.pair_scores(bench.read_aste("14lap-dev"), "en", bench.ends_within)[2] > 0.49

@@ -4,10 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 class Size(IntEnum):
-    EMBEDDING = 48
-    STATE = 32
-    HIDDEN = 32
-    GATES = 128
+    NARROWEST = 32
+    WIDEST = 128
+    WIDEST_EMBEDDING = 256
     STATE_OF_ONE = 8192
 
 def input_gates(

@@ -15,10 +15,10 @@ from fastaspect._kernels.common.wide cimport (
 )
 
 cpdef enum Size:
-    EMBEDDING = 48
-    STATE = 32
-    HIDDEN = 32
-    GATES = 4 * STATE  # input, forget, candidate, output
+    # The widths of a state and of the hidden layer are powers of two from the first to the second.
+    NARROWEST = 32
+    WIDEST = 128
+    WIDEST_EMBEDDING = 256
     STATE_OF_ONE = 8192  # the integer that stands for a state of 1
 
 cdef enum:
@@ -26,14 +26,15 @@ cdef enum:
 
 
 cdef struct Lstm:
-    const float *inputs       # (words, 2, GATES): what a word adds to each direction's gates
-    const float *sections     # (3, 2, GATES): the same for a section, with the biases
-    const int16_t *recurrent  # a matrix for each direction, from STATE to GATES
+    # A direction has 4 * state gates: input, forget, candidate and output.
+    const float *inputs       # (words, 2, gates): what a word adds to each direction's gates
+    const float *sections     # (3, 2, gates): the same for a section, with the biases
+    const int16_t *recurrent  # a matrix for each direction, from the state to the gates
     float recurrent_step
-    const int16_t *hidden     # a matrix from 2 * STATE to HIDDEN
+    const int16_t *hidden     # a matrix from both states to the hidden units
     float hidden_step
     const float *hidden_bias
-    const float *output       # (HIDDEN + 1, LANES): the last row is the bias
+    const float *output       # (units + 1, LANES): the last row is the bias
 
 
 cdef struct Ratio:
@@ -83,16 +84,17 @@ cdef inline Ratio twice_gate(fw half) noexcept nogil:
 
 
 cdef inline void update(
-    const float *word, const float *section, const float *recurrent, float *cells, int16_t *state
+    const float *word, const float *section, const float *recurrent, float *cells, int16_t *state,
+    int width,
 ) noexcept nogil:
     """Dividing is slow, so the gates stay fractions until they are combined."""
     cdef fw sums[4]
     cdef fw cell, below
     cdef Ratio enter, forget, candidate, leave, squashed
     cdef int block, gate, at
-    for block in range(STATE // WIDTH):
+    for block in range(width // WIDTH):
         for gate in range(4):
-            at = gate * STATE + block * WIDTH
+            at = gate * width + block * WIDTH
             sums[gate] = fw_add(fw_load(word + at), fw_load(section + at))
             sums[gate] = fw_add(sums[gate], fw_load(recurrent + at))
         enter, forget = twice_gate(sums[0]), twice_gate(sums[1])
@@ -109,59 +111,61 @@ cdef inline void update(
 
 
 cdef inline void read_sentence(
-    const Lstm *lstm, const int32_t *words, int size, int section, int16_t *states, float *outputs
+    const Lstm *lstm, const int32_t *words, int size, int section, int16_t *states, float *outputs,
+    int width, int n_units,
 ) noexcept nogil:
-    """`states` is scratch for (size + 2, 2, STATE), and `outputs` gets (size, LANES).
+    """`states` is scratch for (size + 2, 2, width), and `outputs` gets (size, LANES).
 
     The two directions take turns, so that one can work while the other waits for a result.
     """
-    cdef float cells[2 * STATE]
-    cdef float recurrent[2 * GATES]
-    cdef int direction, index, token, at
+    cdef float cells[2 * WIDEST]
+    cdef float recurrent[8 * WIDEST]
+    cdef int direction, index, token, at, gates = 4 * width
     cdef const float *word
-    states += 2 * STATE
-    for at in range(<int>STATE):
-        cells[at] = cells[STATE + at] = 0
-        states[at - 2 * STATE] = states[(2 * size + 1) * STATE + at] = 0
+    states += 2 * width
+    for at in range(width):
+        cells[at] = cells[width + at] = 0
+        states[at - 2 * width] = states[(2 * size + 1) * width + at] = 0
     for index in range(size):
         for direction in range(2):
             token = size - 1 - index if direction else index
             multiply(
-                states + (2 * token + (3 if direction else -2)) * STATE, STATE,
-                lstm.recurrent + direction * STATE * GATES, GATES, lstm.recurrent_step,
-                recurrent + direction * GATES,
+                states + (2 * token + (3 if direction else -2)) * width, width,
+                lstm.recurrent + direction * width * gates, gates, lstm.recurrent_step,
+                recurrent + direction * gates,
             )
             token = max(token - 1, 0) if direction else min(token + 1, size - 1)
-            word = lstm.inputs + (2 * <size_t>words[token] + direction) * GATES
-            for at in range(0, <int>GATES, 16):
+            word = lstm.inputs + (2 * <size_t>words[token] + direction) * gates
+            for at in range(0, gates, 16):
                 prefetch(word + at)
         for direction in range(2):
             token = size - 1 - index if direction else index
             update(
-                lstm.inputs + (2 * <size_t>words[token] + direction) * GATES,
-                lstm.sections + (2 * section + direction) * GATES,
-                recurrent + direction * GATES,
-                cells + direction * STATE,
-                states + (2 * token + direction) * STATE,
+                lstm.inputs + (2 * <size_t>words[token] + direction) * gates,
+                lstm.sections + (2 * section + direction) * gates,
+                recurrent + direction * gates,
+                cells + direction * width,
+                states + (2 * token + direction) * width,
+                width,
             )
     for token in range(size):
-        token_outputs(lstm, states + 2 * token * STATE, outputs + token * LANES)
+        token_outputs(lstm, states + 2 * token * width, outputs + token * LANES, width, n_units)
 
 
 cdef inline void token_outputs(
-    const Lstm *lstm, const int16_t *states, float *outputs
+    const Lstm *lstm, const int16_t *states, float *outputs, int width, int n_units
 ) noexcept nogil:
     cdef f8 sums[4]
     cdef fw value
-    cdef float units[HIDDEN]
+    cdef float units[WIDEST]
     cdef int unit, part
-    multiply(states, 2 * STATE, lstm.hidden, HIDDEN, lstm.hidden_step, units)
-    for part in range(HIDDEN // WIDTH):
+    multiply(states, 2 * width, lstm.hidden, n_units, lstm.hidden_step, units)
+    for part in range(n_units // WIDTH):
         value = fw_add(fw_load(units + part * WIDTH), fw_load(lstm.hidden_bias + part * WIDTH))
         fw_store(units + part * WIDTH, fw_max(value, fw_splat(0)))
-    sums[0] = f8_load(lstm.output + HIDDEN * LANES)
+    sums[0] = f8_load(lstm.output + n_units * LANES)
     sums[1] = sums[2] = sums[3] = f8_zero()
-    for unit in range(0, <int>HIDDEN, 4):
+    for unit in range(0, n_units, 4):
         for part in range(4):
             sums[part] = f8_fma(
                 f8_splat(units[unit + part]), f8_load(lstm.output + (unit + part) * LANES),
@@ -171,38 +175,41 @@ cdef inline void token_outputs(
 
 
 def input_gates(
-    const int8_t[:, ::1] embeddings,
-    const int32_t[:, ::1] rows,         # two for each word
-    const int16_t[::1] matrix,          # from EMBEDDING to 2 * GATES
+    const int8_t[:, ::1] embeddings,    # (rows, an even width)
+    const int32_t[:, ::1] rows,         # (words, 2)
+    const int16_t[::1] matrix,          # from an embedding to both directions' gates
     float step,
-    float[:, ::1] gates,                # OUT (words, 2 * GATES)
+    float[:, ::1] gates,                # OUT (words, 8 * state)
 ):
     """What each word adds to the gates. It depends on the word alone, so it is computed once."""
-    cdef int16_t sums[EMBEDDING]
+    cdef int16_t sums[WIDEST_EMBEDDING]
     cdef const int8_t *first
     cdef const int8_t *second
     cdef int64_t word
-    cdef int unit
+    cdef int unit, width = embeddings.shape[1], n_gates = gates.shape[1]
     with nogil:
         for word in range(rows.shape[0]):
             first, second = &embeddings[rows[word, 0], 0], &embeddings[rows[word, 1], 0]
-            for unit in range(<int>EMBEDDING):
+            for unit in range(width):
                 sums[unit] = first[unit] + second[unit]
-            multiply(sums, EMBEDDING, &matrix[0], 2 * GATES, step, &gates[word, 0])
+            if n_gates == 8 * NARROWEST:
+                multiply(sums, width, &matrix[0], 8 * NARROWEST, step, &gates[word, 0])
+            else:
+                multiply(sums, width, &matrix[0], n_gates, step, &gates[word, 0])
 
 
 def read_sentences(
-    const int32_t[::1] words,           # each token's row of `gates`
+    const int32_t[::1] words,           # (tokens): rows of `gates`
     const int64_t[:, ::1] clauses,      # as cut_clauses gives them
-    const float[:, ::1] gates,
-    const float[::1] sections,
+    const float[:, ::1] gates,          # (words, 8 * state)
+    const float[::1] sections,          # these six are as in `Lstm`
     const int16_t[::1] recurrent,
     float recurrent_step,
     const int16_t[::1] hidden,
     float hidden_step,
-    const float[::1] hidden_bias,
-    const float[::1] output,
-    int16_t[::1] states,                # scratch: (the longest sentence + 2, 2, STATE)
+    const float[::1] hidden_bias,       # (units)
+    const float[::1] output,            # (units + 1, LANES)
+    int16_t[::1] states,                # scratch (the longest sentence + 2, 2, state)
     float[:, ::1] outputs,              # OUT (tokens, LANES)
 ):
     cdef Lstm lstm = Lstm(
@@ -210,13 +217,22 @@ def read_sentences(
         &hidden_bias[0], &output[0],
     )
     cdef int64_t first = 0, last, start
+    cdef int size, section, width = gates.shape[1] // 8, n_units = hidden_bias.shape[0]
     with nogil:
         while first < clauses.shape[0]:
             last, start = first, clauses[first, 0]
             while last + 1 < clauses.shape[0] and not clauses[last + 1, 2]:
                 last += 1
-            read_sentence(
-                &lstm, &words[start], clauses[last, 1] - start, clauses[first, 3], &states[0],
-                &outputs[start, 0],
-            )
+            size, section = clauses[last, 1] - start, clauses[first, 3]
+            # With constant widths, the compiler unrolls the loops and keeps the sums in registers.
+            if width == n_units == NARROWEST:
+                read_sentence(
+                    &lstm, &words[start], size, section, &states[0], &outputs[start, 0],
+                    NARROWEST, NARROWEST,
+                )
+            else:
+                read_sentence(
+                    &lstm, &words[start], size, section, &states[0], &outputs[start, 0],
+                    width, n_units,
+                )
             first = last + 1

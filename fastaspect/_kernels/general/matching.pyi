@@ -8,13 +8,13 @@ class Output(IntEnum):
     POLARITY = 1
     OPINION = 2
     IMPORTANCE = 3
-    TARGET = 4
+    REQUEST = 4
     PEAK_GATE = 5
     MEAN_GATE = 6
+    VAGUE = 7
 
 class Size(IntEnum):
-    DIMENSIONS = 128
-    UNITS = 12
+    MOST_DIMENSIONS = 512
     TERM_FEATURES = 6
     CLAUSE_FEATURES = 7
 
@@ -36,4 +36,12 @@ def match_clauses(
     scratch: NDArray[np.float32],
     pooled: NDArray[np.float32],
     said: NDArray[np.float32],
+) -> None: ...
+def clause_vectors(
+    topics: NDArray[np.int8],
+    rows: NDArray[np.int32],
+    terms: NDArray[np.int32],
+    clauses: NDArray[np.int64],
+    outputs: NDArray[np.float32],
+    vectors: NDArray[np.float32],
 ) -> None: ...

@@ -4,8 +4,8 @@ The lanes past the last aspect repeat the first, so they never change a maximum.
 docs/general-model.md has the equations.
 """
 
-from libc.math cimport logf, sqrtf
-from libc.stdint cimport int8_t, int32_t, int64_t
+from libc.math cimport expf, logf, sqrtf
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
 
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_exp, f8_fma, f8_load, f8_log, f8_max, f8_min, f8_mul, f8_splat,
@@ -17,13 +17,14 @@ cpdef enum Output:  # the lanes of the network's output for a token, all logits
     POLARITY
     OPINION
     IMPORTANCE
-    TARGET
+    REQUEST
     PEAK_GATE
     MEAN_GATE
+    VAGUE  # that the clause is a mere verdict or background, and so about no aspect
 
 cpdef enum Size:
-    DIMENSIONS = 128
-    UNITS = 12
+    # A topic vector's dimensions are a multiple of LANES, up to this.
+    MOST_DIMENSIONS = 512
     TERM_FEATURES = 6
     CLAUSE_FEATURES = 7
 
@@ -47,11 +48,13 @@ cdef inline f8 logistic(f8 x) noexcept nogil:
     return f8_div(f8_splat(1), f8_add(f8_splat(1), f8_exp(f8_sub(f8_zero(), x))))
 
 
-cdef inline f8 perceptron(const f8 *features, int count, const float *layers) noexcept nogil:
+cdef inline f8 perceptron(
+    const f8 *features, int count, const float *layers, int n_units
+) noexcept nogil:
     """`layers` has each unit's weights, bias and output weight, and last the output's bias."""
-    cdef f8 unit_sum, total = f8_splat(layers[UNITS * (count + 2)])
+    cdef f8 unit_sum, total = f8_splat(layers[n_units * (count + 2)])
     cdef int _, feature
-    for _ in range(<int>UNITS):
+    for _ in range(n_units):
         unit_sum = f8_splat(layers[count])
         for feature in range(count):
             unit_sum = f8_fma(features[feature], f8_splat(layers[feature]), unit_sum)
@@ -60,12 +63,12 @@ cdef inline f8 perceptron(const f8 *features, int count, const float *layers) no
     return total
 
 
-cdef inline f8 dot(const float *vector, const float *seeds) noexcept nogil:
+cdef inline f8 dot(const float *vector, const float *seeds, int dimensions) noexcept nogil:
     cdef f8 sums[8]
     cdef int at, part
     for part in range(8):
         sums[part] = f8_zero()
-    for at in range(0, <int>DIMENSIONS, 8):
+    for at in range(0, dimensions, 8):
         for part in range(8):
             sums[part] = f8_fma(
                 f8_splat(vector[at + part]), f8_load(seeds + (at + part) * LANES), sums[part]
@@ -79,30 +82,31 @@ def match_terms(
     const int8_t[:, ::1] topics,
     const int32_t[:, ::1] rows,         # two for each term
     const float[::1] rarity,            # of each term
-    const float[:, :, :, ::1] seeds,    # (registers, 1 + seeds, DIMENSIONS, LANES): centre first
+    const float[:, :, :, ::1] seeds,    # (registers, 1 + seeds, dimensions, LANES): centre first
     const float[::1] layers,
     float focus,
     float[:, :, ::1] table,             # OUT (terms, 3, width): exp(match), attention, cosine
 ):
-    cdef float vector[DIMENSIONS]
+    cdef float vector[MOST_DIMENSIONS]
     cdef f8 features[TERM_FEATURES]
     cdef f8 nearest, central, best_nearest, best_central, match, scale
     cdef int64_t term
-    cdef int at, register, seed, square, value
+    cdef int at, register, seed, square, value, dimensions = topics.shape[1]
+    cdef int n_units = layers.shape[0] // (TERM_FEATURES + 2)
     with nogil:
         for term in range(rows.shape[0]):
             square = 0
-            for at in range(<int>DIMENSIONS):
+            for at in range(dimensions):
                 value = topics[rows[term, 0], at] + topics[rows[term, 1], at]
                 vector[at] = value
                 square += value * value
             scale = f8_splat(1 / sqrtf(max(square, 1)))
             best_nearest = best_central = f8_splat(-1)
             for register in range(seeds.shape[0]):
-                central = f8_mul(dot(vector, &seeds[register, 0, 0, 0]), scale)
+                central = f8_mul(dot(vector, &seeds[register, 0, 0, 0], dimensions), scale)
                 nearest = f8_splat(-1)
                 for seed in range(1, seeds.shape[1]):
-                    match = dot(vector, &seeds[register, seed, 0, 0])
+                    match = dot(vector, &seeds[register, seed, 0, 0], dimensions)
                     nearest = f8_max(nearest, f8_mul(match, scale))
                 f8_store(&table[term, MATCH, register * LANES], nearest)
                 f8_store(&table[term, CENTRAL, register * LANES], central)
@@ -116,7 +120,7 @@ def match_terms(
                 features[3] = f8_sub(features[1], best_central)
                 features[4] = f8_splat(rarity[term])
                 features[5] = f8_where_less(f8_splat(0.97), features[0], f8_splat(1))
-                match = perceptron(features, TERM_FEATURES, &layers[0])
+                match = perceptron(features, TERM_FEATURES, &layers[0], n_units)
                 match = f8_fma(features[1], f8_splat(10), match)
                 f8_store(&table[term, MATCH, at], f8_exp(clipped(match, LARGEST_LOGIT)))
                 match = f8_mul(clipped(match, 4), f8_splat(focus))
@@ -142,6 +146,7 @@ def match_clauses(
     cdef const float *row
     cdef int64_t clause, token, start, stop
     cdef int at, register, width = table.shape[2]
+    cdef int n_units = layers.shape[0] // (CLAUSE_FEATURES + 2)
     with nogil:
         for clause in range(clauses.shape[0]):
             start, stop = clauses[clause, 0], clauses[clause, 1]
@@ -186,5 +191,38 @@ def match_clauses(
                 features[4] = logistic(f8_load(&said[clause, SAYS_OPINION, at]))
                 features[6] = f8_zero() if clauses[clause, 2] else f8_load(before + at)
                 f8_store(before + at, logistic(peak))
-                peak = f8_add(peak, perceptron(features, CLAUSE_FEATURES, &layers[0]))
+                peak = f8_add(peak, perceptron(features, CLAUSE_FEATURES, &layers[0], n_units))
                 f8_store(&said[clause, SAYS_ABOUT, at], peak)
+
+
+def clause_vectors(
+    const int8_t[:, ::1] topics,        # (rows, dimensions)
+    const int32_t[:, ::1] rows,         # (terms, 2): the two rows whose sum is a term's direction
+    const int32_t[::1] terms,           # (tokens)
+    const int64_t[:, ::1] clauses,      # as cut_clauses gives them
+    const float[:, ::1] outputs,        # (tokens, LANES)
+    float[:, ::1] vectors,              # OUT (clauses, dimensions): of no particular length
+):
+    """Sums each clause's unit topic vectors, as far as their gates let them in."""
+    cdef int16_t vector[MOST_DIMENSIONS]
+    cdef const int8_t *first
+    cdef const int8_t *second
+    cdef float *sums
+    cdef float weight
+    cdef int64_t clause, token
+    cdef int at, square, dimensions = topics.shape[1]
+    with nogil:
+        for clause in range(clauses.shape[0]):
+            sums = &vectors[clause, 0]
+            for at in range(dimensions):
+                sums[at] = 0
+            for token in range(clauses[clause, 0], clauses[clause, 1]):
+                first, second = &topics[rows[terms[token], 0], 0], &topics[rows[terms[token], 1], 0]
+                square = 0
+                for at in range(dimensions):
+                    vector[at] = first[at] + second[at]
+                    square += vector[at] * vector[at]
+                weight = expf(min(-outputs[token, <int>MEAN_GATE], LARGEST_LOGIT))
+                weight = 1 / ((1 + weight) * sqrtf(max(square, 1)))
+                for at in range(dimensions):
+                    sums[at] += weight * vector[at]

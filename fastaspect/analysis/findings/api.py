@@ -1,15 +1,17 @@
 """What people say, what to fix first, what changed, and how groups differ."""
 
+import sys
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from fastaspect._utils.storage import FilePath
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.findings.changes import Changes
 from fastaspect.analysis.findings.comparison import Comparison
 from fastaspect.analysis.findings.groups import By, names_of
-from fastaspect.analysis.findings.listings import opinions_table, themes_table
+from fastaspect.analysis.findings.listings import opinions_table, search_table, themes_table
 from fastaspect.analysis.findings.summary import summary_table
 from fastaspect.analysis.table import Table
 from fastaspect.corpus.access import content_of
@@ -18,7 +20,9 @@ from fastaspect.errors import InputError
 from fastaspect.models.base.rater import Rater, require_model
 from fastaspect.models.general.proposal import proposed_seeds
 from fastaspect.models.general.rater import GeneralRater
+from fastaspect.models.general.weights import NetworkChoice, check_network, chosen_network
 from fastaspect.seeds.sets import SeedsLike
+from fastaspect.topics.saved import SavedThemes, read_themes
 
 
 def analyse(
@@ -26,7 +30,10 @@ def analyse(
     *,
     seeds: SeedsLike = None,
     model: Rater[Any] | None = None,
+    network: NetworkChoice = "auto",
+    themes: FilePath | None = None,
     n_jobs: int | None = None,
+    progress: bool | None = None,
 ) -> "Findings":
     """Read a corpus once, for its opinions, summary, themes, changes and comparisons.
 
@@ -38,8 +45,16 @@ def analyse(
         The general model's aspects, as `GeneralRater` takes them. By default it proposes some.
     model : a fitted model, optional
         Any that gives evidence, in place of the general model.
+    network : "auto", "accurate" or "fast"
+        The general model's. "auto" takes that of `themes`, or else the accurate one for up to a
+        million words. A `GeneralRater` given as `model` keeps its own.
+    themes : str or path, optional
+        A file that `Findings.save_themes` wrote. Its themes are kept, and its aspects too unless
+        `seeds` or `model` is given. What they do not cover comes out as new themes.
     n_jobs : int, optional
         Threads for the general model. None is one, and -1 is one a core.
+    progress : bool, optional
+        Show a bar on long work. By default, only in a terminal.
 
     Examples
     --------
@@ -54,11 +69,20 @@ def analyse(
         raise InputError("findings need the texts: build the corpus with keep_text=True")
     if model is not None and seeds is not None:
         raise InputError("give seeds or a model, not both: a model has its own aspects")
+    check_network(network, NetworkChoice)
+    saved = None if themes is None else read_themes(themes)
     if model is None:
+        seeds = saved.aspects if seeds is None and saved else seeds
         if seeds is None or isinstance(seeds, Integral):
-            seeds = proposed_seeds(corpus, None if seeds is None else int(seeds), " with seeds=")
-        model = GeneralRater(seeds, n_jobs=n_jobs)
-    return Findings(Analysed.of(require_model(model), corpus))
+            count = None if seeds is None else int(seeds)
+            seeds = proposed_seeds(corpus, count, " with seeds=", network)
+        n_words = len(content_of(corpus).tokens(n_jobs).codes)
+        chosen = chosen_network(network, n_words, saved and saved.network)
+        progress = bool(sys.stderr and sys.stderr.isatty()) if progress is None else progress
+        model = GeneralRater(seeds, network=chosen, n_jobs=n_jobs, progress=progress)
+    elif network != "auto" and require_model(model)._network not in (None, network):
+        raise InputError(f"the model has the {model._network} network; leave network out")
+    return Findings(Analysed.of(require_model(model), corpus, saved, network))
 
 
 class Findings:
@@ -74,12 +98,18 @@ class Findings:
     def __repr__(self) -> str:
         return (
             f"<Findings in {self.reviews:,} reviews, without {self.repeated:,} repeated and "
-            f"{self.unreadable:,} unreadable, on {', '.join(self.aspects)}>"
+            f"{self.unreadable:,} unreadable, on {', '.join(self.aspects)}, "
+            f"by the {self.network} network>"
         )
 
     @property
     def aspects(self) -> list[str]:
         return self._analysed.model.aspects_
+
+    @property
+    def network(self) -> str:
+        """The general model's network that read the reviews: "accurate" or "fast"."""
+        return self._analysed.encoder.network
 
     @property
     def reviews(self) -> int:
@@ -97,16 +127,27 @@ class Findings:
         return int(np.sum(~self._analysed.read.readable))
 
     def opinions(self) -> Table:
-        """A row for each clause and aspect, and for each praise or complaint with no aspect."""
+        """A row for each clause and aspect, and for each other opinion or clause with a theme."""
         return opinions_table(self._analysed)
 
     def summary(self, by: By = None) -> Table:
         """Praise and complaints for each group and aspect, the costliest complaints first."""
         return summary_table(self._analysed, names_of(by))
 
-    def themes(self) -> Table:
-        """Recurring complaints and praise in the reviewers' own words, the largest first."""
-        return themes_table(self._analysed)
+    def themes(self, by: By = None) -> Table:
+        """The complaints, praise, requests and questions that recur, the largest first."""
+        return themes_table(self._analysed, names_of(by))
+
+    def save_themes(self, path: FilePath) -> None:
+        """Write the aspects and themes to a TOML file, to edit and to give to `analyse` again."""
+        self._saved_themes().write(path)
+
+    def _saved_themes(self) -> SavedThemes:
+        return SavedThemes.of(self._analysed.themes, self._analysed.model._fitted.setting.seeds)
+
+    def search(self, phrase: str) -> Table:
+        """The clauses that hold a phrase's words or say the same, the nearest in meaning first."""
+        return search_table(self._analysed, phrase)
 
     def changes(self, by: By = None) -> Table:
         """Changes in complaints, the rating or who writes, and bursts; the surest events first."""

@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ints, Mask, divide, offsets_of
+from fastaspect._utils.arrays import Floats, Ints, Mask, divide
 from fastaspect.analysis.analysed import Analysed, Topic
-from fastaspect.analysis.findings.groups import ALL, Groups
+from fastaspect.analysis.findings.groups import Groups, Split
 from fastaspect.analysis.findings.listings import lost_to_themes
 from fastaspect.analysis.findings.stars_lost import Lost, stars_lost
 from fastaspect.analysis.findings.summary import Tally, stars_of
-from fastaspect.analysis.opinions import COMPLAINT, PRAISE, Opinions
+from fastaspect.models.base.opinions import COMPLAINT, PRAISE, Opinions
 from fastaspect.models.base.rater import Totals
 from fastaspect.models.base.results import Ratings
 
@@ -20,25 +19,6 @@ from fastaspect.models.base.results import Ratings
 _TIED_WEIGHTS = 0.02
 # An opinion is clear if its score times its weight for its aspect is at least this.
 _CLEAR = 0.5
-
-
-class Split(NamedTuple):
-    """Rows of some table, in order, and the same rows entity by entity."""
-
-    rows: Ints
-    by_entity: Ints
-    offsets: Ints
-
-    @classmethod
-    def of(cls, rows: Ints, entities: Ints, n_entities: int) -> "Split":
-        # Small integers sort in linear time.
-        order = np.argsort(entities.astype(np.min_scalar_type(n_entities)), kind="stable")
-        return cls(rows, rows[order], offsets_of(np.bincount(entities, minlength=n_entities)))
-
-    def part(self, subject: int) -> Ints:
-        if subject == ALL:
-            return self.rows
-        return self.by_entity[self.offsets[subject] : self.offsets[subject + 1]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +67,7 @@ class Breakdown:
             for sign in (COMPLAINT, PRAISE)
             for aspect, name in enumerate(names)
         ] + [analysed.theme_topics[theme] for theme in themes]
-        of_themes = [analysed.themes.themes[theme].aspect for theme in themes]
+        of_themes = [analysed.theme_aspects[theme] for theme in themes]
         rooms = np.concatenate([tally.rooms, tally.rooms.sum(axis=0, keepdims=True)])
         to_aspects = stars_lost(tally.regression, rooms)
         to_themes = lost_to_themes(analysed, entities.of_review, size)
@@ -97,9 +77,11 @@ class Breakdown:
         )
         is_main = _is_main(opinions)
         is_sure = np.abs(opinions.scores) * opinions.weights >= _CLEAR
+        # A request or a question has no strength to go by.
+        is_sure_of_theme = is_sure | analysed.themed.requests | (opinions.signs == 0)
         mentions = tally.counts[:, 2]
         totals = Totals([*range(size)], tally.terms, mentions, np.maximum(tally.reviews, 1))
-        of_kind = {"aspect": is_sure & is_main, "theme": is_sure}
+        of_kind = {"aspect": is_sure & is_main, "theme": is_sure_of_theme}
         clear = [each.opinions[of_kind[each.kind][each.opinions]] for each in topics]
         owners = (entities.of_review[analysed.opinions.reviews[each.opinions]] for each in topics)
         return cls(

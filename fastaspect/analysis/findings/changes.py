@@ -16,9 +16,9 @@ from fastaspect.analysis.findings.groups import ALL, Groups
 from fastaspect.analysis.findings.remarks import on_reading, on_shift
 from fastaspect.analysis.findings.sensitivity import what_was_tested
 from fastaspect.analysis.findings.shares import numbered
-from fastaspect.analysis.opinions import COMPLAINT
 from fastaspect.analysis.repeats.bursts import Burst
 from fastaspect.analysis.table import Table, objects, with_labels
+from fastaspect.models.base.opinions import COMPLAINT
 
 # Up to this many entities are also searched one by one, if they have this many reviews.
 _FEW_ENTITIES, _FEWEST_REVIEWS = 12, 50

@@ -15,10 +15,10 @@ from fastaspect.analysis.findings.mix import LENGTH, Shift, Sides
 from fastaspect.analysis.findings.phrasing import counted
 from fastaspect.analysis.findings.remarks import on_reading, shift_name
 from fastaspect.analysis.findings.shares import FALSE_ALARMS, Cells, Contrast, Marks, holm, interval
-from fastaspect.analysis.opinions import SENTIMENTS
 from fastaspect.analysis.table import Columns, Table, objects, with_labels
 from fastaspect.corpus.dates import Dates
 from fastaspect.errors import InputError, warn
+from fastaspect.models.base.opinions import SENTIMENTS
 
 # Dates are cut into at most this many spells, each of at least about this many reviews.
 _MOST_SPELLS, _REVIEWS_A_SPELL = 12, 300

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from fastaspect._utils.arrays import Ints
+from fastaspect._utils.arrays import Ints, offsets_of
 from fastaspect.analysis.table import Columns, objects
 from fastaspect.corpus.access import details_of, has_entities
 from fastaspect.corpus.corpus import Corpus
@@ -53,6 +53,25 @@ class Groups:
 
     def columns(self, groups: Ints) -> Columns:
         return label_columns(self.names, self.keys, groups)
+
+
+class Split(NamedTuple):
+    """Rows of some table, in order, and the same rows group by group."""
+
+    rows: Ints
+    by_group: Ints
+    offsets: Ints
+
+    @classmethod
+    def of(cls, rows: Ints, groups: Ints, n_groups: int) -> "Split":
+        # Small integers sort in linear time.
+        order = np.argsort(groups.astype(np.min_scalar_type(n_groups)), kind="stable")
+        return cls(rows, rows[order], offsets_of(np.bincount(groups, minlength=n_groups)))
+
+    def part(self, group: int) -> Ints:
+        if group == ALL:
+            return self.rows
+        return self.by_group[self.offsets[group] : self.offsets[group + 1]]
 
 
 def label_columns(names: list[str], keys: list[Key], groups: Ints) -> Columns:

@@ -13,13 +13,16 @@ from fastaspect.analysis.findings.groups import ALL
 from fastaspect.analysis.findings.rivals import complaints_against
 from fastaspect.analysis.findings.shares import DEVIATIONS, LEAST_FACTOR, interval
 from fastaspect.analysis.findings.standings import Standings
-from fastaspect.analysis.opinions import COMPLAINT, NO_ASPECT, PRAISE
+from fastaspect.models.base.opinions import COMPLAINT, NEUTRAL, NO_ASPECT, PRAISE
+from fastaspect.text import normalise_head, tokenize
 
 # A finding rests on at least this many reviews that say it clearly, or so many that say it.
 _FEWEST_SURE, _FEWEST_UNSURE = 3, 10
 # Up to this share of an aspect's opinions may be praise that was misread as complaints.
 _MISREAD = 0.1
 _SAME_CLAUSES = 0.6
+# A theme leads in place of its aspect if it has this share of the reviews that complain of that.
+_LEADING_THEME = 0.3
 
 
 class Difference(NamedTuple):
@@ -39,6 +42,21 @@ class Difference(NamedTuple):
     size: float
 
 
+def _only_judging_their_aspects(breakdown: Breakdown) -> list[int]:
+    """The themes that say no more than their aspect does, such as "bad room", and so never lead."""
+    analysed, topics, rests = breakdown.analysed, breakdown.topics, {}
+    for number, (topic, aspect) in enumerate(zip(topics, breakdown.aspects.tolist(), strict=True)):
+        if topic.kind == "theme" and aspect != NO_ASPECT and topic.sign in (COMPLAINT, PRAISE):
+            own = {normalise_head(word, "en") for word in topics[aspect].name.lower().split()}
+            words = topic.name.lower().split()
+            if len(rest := [w for w in words if normalise_head(w, "en") not in own]) < len(words):
+                rests[number] = " ".join(rest)
+    if not rests:
+        return []
+    read = analysed.encoder.clauses(tokenize(list(rests.values()), analysed.themes.language))
+    return [list(rests)[row] for row in read.reviews[read.vague].tolist()]
+
+
 class Headlines:
     """Each method gives topics of the breakdown, the most important first."""
 
@@ -52,12 +70,31 @@ class Headlines:
         self._is_clear: Mask = breakdown.sure >= _FEWEST_SURE
         self._is_clear |= breakdown.counts >= _FEWEST_UNSURE
         self._is_clear[:, :count] &= lower > _MISREAD
+        self._is_clear[:, _only_judging_their_aspects(breakdown)] = False
         self._repeating: dict[tuple[int, int], bool] = {}
         self._is_liked = (upper < 0.5) & (praise >= LEAST_FACTOR * complaints)
 
     def to_fix(self, subject: int, n: int) -> list[int]:
-        fit = self._is_clear[subject] & (self._signs == COMPLAINT)
-        return self._leading(self._breakdown.by_cost(subject), fit, n)
+        """An aspect gives way to its largest theme, if that says what much of the trouble is."""
+        fit, counts = self._is_clear[subject] & (self._signs == COMPLAINT), self._breakdown.counts
+        order, chosen = self._breakdown.by_cost(subject), []
+        for topic in self._leading(order, fit, n):
+            themes = [] if self._is_theme[topic] else self.themes_under(subject, topic, 1)
+            is_large = counts[subject, themes] >= _LEADING_THEME * counts[subject, topic]
+            chosen.append(themes[0] if np.any(is_large & fit[themes]) else topic)
+        return list(order[np.isin(order, chosen)].tolist())
+
+    def largest(self, subject: int, kind: int, n: int) -> list[int]:
+        """The themes of one kind, such as requests."""
+        themes = np.flatnonzero(self._is_clear[subject] & self._is_theme & (self._signs == kind))
+        order = np.argsort(-self._breakdown.counts[subject, themes], kind="stable")
+        return list(themes[order][:n].tolist())
+
+    def asked(self, subject: int, n: int) -> list[int]:
+        """Neutral themes lead only where they rival the complaints, as in support tickets."""
+        counts = self._breakdown.counts[subject]
+        least = counts[self.largest(subject, COMPLAINT, n)][-1:].sum()
+        return [theme for theme in self.largest(subject, NEUTRAL, n) if counts[theme] >= least]
 
     def loved(self, subject: int, n: int) -> list[int]:
         """By praise less complaints. Praise must outweigh them beyond chance."""
@@ -97,10 +134,12 @@ class Headlines:
         return self._repeating[topic, other]
 
     def themes_under(self, subject: int, topic: int, n: int) -> list[int]:
+        """An aspect's largest themes, or for a theme the others of its aspect."""
         breakdown = self._breakdown
-        if self._is_theme[topic]:
+        if breakdown.aspects[topic] == NO_ASPECT:
             return []
         fit = (breakdown.aspects == breakdown.aspects[topic]) & (self._signs == self._signs[topic])
+        fit[topic] = False
         themes = np.flatnonzero(fit & self._is_theme & (breakdown.sure[subject] > 1))
         order = np.argsort(-breakdown.counts[subject, themes], kind="stable")
         return list(themes[order][:n].tolist())

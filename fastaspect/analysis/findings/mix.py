@@ -11,8 +11,8 @@ from fastaspect._utils.arrays import Floats, Ints, Mask, divide
 from fastaspect.analysis.analysed import Analysed, Topic
 from fastaspect.analysis.findings.factors import Factor
 from fastaspect.analysis.findings.shares import Cells, Contrast, Marks, crossed, places_among
-from fastaspect.analysis.opinions import PRAISE
 from fastaspect.corpus.details import Label
+from fastaspect.models.base.opinions import PRAISE
 
 LENGTH, UNREADABLE = "review length", "unreadable reviews"
 # The mix explains a gap if it accounts for this share of it, by this many standard errors.

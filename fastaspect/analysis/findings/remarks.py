@@ -64,3 +64,10 @@ def shift_name(shift: Shift) -> str:
 
 def on_shift(shift: Shift, explained: int) -> str:
     return f"{shift_name(shift)}, which explains {counted(explained, 'apparent change')}"
+
+
+def on_search(exact: int, alike: int, reviews: int) -> str:
+    return (
+        f"{exact + alike:,} of {counted(reviews, 'review')} match: {exact:,} with those words, "
+        f"and {alike:,} more by meaning."
+    )

@@ -5,9 +5,9 @@ import numpy as np
 from fastaspect._utils.arrays import Ints, offsets_of, runs
 from fastaspect.analysis.analysed import Analysed, Topic
 from fastaspect.analysis.findings.breakdown import Breakdown
-from fastaspect.analysis.opinions import NO_ASPECT, PRAISE
-from fastaspect.analysis.word_lists import word_lists
+from fastaspect.models.base.opinions import NO_ASPECT, PRAISE
 from fastaspect.text.flat import FLAG_BITS
+from fastaspect.topics.names import is_common
 
 # A theme is about each aspect that at least this share of its clauses fall under.
 _ABOUT = 0.25
@@ -38,9 +38,9 @@ def complaints_against(breakdown: Breakdown) -> Ints:
 
 def _with_their_words(breakdown: Breakdown, themes: list[int]) -> Ints:
     """Each word has a bit for each theme that it is a word of."""
-    analysed, lists, bits = breakdown.analysed, word_lists(), dict[str, int]()
+    analysed, bits = breakdown.analysed, dict[str, int]()
     for place, theme in enumerate(themes):
-        for word in _words_of(analysed, breakdown.topics[theme]) - lists.function - lists.verdicts:
+        for word in _words_of(analysed, breakdown.topics[theme]):
             bits[word] = bits.get(word, 0) | 1 << place
     tokens, opinions, rows = analysed.tokens, analysed.opinions, analysed.complaints.opinions
     of_words = np.array([bits.get(word, 0) for word in tokens.words], np.uint64)
@@ -65,6 +65,5 @@ def _words_of(analysed: Analysed, theme: Topic) -> set[str]:
     tokens, opinions = analysed.tokens, analysed.opinions.take(theme.opinions)
     uses = np.bincount(tokens.codes[runs(opinions.first, opinions.after)[0]] >> FLAG_BITS)
     usual = [tokens.words[word] for word in np.flatnonzero(2 * uses > len(theme.opinions)).tolist()]
-    return {
-        word for word in [*usual, *theme.name.casefold().split()] if word.isalpha()
-    } - word_lists().copulas
+    words = *usual, *theme.name.casefold().split()
+    return {word for word in words if word.isalpha() and not is_common(word)}

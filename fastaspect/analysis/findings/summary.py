@@ -12,9 +12,9 @@ from fastaspect.analysis.findings.groups import Groups, Key, is_period, label_co
 from fastaspect.analysis.findings.remarks import on_reading, on_remainder
 from fastaspect.analysis.findings.shares import interval
 from fastaspect.analysis.findings.stars_lost import Regression, Stars, room_sums, stars_lost
-from fastaspect.analysis.opinions import COMPLAINT, NEUTRAL, NO_ASPECT, PRAISE
 from fastaspect.analysis.repeats.outline import entity_hashes
 from fastaspect.analysis.table import Columns, Table, objects, with_labels
+from fastaspect.models.base.opinions import COMPLAINT, NEUTRAL, NO_ASPECT, PRAISE
 from fastaspect.models.base.rater import Rater
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError, NotFittedError, import_extra, warn
 from fastaspect.metrics import rmse
 from fastaspect.models.base.evidence import Explainer
+from fastaspect.models.base.opinions import Read, TextEncoder, opinions_in_evidence
 from fastaspect.models.base.parameters import Parameters
 from fastaspect.models.base.results import (
     EntityStars,
@@ -30,7 +31,7 @@ from fastaspect.models.base.results import (
     Ratings,
 )
 from fastaspect.models.base.setting import Setting
-from fastaspect.models.base.unread import Unread, one_warning, report
+from fastaspect.models.base.unread import NO_PHRASES, Unread, one_warning, report, unwarned
 from fastaspect.text.languages import AUTO
 
 State = TypeVar("State")
@@ -73,6 +74,8 @@ class Rater(Parameters, ABC, Generic[State]):
 
     # The model's name in saved files and after --method.
     _method: ClassVar[str]
+    # Whether its opinions come from the text alone, so that the stars can check them.
+    _ignores_stars: ClassVar[bool] = False
     _result: Fitted[State]
 
     @abstractmethod
@@ -251,6 +254,33 @@ class Rater(Parameters, ABC, Generic[State]):
         fitted, _ = self._prepare(corpus)
         n_jobs = getattr(self, "n_jobs", None)
         return Explainer(partial(self._find_evidence, fitted.state), fitted.setting, corpus, n_jobs)
+
+    def _opinions(self, corpus: Corpus, encoder: TextEncoder | None = None) -> Read:
+        """The corpus as analysis takes it. A model may use what `encoder` has already read."""
+        tokens = content_of(corpus).tokens()
+        opinions = opinions_in_evidence(self._explainer(corpus), tokens)
+        readable = np.diff(tokens.offsets) > 0
+        unread = self._unread(self._fitted.state, content_of(corpus))
+        # A review with no phrase was read all the same, and has no opinion.
+        if unread and unread.cause != NO_PHRASES:
+            readable &= ~unread.reviews
+        return Read(opinions, readable, partial(self._entity_terms_again, corpus))
+
+    def _entity_terms_again(self, corpus: Corpus) -> Floats:
+        # Reading the opinions has warned of any unread text already.
+        with unwarned():
+            fitted, overall = self._prepare(corpus)
+        return self._entity_terms(fitted.state, corpus, overall)[0]
+
+    @property
+    def _network(self) -> Literal["fast", "accurate"] | None:
+        """The general model's network, if the model is one."""
+        return None
+
+    @property
+    def _reading_language(self) -> str:
+        """The language that a file should be read in for this model."""
+        return self.language_
 
     def top_phrases(self, aspect: str, n: int = 10) -> list[RatedPhrase]:
         """Up to `n` of the most typical (head, modifier, rating) of an aspect."""

@@ -1,6 +1,6 @@
 """A head start for small English corpora: what the general model knows of words.
 
-scripts.general.lexicon distils how favourable they are. What they are about depends on the seeds.
+training.lexicon distils how favourable they are. What they are about depends on the seeds.
 """
 
 from collections.abc import Sequence

@@ -7,11 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._kernels.common.constants import LANES
-from fastaspect._kernels.general.matching import Size
-from fastaspect._kernels.layout import padded, vector_rows
 from fastaspect._utils.arrays import Floats32, Ids
 from fastaspect._utils.limits import MAX_SEEDS, check_limit
+from fastaspect.models.general.matcher import seed_lanes
+from fastaspect.models.general.weights import Weights
 from fastaspect.seeds.sets import Seeds
 from fastaspect.text.seed_terms import SeedTerm, seed_terms
 from fastaspect.text.word_index import WordIndex
@@ -24,6 +23,7 @@ class Aspects:
 
     A seed that the table lacks still matches itself: `topics` is the table's, with a further row
     for each such word (`new_words`) or pair. `pairs` has each pair's two rows and its own.
+    `phrases` has each aspect's unit vectors for the accurate network, if there is one.
     """
 
     seeds: list[Floats32]
@@ -31,22 +31,25 @@ class Aspects:
     topics: NDArray[np.int8]
     new_words: WordIndex
     pairs: Ids
+    phrases: list[Floats32]
 
     def __len__(self) -> int:
         return len(self.seeds)
 
     @classmethod
-    def of(cls, table: WordTable, seeds: Seeds) -> "Aspects":
+    def of(cls, weights: Weights, seeds: Seeds) -> "Aspects":
         check_limit("the number of an aspect's seeds", max(map(len, seeds.values())), MAX_SEEDS)
-        vocabulary = table.vocabulary
-        vectors, unknown = [], []
+        table, vocabulary = weights.table, weights.table.vocabulary
+        vectors, unknown, phrases = [], [], []
         added: list[Floats32] = []
         new_words: dict[str, int] = {}
         new_pairs: dict[tuple[int, ...], int] = {}
         for terms in seed_terms(table, seeds):
             known = [term.vector for term in terms if term.vector.any()]
-            own = np.array(known or [_arbitrary_vector(terms[0].seed)])
+            own = np.array(known or [_arbitrary_vector(terms[0].seed, table.dimensions)])
             vectors.append(own)
+            if weights.transformer:
+                phrases.append(weights.transformer.phrase_vectors([t.english for t in terms]))
             for term in terms:
                 unknown += [] if term.is_listed else [_described(term, table)]
                 vector = term.vector if term.vector.any() else unit(own.sum(axis=0))
@@ -65,25 +68,26 @@ class Aspects:
         if added:
             topics = np.vstack([topics, np.rint(TOPIC_LENGTH * np.array(added)).astype(np.int8)])
         pairs = np.vstack([listed, further]).astype(np.int32)
-        return cls(vectors, unknown, topics, WordIndex(new_words), pairs)
+        return cls(vectors, unknown, topics, WordIndex(new_words), pairs, phrases)
+
+    @classmethod
+    def any_one(cls, weights: Weights) -> "Aspects":
+        """For a reading whose aspects are of no interest."""
+        return cls.of(weights, {"quality": []})
 
     @cached_property
     def lanes(self) -> Floats32:
-        """The vectors as `match_terms` takes them. Repeats fill the gaps, and change no maximum."""
-        most = max(map(len, self.seeds))
-        full = [
-            np.vstack([unit(own.sum(axis=0)), own[np.arange(most) % len(own)]])
-            for own in self.seeds
-        ]
-        full += full[:1] * (padded(len(full)) - len(full))
-        blocks = np.reshape(full, (-1, LANES, 1 + most, Size.DIMENSIONS))
-        return vector_rows(blocks.transpose(0, 2, 3, 1))
+        return seed_lanes(self.seeds)
+
+    @cached_property
+    def phrase_lanes(self) -> Floats32:
+        return seed_lanes(self.phrases)
 
 
-def _arbitrary_vector(seed: str) -> Floats32:
+def _arbitrary_vector(seed: str, dimensions: int) -> Floats32:
     """A direction that is far from every word, and the same in every release."""
     digest = hashlib.blake2b(seed.encode("utf-8", "surrogatepass")).digest()
-    return unit(np.unpackbits(np.frombuffer(digest, np.uint8))[: Size.DIMENSIONS] - 0.5)
+    return unit(np.unpackbits(np.frombuffer(digest, np.uint8))[:dimensions] - 0.5)
 
 
 def _described(term: SeedTerm, table: WordTable) -> str:

@@ -6,9 +6,10 @@ from fastaspect._utils.limits import MAX_SEEDS
 from fastaspect.models.base.bias import Gaps
 from fastaspect.models.base.training import Training
 from fastaspect.models.general.aspects import Aspects
+from fastaspect.models.general.encoder import Encoder
 from fastaspect.models.general.fitting import unfitted_state
-from fastaspect.models.general.network import bundled_weights
 from fastaspect.models.general.signals import gaps_of
+from fastaspect.models.general.weights import bundled_weights
 
 
 def english_gaps(training: Training, n_jobs: int | None) -> Gaps | None:
@@ -17,8 +18,8 @@ def english_gaps(training: Training, n_jobs: int | None) -> Gaps | None:
         return None
     weights, tokens = bundled_weights(), training.sample(n_jobs)
     seeds = {name: words[:MAX_SEEDS] for name, words in training.setting.seeds.items()}
-    state = unfitted_state(weights, Aspects.of(weights.table, seeds), np.full(len(seeds), np.nan))
-    reading = state.read(tokens, n_jobs)
+    state = unfitted_state(weights, Aspects.of(weights, seeds), np.full(len(seeds), np.nan))
+    reading = state.read(tokens, Encoder(weights, n_jobs))
     if 2 * reading.readable.sum() <= np.count_nonzero(np.diff(tokens.offsets)):
         return None
     return gaps_of(reading, len(seeds))

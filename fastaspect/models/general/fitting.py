@@ -11,11 +11,12 @@ from fastaspect.models.base.calibration import Prior
 from fastaspect.models.base.calibrator import Calibrator
 from fastaspect.models.base.training import Training
 from fastaspect.models.general.aspects import Aspects
-from fastaspect.models.general.network import Weights
+from fastaspect.models.general.encoder import Encoder
 from fastaspect.models.general.reading import Reading
 from fastaspect.models.general.signals import gaps_of, overall_from_text, signals_of
 from fastaspect.models.general.state import GeneralState
 from fastaspect.models.general.unread import nothing_to_read
+from fastaspect.models.general.weights import Weights
 from fastaspect.seeds.sets import Seeds
 from fastaspect.text.flat import FLAG_BITS, Tokens
 from fastaspect.text.words import Words
@@ -28,8 +29,9 @@ TYPICAL_WORDS = 6000
 
 def starting_state(weights: Weights, seeds: Seeds, bias: Floats) -> GeneralState:
     """`bias` is NaN for an aspect that has none."""
-    aspects = Aspects.of(weights.table, seeds)
-    if aspects.unknown:
+    aspects = Aspects.of(weights, seeds)
+    # The accurate network reads any word by its pieces.
+    if aspects.unknown and weights.transformer is None:
         warn(f"the general model does not know the seeds {', '.join(aspects.unknown)}")
     return unfitted_state(weights, aspects, bias)
 
@@ -38,16 +40,16 @@ def unfitted_state(weights: Weights, aspects: Aspects, bias: Floats) -> GeneralS
     zeros = np.zeros(len(aspects))
     prior = Prior(constants.current(), "general", bias, Estimate(zeros, zeros), zeros)
     calibrator = Calibrator.unfitted(prior)
-    return GeneralState(weights, aspects, weights.network.to_stars, calibrator)
+    return GeneralState(weights, aspects, weights.matcher.to_stars, calibrator)
 
 
 def adapted(
-    state: GeneralState, training: Training, bias: Floats, n_jobs: int | None
+    state: GeneralState, training: Training, bias: Floats, encoder: Encoder
 ) -> GeneralState:
     """The state with the corpus's own words, link to the stars, and calibration."""
     corpus, overall = training.corpus, training.overall
-    tokens = content_of(corpus).tokens(n_jobs)
-    reading = state.read(tokens, n_jobs)
+    tokens = content_of(corpus).tokens(encoder.n_jobs)
+    reading = state.read(tokens, encoder)
     if not reading.readable.any():
         raise nothing_to_read(tokens, corpus.language, state.weights.table)
     training.warn_of_uniform_stars()

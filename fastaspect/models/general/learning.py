@@ -13,23 +13,25 @@ from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, offsets_of, r
 from fastaspect.corpus.labels import Labels
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.corrections import (
-    N_FEATURES,
     Corrections,
     Shares,
     clause_inputs,
     features,
 )
-from fastaspect.models.general.logits import Logits, map_logits
-from fastaspect.models.general.network import Weights
+from fastaspect.models.general.encoder import Encoder
+from fastaspect.models.general.logits import Logits
 from fastaspect.models.general.reading import MENTION_THRESHOLD, logistic
+from fastaspect.models.general.weights import Weights
 from fastaspect.text.flat import Tokens
 
 
 class Priors(NamedTuple):
-    """scripts.general.constants derives these. The first four are standard deviations."""
+    """training.general.constants derives these. The first five are standard deviations."""
 
-    # For polarity, the peak and the bag: of a direction, and of a word's own weight.
+    # For polarity, the peak and the bag: of a direction among the words, of one among the tokens in
+    # context, and of a word's own weight.
     directions: tuple[float, float, float] = (2.0, 1.1, 0.9)
+    in_context: tuple[float, float, float] = (1.0, 1.5, 0.3)
     own: tuple[float, float, float] = (1.2, 0.7, 0.8)
     # For the lines of `Corrections.offsets`: of an aspect's own, and of what all share.
     offsets: tuple[float, ...] = (0.7, 0.2, 0.4, 0.4, 0.4, 0.4, 0.4, 0.6)
@@ -58,14 +60,13 @@ class _Clauses(NamedTuple):
 
 
 def learn(
-    weights: Weights,
+    encoder: Encoder,
     aspects: Aspects,
     tokens: Tokens,
     labels: Labels,
     *,
     max_iter: int,
     step: Callable[[float], None],
-    n_jobs: int | None,
     priors: Priors = Priors(),  # noqa: B008
 ) -> Corrections:
     """`tokens` and `labels` are those of the labelled reviews alone."""
@@ -76,7 +77,8 @@ def learn(
         said = logits.about, logits.opinion, logits.polarity
         return _Clauses(reviews, *said, clause_inputs(logits).swapaxes(0, 1)), Shares.of(logits)
 
-    clauses, shares = zip(*map_logits(parts, weights, aspects, tokens, n_jobs), strict=True)
+    weights = encoder.weights
+    clauses, shares = zip(*encoder.map_logits(parts, aspects, tokens), strict=True)
     loss = _Loss(
         weights,
         aspects,
@@ -93,13 +95,14 @@ def learn(
         callback=lambda _: step(-loss.last),
         options={"maxiter": max_iter, "ftol": 1e-5, "maxcor": 5},
     )
-    directions, own, offsets, shared = (part.astype(np.float32) for part in loss.parts(best.x))
+    found = (part.astype(np.float32) for part in loss.parts(best.x))
+    directions, in_context, own, offsets, shared = found
     counts = labels.labelled.sum(axis=0)
     trust = (counts / (counts + priors.labels_for_half)).astype(np.float32)
     thresholds = MENTION_THRESHOLD + trust * np.float32(priors.threshold - MENTION_THRESHOLD)
     offsets += shared * (counts > 0)
     return Corrections(
-        weights.table, aspects, directions, loss.rows, own, offsets, thresholds, trust
+        weights.table, aspects, directions, in_context, loss.rows, own, offsets, thresholds, trust
     )
 
 
@@ -139,7 +142,8 @@ class _Loss:
 
         widths = [1, len(aspects), len(aspects)]
         self._spreads = [
-            np.tile(np.repeat(priors.directions, widths), (N_FEATURES, 1)),
+            np.tile(np.repeat(priors.directions, widths), (self._features.shape[1], 1)),
+            np.tile(np.repeat(priors.in_context, widths), (shares.in_context.shape[1], 1)),
             np.tile(np.repeat(priors.own, widths), (len(self.rows), 1)),
             np.outer(priors.offsets, np.ones(len(aspects))),
             np.reshape(priors.shared, (-1, 1)),
@@ -157,9 +161,9 @@ class _Loss:
         ]
 
     def __call__(self, parameters: Floats) -> tuple[float, Floats]:
-        directions, own, offsets, shared = self.parts(parameters)
+        directions, in_context, own, offsets, shared = self.parts(parameters)
         offsets, clauses, shares = offsets + shared, self._clauses, self._shares
-        about, polarity = shares.sums(self._features @ directions + own)  # type: ignore[arg-type]
+        about, polarity = shares.sums(self._features @ directions + own, in_context)  # type: ignore[arg-type]
         about = clauses.about + about + np.einsum("cia,ia->ca", clauses.inputs, offsets[:-1])
         polarity = clauses.polarity + polarity + offsets[-1]
 
@@ -176,11 +180,11 @@ class _Loss:
 
         of_token = by_about[self._owners]
         by_attention = shares.attention * by_sign.sum(axis=1, keepdims=True)[self._owners]
-        by_row = self._to_rows @ np.hstack(
-            [by_attention, shares.peak * of_token, shares.bag * of_token]
-        )
+        by_token = np.hstack([by_attention, shares.peak * of_token, shares.bag * of_token])
+        by_row = self._to_rows @ by_token
         by_offset = np.vstack([np.einsum("cia,ca->ia", clauses.inputs, by_about), by_sign.sum(0)])
-        gradients = self._features.T @ by_row, by_row, by_offset, by_offset.sum(1, keepdims=True)
+        by_directions = self._features.T @ by_row, shares.in_context.T @ by_token
+        gradients = *by_directions, by_row, by_offset, by_offset.sum(1, keepdims=True)
         scaled = [(a * b).ravel() for a, b in zip(gradients, self._spreads, strict=True)]
         self.last = on_about + on_sign + float(parameters @ parameters) / 2
         return self.last, np.concatenate(scaled) + parameters

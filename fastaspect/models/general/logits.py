@@ -1,44 +1,67 @@
-"""Runs the general model's kernels over a corpus, in shards of whole reviews."""
+"""What the networks and their matchers make of a shard of reviews."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._kernels import fastest
-from fastaspect._kernels.common.constants import LANES
-from fastaspect._kernels.general import lstm, matching
-from fastaspect._kernels.general.segments import Limit
 from fastaspect._kernels.layout import aligned_zeros, padded
-from fastaspect._utils.arrays import Floats32, Ids, Mask, shard_rows
+from fastaspect._utils.arrays import Floats32, Ids, Ints, Mask
 from fastaspect._utils.threads import Workers
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.clauses import Clauses
-from fastaspect.models.general.network import Weights
+from fastaspect.models.general.matcher import Topics
 from fastaspect.models.general.terms import Terms
+from fastaspect.models.general.transformer import TokenStates
+from fastaspect.models.general.weights import Weights
 from fastaspect.text.flat import FLAG_BITS, Tokens
 from fastaspect.text.word_table import rarity
 from fastaspect.text.words import Words
 
-_Result = TypeVar("_Result")
-
-# Small enough for a shard's outputs to stay in the cache, with up to eight aspects.
-_SHARD_TOKENS, _SHARD_TERMS = 1 << 15, 1 << 12
+_SHARD_TERMS = 1 << 12
 
 
 class Tables(NamedTuple):
     """What depends on one word or term alone."""
 
+    weights: Weights
+    aspects: Aspects
     words: Words
     terms: Terms
     gates: Floats32
     matches: Floats32
 
 
+def word_tables(weights: Weights, aspects: Aspects, tokens: Tokens, workers: Workers) -> Tables:
+    words, lstm = Words.of(tokens, weights.table), weights.lstm
+    terms = Terms.of(words, aspects)
+    gates = aligned_zeros(len(terms.embedding_rows), lstm.n_gates)
+    matches = aligned_zeros(len(terms.topic_rows), 3, padded(len(aspects)))
+    rarities, seeds = rarity(terms.topic_rows).mean(axis=1), aspects.lanes
+
+    def fill(start: int) -> None:
+        part = slice(start, start + _SHARD_TERMS)
+        lstm.input_gates(words.embeddings, terms.embedding_rows[part], gates[part])
+        topics = Topics(aspects.topics, terms.topic_rows[part])
+        lstm.matcher.match_terms(topics, rarities[part], seeds, matches[part])
+
+    workers.map(fill, range(0, len(matches), _SHARD_TERMS))
+    return Tables(weights, aspects, words, terms, gates, matches)
+
+
+class InContext(NamedTuple):
+    """The accurate network's part in some logits: the clauses and the tokens that it read, and
+    those tokens' topics and matches."""
+
+    clauses: Mask
+    tokens: Ints
+    topics: Topics
+    matches: Floats32
+
+
 @dataclass(frozen=True, eq=False)
 class Logits:
-    """What the kernels make of the reviews `rows`. Tokens count from `first_token`.
+    """Of the reviews `rows`. Tokens count from `first_token`, and `terms` has each one's term.
 
     `outputs` (tokens, lanes) and its mean over each clause, `pooled`, have the lanes of
     `matching.Output`. `about`, `opinion` and `polarity` are (clauses, aspects): that the clause is
@@ -56,70 +79,61 @@ class Logits:
     about: Floats32
     opinion: Floats32
     polarity: Floats32
+    context: InContext | None = None
 
+    @classmethod
+    def of(cls, tables: Tables, rows: tuple[int, int]) -> "Logits":
+        """By the fast network."""
+        tokens, lstm = tables.words.tokens, tables.weights.lstm
+        first = int(tokens.offsets[rows[0]])
+        ids = tokens.codes[first : tokens.offsets[rows[1]]] >> FLAG_BITS
+        clauses = Clauses.of(tokens, tables.words.roles, rows)
+        table = clauses.table - np.array([first, first, 0, 0])
+        words = tables.terms.of_word.take(ids)
+        terms = tables.terms.with_pairs(words, table)
+        outputs = lstm.read(words, table, tables.gates)
+        pooled, said = lstm.matcher.match_clauses(terms, table, outputs, tables.matches)
+        about, opinion, polarity = said[:, :, : len(tables.aspects)].transpose(1, 0, 2)
+        return cls(
+            tables, rows, first, tables.words.readable[slice(*rows)],
+            Clauses(table, clauses.offsets), terms, outputs, pooled, about, opinion, polarity,
+        )  # fmt: skip
 
-def map_logits(
-    use: Callable[[Logits], _Result],
-    weights: Weights,
-    aspects: Aspects,
-    tokens: Tokens,
-    n_jobs: int | None,
-) -> list[_Result]:
-    """What `use` makes of each shard, in order. There is at least one."""
-    shards = shard_rows(tokens.offsets, _SHARD_TOKENS * LANES // padded(len(aspects)))
-    with Workers(n_jobs) as workers:
-        tables = word_tables(weights, aspects, tokens, workers)
-        return workers.map(
-            lambda rows: use(_logits(weights, len(aspects), tables, rows)),
-            shards or [(0, 0)],
+    def in_context(self, clauses: Mask, tokens: Ints, states: TokenStates) -> "Logits":
+        """Takes over these logits, with the accurate network's for some clauses and tokens."""
+        matcher, aspects = self.tables.weights.matcher, self.tables.aspects
+        topics = Topics.of_tokens(states.topics)
+        matches = aligned_zeros(len(tokens), *self.tables.matches.shape[1:])
+        rarities = np.zeros(len(tokens), np.float32)
+        matcher.match_terms(topics, rarities, aspects.phrase_lanes, matches)
+        self.outputs[tokens] = states.outputs
+        self.pooled[clauses], said = matcher.match_clauses(
+            self._places_of(tokens), self.clauses.table[clauses], self.outputs, matches
         )
+        for place, logits in enumerate((self.about, self.opinion, self.polarity)):
+            logits[clauses] = said[:, place, : len(aspects)]
+        return replace(self, context=InContext(clauses, tokens, topics, matches))
 
+    def _places_of(self, tokens: Ints) -> Ids:
+        places = np.zeros(len(self.terms), np.int32)
+        places[tokens] = np.arange(len(tokens))
+        return places
 
-def word_tables(weights: Weights, aspects: Aspects, tokens: Tokens, workers: Workers) -> Tables:
-    words, network = Words.of(tokens, weights.table), weights.network
-    terms = Terms.of(words, aspects)
-    gates = aligned_zeros(len(terms.embedding_rows), 2 * lstm.Size.GATES)
-    matches = aligned_zeros(len(terms.topic_rows), 3, padded(len(aspects)))
-    rarities = rarity(terms.topic_rows).mean(axis=1)
-    inputs, seeds = network.laid_out.inputs, aspects.lanes
+    def token_matches(self) -> Floats32:
+        """The odds that each token names each aspect."""
+        matches = self.tables.matches[self.terms, 0, : self.about.shape[1]]
+        if self.context:
+            matches[self.context.tokens] = self.context.matches[:, 0, : self.about.shape[1]]
+        return matches
 
-    def fill(start: int) -> None:
-        part = slice(start, start + _SHARD_TERMS)
-        rows = terms.embedding_rows[part]
-        fastest(lstm).input_gates(words.embeddings, rows, inputs.pairs, inputs.step, gates[part])
-        fastest(matching).match_terms(
-            aspects.topics, terms.topic_rows[part], rarities[part], seeds, network.term_layers,
-            network.focus[0], matches[part],
-        )  # fmt: skip
-
-    workers.map(fill, range(0, len(matches), _SHARD_TERMS))
-    return Tables(words, terms, gates, matches)
-
-
-def _logits(weights: Weights, n_aspects: int, tables: Tables, rows: tuple[int, int]) -> Logits:
-    tokens, readable = tables.words.tokens, tables.words.readable[slice(*rows)]
-    first, width = int(tokens.offsets[rows[0]]), tables.matches.shape[2]
-    ids = tokens.codes[first : tokens.offsets[rows[1]]] >> FLAG_BITS
-    clauses = Clauses.of(tokens, tables.words.roles, rows)
-    table = clauses.table - np.array([first, first, 0, 0])
-    words = tables.terms.of_word.take(ids)
-    terms = tables.terms.with_pairs(words, table)
-    outputs = np.zeros((len(ids), LANES), np.float32)
-    pooled = np.empty((len(table), LANES), np.float32)
-    said = np.empty((len(table), 3, width), np.float32)
-    if len(table):
-        states = aligned_zeros((Limit.LONGEST_SENTENCE + 2) * lstm.Size.STATE).view(np.int16)
-        laid = weights.network.laid_out
-        fastest(lstm).read_sentences(
-            words, table, tables.gates, laid.sections, *laid.recurrent, *laid.hidden,
-            laid.hidden_bias, laid.output, states, outputs,
-        )  # fmt: skip
-        fastest(matching).match_clauses(
-            terms, table, outputs, tables.matches, weights.network.clause_layers,
-            aligned_zeros(Limit.LONGEST_CLAUSE + 2, width), pooled, said,
-        )  # fmt: skip
-    about, opinion, polarity = said[:, :, :n_aspects].transpose(1, 0, 2)
-    return Logits(
-        tables, rows, first, readable, Clauses(table, clauses.offsets), terms, outputs,
-        pooled, about, opinion, polarity,
-    )  # fmt: skip
+    def vectors(self) -> Floats32:
+        """Each clause's unit vector."""
+        table, topics = self.clauses.table, self.tables.aspects.topics
+        vectors = Topics(topics, self.tables.terms.topic_rows).of_clauses(
+            self.terms, table, self.outputs
+        )
+        if context := self.context:
+            vectors[context.clauses] = context.topics.of_clauses(
+                self._places_of(context.tokens), table[context.clauses], self.outputs
+            )
+        return vectors

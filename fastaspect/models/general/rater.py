@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats, Floats32, Ints
+from fastaspect._utils.arrays import Floats, Floats32, Ints, shard_rows
 from fastaspect._utils.storage import Record
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.content import Content
@@ -15,44 +17,52 @@ from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.labels import Labels, Opinions
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import NotFittedError
+from fastaspect.models.base import opinions as base_opinions
 from fastaspect.models.base.calibration import Signals
 from fastaspect.models.base.estimator import Estimator
+from fastaspect.models.base.opinions import Read, TextEncoder, signs_of
 from fastaspect.models.base.rater import Fitted
 from fastaspect.models.base.results import EntityStars, EvidenceArrays, RatedPhrase
 from fastaspect.models.base.setting import Setting
 from fastaspect.models.base.training import Training, given_bias
 from fastaspect.models.base.unread import Unread
+from fastaspect.models.general.encoder import Encoder
 from fastaspect.models.general.fitting import TYPICAL_WORDS, adapted, starting_state
 from fastaspect.models.general.learning import learn, most_informative, uncertainty
-from fastaspect.models.general.logits import map_logits
-from fastaspect.models.general.network import Weights, bundled_weights
 from fastaspect.models.general.proposal import proposed_seeds
-from fastaspect.models.general.reading import NEUTRAL_SCORE, Reading
+from fastaspect.models.general.reading import Reading
 from fastaspect.models.general.signals import overall_from_text, signals_of
 from fastaspect.models.general.state import GeneralState
 from fastaspect.models.general.typical import Typical
 from fastaspect.models.general.unread import nothing_to_read, unread_of
+from fastaspect.models.general.weights import NetworkName, Weights, bundled_weights, check_network
 from fastaspect.seeds.sets import SeedsLike, check_seeds
 from fastaspect.text import tokenize
 from fastaspect.text.languages import AUTO
 
 _STARS = Scale(1, 5)
+# A reading takes several times the memory of its tokens, but each block looks all words up again.
+_BLOCK_TOKENS = 1 << 25
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class GeneralRater(Estimator[GeneralState]):
     """Finds praise and complaints on any aspect that you name, and needs no fitting or stars.
 
-    It reads English, Chinese, French, German, Portuguese, Russian and Spanish, with word vectors
-    and a small network that come with the library. Seeds may be in any of them. `fit` is optional:
-    it adapts the model to a corpus, and learns from corrections.
+    It reads English, Chinese, French, German, Portuguese, Russian and Spanish, with networks
+    that come with the library. Seeds may be in any of them. `fit` is optional: it adapts the
+    model to a corpus, and learns from corrections.
 
     Parameters
     ----------
     seeds : list of str, mapping of str to list of str, str or int, optional
         The aspects' names, or words for each, or the name of a bundled set or of a seeds file.
         Given a number or nothing, the model must be fitted: it then takes the aspects that the
-        corpus has labels or ratings for, or else proposes some.
+        corpus has labels or ratings for, or else proposes some. A name may be a description, such
+        as "whether it is a fake".
+    network : "fast" or "accurate"
+        The accurate network is a small transformer, which understands more and is far slower. It
+        reads English, and leaves the other languages to the fast one.
     bias : mapping of str to float, optional
         The mean overall rating minus the mean rating of an aspect, if it is known. By default
         `fit` estimates it from the text.
@@ -63,7 +73,7 @@ class GeneralRater(Estimator[GeneralState]):
     n_jobs : int, optional
         Threads. None is one, and -1 is one a core. The result does not depend on it.
     progress : bool
-        Show a progress bar.
+        Show a progress bar in fitting, and while the accurate network reads.
     callback : function, optional
         Gets a `Step` after each iteration.
 
@@ -88,13 +98,31 @@ class GeneralRater(Estimator[GeneralState]):
     [('screen', True), ('battery', False)]
     """
 
+    network: NetworkName = "fast"
     bias: Mapping[str, float] | None = None
 
     _method: ClassVar[str] = "general"
     _learns_unaided: ClassVar[bool] = True
+    _ignores_stars: ClassVar[bool] = True
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_network(self.network)
 
     def _weights(self) -> Weights:
-        return bundled_weights()
+        check_network(self.network)
+        return bundled_weights(self.network)
+
+    def _encoder(self, state: GeneralState) -> Encoder:
+        return Encoder(state.weights, self.n_jobs, progress=self.progress)
+
+    @property
+    def _network(self) -> NetworkName:
+        return self._fitted.state.weights.network
+
+    @property
+    def _reading_language(self) -> str:
+        return AUTO
 
     @property
     def _fitted(self) -> Fitted[GeneralState]:
@@ -107,7 +135,7 @@ class GeneralRater(Estimator[GeneralState]):
             )
         # Kept until the parameters change, as a seeds file is read here.
         key, start = vars(self).get("_start", (None, None))
-        if key != (parameters := repr((self.seeds, self.bias))):
+        if key != (parameters := repr((self.seeds, self.bias, self.network))):
             setting = Setting(check_seeds(self.seeds), AUTO, _STARS, _STARS)
             bias = given_bias(self.bias, setting)
             start = Fitted(setting, [], starting_state(self._weights(), setting.seeds, bias))
@@ -138,29 +166,31 @@ class GeneralRater(Estimator[GeneralState]):
 
     def _setting(self, seeds: SeedsLike, corpus: Corpus) -> Setting:
         if isinstance(seeds, Integral):
-            seeds = proposed_seeds(corpus, int(seeds), " in seeds")
+            seeds = proposed_seeds(corpus, int(seeds), " in seeds", self.network)
         elif seeds is None:
-            seeds = list(corpus.aspect_ratings) or proposed_seeds(corpus, None, " in seeds")
+            seeds = list(corpus.aspect_ratings) or proposed_seeds(
+                corpus, None, " in seeds", self.network
+            )
         return replace(Setting.of(seeds, corpus), language=corpus.language)
 
     def _fit(self, training: Training) -> GeneralState:
         bias = given_bias(self.bias, training.setting)
         state = starting_state(self._weights(), training.setting.seeds, bias)
+        encoder = Encoder(state.weights, self.n_jobs, progress=self.progress, remember=True)
         if labels := training.labels:
             rows = np.flatnonzero(labels.labelled.any(axis=1))
             corrections = learn(
-                state.weights,
+                encoder,
                 state.aspects,
                 content_of(training.corpus).tokens(self.n_jobs).take(rows),
                 Labels(labels.labelled[rows], labels.signs[rows]),
                 max_iter=self.max_iter,
                 step=training.step,
-                n_jobs=self.n_jobs,
             )
             state = state._replace(corrections=corrections)
         if not training.trace:
             training.step(0.0)
-        return adapted(state, training, bias, self.n_jobs)
+        return adapted(state, training, bias, encoder)
 
     def predict_overall(self, corpus: Corpus) -> Floats:
         """Each review's overall rating from its text alone, on `scale_`.
@@ -181,12 +211,8 @@ class GeneralRater(Estimator[GeneralState]):
     def _most_informative(self, corpus: Corpus, n: int) -> Ints:
         """The rows of the reviews whose labels would teach the most."""
         state, tokens = self._prepare(corpus)[0].state, content_of(corpus).tokens(self.n_jobs)
-        parts = map_logits(
-            lambda logits: uncertainty(state.corrected(logits)),
-            state.weights,
-            state.aspects,
-            tokens,
-            self.n_jobs,
+        parts = self._encoder(state).map_logits(
+            lambda logits: uncertainty(state.corrected(logits)), state.aspects, tokens
         )
         rows = most_informative(np.concatenate(parts), corpus.texts or (), n)
         if not len(rows):
@@ -201,7 +227,28 @@ class GeneralRater(Estimator[GeneralState]):
         return unread_of(tokens, content.language, state.weights.table)
 
     def _read(self, state: GeneralState, content: Content) -> Reading:
-        return state.read(content.tokens(self.n_jobs), self.n_jobs)
+        return state.read(content.tokens(self.n_jobs), self._encoder(state))
+
+    def _opinions(self, corpus: Corpus, encoder: TextEncoder | None = None) -> Read:
+        fitted, overall = self._prepare(corpus)
+        state, tokens = fitted.state, content_of(corpus).tokens()
+        if not isinstance(encoder, Encoder) or encoder.weights is not state.weights:
+            encoder = self._encoder(state)
+        parts: list[list[NDArray[Any]]] = []
+        for start, stop in shard_rows(tokens.offsets, _BLOCK_TOKENS) or [(0, 0)]:
+            reading = state.read(tokens.run(start, stop), encoder)
+            terms, _ = self._entity_terms_of(state, reading, overall[start:stop])
+            found = reading.opinions()
+            found.reviews[:] += start
+            found.first[:] += tokens.offsets[start]
+            found.after[:] += tokens.offsets[start]
+            parts.append([*found, reading.readable, terms])
+            del reading, found
+        # Each column's parts are let go as soon as it is joined.
+        *columns, readable, terms = (
+            np.concatenate([part.pop(0) for part in parts]) for _ in range(len(parts[0]))
+        )
+        return Read(base_opinions.Opinions._make(columns), readable, partial(np.asarray, terms))
 
     def _signals(
         self, state: GeneralState, reading: Reading, overall: Floats
@@ -243,12 +290,12 @@ class GeneralRater(Estimator[GeneralState]):
             reading.aspects,
             3 + 2 * scores.astype(np.float64),
             reading.weights,
-            2 * reading.weights * scores * (np.abs(scores) >= NEUTRAL_SCORE),
+            2 * reading.weights * scores * (signs_of(scores) != 0),
         )
 
     def _typical(self, state: GeneralState, aspect: int) -> Typical:
         def read(texts: Sequence[str]) -> Reading:
-            return state.read(tokenize(texts, "en"), self.n_jobs)
+            return state.read(tokenize(texts, "en"), Encoder(state.weights, self.n_jobs))
 
         words = state.words or state.weights.table.vocabulary.words[:TYPICAL_WORDS]
         return Typical(read, [word for word in words if word[:2].isalpha()], aspect)

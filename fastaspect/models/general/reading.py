@@ -6,12 +6,11 @@ import numpy as np
 
 from fastaspect._kernels.general.matching import Output
 from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, offsets_of, row_of_each
+from fastaspect.models.base.opinions import NO_ASPECT, Opinions, signs_of
 from fastaspect.models.general.logits import Logits
 
-# A clause mentions an aspect from this probability on. scripts.general.constants derives it.
+# A clause mentions an aspect from this probability on. The networks are calibrated to it.
 MENTION_THRESHOLD = 0.5
-# A score nearer to 0 is neither praise nor complaint. The same script derives it.
-NEUTRAL_SCORE = 0.4
 # The weight of a clause with no opinion that every review is given, so that few words say little.
 PRIOR_IMPORTANCE = 0.5
 LEAST_IMPORTANCE, MOST_IMPORTANCE = -8, 4
@@ -26,10 +25,13 @@ class Reading(NamedTuple):
 
     readable: Mask
     sentiment: Floats
-    # Each clause's review, its first token and the token after it, and its score.
+    # Each clause's review, its first token and the token after it, its score, whether it asks for a
+    # change, and whether it is a mere verdict or background.
     reviews: Ints
     tokens: Ints
     scores: Floats32
+    requests: Mask
+    vague: Mask
     # Each mention's clause and aspect, its probability, and the score toward that aspect.
     clauses: Ints
     aspects: Ints
@@ -37,8 +39,10 @@ class Reading(NamedTuple):
     aspect_scores: Floats32
 
     @classmethod
-    def of(cls, logits: Logits, mentions: Mask) -> "Reading":
-        """`mentions` is (clauses, aspects)."""
+    def of(cls, logits: Logits, mentions: Mask | None = None) -> "Reading":
+        """`mentions` is (clauses, aspects). By default they are those over the threshold."""
+        if mentions is None:
+            mentions = logits.about > np.log(MENTION_THRESHOLD / (1 - MENTION_THRESHOLD))
         reviews = row_of_each(logits.clauses.offsets)
         kept = np.flatnonzero(logits.readable[reviews])
         reviews, pooled = reviews[kept], logits.pooled[kept]
@@ -53,10 +57,29 @@ class Reading(NamedTuple):
             reviews + logits.rows[0],
             logits.clauses.table[kept, :2] + logits.first_token,
             _score(pooled[:, Output.OPINION], pooled[:, Output.POLARITY]),
+            pooled[:, Output.REQUEST] > 0,
+            pooled[:, Output.VAGUE] > 0,
             clauses,
             aspects,
             logistic(logits.about[cells]),
             _score(logits.opinion[cells], logits.polarity[cells]),
+        )
+
+    def opinions(self) -> Opinions:
+        is_unmatched = (signs_of(self.scores) != 0) | self.requests | ~self.vague
+        is_unmatched[self.clauses] = False
+        unmatched = np.flatnonzero(is_unmatched)
+        clauses = np.r_[self.clauses, unmatched]
+        order = np.argsort(clauses, kind="stable")
+        clauses, scores = clauses[order], np.r_[self.aspect_scores, self.scores[unmatched]][order]
+        return Opinions.of(
+            self.reviews[clauses],
+            self.tokens[clauses, 0],
+            self.tokens[clauses, 1],
+            np.r_[self.aspects, np.full(len(unmatched), NO_ASPECT)][order],
+            scores,
+            signs_of(scores),
+            np.r_[self.weights, np.ones(len(unmatched), np.float32)][order],
         )
 
     @classmethod

@@ -61,7 +61,7 @@ function aspectsSection(subject) {
     "Praise and complaints",
     element(
       "p.note",
-      "The reviews that speak of each aspect, and the themes that recur in their own words.",
+      "The reviews that speak of each aspect, and the themes that recur.",
       element("span.on-screen", " Choose a bar or a theme to read them."),
     ),
     element(
@@ -70,6 +70,10 @@ function aspectsSection(subject) {
       rows,
       others.some((list) => list.children.length) &&
         element("div.aspect.others", element("div.name", element("b", "Other themes")), others),
+      ["request", "neutral"].map((side) => {
+        const list = themeList(themes, side);
+        return list.children.length > 0 && element("div.aspect.others", element("div.name", element("b", SIDES[side])), list);
+      }),
       profileOf(subject).remainder && note(profileOf(subject).remainder),
       silent.length > 0 && note(`No praise or complaint: ${silent.map(aspectName).join(", ")}.`),
     ),

@@ -59,7 +59,8 @@ const aspectName = (aspect) => capitalised(data.aspects[aspect].name);
 // the other things that can change, which have a kind, such as "rating".
 const kindOf = (topic) => data.topics[topic][3];
 const isTheme = (topic) => topic >= 2 * data.aspects.length && !kindOf(topic);
-const sideOf = (topic) => (data.topics[topic][1] < 0 ? "complaint" : "praise");
+const sideOf = (topic) => ["complaint", "neutral", "praise", "request"][data.topics[topic][1] + 1];
+const SIDES = { complaint: "Complaints", praise: "Praise", request: "Requests", neutral: "Questions and remarks" };
 const topicName = (topic) =>
   isTheme(topic) ? `“${data.topics[topic][0]}”` : capitalised(data.topics[topic][0]);
 

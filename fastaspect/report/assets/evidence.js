@@ -104,7 +104,7 @@ function reviewQuotation(found, subject, side) {
 function showEvidence({ subject, topic, reviews, quotations, sentence }) {
   const dialog = byId("evidence");
   const side = sideOf(topic);
-  const kind = kindOf(topic) === "burst" ? "Counted once" : side === "praise" ? "Praise" : "Complaints";
+  const kind = kindOf(topic) === "burst" ? "Counted once" : SIDES[side];
   const shown = quotations.length;
   const extent =
     shown === reviews

@@ -26,6 +26,7 @@ function findingCard(finding, shownFor, side, quoted) {
       element(shownFor === ALL ? "h3" : "h4", element("bdi", topicName(topic))),
       element("b.figure", figure),
     ),
+    isTheme(topic) && data.topics[topic][2] >= 0 && element("p.eyebrow", element("bdi", aspectName(data.topics[topic][2]))),
     element("p.sentence", sentence),
     chips.length > 0 && element("ul.chips", chips.map(themeChip)),
     featured && featuredQuotation(featured, subject, sideOf(topic)),
@@ -65,11 +66,13 @@ function kindsFor(subject) {
       ranking + (profile.level ? " The first two are too close to rank." : ""),
       hasEvidence && "No complaint is clear and common enough to single out.",
     ],
+    request: ["What people ask for", `${across} how many ask.`, false],
     love: [
       "What people love",
       `${across} praise less complaints.`,
       hasEvidence && "No praise is clear and common enough to single out.",
     ],
+    ask: [SIDES.neutral, `${across} how many bring it up.`, false],
     change: [
       "What changed",
       "Changes in complaints, the rating or who writes that are more than chance.",

@@ -1,0 +1,83 @@
+"""A corpus's themes, and which of them each of a model's opinions belongs to."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastaspect._utils.arrays import Ids, Ints, Mask
+from fastaspect.corpus.repeats import Hashes
+from fastaspect.corpus.sampling import lowest_first, renumbered
+from fastaspect.models.base.opinions import NO_ASPECT, Meanings, Opinions, TextEncoder, signs_of
+from fastaspect.models.base.rater import Rater
+from fastaspect.text.flat import Tokens
+from fastaspect.topics.by_words import WordEncoder
+from fastaspect.topics.discovery import find_themes
+from fastaspect.topics.saved import SavedThemes
+from fastaspect.topics.themes import NO_THEME, Themes
+
+_SAMPLE_TOKENS = 300_000
+
+
+def sample_rows(lengths: Ints, repeated: Mask, keys: Hashes) -> Ints:
+    """The reviews that themes are looked for in, in an order that is not that of the rows."""
+    return lowest_first(np.flatnonzero(~repeated), keys, lengths, _SAMPLE_TOKENS)
+
+
+def themes_in(
+    model: Rater[Any],
+    tokens: Tokens,
+    opinions: Opinions,
+    encoder: TextEncoder,
+    saved: SavedThemes | None,
+) -> Themes:
+    """`tokens` and `opinions` are those of a sample. A theme takes its opinions' usual aspect."""
+    tokens = renumbered(tokens)
+    if len(tokens.codes) and not encoder.reads(tokens.main_language()):
+        encoder = WordEncoder(tokens, opinions)
+    rows, clauses = _clauses_of(opinions, encoder.clauses(tokens))
+    known = saved and Themes.of(saved.themes, encoder, saved.language)
+    # A clause has a row for each of its aspects, and counts once for each of their signs.
+    _, firsts = np.unique(3 * opinions.first[rows] + opinions.signs[rows], return_index=True)
+    found = find_themes(tokens, clauses.take(firsts), encoder, known)
+    members, names, themes = found.sorter(tokens)(clauses), [None, *model.aspects_], []
+    for number, theme in enumerate(found.themes):
+        votes = np.bincount(opinions.aspects[rows[members == number]] - NO_ASPECT, minlength=1)
+        is_kept = theme.aspect in model.aspects_
+        themes.append(theme if is_kept else theme._replace(aspect=names[votes.argmax()]))
+    return Themes(themes, found.vectors, found.language, encoder)
+
+
+class Themed(NamedTuple):
+    """For each opinion: its place in `Themes.themes`, and whether it asks for a change."""
+
+    themes: Ids
+    requests: Mask
+
+    @classmethod
+    def of(cls, themes: Themes, tokens: Tokens, opinions: Opinions) -> "Themed":
+        size, themes_of = len(opinions.first), themes.sorter(tokens)
+        found = cls(np.full(size, NO_THEME, np.int32), np.zeros(size, np.bool_))
+        shown = [NO_THEME if theme.ignored else i for i, theme in enumerate(themes.themes)]
+
+        def fill(shard: Meanings) -> None:
+            rows, clauses = _clauses_of(opinions, shard)
+            found.themes[rows] = np.take([*shown, NO_THEME], themes_of(clauses))
+            found.requests[rows] = clauses.requests
+
+        themes.encoder.map_clauses(fill, tokens)
+        return found
+
+
+def _clauses_of(opinions: Opinions, clauses: Meanings) -> tuple[Ints, Meanings]:
+    """The opinions that start within these clauses, and for each its clause, with its own sign."""
+    if not len(clauses.first):
+        return np.zeros(0, np.int64), clauses
+    rows = np.arange(*np.searchsorted(opinions.first, [clauses.first[0], clauses.after[-1]]))
+    places = np.searchsorted(clauses.first, opinions.first[rows], "right") - 1
+    is_within = opinions.first[rows] < clauses.after[places]
+    rows, own = rows[is_within], clauses.take(places[is_within])
+    # A theme is of the whole clause, so an opinion against that clause's own leaning has none.
+    is_contrary = signs_of(own.scores) * opinions.signs[rows] < 0
+    return rows, own._replace(
+        scores=opinions.signs[rows].astype(np.float32), vague=own.vague | is_contrary
+    )

@@ -1,1 +1,0 @@
-"""Recurring complaints and praise, found unaided and named in the reviewers' words."""

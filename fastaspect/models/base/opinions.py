@@ -1,0 +1,114 @@
+"""All that analysis takes from models: opinions, and the vectors of clauses and phrases."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, row_of_each
+from fastaspect.models.base.evidence import Explainer
+from fastaspect.text.flat import Tokens
+
+_Result = TypeVar("_Result")
+
+PRAISE, NEUTRAL, COMPLAINT = 1, 0, -1
+SENTIMENTS = {COMPLAINT: "complaint", NEUTRAL: "neutral", PRAISE: "praise"}
+NO_ASPECT = -1
+# A score nearer to 0 is neither praise nor complaint. The general model is calibrated to it.
+NEUTRAL_SCORE = 0.4
+
+
+class Opinions(NamedTuple):
+    """A row for each clause and aspect, and for each other clause that says something.
+
+    The rows are in the order of the texts. `first` and `after` bound a row's tokens in the corpus.
+    `weights` is how surely it is about its aspect, and is 1 if it has none.
+    """
+
+    reviews: Ints
+    first: Ints
+    after: Ints
+    aspects: Ids
+    scores: Floats32
+    signs: NDArray[np.int8]
+    weights: Floats32
+
+    @classmethod
+    def of(cls, *columns: NDArray[Any]) -> "Opinions":
+        types = *[np.int64] * 3, np.int32, np.float32, np.int8, np.float32
+        return cls._make(np.asarray(c, kind) for c, kind in zip(columns, types, strict=True))
+
+    def take(self, rows: Ints | Mask) -> "Opinions":
+        return Opinions._make(column[rows] for column in self)
+
+
+class Read(NamedTuple):
+    """`entity_terms` gives each review's terms for `Rater._entity_stars`."""
+
+    opinions: Opinions
+    readable: Mask
+    entity_terms: Callable[[], Floats | Floats32]
+
+
+class Meanings(NamedTuple):
+    """Every clause of some readable reviews, whatever it is about, with its unit vector.
+
+    The first four fields are as in `Opinions`. A clause with a `request` asks for a change, and a
+    `vague` one is a mere verdict or background.
+    """
+
+    reviews: Ints
+    first: Ints
+    after: Ints
+    scores: Floats32
+    requests: Mask
+    vague: Mask
+    vectors: Floats32
+
+    def take(self, rows: Ints | Mask) -> "Meanings":
+        return Meanings._make(column[rows] for column in self)
+
+
+class TextEncoder(Protocol):
+    """Puts clauses and phrases into one space, where a cosine says how alike they are."""
+
+    @property
+    def network(self) -> str: ...
+
+    def reads(self, language: str) -> bool: ...
+
+    def in_english(self, tokens: Tokens) -> Tokens:
+        """The tokens with each word of another language spelled as its English meaning."""
+
+    def map_clauses(self, use: Callable[[Meanings], _Result], tokens: Tokens) -> list[_Result]:
+        """What `use` makes of the clauses, a few reviews at a time, perhaps on threads."""
+
+    def clauses(self, tokens: Tokens) -> Meanings:
+        parts = self.map_clauses(lambda part: part, tokens)
+        return Meanings._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    def phrases(self, texts: Sequence[str], language: str) -> Floats32: ...
+
+
+def signs_of(scores: Floats32) -> NDArray[np.int8]:
+    return np.asarray(np.sign(scores) * (np.abs(scores) >= NEUTRAL_SCORE), np.int8)
+
+
+def opinions_in_evidence(explainer: Explainer, tokens: Tokens) -> Opinions:
+    """For a model that knows only its evidence."""
+    parts = [Opinions.of(*np.zeros((len(Opinions._fields), 0)))]
+    for start, content, found in explainer.blocks():
+        located = content.tokens()
+        assert located.spans is not None
+        # A review's number above a place in its text sorts as the tokens do.
+        starts = row_of_each(located.offsets) << 32 | located.spans[:, 0]
+        keys = found.reviews.astype(np.int64)[:, None] << 32 | found.spans
+        first, after = np.searchsorted(starts, keys).T + tokens.offsets[start]
+        signs, scores = np.sign(found.strength), np.clip((found.stars - 3) / 2, -1, 1)
+        # A model may set praise apart from complaints elsewhere than at three stars.
+        scores = np.where(signs == 0, scores, signs * np.maximum(signs * scores, NEUTRAL_SCORE))
+        said = found.aspects, scores, signs, found.weights
+        parts.append(Opinions.of(start + found.reviews, first, after, *said).take(after > first))
+    whole = Opinions._make(map(np.concatenate, zip(*parts, strict=True)))
+    return whole.take(np.argsort(whole.first, kind="stable"))

@@ -1,0 +1,188 @@
+"""Runs the general model's networks over a corpus, in shards of whole reviews."""
+
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from fastaspect._kernels.common.constants import LANES
+from fastaspect._kernels.layout import padded
+from fastaspect._utils.arrays import Floats32, Ints, Mask, row_of_each, shard_rows
+from fastaspect._utils.threads import Workers
+from fastaspect.models.base.opinions import Meanings, TextEncoder
+from fastaspect.models.general.aspects import Aspects
+from fastaspect.models.general.clauses import Clauses
+from fastaspect.models.general.logits import Logits, Tables, word_tables
+from fastaspect.models.general.passages import Passages
+from fastaspect.models.general.reading import Reading
+from fastaspect.models.general.transformer import TokenStates, Transformer
+from fastaspect.models.general.weights import NetworkName, Weights, bundled_weights
+from fastaspect.text.flat import FLAG_BITS, Tokens
+from fastaspect.text.languages import AUTO
+from fastaspect.text.seed_terms import terms_of
+from fastaspect.text.word_pieces import Pieces
+from fastaspect.text.words import Words
+
+_Result = TypeVar("_Result")
+
+# Small enough for a shard's outputs to stay in the cache, with up to eight aspects.
+_SHARD_TOKENS = 1 << 15
+# The accurate network's states take 160 bytes a token, and exist for this many shards at a time.
+_SHARDS_A_BLOCK = 8
+_MOST_REMEMBERED_TOKENS = 3_000_000
+_SECONDS_BEFORE_A_BAR = 2
+
+
+class Encoder(TextEncoder):
+    """With `remember`, it keeps what the accurate network made of each passage, so that text which
+    is read for several purposes costs that time once. `progress` shows a bar on long work."""
+
+    def __init__(
+        self,
+        weights: Weights,
+        n_jobs: int | None = None,
+        *,
+        progress: bool = False,
+        remember: bool = False,
+    ) -> None:
+        self.weights, self.n_jobs, self.progress = weights, n_jobs, progress
+        self._known: dict[bytes, TokenStates] = {}
+        self._room = _MOST_REMEMBERED_TOKENS * remember
+
+    @property
+    def network(self) -> str:
+        return self.weights.network
+
+    def reads(self, language: str) -> bool:
+        return self.weights.table.reads(language)
+
+    def in_english(self, tokens: Tokens) -> Tokens:
+        if next(tokens.foreign_rows(), None) is None:
+            return tokens
+        return Words.of(tokens, self.weights.table).in_english(self.weights.table)
+
+    def map_clauses(self, use: Callable[[Meanings], _Result], tokens: Tokens) -> list[_Result]:
+        def meanings(logits: Logits) -> _Result:
+            found = Reading.of(logits, np.zeros(logits.about.shape, np.bool_))
+            vectors = logits.vectors()[logits.readable[row_of_each(logits.clauses.offsets)]]
+            first, after = found.tokens.T
+            said = found.scores, found.requests, found.vague
+            return use(Meanings(found.reviews, first, after, *said, vectors))
+
+        return self.map_logits(meanings, Aspects.any_one(self.weights), tokens)
+
+    def phrases(self, texts: Sequence[str], language: str) -> Floats32:
+        """The unit vector of each word or phrase, from the network that reads its language."""
+        table, transformer = self.weights.table, self.weights.transformer
+        if transformer and language == "en":
+            return self._phrase_vectors(transformer, texts)
+        terms = terms_of(table, list(texts), language)
+        vectors = np.array([term.vector for term in terms], np.float32).reshape(
+            -1, table.dimensions
+        )
+        if transformer and language == AUTO:
+            rows = [row for row, term in enumerate(terms) if term.english == term.seed]
+            vectors[rows] = self._phrase_vectors(transformer, [texts[row] for row in rows])
+        return vectors
+
+    def _phrase_vectors(self, transformer: Transformer, texts: Sequence[str]) -> Floats32:
+        with Workers(self.n_jobs) as workers:
+            read = partial(self._read, transformer, workers=workers, advance=int)
+            return transformer.phrase_vectors(texts, read)
+
+    def map_logits(
+        self, use: Callable[[Logits], _Result], aspects: Aspects, tokens: Tokens
+    ) -> list[_Result]:
+        """What `use` makes of each shard, in order. There is at least one."""
+        size = _SHARD_TOKENS * LANES // padded(len(aspects))
+        shards = shard_rows(tokens.offsets, size) or [(0, 0)]
+        with Workers(self.n_jobs) as workers:
+            tables = word_tables(self.weights, aspects, tokens, workers)
+            if (transformer := self.weights.transformer) is None:
+                return workers.map(lambda rows: use(Logits.of(tables, rows)), shards)
+            is_read = tables.words.readable & (tokens.codes_of_languages() == "en")
+            pieces, results = transformer.vocabulary.split(tokens.words), []
+            with self._bar(int(np.diff(tokens.offsets)[is_read].sum())) as advance:
+                for start in range(0, len(shards), _SHARDS_A_BLOCK):
+                    block = shards[start : start + _SHARDS_A_BLOCK]
+                    rows = block[0][0], block[-1][1]
+                    passages = _passages(transformer, pieces, tables, is_read, rows)
+                    states = self._read(transformer, passages, workers, advance)
+                    jobs = [(rows, is_read, passages.tokens, states) for rows in block]
+                    results += workers.map(lambda job: use(_in_context(tables, *job)), jobs)
+            return results
+
+    def _read(
+        self,
+        transformer: Transformer,
+        passages: Passages,
+        workers: Workers,
+        advance: Callable[[int], object],
+    ) -> TokenStates:
+        """A passage that has been met before is not read again."""
+        keys = passages.keys()
+        new = {key: number for number, key in enumerate(keys) if key not in self._known}
+        wanted = passages.take(np.fromiter(new.values(), np.int64, len(new)))
+        advance(len(passages.bounds) - len(wanted.bounds))
+        topics, outputs = transformer.read(wanted, workers, advance)
+        found = {
+            key: TokenStates(topics[first:after], outputs[first:after])
+            for key, (first, after) in zip(new, pairwise(wanted.first_tokens.tolist()), strict=True)
+        }
+        if len(topics) <= self._room:
+            self._known |= found
+            self._room -= len(topics)
+        known = ChainMap(found, self._known)
+        parts = [TokenStates(topics[:0], outputs[:0]), *(known[key] for key in keys)]
+        return TokenStates(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @contextmanager
+    def _bar(self, n_tokens: int) -> Iterator[Callable[[int], object]]:
+        if not self.progress:
+            yield int
+            return
+        from tqdm import tqdm
+
+        options = {"unit": " words", "unit_scale": True, "delay": _SECONDS_BEFORE_A_BAR}
+        with tqdm(desc="Reading", total=n_tokens, leave=False, **options) as bar:  # type: ignore[call-overload]
+            yield bar.update
+
+
+class BundledEncoder(Encoder):
+    """It remembers what it reads, and is sent to another process as its settings alone."""
+
+    def __init__(
+        self, network: NetworkName, n_jobs: int | None = None, progress: bool = False
+    ) -> None:
+        super().__init__(bundled_weights(network), n_jobs, progress=progress, remember=True)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return BundledEncoder, (self.network, self.n_jobs, self.progress)
+
+
+def _passages(
+    transformer: Transformer, pieces: Pieces, tables: Tables, is_read: Mask, rows: tuple[int, int]
+) -> Passages:
+    tokens = tables.words.tokens
+    clauses = Clauses.of(tokens, tables.words.roles, rows)
+    reviews = rows[0] + row_of_each(clauses.offsets)
+    first, after = tokens.offsets[list(rows)]
+    ids, kept = tokens.codes[first:after] >> FLAG_BITS, is_read[reviews]
+    table = clauses.table[kept] - np.array([first, first, 0, 0])
+    passages = Passages.of(transformer.vocabulary, pieces, ids, table, reviews[kept])
+    return passages._replace(tokens=passages.tokens + first)
+
+
+def _in_context(
+    tables: Tables, rows: tuple[int, int], is_read: Mask, tokens: Ints, states: TokenStates
+) -> Logits:
+    """`states` are those of `tokens`, which may reach beyond the reviews `rows`."""
+    logits = Logits.of(tables, rows)
+    first, after = np.searchsorted(tokens, tables.words.tokens.offsets[list(rows)])
+    own = TokenStates(states.topics[first:after], states.outputs[first:after])
+    clauses = is_read[rows[0] + row_of_each(logits.clauses.offsets)]
+    return logits.in_context(clauses, tokens[first:after] - logits.first_token, own)

@@ -1,1 +1,0 @@
-"""Rebuilds the general model's weights. See __main__.py."""

@@ -1,0 +1,19 @@
+"""Model-written sentences among made-up filler."""
+
+FILLER = {
+    "en": ["I use it on weekdays.", "We have had it since March.", "It is a lovely app."],
+    "de": ["Ich nutze sie seit März.", "Wir haben sie auf dem Handy.", "Eine tolle App."],
+    "es": ["La uso desde marzo.", "La tenemos en el móvil.", "Es una aplicación genial."],
+    "fr": ["Je l'utilise depuis mars.", "Nous l'avons sur le téléphone.", "Une super application."],
+    "pt": ["Eu uso desde março.", "Nós temos no celular.", "É um ótimo aplicativo."],
+    "ru": ["Я пользуюсь им с марта.", "Оно стоит у нас на телефоне.", "Отличное приложение."],
+    "zh": ["我从三月开始用。", "我们周末会用。", "这个软件很棒。"],
+}
+DUTCH = "De klantenservice is verschrikkelijk slow en niemand neemt de telefoon op, nummer {}."
+
+
+def texts_of(counts, language="en"):
+    """Each sentence in as many reviews as its count, and as many reviews again with none."""
+    said = [sentence for sentence, count in counts.items() for _ in range(count)]
+    filler = FILLER[language]
+    return [f"{filler[row % 3]} {row}\n{text}" for row, text in enumerate(said + [""] * len(said))]

@@ -1,0 +1,1 @@
+"""What rebuilds the bundled weights. docs/training.md describes the stages."""

@@ -1,0 +1,43 @@
+"""The names of aspects and themes in the labels, as the package lists them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from fastaspect.topics.names import shape_of
+from training.labelled import OTHER, OVERALL, Trade
+
+_SENTIMENTS = {"-": "complaint", "+": "praise", ">": "request", "0": "neutral"}
+_LEAST_ASPECT_USES = 3
+_LEAST_SHAPE_USES = 3
+
+
+def name_lists(trades: Iterable[Trade]) -> dict[str, Any]:
+    """The fields of names.npz."""
+    texts = [text for trade in trades for text in trade.texts]
+    labels = [label for text in texts for span in text.spans for label in span.labels]
+    aspects = Counter(name for label in labels for name in label.aspects if _is_plain(name))
+    del aspects[OVERALL], aspects[OTHER]
+    lists = {"aspects": {name: n for name, n in aspects.items() if n >= _LEAST_ASPECT_USES}}
+    for sign, sentiment in _SENTIMENTS.items():
+        own = (label.theme for label in labels if label.sign == sign)
+        lists[sentiment] = Counter(name for name in own if " " in name and _is_plain(name))
+    fields: dict[str, Any] = {"sentiments": list(_SENTIMENTS.values())}
+    for kind, counts in lists.items():
+        names = sorted(counts)
+        fields |= {kind: _lines(names), f"{kind}_counts": np.array([counts[n] for n in names])}
+
+    shapes = Counter(shape_of(name) for kind in _SENTIMENTS.values() for name in lists[kind])
+    return fields | {
+        "shapes": _lines(sorted(s for s, n in shapes.items() if n >= _LEAST_SHAPE_USES))
+    }
+
+
+def _is_plain(name: str) -> bool:
+    return name.isascii() and name.replace(" ", "").replace("-", "").replace("'", "").isalpha()
+
+
+def _lines(lines: list[str]) -> np.ndarray:
+    return np.frombuffer("\n".join(lines).encode(), np.uint8)

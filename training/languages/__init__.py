@@ -1,0 +1,1 @@
+"""The dictionaries of further languages, and the table that tells languages apart."""

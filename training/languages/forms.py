@@ -1,0 +1,111 @@
+"""Chooses a language's words, and which of them the teacher must read."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+import Stemmer
+import wordfreq
+
+from fastaspect.text import tokenize
+from fastaspect.text.characters import fold
+from fastaspect.text.flat import FLAG_BITS
+from training.reviews import native_reviews
+
+_MOST_FORMS = 130_000
+# The commonest forms are each read by the teacher, and after them one form of each stem.
+_READ_ALONE, _READ = 8_000, 18_000
+
+
+class Forms(NamedTuple):
+    """`shares` has the words by falling frequency. `like` maps each to one that the teacher reads.
+
+    `like` has stems too, so that a form that is not listed still finds its stem.
+    """
+
+    shares: dict[str, float]
+    like: dict[str, str]
+
+    @property
+    def read(self) -> list[str]:
+        return [word for word, other in self.like.items() if word == other]
+
+
+def stems_of(words: list[str], language: str) -> list[str]:
+    try:
+        return Stemmer.Stemmer(language).stemWords(words)
+    except KeyError:
+        return words
+
+
+def choose_forms(language: str) -> Forms:
+    shares: Counter[str] = Counter()
+    for word, share in wordfreq.get_frequency_dict(language).items():
+        if share > 4e-8:
+            shares[fold(word)] += share
+    if texts := [review.text for review in native_reviews(language)]:
+        tokens = tokenize(texts, language)
+        counts = np.bincount(tokens.codes >> FLAG_BITS)
+        # The reviews are about few things, so they count for less than the language at large.
+        for word, count in zip(tokens.words, counts.tolist(), strict=True):
+            shares[word] += (count - 1) / len(tokens.codes) / 3
+    script = _script(wordfreq.top_n_list(language, 1)[0])
+    english = wordfreq.get_frequency_dict("en")
+    ranked = [
+        (word, share)
+        for word, share in shares.most_common(2 * _MOST_FORMS)
+        # Names and loans are as common in English, whose table has them.
+        if share > 0
+        and _script(word) == script
+        and (share > 3e-5 or share > 2 * english.get(word, 0))
+    ][:_MOST_FORMS]
+
+    stems = stems_of([word for word, _ in ranked], language)
+    read_of_stem: dict[str, list[str]] = {}
+    kept, like, n_read = {}, {}, 0
+    for (word, share), stem in zip(ranked, stems, strict=True):
+        if n_read < (_READ_ALONE if stem in read_of_stem else _READ):
+            read_of_stem.setdefault(stem, []).append(word)
+            n_read += 1
+        if others := read_of_stem.get(stem):
+            like[word] = max(others, key=lambda other: _shared_start(other, word))
+            kept[word] = share
+    for stem, (first, *_) in read_of_stem.items():
+        if stem not in kept and len(stem) > 4 and stem not in english:
+            like[stem] = first
+    return Forms(kept, like)
+
+
+def _shared_start(first: str, second: str) -> int:
+    """The number of letters that two words start with; one more if they are the same."""
+    pairs = zip(f"{first} ", f"{second} ", strict=False)
+    return next((at for at, (a, b) in enumerate(pairs) if a != b), len(first) + 1)
+
+
+def plain_spellings(word: str, language: str) -> set[str]:
+    """How a word is typed by those who leave out its accents."""
+    marks = unicodedata.normalize("NFD", word)
+    plain = {"".join(mark for mark in marks if not unicodedata.combining(mark))}
+    if language == "ru":
+        plain = {word.replace("ё", "е")}
+    elif language == "de":
+        plain.add(marks.replace("\u0308", "e"))
+    return plain - {word}
+
+
+def traditional_spellings(listed: Collection[str]) -> dict[str, str]:
+    """Chinese characters in their traditional form, each with its simplified one."""
+    from wordfreq.chinese import SIMPLIFIED_MAP
+
+    characters = {chr(point): simple for point, simple in SIMPLIFIED_MAP.items()}
+    return {old: simple for old, simple in characters.items() if simple in listed}
+
+
+def _script(word: str) -> str | None:
+    """Such as LATIN or CJK, if the word has letters of one script and nothing else but hyphens."""
+    letters = word.replace("-", "")
+    scripts = {unicodedata.name(mark, "").partition(" ")[0] for mark in letters}
+    fits = letters.isalpha() and len(scripts) == 1 and len(word.encode()) <= 40
+    return scripts.pop() if fits else None
