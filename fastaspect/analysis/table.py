@@ -110,6 +110,11 @@ def with_labels(labels: Columns, columns: Columns) -> Columns:
     return joined | columns
 
 
+def taken(table: Table, rows: Ints) -> Table:
+    columns = {name: column[rows] for name, column in table._columns.items()}
+    return Table(columns, lambda row: behind(table, int(rows[row])), table.remarks)
+
+
 def behind(table: Table, row: int) -> Ints:
     """The opinions that a row rests on, in order, as rows of `Analysed.opinions`."""
     assert table._behind is not None

@@ -35,7 +35,12 @@ def run(arguments: Namespace) -> None:
         return
     corpus = read_reviews(_APP)
     found = analyse(corpus)._analysed
-    data = contents.gather(found.model, corpus, found)
+    if arguments.output is None:
+        data = contents.gather(found.model, corpus, found)
+    else:
+        options = page.Options(page.is_workbook(arguments.output), _TITLE, files=[(_APP.name, 0)])
+        with replacing(arguments.output) as file:
+            data = page.write(file, found.model, corpus, found, options)
     _show(f"{len(corpus)} model-written reviews of {_TITLE}:", "")
     for heading, items in digest.digest(data).items():
         show(f"\n{heading}")
@@ -46,8 +51,6 @@ def run(arguments: Namespace) -> None:
     if arguments.output is None:
         show("\nTo see it as a report:    fastaspect demo -o demo.html")
     else:
-        with replacing(arguments.output) as file:
-            file.write(page.page_of(data, _TITLE, page.Source([(_APP.name, 0)])))
         show(f"\nOpen {arguments.output} in a browser.")
     show("Now with your own file:   fastaspect report reviews.csv")
 

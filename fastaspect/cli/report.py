@@ -24,19 +24,27 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--keep-details",
         action="store_true",
-        help="do not mask e-mail addresses, and phone, card, order and policy numbers",
+        help="do not mask addresses, phone, card and order numbers, and reviewers' own names",
     )
     parser.add_argument(
-        "-o", "--output", metavar="FILE", help="the page to write (a new file beside the input)"
+        "--quotations-only",
+        action="store_true",
+        help="leave the reviews out, but for the sentences that the findings quote",
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="the page to write (a new file beside the input), or an .xlsx workbook of its tables",
     )
     inputs.add_files(parser)
 
 
 def run(arguments: Namespace) -> None:
-    from fastaspect.report import contents, page
+    from fastaspect.report import page
 
     files: list[tuple[str, int]] = []
-    reviews = 0
+    reviews, as_workbook = 0, page.is_workbook(arguments.output or "")
 
     def note_start(batch: Batch) -> Batch:
         nonlocal reviews
@@ -48,16 +56,21 @@ def run(arguments: Namespace) -> None:
     with models.reading_whole(arguments, read_aspects=True, visit=note_start) as (model, corpus):
         # The page is sent on, and the folders of a path are none of its readers' business.
         names = [(Path(name).name, first) for name, first in files]
-        source = page.Source(names, _selection(arguments))
+        flags = arguments.title, arguments.keep_details, arguments.quotations_only
+        options = page.Options(as_workbook, *flags, None, names, _selection(arguments))
         with _output(arguments) as path, replacing(path) as file:
-            found = models.analysed(model, corpus, arguments)
-            data = contents.gather(model, corpus, found, keep_details=arguments.keep_details)
-            file.write(page.page_of(data, arguments.title, source))
+            data = page.write(
+                file, model, corpus, models.analysed(model, corpus, arguments), options
+            )
     for remark in data["remarks"][len(details_of(corpus).remarks) :]:
         note(remark)
     read, given = data["reviews"][-1], len(corpus)
     of = f"{read:,} of " if read < given else ""
     note(f"Wrote {path} from {of}{given:,} review{'s' * (given != 1)}")
+    if held := data.get("held"):
+        part = "the reviews" if held["count"] == held["total"] else f"a sample of {held['count']:,}"
+        how = "unmasked" if arguments.keep_details else "with personal details masked"
+        note(f"It holds {part}, {how}; --quotations-only leaves them out")
 
 
 def _selection(arguments: Namespace) -> list[str]:

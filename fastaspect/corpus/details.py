@@ -43,6 +43,8 @@ class Details:
     version: Version | None = None
     # Short sentences from the reading that a report repeats, such as the count of hidden rows.
     remarks: tuple[str, ...] = ()
+    # The words of each review's text that a column of people gives as a name, for a report to mask.
+    people: Sequence[Label] | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A pickle from an earlier release lacks the newer fields.
@@ -65,6 +67,7 @@ class Details:
             "rows": self.rows,
             "files": self.files,
             "ids": self.ids,
+            "people": self.people,
             "version": None if self.version is None else self.version.labels,
         }
         own |= {f"columns[{name!r}]": column for name, column in self.columns.items()}
@@ -85,6 +88,7 @@ class Details:
             {name: taken(cells) for name, cells in self.segments.items()},
             None if version is None else Version(version.name, taken(version.labels)),
             self.remarks,
+            None if self.people is None else taken(self.people),
         )
 
     @staticmethod
@@ -96,7 +100,7 @@ class Details:
         if versions:
             labels = [None if part.version is None else part.version.labels for part in each]
             version = Version(versions[0].name, _joined_labels(labels, sizes))
-        files = [part.files for part in each]
+        files, people = [part.files for part in each], [part.people for part in each]
         return Details(
             _joined_arrays([part.dates for part in each], sizes, no_dates(1)),
             _joined_columns([part.columns for part in each], sizes),
@@ -106,6 +110,7 @@ class Details:
             _joined_columns([part.segments for part in each], sizes),
             version,
             tuple(dict.fromkeys(remark for part in each for remark in part.remarks)),
+            None if all(names is None for names in people) else _joined_labels(people, sizes),
         )
 
     def pack(self) -> dict[str, Any]:
@@ -116,6 +121,8 @@ class Details:
             fields["file_rows"] = self.rows
         if self.files is not None:
             fields |= _packed_labels("file", self.files)
+        if self.people is not None:
+            fields |= _packed_labels("people", self.people)
         if self.ids is not None:
             fields["review_ids"] = self.ids
         if self.version is not None:
@@ -141,6 +148,7 @@ class Details:
             cls.of(dates, _unpacked_columns(record, "column"), rows),
             files=_unpacked_labels(record, "file") if "file" in record else None,
             ids=ids,
+            people=_unpacked_labels(record, "people") if "people" in record else None,
             segments=_unpacked_columns(record, "segment"),
             version=version,
             remarks=as_texts(record.value("remarks", list)) if "remarks" in record else (),

@@ -21,6 +21,7 @@ from fastaspect.io import chunks, names
 from fastaspect.io.cells import as_labels, as_text
 from fastaspect.io.chunks import Chunk, Skipped
 from fastaspect.io.options import Options
+from fastaspect.io.people import named_within
 from fastaspect.io.roles.dates import DateReader
 from fastaspect.io.roles.layout import Chooser, Layout
 from fastaspect.io.roles.ratings import RatingReader
@@ -155,6 +156,8 @@ class BatchReader:
         if self.options.read_details:
             more = {"ids": _ids(chunk, layout, texts), "segments": labels(layout.segments)}
             more["files"] = [chunk.source] * len(chunk) if len(self._paths) > 1 else None
+            if layout.people:
+                more["people"] = named_within(texts, map(chunk.column, layout.people))
             if layout.version is not None:
                 more["version"] = Version(*labels([layout.version]).popitem())
         details = Details(dates, kept, np.array(chunk.numbers, np.int64), **more)

@@ -15,7 +15,7 @@ from fastaspect.analysis.findings.breakdown import Breakdown
 from fastaspect.analysis.findings.comparison import Comparison
 from fastaspect.analysis.findings.groups import ALL, Groups
 from fastaspect.analysis.findings.headlines import Headlines, rating_differences
-from fastaspect.analysis.findings.remarks import on_reading
+from fastaspect.analysis.findings.remarks import on_agreement, on_reading
 from fastaspect.analysis.findings.standings import FEW_REVIEWS, Standings
 from fastaspect.analysis.findings.subjects import times_of, with_few_entities
 from fastaspect.analysis.findings.trend import Times
@@ -26,10 +26,11 @@ from fastaspect.corpus.scale import Scale
 from fastaspect.models.base.opinions import COMPLAINT
 from fastaspect.models.base.rater import Rater
 from fastaspect.models.base.results import Ratings
-from fastaspect.report.masking import masked, without_addresses
-from fastaspect.report.payload import decimals, name_of, rounded, showable, size_of
+from fastaspect.report.payload import decimals, name_of, packed, rounded, showable
+from fastaspect.report.privacy import Masker
 from fastaspect.report.profiles import Profiles
 from fastaspect.report.quotations import embed
+from fastaspect.report.store import Store
 from fastaspect.report.trends import Charts
 from fastaspect.report.wording import (
     FURTHER_TOPICS,
@@ -38,12 +39,16 @@ from fastaspect.report.wording import (
     rating_sentence,
     span_name,
 )
+from fastaspect.topics.saved import SavedThemes, lines_after_name
 
 # Leaves room under 10 MB for the page around the data.
 _DATA_BYTES = 9_700_000
-# With more rows, or more cells, the figures would leave no room for quotations.
+# Before compression.
+_QUOTATION_BYTES = 3_000_000
+# With more rows, or more cells, the figures would leave little room for reviews.
 _MOST_ENTITIES, _MOST_CELLS = 3000, 100_000
 _TOP_WORDS = 8
+EVERYTHING, NO_NAME = "All reviews", "(no name)"
 
 
 def gather(
@@ -53,27 +58,35 @@ def gather(
     periods: Column | None = None,
     *,
     keep_details: bool = False,
+    hold_reviews: bool = False,
 ) -> dict[str, Any]:
-    """`analysed` is the model's reading of the corpus, or None if that has not kept its texts."""
+    """`analysed` is the model's reading of the corpus, or None if that has not kept its texts.
+
+    With `hold_reviews`, "store" has them, packed. assets/types.d.ts describes the rest.
+    """
     times = times_of(corpus, periods)
     # Repeats are found first, since entities that become one may have the same texts.
     most = min(_MOST_ENTITIES, _MOST_CELLS // len(model.aspects_))
     corpus = with_few_entities(corpus if analysed is None else analysed.corpus, most)
     entities = Groups.of_entities(corpus)
-    names = _names(entities, str if keep_details else without_addresses)
+    mask = Masker(corpus, keep_details)
+    names = _names(entities, mask.label)
     remarks = list(details_of(corpus).remarks)
     if analysed is None or (analysed.counted.any() and not len(analysed.opinions.reviews)):
         data = _without_evidence(model, corpus, entities, times)
     else:
         if corpus is not analysed.corpus:
             analysed = replace(analysed, corpus=corpus)
-        data = _with_evidence(analysed, entities, names, times, str if keep_details else masked)
+        data = _with_evidence(analysed, entities, names, times, mask, hold_reviews)
         # A burst is told among the changes, unless newer ones have left it no room there.
         kinds = [data["topics"][topic][3:] for topic, *_ in data["all"].get("changes", [])]
-        remarks += on_reading(
-            analysed, bursts=kinds.count(["burst"]) < len(analysed.screening.bursts)
-        )
-    shown = [showable(remark if keep_details else masked(remark)) for remark in remarks]
+        is_untold = kinds.count(["burst"]) < len(analysed.screening.bursts)
+        remarks += on_reading(analysed, bursts=is_untold)
+        remarks += on_agreement(data["coverage"]["checked"], data["coverage"]["agreeing"])
+    for aspect in data["aspects"]:
+        aspect["words"] = list(map(mask.phrase, aspect["words"]))
+    data["periods"] = times and times.names and list(map(name_of, times.names))
+    shown = [showable(mask.phrase(remark)) for remark in remarks]
     return data | {"names": names, "remarks": shown, "masked": not keep_details}
 
 
@@ -82,7 +95,8 @@ def _with_evidence(
     entities: Groups,
     names: list[str],
     times: Times | None,
-    mask: Callable[[str], str],
+    mask: Masker,
+    hold_reviews: bool,
 ) -> dict[str, Any]:
     model, corpus, breakdown = analysed.model, analysed.corpus, Breakdown.of(analysed, entities)
     standings = Standings.of(breakdown.ratings, model.aspect_scale_)
@@ -91,13 +105,13 @@ def _with_evidence(
     stars = [("overall", overall, corpus.scale)]
     charts = Charts(times, entities, analysed.counted, stars, breakdown) if times else None
     headlines = Headlines(breakdown, standings)
-    profiles = Profiles(Wording(breakdown, names, times, mask), headlines, charts)
+    profiles = Profiles(Wording(breakdown, names, times, mask.phrase), headlines, charts)
     data["complaintLevels"], data["levels"] = (levels.tolist() for levels in headlines.levels())
     data["compared"] = _compared(headlines.comparison, breakdown.n_aspects)
     data["coverage"] = Coverage.of(analysed)._asdict()
     data["span"] = times and _span(times)
     data["topics"] = [
-        [aspect_name(name) if kind == "aspect" else name_of(mask(name)), sign, aspect]
+        [aspect_name(name) if kind == "aspect" else name_of(mask.phrase(name)), sign, aspect]
         for (name, kind, sign, *_), aspect in zip(
             breakdown.topics, breakdown.aspects.tolist(), strict=True
         )
@@ -105,9 +119,29 @@ def _with_evidence(
     data["topics"] += [[name, COMPLAINT, None, kind] for kind, name in FURTHER_TOPICS.items()]
     data["all"] = profiles.of(ALL)
     data["profiles"] = [profiles.of(entity) for entity in _listed(entities)]
-    budget = _DATA_BYTES - size_of(data) - size_of(names)
-    data["quotations"] = embed(breakdown, profiles.choices, times, budget, mask)
+    data["quotations"] = embed(breakdown, profiles.choices, times, _QUOTATION_BYTES, mask)
+    if hold_reviews and analysed.counted.any():
+        data["themesFile"] = _themes_file(breakdown, mask)
+        reviews, comparison = np.arange(len(corpus)), headlines.comparison
+        compared = comparison.cells.is_compared(reviews) if comparison else reviews >= 0
+        budget = _DATA_BYTES - len(packed([data, names]))
+        held = Store(breakdown, times, compared, mask).within(budget)
+        if held.count:
+            data |= {"store": held.text, "held": {"count": held.count, "total": held.total}}
     return data
+
+
+def _themes_file(breakdown: Breakdown, mask: Masker) -> dict[str, Any]:
+    """In parts, so that the page can put other names in. A theme is [topic, name, other lines]."""
+    analysed, numbers = breakdown.analysed, breakdown.topic_numbers()
+    seeds = analysed.model._fitted.setting.seeds
+    seeds = {aspect: list(map(mask.phrase, words)) for aspect, words in seeds.items()}
+    themes = []
+    for theme in analysed.themes.themes:
+        number = numbers.get((theme.name, "theme", theme.kind or 0))
+        shown = theme._replace(examples=tuple(map(mask.phrase, theme.examples)))
+        themes.append([number, *map(showable, (mask.phrase(theme.name), lines_after_name(shown)))])
+    return {"opening": showable(SavedThemes.of(analysed.themes, seeds).opening()), "themes": themes}
 
 
 def _compared(comparison: Comparison | None, n_aspects: int) -> dict[str, Any] | None:
@@ -146,7 +180,7 @@ def _without_evidence(
         aspect = each.topic % len(ratings.aspects)
         if len(side) < 3:
             statement = rating_sentence(ratings.aspects[aspect], each, scale)
-            side.append([*statement, each.entity, each.topic, [], 0, []])
+            side.append([*statement, each.entity, each.topic, [], None, []])
     if times:
         means = [("overall", corpus.overall, corpus.scale)]
         means += [(f"aspect {i}", own, scale) for i, own in enumerate(model.predict(corpus).T)]
@@ -184,6 +218,7 @@ def _table(
         "reviews": _sizes(groups[counted], len(entities)),
         "overall": rounded(means, decimals(corpus.scale) + 2),
         "rated": int(np.sum(~np.isnan(overall))),
+        "variance": float(np.nanvar(stars)) if not np.isnan(stars).all() else 0,
         "thin": standings.thin.astype(int).tolist(),
         "averages": rounded(standings.averages, places + 2),
         "ratings": rounded(np.where(standings.known, ratings.ratings, np.nan), places + 2),
@@ -222,8 +257,8 @@ def _names(entities: Groups, mask: Callable[[str], str]) -> list[str]:
     names: list[str] = []
     seen: Counter[str] = Counter()
     for key in entities.keys:
-        label = key[0] if key else "All reviews"
-        name = "(no name)" if label is None or not str(label).strip() else name_of(mask(str(label)))
+        label = key[0] if key else EVERYTHING
+        name = NO_NAME if label is None or not str(label).strip() else name_of(mask(str(label)))
         while seen[name]:
             seen[name] += 1
             name = f"{name} ({seen[name]})"

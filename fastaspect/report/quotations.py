@@ -1,178 +1,113 @@
-"""Quotations with the review text around them, within a budget of bytes."""
+"""The findings' quotations, each with the rest of its sentence, within a budget of bytes."""
 
-import html
 import math
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from fastaspect._utils.arrays import Ints, offsets_of, row_of_each
+from fastaspect._utils.arrays import Ints
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.findings.breakdown import Breakdown
 from fastaspect.analysis.findings.trend import Times
 from fastaspect.analysis.quotations import Quotation
 from fastaspect.report.masking import LONGEST
-from fastaspect.report.payload import showable, size_of
-from fastaspect.report.wording import span_name
+from fastaspect.report.payload import shown_text
+from fastaspect.report.privacy import Masker
 
-# Bytes for one quotation about an entity. The first of a finding or a bar may be little more than
-# its clause, but a further one is worth having only with the text around it.
-_BARE, _ROOMY, _LARGEST = 160, 320, 1200
-# A clause of up to this many characters is never cut.
-_WHOLE_SPAN = 240
-# The order in which choices get room. Each further quotation of a choice comes 1 later.
-FEATURED, COMPLAINT_BAR, PRAISE_BAR, THEME = -0.7, 0.0, 0.1, 0.6
-# A quotation in the overview gets this many times the room of one about a single entity.
-_OVERVIEW_ROOM = 5
+# A finding in the overview has several, so that no two findings need show the same review.
+_IN_OVERVIEW = 5
+# The characters of a quotation, and of its sentence on either side of it.
+_LONGEST_QUOTATION, _AROUND = 240, 70
+_BYTES_BESIDE_THE_TEXT = 50
 # Entities may be thousands, so only this many candidates are read for each of their quotations.
 _CANDIDATES = 3
 # What a quotation is worth as the one on show if it has fewer tokens, has a second aspect, or is
 # clumsy: it repeats a long word, or ends on an initial, where its sentence was probably cut.
 _FULL_TOKENS, _SHORT, _SHARED, _CLUMSY = 8, 0.9, 0.85, 0.7
 _LONG_WORD, _INITIAL = re.compile(r"\w{5,}"), re.compile(r"\s[A-Z]\.\Z")
-# About one character in this many takes a second byte.
-_CHARACTERS_AN_ESCAPE = 50
-# The bytes of each reference to a quotation.
-_REFERENCE = 6
-# Shops export quotation marks as HTML writes them.
-_ESCAPED_QUOTE = re.compile("&(?:#34|#0?39|quot|apos);")
-_LONGEST_WORD = 20
-_FIRST_WORD = re.compile(rf"\S{{0,{_LONGEST_WORD}}}\s+")
-_LAST_WORD = re.compile(r"\s\S*\Z")
+_SENTENCE_END = re.compile(r"[.!?]+(?=\s|[A-Z][a-z]|\Z)|[。！？\n]")
+_FIRST_WORD, _LAST_WORD = re.compile(r"\A\S{0,20}\s+"), re.compile(r"\s\S{0,20}\Z")
 
 
 @dataclass(eq=False)
 class Choice:
-    """Opinions that the reader can ask to see. `quotations` gets the numbers of those embedded.
+    """The opinions behind a finding. `quotations` gets the numbers of those that are embedded.
 
-    `most` is how many to embed if there is room. A lower `rank` gets its room first.
+    A lower `rank` gets its room first.
     """
 
     opinions: Ints
     on_aspect: bool
-    most: int
-    rank: float
+    rank: int
     in_overview: bool
     quotations: list[int] = field(default_factory=list)
 
 
 def embed(
-    breakdown: Breakdown,
-    choices: list[Choice],
-    times: Times | None,
-    budget: int,
-    mask: Callable[[str], str],
+    breakdown: Breakdown, choices: list[Choice], times: Times | None, budget: int, mask: Masker
 ) -> list[list[Any]]:
     """Fill the choices, and give the quotations that they refer to.
 
-    Each is [doubtful, review, row, entity, stars, language, date, before, quotation, after, cuts].
-    `language` is empty for English. `cuts` is 1 if text is left out at the start, plus 2 if it is
-    at the end.
+    Each is [doubtful, review, row, entity, stars, language, time, before, quotation, after, cuts].
+    `cuts` is 1 if its sentence is cut at the start, plus 2 if it is at the end.
     """
     analysed, entities = breakdown.analysed, breakdown.entities.of_review
-    found, doubtful = _quotations(breakdown, choices, _allot(choices, budget))
-    room: dict[int, int] = {}
+    choices = sorted(choices, key=lambda choice: (not choice.in_overview, choice.rank))
+    choices = choices[: budget // (2 * _BYTES_BESIDE_THE_TEXT)]
+    found, doubtful = _quotations(breakdown, choices)
+    reviews = np.array(sorted({each.review for own in found for each in own}), np.int64)
+    facts, numbers, rows = _facts(analysed, reviews, entities, times), dict[int, int](), []
     for choice, own in zip(choices, found, strict=True):
         for each in own:
-            room[each.opinion] = max(room.get(each.opinion, 1), _OVERVIEW_ROOM * choice.in_overview)
-    distinct = {each.opinion: each for own in found for each in own}
-    texts = {
-        review: analysed.texts[review] for review in sorted({q.review for q in distinct.values()})
-    }
-    facts = _facts(analysed, np.fromiter(texts, np.int64), entities, times)
-    numbers: dict[int, int] = {}
-    rows: list[list[Any]] = []
-    left = budget - _REFERENCE * (sum(map(len, found)) + found.count([]))
-    shares = sum(room.values())
-    # Short reviews go first, and leave the bytes that they do not need to the long ones.
-    for each in sorted(distinct.values(), key=lambda q: len(texts[q.review]) / room[q.opinion]):
-        review = each.review
-        head = [int(each.opinion in doubtful), *facts[review]]
-        allowance = min(left * room[each.opinion] // shares, _LARGEST * room[each.opinion])
-        row, size = _fitted(head, *_masked(texts[review], each, allowance, mask), allowance)
-        shares -= room[each.opinion]
-        if size < left:
-            numbers[each.opinion], left = len(rows), left - size - len(",")
-            rows.append(row)
-    is_embedded = np.zeros(len(analysed.opinions.reviews), np.bool_)
-    is_embedded[list(numbers)] = True
-    for choice, own in zip(choices, found, strict=True):
-        # One that got no room may share a quotation with another.
-        kept = [q.opinion for q in own] or choice.opinions[is_embedded[choice.opinions]][
-            :1
-        ].tolist()
-        choice.quotations += [numbers[opinion] for opinion in kept if opinion in numbers]
+            if each.opinion not in numbers and budget > 0:
+                excerpt = _excerpt(*_masked(analysed.texts[each.review], each, mask))
+                budget -= len("".join(excerpt[:3]).encode()) + _BYTES_BESIDE_THE_TEXT
+                numbers[each.opinion] = len(rows)
+                rows.append([int(each.opinion in doubtful), *facts[each.review], *excerpt])
+        choice.quotations += [numbers[each.opinion] for each in own if each.opinion in numbers]
     return rows
 
 
 def _facts(
     analysed: Analysed, reviews: Ints, entities: Ints, times: Times | None
 ) -> dict[int, tuple[Any, ...]]:
-    """For each of some reviews: its number, row, entity, stars, language and date."""
+    """For each of some reviews: its number, row, entity, stars, language and time."""
     rows = 0 * reviews if analysed.file_rows is None else analysed.file_rows[reviews]
-    stars = map(_short, analysed.corpus.overall[reviews].tolist())
-    languages = [
-        "" if code == "en" else code
-        for code in analysed.tokens.codes_of_languages()[reviews].tolist()
+    stars = [
+        None if math.isnan(x) else round(x, 2) for x in analysed.corpus.overall[reviews].tolist()
     ]
-    dates: list[str | None] = [None] * len(reviews)
-    if times:
-        moments, known = times.of_review[reviews], times.known[reviews]
-        names = {each: span_name(times, each, each) for each in set(moments[known].tolist())}
-        dates = list(map(names.get, moments.tolist()))
-    columns = reviews.tolist(), rows.tolist(), entities[reviews].tolist(), stars, languages, dates
+    languages = analysed.tokens.codes_of_languages()[reviews].tolist()
+    moments = [int(times.of_review[r]) if times and times.known[r] else None for r in reviews]
+    columns = reviews.tolist(), rows.tolist(), entities[reviews].tolist(), stars, languages, moments
     return {each[0]: each for each in zip(*columns, strict=True)}
 
 
-def _short(value: float) -> float | None:
-    if math.isnan(value):
-        return None
-    return int(value) if value.is_integer() else round(value, 2)
-
-
-def _allot(choices: list[Choice], budget: int) -> Ints:
-    """How many quotations each choice gets. Every first one comes before most second ones."""
-    sizes = np.array([len(choice.opinions) for choice in choices], np.int64)
-    offsets = offsets_of(np.minimum(sizes, [choice.most for choice in choices]))
-    owners = row_of_each(offsets)
-    in_overview = np.array([choice.in_overview for choice in choices], np.bool_)[owners]
-    places = (np.arange(len(owners)) - offsets[owners]) * np.where(in_overview, 0.1, 1)
-    ranks = np.array([choice.rank for choice in choices])[owners] + places
-    order = np.lexsort((-sizes[owners], ranks))
-    needs = np.where(
-        in_overview, _OVERVIEW_ROOM * _BARE, np.where(ranks > PRAISE_BAR, _ROOMY, _BARE)
-    )
-    fits = np.cumsum(needs[order]) <= budget
-    return np.bincount(owners[order[fits]], minlength=len(choices))
-
-
 def _quotations(
-    breakdown: Breakdown, choices: list[Choice], counts: Ints
+    breakdown: Breakdown, choices: list[Choice]
 ) -> tuple[list[list[Quotation]], set[int]]:
     """Sure ones for each choice. One that has none gets doubtful ones, which are also listed."""
     found: list[list[Quotation]] = [[] for _ in choices]
     quoted: dict[bool, set[int]] = {True: set(), False: set()}
-
     analysed = breakdown.analysed
 
-    def candidates(choice: Choice, n: int, sure: bool) -> Ints:
+    def candidates(choice: Choice, sure: bool) -> Ints:
         rows = choice.opinions
         rows = rows[breakdown.is_main[rows]] if sure and choice.on_aspect else rows
-        if choice.in_overview or len(rows) <= _CANDIDATES * n:
+        if choice.in_overview or len(rows) <= _CANDIDATES:
             return rows
-        return np.sort(
-            rows[np.argpartition(-analysed.quality[rows], _CANDIDATES * n)[: _CANDIDATES * n]]
-        )
+        return np.sort(rows[np.argpartition(-analysed.quality[rows], _CANDIDATES)[:_CANDIDATES]])
 
-    for sure in (True, False):
-        for n in np.unique(counts[counts > 0]).tolist():
-            asked = [i for i in np.flatnonzero(counts == n).tolist() if not found[i]]
-            rows = [candidates(choices[i], n, sure) for i in asked]
+    for sure in True, False:
+        for in_overview, n in (True, _IN_OVERVIEW), (False, _CANDIDATES):
+            asked = [
+                i for i, c in enumerate(choices) if c.in_overview == in_overview and not found[i]
+            ]
+            rows = [candidates(choices[i], sure) for i in asked]
             for i, own in zip(asked, analysed.quotations(rows, n, sure=sure), strict=True):
-                found[i] = _plainest_first(own, analysed, choices[i].on_aspect)
+                ordered = _plainest_first(own, analysed, choices[i].on_aspect)
+                found[i] = ordered if in_overview else ordered[:1]
                 quoted[sure].update(each.opinion for each in own)
     return found, quoted[False] - quoted[True]
 
@@ -198,44 +133,26 @@ def _plainest_first(found: list[Quotation], analysed: Analysed, on_aspect: bool)
     return [best, *(each for each in found if each is not best)]
 
 
-def _masked(
-    text: str, found: Quotation, room: int, mask: Callable[[str], str]
-) -> tuple[str, tuple[int, int]]:
+def _masked(text: str, found: Quotation, mask: Masker) -> tuple[str, tuple[int, int]]:
     """More of a review than can be shown around a quotation, so that no cut parts a number."""
-    reach = max(room, _WHOLE_SPAN) + LONGEST
+    reach = _LONGEST_QUOTATION + _AROUND + LONGEST
     first = max(found.start - reach, 0)
-    return mask(text[first : found.start + reach]), (found.start - first, found.end - first)
+    part = mask.review(found.review, text[first : found.start + reach])
+    return part, (found.start - first, found.end - first)
 
 
-def _fitted(head: list[Any], text: str, span: tuple[int, int], room: int) -> tuple[list[Any], int]:
-    """The row with as much of the review as has room, and its size. A short span stays whole."""
-    shortest = min(span[1] - span[0], _WHOLE_SPAN)
-    # One string is measured several times as fast as a list, and this one is never smaller.
-    frame = ",".join(map(repr, [*head, "", "", "", 0]))
-    length = max(room - len(frame) - room // _CHARACTERS_AN_ESCAPE - 2, shortest)
-    while True:
-        excerpt = _excerpt(text, span, length)
-        if (size := size_of("".join([frame, *excerpt[:3]]))) <= room or length == shortest:
-            return head + excerpt, size
-        length = max(min(length, len(text)) * room // size - 8, shortest)
-
-
-def _excerpt(text: str, span: tuple[int, int], length: int) -> list[Any]:
-    """At most `length` characters around a span, cut between words where there are any."""
-    start, end = span[0], min(span[1], span[0] + length)
-    spare = length - (end - start)
-    first = max(0, start - max(spare // 2, spare - (len(text) - end)))
-    last = min(len(text), first + length)
-    before, after = text[first:start], text[end:last]
-    if first > 0 and (word := _FIRST_WORD.match(before)):
-        before = before[word.end() :]
-    if last < len(text) and (word := _LAST_WORD.search(after, len(after) - _LONGEST_WORD - 1)):
-        after = after[: word.start()]
-    cuts = (first > 0) + 2 * (last < len(text))
-    return [*map(_shown, (before, text[start:end], after)), cuts]
-
-
-def _shown(text: str) -> str:
-    if "&" in text:
-        text = _ESCAPED_QUOTE.sub(lambda match: html.unescape(match[0]), text)
-    return showable(text)
+def _excerpt(text: str, span: tuple[int, int]) -> list[Any]:
+    """A span with the rest of its sentence, which may answer it, cut between words if long."""
+    start, end = span[0], min(span[1], span[0] + _LONGEST_QUOTATION)
+    first = max(
+        (found.end() for found in _SENTENCE_END.finditer(text) if found.end() <= start), default=0
+    )
+    closing = _SENTENCE_END.search(text, end - 1)
+    before = text[first:start].lstrip()
+    after = text[end : closing.end() if closing else None].rstrip()
+    cuts = (len(before) > _AROUND) + 2 * (len(after) > _AROUND)
+    if cuts & 1:
+        before = _FIRST_WORD.sub("", before[-_AROUND:])
+    if cuts & 2:
+        after = _LAST_WORD.sub("", after[:_AROUND])
+    return [*map(shown_text, (before, text[start:end], after)), cuts]

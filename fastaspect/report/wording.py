@@ -74,7 +74,7 @@ def rating_sentence(aspect: str, found: Difference, scale: Scale) -> Statement:
 
 @dataclass(frozen=True)
 class Wording:
-    """`names` are the entities'. `mask` hides the personal details in a text."""
+    """`names` are the entities'. `mask` hides the personal details in a phrase."""
 
     breakdown: Breakdown
     names: list[str]

@@ -39,19 +39,21 @@ class SavedThemes(NamedTuple):
             file.write(self.text().encode(errors="replace"))
 
     def text(self) -> str:
-        settings = {"network": self.network, "language": self.language}
-        parts = [_HEADING, _lines(settings)]
-        parts += [f"[aspects]\n{format_seeds(self.aspects)}"] if self.aspects else []
-        for theme in self.themes:
-            own = {
-                "name": theme.name,
-                "sentiment": KINDS.get(theme.kind or 0),
-                "aspect": theme.aspect,
-            }
-            more = {name: list(getattr(theme, name)) for name in _LISTS}
-            rest = {"ignore": theme.ignored, "turn": theme.turn * (theme.turn > 1)}
-            parts.append("[[theme]]\n" + _lines(own | more | rest))
-        return "\n".join(parts)
+        own = (f"[[theme]]\n{_lines({'name': t.name})}{lines_after_name(t)}" for t in self.themes)
+        return "\n".join([self.opening(), *own])
+
+    def opening(self) -> str:
+        """All that comes before the first theme."""
+        parts = [_HEADING, _lines({"network": self.network, "language": self.language})]
+        return "\n".join(
+            parts + ([f"[aspects]\n{format_seeds(self.aspects)}"] if self.aspects else [])
+        )
+
+
+def lines_after_name(theme: Theme) -> str:
+    own = {"sentiment": KINDS.get(theme.kind or 0), "aspect": theme.aspect}
+    more = {name: list(getattr(theme, name)) for name in _LISTS}
+    return _lines(own | more | {"ignore": theme.ignored, "turn": theme.turn * (theme.turn > 1)})
 
 
 def _lines(values: dict[str, Any]) -> str:

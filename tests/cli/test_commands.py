@@ -8,6 +8,7 @@ import pytest
 import fastaspect as fa
 from fastaspect.io import chunks
 from fastaspect.models.catalogue import METHODS
+from tests.report.keyword_model import data_of
 
 RATE = "rate sample.csv --model hotels"
 PRAISE = "Wonderful stay. The room was spotless and the staff were lovely."
@@ -200,9 +201,8 @@ def test_seeds_make_a_file_that_fit_takes(run):
 
 def test_report_has_a_trend_unless_the_dates_are_unclear(run):
     assert run("report sample.csv --model hotels --title Spring -o r.html").status == 0
-    page = Path("r.html").read_text(encoding="utf-8")
-    assert '"labels":["2024","2025"]' in page
-    assert "Spring" in page
+    assert data_of(Path("r.html"))["all"]["trend"]["labels"] == ["2024", "2025"]
+    assert "Spring" in Path("r.html").read_text(encoding="utf-8")
     write(f"hotel,date,text\nA,01/02/2024,{PRAISE}\n")
     outcome = run("report own.csv --model hotels -o r.html")
     assert outcome.status == 0

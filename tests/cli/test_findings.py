@@ -11,7 +11,7 @@ import pytest
 
 import fastaspect as fa
 from tests.findings.planted import FIRST_DAY, reviews
-from tests.report.keyword_model import data_of, sentences
+from tests.report.keyword_model import all_text_of, data_of, sentences
 
 CASES = Path(__file__).parent.parent / "fixtures" / "findings"
 SEEDS = "--seeds battery,screen,keyboard"
@@ -157,7 +157,8 @@ def case(name):
 @pytest.mark.parametrize(("name", "count"), [("terse", 100), ("unquoted", 40)])
 def test_the_worst_complaint_leads_with_whatever_quotation_there_is(run, name, count):
     data = report_of(run, case(name), "--seeds staff,room,battery,screen")
-    *_, reviews, quotations = data["all"]["findings"]["fix"][0]
+    *_, topic, _, _, quotations = data["all"]["findings"]["fix"][0]
+    reviews = next(said[1] for said in data["all"]["said"] if said[0] == topic)
     assert (reviews >= 0.8 * count, len(quotations) > 0) == (True, True)
 
 
@@ -251,7 +252,7 @@ def test_a_report_holds_no_patient_and_no_contact_detail_unless_asked(run):
     details = ["Testperson", "555-01", "@example.com", "4111", "ZX-1000"]
     for flags, expected in ("", []), ("--keep-details", details[1:]):
         report_of(run, case("pii"), flags)
-        assert [each for each in details if each in Path("r.html").read_text("utf-8")] == expected
+        assert [each for each in details if each in all_text_of(Path("r.html"))] == expected
 
 
 def test_real_rises_are_found_and_a_mix_of_variants_is_none(run, data_dir):

@@ -10,8 +10,17 @@ import time
 from itertools import count
 from pathlib import Path
 
+import pytest
+
 # Each key's code in Chromium, and its character in WebDriver.
-KEYS = {"Enter": (13, "\ue006"), "Escape": (27, "\ue00c"), "ArrowLeft": (37, "\ue012")}
+KEYS = {
+    "Enter": (13, "\ue006"),
+    "Escape": (27, "\ue00c"),
+    "ArrowLeft": (37, "\ue012"),
+    "Tab": (9, "\ue004"),
+    " ": (32, " "),
+}
+SAVED = ".csv", ".svg", ".png", ".toml"
 WATCH = "window.problems = [], addEventListener('error', (event) => problems.push(event.message))"
 
 
@@ -24,11 +33,32 @@ class Browser:
         self._resize(width, height)
         self._navigate("about:blank")
         self._navigate(path.as_uri() + fragment)
-        assert self.run("document.querySelector('#about') !== null"), self._load_errors()
+        self._await_script()
+
+    def reload(self):
+        self._reload()
+        self._await_script()
+
+    def _await_script(self):
+        self.until("document.querySelector('#about') !== null")
         self.run(WATCH)
 
-    def _load_errors(self):
-        return "the page's script did not finish"
+    def until(self, script, seconds=30):
+        """The script's value, once it has one."""
+        deadline = time.monotonic() + seconds
+        while not (value := self.run(script)):
+            assert time.monotonic() < deadline, script
+            assert not self._errors()
+            time.sleep(0.01)
+        return value
+
+    def _errors(self):
+        return []
+
+    def back(self):
+        wait = "addEventListener('popstate', () => done(), {once: true})"
+        self.run(f"new Promise(done => ({wait}, history.back()))")
+        self.settle()
 
     def texts(self, selector):
         return self.run(f"[...document.querySelectorAll({selector!r})].map(e => e.textContent)")
@@ -39,20 +69,70 @@ class Browser:
     def press(self, selector, key="Enter"):
         """Work a control from the keyboard."""
         self.run(f"document.querySelector({selector!r}).focus()")
-        self._key(key)
+        self.key(key)
+
+    def key(self, name):
+        self._key(name)
         self.settle()
 
-    def search(self, text):
-        self.run("search.focus(), search.select()")
+    def search(self, text, selector="#search"):
+        self.run(
+            f"(input => (input.focus(), input.select()))(document.querySelector({selector!r}))"
+        )
         self._type(text)
 
-    def tap(self, selector, across):
-        """Touch an element, at a fraction of its width."""
+    def point(self, selector, across=0.5):
+        """A place in an element, at a fraction of its width, once it is in sight."""
         self.run(f"document.querySelector({selector!r}).scrollIntoView({{block: 'center'}})")
         self.settle()
         box = self.box(selector)
-        self._touch(int(box["x"] + across * box["width"]), int(box["y"] + box["height"] / 2))
+        return int(box["x"] + across * box["width"]), int(box["y"] + box["height"] / 2)
+
+    def tap(self, selector, across=0.5):
+        self._touch(*self.point(selector, across))
         self.settle()
+
+    def click(self, selector, across=0.5, count=1):
+        place = self.point(selector, across)
+        self.drag(place, place, count)
+
+    def drag(self, start, end, count=1):
+        self._mouse(start, end, count)
+        self.settle()
+
+    def downloaded(self, selector):
+        """The name and the content of the file that a control saves."""
+        self.press(selector)
+        deadline = time.monotonic() + 30
+        while True:
+            files = list(self._downloads.iterdir())
+            if len(files) == 1 and files[0].suffix in SAVED and files[0].stat().st_size:
+                content = files[0].read_bytes()
+                files[0].unlink()
+                return files[0].name, content
+            assert time.monotonic() < deadline, files
+            time.sleep(0.02)
+
+    def pasted(self):
+        """What the clipboard holds."""
+        area = "Object.assign(document.createElement('textarea'), {id: 'pasted'})"
+        self.run(f"(document.querySelector('dialog[open]') ?? document.body).append({area})")
+        self.run("document.getElementById('pasted').focus()")
+        self._paste()
+        text = self.until("document.getElementById('pasted').value")
+        self.run("document.getElementById('pasted').remove()")
+        return text
+
+    def in_sight(self, selector):
+        return 0 <= self.box(selector)["top"] < self.run("innerHeight")
+
+    def printed(self):
+        if not shutil.which("pdftotext"):
+            pytest.skip("pdftotext is not on PATH")
+        command = ["pdftotext", "-layout", "-", "-"]
+        return subprocess.run(
+            command, input=self.a4(), capture_output=True, check=True
+        ).stdout.decode()
 
     def settle(self):
         self.run("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
@@ -84,10 +164,16 @@ class Chromium(Browser):
             [*shell, self.program(), *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self._ids, self._unread, self._session, self._events = count(1), b"", {}, []
+        self._downloads = Path(profile, "downloads")
+        self._downloads.mkdir()
+        self._call(
+            "Browser.setDownloadBehavior", behavior="allow", downloadPath=str(self._downloads)
+        )
         target = self._call("Target.createTarget", url="about:blank")
         self._session = self._call("Target.attachToTarget", **target, flatten=True)
         for domain in "Page", "Runtime":
             self._call(f"{domain}.enable")
+        self._call("Emulation.setFocusEmulationEnabled", enabled=True)
 
     def close(self):
         self._process.communicate(timeout=30)
@@ -113,7 +199,7 @@ class Chromium(Browser):
     def _seen(self, method):
         return [event["params"] for event in self._events if event.get("method") == method]
 
-    def _load_errors(self):
+    def _errors(self):
         return self._seen("Runtime.exceptionThrown")
 
     def _resize(self, width, height):
@@ -121,8 +207,14 @@ class Chromium(Browser):
         self._call("Emulation.setDeviceMetricsOverride", **size)
 
     def _navigate(self, url):
+        self._load("Page.navigate", url=url)
+
+    def _reload(self):
+        self._load("Page.reload")
+
+    def _load(self, method, **params):
         self._events.clear()
-        self._call("Page.navigate", url=url)
+        self._call(method, **params)
         while not self._seen("Page.loadEventFired"):
             self._receive()
 
@@ -134,8 +226,20 @@ class Chromium(Browser):
 
     def _key(self, name):
         key = {"key": name, "windowsVirtualKeyCode": KEYS[name][0]}
-        self._call("Input.dispatchKeyEvent", type="keyDown", text="\r" * (name == "Enter"), **key)
+        text = {"Enter": "\r", " ": " "}.get(name, "")
+        self._call("Input.dispatchKeyEvent", type="keyDown", text=text, **key)
         self._call("Input.dispatchKeyEvent", type="keyUp", **key)
+
+    def _paste(self):
+        self._call("Input.dispatchKeyEvent", type="keyDown", commands=["paste"])
+        self._call("Input.dispatchKeyEvent", type="keyUp")
+
+    def _mouse(self, start, end, count):
+        for click in range(1, count + 1):
+            steps = ("Moved", start), ("Pressed", start), ("Moved", end), ("Released", end)
+            for place, (kind, (x, y)) in enumerate(steps):
+                held = {"button": "left", "clickCount": click} if place else {}
+                self._call("Input.dispatchMouseEvent", type=f"mouse{kind}", x=x, y=y, **held)
 
     def _type(self, text):
         self._call("Input.insertText", text=text)
@@ -163,10 +267,16 @@ class Firefox(Browser):
         ("fission.autostart", False),
         ("dom.ipc.processPrelaunch.enabled", False),
         ("focusmanager.testmode", True),
+        ("browser.download.folderList", 2),
+        ("browser.download.alwaysOpenPanel", False),
+        ("browser.download.viewableInternally.enabledTypes", ""),
     )
 
     def __init__(self, profile):
-        lines = (f'user_pref("{name}", {json.dumps(value)});\n' for name, value in self.PREFERENCES)
+        self._downloads = Path(profile, "downloads")
+        self._downloads.mkdir()
+        settings = *self.PREFERENCES, ("browser.download.dir", str(self._downloads))
+        lines = (f'user_pref("{name}", {json.dumps(value)});\n' for name, value in settings)
         Path(profile, "user.js").write_text("".join(lines))
         self._process = subprocess.Popen(
             [self.program(), "--headless", "--marionette", "--no-remote", "--profile", profile],
@@ -214,13 +324,26 @@ class Firefox(Browser):
     def _navigate(self, url):
         self._call("Navigate", url=url)
 
+    def _reload(self):
+        self._call("Refresh")
+
     def run(self, script):
         return self._call("ExecuteScript", script=f"return ({script})", args=[])["value"]
 
     def _act(self, kind, actions, **more):
-        self._call(
-            "PerformActions", actions=[{"type": kind, "id": kind, "actions": actions, **more}]
-        )
+        source = {"type": kind, "id": f"{kind} {more}", "actions": actions, **more}
+        self._call("PerformActions", actions=[source])
+
+    def _paste(self):
+        keys = ("keyDown", "\ue009"), ("keyDown", "v"), ("keyUp", "v"), ("keyUp", "\ue009")
+        self._act("key", [{"type": kind, "value": value} for kind, value in keys])
+
+    def _mouse(self, start, end, count):
+        to_start, to_end = ({"type": "pointerMove", "x": x, "y": y} for x, y in (start, end))
+        down, up = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
+        self._act("pointer", [to_start, *[down, *[to_end] * (start != end), up] * count])
+        # Or else the next click would count as one more of these.
+        self._call("ReleaseActions")
 
     def _key(self, name):
         self._type(KEYS[name][1])

@@ -1,5 +1,7 @@
 """A model whose answers can be worked out by eye, and a way to read what a report holds."""
 
+import base64
+import gzip
 import json
 import re
 from itertools import count as counter
@@ -67,9 +69,19 @@ def written(folder, corpus, aspects=("room", "food"), model=None, **options):
     return folder / "report.html"
 
 
-def data_of(path):
-    page = path.read_text(encoding="utf-8")
-    return json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.DOTALL)[1])
+def data_of(path, part="data"):
+    """`part` may also be "store", which is None in a page that holds no reviews."""
+    text = re.search(
+        f'<script id="{part}" type="application/gzip">([^<]*)', path.read_text("utf-8")
+    )[1]
+    return json.loads(gzip.decompress(base64.b64decode(text))) if text else None
+
+
+def all_text_of(path):
+    parts = [data_of(path), data_of(path, "store")]
+    return path.read_text("utf-8").partition("<body>")[2].partition("<script")[0] + json.dumps(
+        parts, ensure_ascii=False
+    )
 
 
 def reviews(count, **counts):

@@ -1,39 +1,18 @@
 """The report as a reader meets it, in headless Chromium and Firefox."""
 
-import os
 import re
-import shutil
-import subprocess
 
 import numpy as np
 import pytest
 
 import fastaspect as fa
 from fastaspect.models.baselines import Overall
-from tests.report.browsers import Chromium, Firefox
 from tests.report.keyword_model import corpus_of, days, inns, many_languages, reviews, written
 
 NAMES = "#ratings tbody th"
 RATINGS = "#measures :last-child"
 FITS = "document.documentElement.scrollWidth <= innerWidth"
 ASPECTS = ["room", "food", "cleanliness", "housekeeping", "neighbourhood", "communication"]
-
-
-@pytest.fixture(scope="module", params=[Chromium, Firefox])
-def browser(request, tmp_path_factory):
-    if not request.param.program() or os.name != "posix":
-        pytest.skip(f"{request.param.__name__} is not on PATH")
-    started = request.param(tmp_path_factory.mktemp("profile"))
-    yield started
-    started.close()
-
-
-@pytest.fixture
-def page(browser):
-    yield browser
-    assert browser.run("problems") == []
-    text = browser.run("document.body.innerText")
-    assert not re.search(r"NaN|undefined|null|false|Infinity|\[object", text)
 
 
 @pytest.fixture(scope="module")
@@ -60,17 +39,6 @@ def heading(column):
     return f"#ratings thead th:nth-child({column}) button"
 
 
-def in_sight(page, selector):
-    return 0 <= page.box(selector)["top"] < page.run("innerHeight")
-
-
-def printed(page):
-    if not shutil.which("pdftotext"):
-        pytest.skip("pdftotext is not on PATH")
-    command = ["pdftotext", "-layout", "-", "-"]
-    return subprocess.run(command, input=page.a4(), capture_output=True, check=True).stdout.decode()
-
-
 def test_every_finding_bar_and_cell_leads_to_its_reviews(page, tmp_path):
     page.open(written(tmp_path, inns()))
     assert page.texts("#findings .fix h3")[0] == "Room"
@@ -82,6 +50,7 @@ def test_every_finding_bar_and_cell_leads_to_its_reviews(page, tmp_path):
         assert all("really bad" in text for text in quoted)
         assert re.search(r"Review \d+", page.texts("#evidence footer")[0])
         page.press("#evidence button", "Escape")
+        page.until("!location.hash")
         assert page.run(f"document.activeElement.matches({control!r})")
     assert page.run("performance.getEntriesByType('resource').length") == 0
 
@@ -104,7 +73,7 @@ def test_a_trend_can_be_read_by_keyboard_touch_and_on_paper(page, banks):
     page.tap("#details .plot", 0.1)
     label, value = re.match(r"(.*): (\S+) \(", page.texts("#details .readout")[0]).groups()
     assert label == labels[0]
-    assert re.search(rf"{label} +\d+ +{value}", printed(page))
+    assert re.search(rf"{label} +\d+ +{value}", page.printed())
 
 
 def test_the_line_for_all_reviews_does_not_jump_when_an_entity_joins(page, banks):
@@ -120,9 +89,9 @@ def test_a_search_and_enter_show_and_print_that_hotel_alone(page, hotels):
     assert page.texts("#details h2") == []
     page.press("#search")
     assert page.texts("#details h2") == ["Hotel 3"]
-    assert printed(page).count("40 reviews · rated") == 1
+    assert page.printed().count("40 reviews · rated") == 1
     page.search("plaza")
-    text = printed(page)
+    text = page.printed()
     assert "30 reviews · rated" in text
     assert "40 reviews · rated" not in text
 
@@ -141,7 +110,7 @@ def test_a_link_goes_by_name_and_outlasts_a_rebuild(page, hotels, tmp_path):
 
 def test_back_to_the_table_keeps_the_choice_and_shows_its_page(page, hotels):
     page.open(hotels, fragment="#name=Lone%20Star")
-    assert in_sight(page, "#details")
+    assert page.in_sight("#details")
     page.press(".back")
     assert page.texts("#shown") == ["Showing 31–40 of 40"]
     assert page.texts(".chosen th") == page.texts("#details h2") == ["Lone Star"]
@@ -149,7 +118,7 @@ def test_back_to_the_table_keeps_the_choice_and_shows_its_page(page, hotels):
         "#name=Lone%20Star",
         "Lone Star",
     ]
-    assert in_sight(page, ".chosen")
+    assert page.in_sight(".chosen")
     page.press(".chosen a")
     assert page.run("document.activeElement.id") == "details"
 
@@ -158,7 +127,7 @@ def test_back_to_the_table_keeps_the_choice_and_shows_its_page(page, hotels):
 def test_a_link_that_matches_nothing_says_so(page, hotels, fragment):
     page.open(hotels, fragment=fragment)
     assert "matches no name" in page.texts("#lost")[0]
-    assert in_sight(page, "#lost:not([hidden])")
+    assert page.in_sight("#lost:not([hidden])")
     assert page.texts("#details h2") == []
 
 
@@ -177,8 +146,8 @@ def test_thin_rows_are_marked_sort_last_and_can_be_left_out(page, hotels):
     assert page.texts(NAMES)[:2] == ["St. Mary’s Inn", "B&B #1 + 100%"]
     page.press("#all")
     assert page.texts(NAMES)[-1:] == page.texts(".thin th") == ["Lone Star"]
-    assert (page.texts(".thin .few"), page.texts(".thin .sign")) == (["too few"], [])
-    page.run("thick.click()")
+    assert (page.texts(".thin .few"), page.texts(".thin .sign")) == ([" too few"], [])
+    page.search("10", "#least")
     assert page.texts("#shown") == ["Showing 1–39 of 39"]
 
 
@@ -188,22 +157,24 @@ def test_search_ignores_case_accents_and_kinds_of_apostrophe(page, hotels):
         ("Mary's", "St. Mary’s Inn"),
         ("st marys", "St. Mary’s Inn"),
         ("lodz", "Łódź Plaza"),
+        ("lonestar", "Lone Star"),
+        ("b and b", "B&B #1 + 100%"),
     ]:
         page.search(typed)
         assert page.texts(NAMES) == [name]
     page.search("elm")
-    assert (page.texts(NAMES), page.texts("#shown")) == ([], ["No name matches the search."])
+    assert (page.texts(NAMES), page.texts("#shown")) == ([], ["No name matches."])
 
 
 def test_headings_stay_whole_on_a4(page, hotels):
     page.open(hotels)
-    assert re.search(" +".join(aspect.capitalize() for aspect in ASPECTS), printed(page))
+    assert re.search(" +".join(aspect.capitalize() for aspect in ASPECTS), page.printed())
 
 
 def test_column_headings_repeat_on_each_sheet(page, hotels):
     page.open(hotels)
     page.press("#all")
-    sheets = [sheet for sheet in printed(page).split("\f") if re.search(r"Hotel \d+ +40 ", sheet)]
+    sheets = [sheet for sheet in page.printed().split("\f") if re.search(r"Hotel \d+ +40 ", sheet)]
     assert len(sheets) > 1
     assert all(re.search("Room +Food +Cleanliness", sheet) for sheet in sheets)
 
@@ -213,7 +184,7 @@ def test_column_headings_stay_in_sight(page, hotels):
     page.press("#all")
     page.run("ratings.rows[25].scrollIntoView()")
     assert page.box("#ratings")["top"] < -500
-    assert in_sight(page, heading(4))
+    assert page.in_sight(heading(4))
 
 
 def test_the_keyboard_keeps_its_focus_on_the_last_page(page, hotels):
@@ -229,7 +200,7 @@ def test_line_breaks_stay_and_a_long_review_opens(page, tmp_path):
     page.open(written(tmp_path, fa.Corpus.from_texts([text])))
     page.press(".bar.complaint")
     assert page.texts("#evidence blockquote p")[0].startswith("… ")
-    page.press("#evidence footer button")
+    page.press("#evidence blockquote button")
     assert page.run("evidence.querySelector('blockquote p').innerText") == text
 
 
@@ -247,7 +218,7 @@ def test_markup_and_controls_show_as_text(page, tmp_path):
         assert page.texts(selector)[0] == markup
     page.press(".bar.complaint")
     assert page.texts("#evidence mark")[0] == f"{shown} bad {markup}."
-    assert page.run("[document.scripts.length, document.images.length]") == [2, 0]
+    assert page.run("[document.scripts.length, document.images.length]") == [3, 0]
     page.run("document.body.setAttribute('style', 'display: none')")
     assert page.run("getComputedStyle(document.body).display") == "block"
 
@@ -281,14 +252,14 @@ def test_a_model_that_ignores_the_text(page, tmp_path):
 def test_reviews_that_cannot_be_read(page, tmp_path):
     corpus = fa.Corpus.from_texts(["", " "], entities=["Ash", "Birch"])
     page.open(written(tmp_path, corpus, model=fa.GeneralRater(["room"])), fragment="#name=Ash")
-    assert page.texts("#overview")[0].startswith("No review could be read")
+    assert page.texts("#notices")[0].startswith("No review could be read")
 
 
 @pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
 def test_reviews_that_are_set_aside_are_counted_at_the_top(page, tmp_path):
     page.open(written(tmp_path, many_languages(), model=fa.GeneralRater(["room"])))
     assert re.match(r"13 of the 25 .*: 12 in Dutch and 1 with no text\.", page.texts(".notice")[0])
-    assert in_sight(page, ".notice")
+    assert page.in_sight(".notice")
     assert "5 in French, 4 in Chinese and 3 in English" in page.texts("#about")[0]
     page.press(".bar.complaint")
     assert page.texts("#evidence :lang(zh) > mark")[0] == "房间非常脏。"

@@ -4,7 +4,7 @@ import pytest
 
 import fastaspect as fa
 from fastaspect.report.masking import MASK, masked
-from tests.report.keyword_model import data_of, written
+from tests.report.keyword_model import all_text_of, data_of, written
 
 
 @pytest.mark.parametrize(
@@ -33,8 +33,8 @@ def test_what_is_masked(marked):
 def test_no_cut_leaves_part_of_a_number_and_a_flag_keeps_them(tmp_path):
     texts = [f"{'Ring 5550 100 199. ' * 400}A bad room, number {n}9876." for n in range(1, 5)]
     corpus = fa.Corpus.from_texts(texts, entities=["jo@example.com", "B07XJ8C8F5"] * 2)
-    page = written(tmp_path, corpus).read_text("utf-8")
+    page = all_text_of(written(tmp_path, corpus))
     assert not any(detail in page for detail in ("5550", "100 199", "9876", "jo@"))
     assert data_of(tmp_path / "report.html")["names"][1] == "B07XJ8C8F5"
-    page = written(tmp_path, corpus, keep_details=True).read_text("utf-8")
+    page = all_text_of(written(tmp_path, corpus, keep_details=True))
     assert all(detail in page for detail in ("5550 100 199", "9876", "jo@"))

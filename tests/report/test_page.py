@@ -113,8 +113,9 @@ def test_each_review_is_read_in_its_language_or_set_aside(tmp_path):
     )
     assert coverage["read_in"] == [["French", 5], ["Chinese", 4], ["English", 3]]
     assert sentences(data["all"], "fix")[0].startswith("12 reviews (100%) ")
-    quoted = {row[5]: row[8] for row in data["quotations"]}
-    assert (quoted.keys(), quoted["zh"]) == ({"", "fr", "zh"}, "房间非常脏。")
+    store = data_of(tmp_path / "report.html", "store")
+    held = zip(store["languages"], store["read"], store["texts"], strict=True)
+    assert {code for code, is_read, text in held if is_read or text} == {"en", "fr", "zh"}
 
 
 @pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
@@ -228,39 +229,27 @@ def test_bias_uses_the_reviewers_ratings_where_there_are_any(tmp_path):
     assert bias["gaps"][0] == pytest.approx(-fa.rating_bias(corpus, "entities")["room"], abs=1e-3)
 
 
-def test_a_quotation_keeps_its_place_after_emoji_and_surrogates(tmp_path):
+def test_an_opinion_keeps_its_place_after_emoji_and_surrogates(tmp_path):
     corpus = fa.Corpus.from_texts(["😀😀 房间 \ud83d. A &#34;good room&#34;. 🎉"], overall=[4])
-    (quotation,) = data_of(written(tmp_path, corpus, periods=["May"]))["quotations"]
-    assert quotation[4:] == [4, "", "May", "😀😀 房间 \ufffd. ", 'A "good room".', " 🎉", 0]
+    store = data_of(written(tmp_path, corpus), "store")
+    assert store["texts"] == ['😀😀 房间 \ufffd. A "good room". 🎉']
+    [start], [length] = store["starts"], store["lengths"]
+    units = store["texts"][0].encode("utf-16-le")
+    assert units[2 * start : 2 * (start + length)].decode("utf-16-le") == 'A "good room".'
 
 
-@given(st.text("ab 好😀", min_size=1, max_size=80), st.data())
-def test_an_excerpt_is_the_text_around_its_span_and_owns_up_to_cuts(text, data):
+@given(st.text("ab. 好😀", min_size=1, max_size=400), st.data())
+def test_an_excerpt_is_the_sentence_around_its_span_and_owns_up_to_cuts(text, data):
     start = data.draw(st.integers(0, len(text) - 1))
-    end, length = data.draw(st.integers(start + 1, len(text))), data.draw(st.integers(1, 90))
-    before, quoted, after, cuts = _excerpt(text, (start, end), length)
-    assert quoted == text[start:end][:length]
+    end = data.draw(st.integers(start + 1, min(len(text), start + 200)))
+    before, quoted, after, cuts = _excerpt(text, (start, end))
+    assert quoted == text[start:end]
     assert text[:start].endswith(before)
-    assert text[start:].startswith(quoted + after)
-    assert len(before + quoted + after) <= length
-    assert cuts == (before != text[:start]) + 2 * (quoted + after != text[start:])
-
-
-def test_two_thousand_entities_stay_under_ten_megabytes(tmp_path):
-    names, filler = [f"part{number}" for number in range(8)], "<房间😀>" * 25
-    sides = ["good"] * 4 + ["bad"] * 4
-    said = " ".join(
-        f"It had a very {side} {name}." for side, name in zip(sides, names, strict=True)
-    )
-    texts = [f"{row} {filler}. {said}" for row in range(6000)]
-    corpus = fa.Corpus.from_texts(texts, entities=np.arange(6000) // 3)
-    path = written(tmp_path, corpus, names)
-    assert 8e6 < path.stat().st_size < 1e7
-    data = data_of(path)
-    for entity, profile in enumerate(data["profiles"]):
-        for topic, _, numbers, *_ in profile["said"][:4]:
-            assert data["quotations"][numbers[0]][3] == entity
-            assert topic >= 16 or names[topic % 8] in data["quotations"][numbers[0]][8]
+    assert text[end:].startswith(after)
+    assert ". " not in before + "|" + after
+    assert max(len(before), len(after)) <= 70
+    if "." not in text:
+        assert cuts == (before != text[:start].lstrip()) + 2 * (after != text[end:].rstrip())
 
 
 def test_a_corpus_without_its_texts_has_ratings_and_trends(tmp_path):
@@ -278,7 +267,7 @@ def test_a_corpus_without_its_texts_has_ratings_and_trends(tmp_path):
 def test_a_corpus_of_phrases(tmp_path):
     corpus = fa.Corpus.from_phrases([[("room", "dirty")]] * 2)
     path = written(tmp_path, corpus, model=fa.load_pretrained("hotels"))
-    assert "dirty room" in data_of(path)["quotations"][0][8]
+    assert "dirty room" in data_of(path, "store")["texts"][0]
 
 
 def test_the_findings_can_be_read_without_javascript(tmp_path):

@@ -12,6 +12,7 @@ from fastaspect.topics.cover import cover
 from fastaspect.topics.saved import SavedThemes, read_themes
 from fastaspect.topics.themes import Theme, cosines
 from tests.findings.planted import rows_of
+from tests.report.keyword_model import all_text_of
 from tests.topics.reviews import texts_of
 
 SLOW, DEAR, TWICE = "It is terribly slow.", "It is too expensive.", "They charged me twice."
@@ -127,7 +128,7 @@ def test_a_report_keeps_the_saved_themes(tmp_path):
     (tmp_path / "t.toml").write_text(f'[[theme]]\nname = "Q3 priority"\nexamples = ["{DEAR}"]')
     model, corpus = fa.GeneralRater(["speed"]), fa.Corpus.from_texts(MONTH)
     fa.write_report(model, corpus, tmp_path / "report.html", themes=tmp_path / "t.toml")
-    assert "Q3 priority" in (tmp_path / "report.html").read_text("utf-8")
+    assert "Q3 priority" in all_text_of(tmp_path / "report.html")
 
 
 PHRASES = st.text(min_size=1).filter(lambda text: text == text.strip() and text)

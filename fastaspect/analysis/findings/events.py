@@ -14,6 +14,7 @@ from fastaspect.analysis.findings.following import RATING, Finding, Follower, te
 from fastaspect.analysis.findings.groups import ALL, version_column
 from fastaspect.analysis.findings.sensitivity import what_was_tested
 from fastaspect.analysis.findings.trend import Steps, Times
+from fastaspect.corpus.details import Label
 
 # One of many entities is searched in full if some stretch of its trend is this
 # many standard deviations off. A change that passes the search is well beyond that.
@@ -75,6 +76,11 @@ class History:
             own = [self._event(changes, event) for event in changes.as_events(found)]
             events += sorted(own, key=self._is_old)
         return _leading(events, n), [] if events else tested
+
+    def versions(self, found: Finding) -> list[Label]:
+        """Those that a change from version to version has."""
+        assert self._versioned is not None
+        return self._versioned.axis.labels[found.start : found.stop]
 
     def _plan(self, follower: Follower) -> tuple[list[Topic], dict[str, float]]:
         """Where entities are many, they share the false alarms, and themes are not followed."""

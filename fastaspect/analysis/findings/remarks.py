@@ -5,11 +5,16 @@ import numpy as np
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.findings.mix import UNREADABLE, Shift
 from fastaspect.analysis.findings.phrasing import counted, days_name, percent
+from fastaspect.analysis.findings.shares import interval
+from fastaspect.analysis.findings.standings import FEW_REVIEWS
 from fastaspect.analysis.repeats.bursts import Burst
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.scale import Scale
 
 _MOST_BURSTS = 5
+# The model leans as the ratings do in about nine reviews of ten. This is well short of that.
+_POOR_AGREEMENT = 0.75
+_SIDES = ("low", "unhappy"), ("high", "happy")
 
 
 def on_reading(analysed: Analysed, *, bursts: bool = True) -> list[str]:
@@ -39,6 +44,18 @@ def on_burst(corpus: Corpus, burst: Burst) -> str:
     entity = entities and entities[burst.reviews[0]]
     of = "" if entity is None else f" of {entity}"
     return f"{len(burst.reviews):,} near-identical reviews{of} {when} count once."
+
+
+def on_agreement(checked: list[int], agreeing: list[int]) -> list[str]:
+    """The counts are those of `Coverage`. There is no remark unless agreement is surely poor."""
+    uppers = interval(np.array(agreeing), np.array(checked))[1]
+    return [
+        f"The model agrees poorly with the ratings: it reads only {percent(right / count)} of the "
+        f"{counted(count, 'review')} with a {side} rating as {mood}. Read the reviews behind a "
+        "finding before you act on it."
+        for count, right, upper, (side, mood) in zip(checked, agreeing, uppers, _SIDES, strict=True)
+        if count >= FEW_REVIEWS and upper < _POOR_AGREEMENT
+    ]
 
 
 def on_remainder(reviews: int, others: int, complaints: int) -> list[str]:

@@ -9,6 +9,7 @@ from fastaspect.io import names
 from fastaspect.io.cells import is_missing, is_prose, spelling
 from fastaspect.io.chunks import Cell, Chunk
 from fastaspect.io.options import Options
+from fastaspect.io.people import names_people
 from fastaspect.io.roles import aspects
 from fastaspect.io.roles.scales import STARS, rating_of
 from fastaspect.io.roles.scores import ENOUGH, Candidate
@@ -42,6 +43,7 @@ class Layout:
     version: int | None = None
     review_id: int | None = None
     segments: list[int] = field(default_factory=list)
+    people: list[int] = field(default_factory=list)
     aspects: dict[str, int] = field(default_factory=dict)
     # The aspects that only their cells speak for, and the highest rating that they may hold.
     guessed: list[str] = field(default_factory=list)
@@ -118,6 +120,10 @@ class Chooser:
         rated = (i for i in (layout.overall, *layout.aspects.values()) if i is not None)
         layout.levels = {index: columns[index].ratings.levels for index in rated} | layout.levels
         layout.segments = [*layout.segments, *self._passing("segment")]
+        people = (
+            i for i in self.free if i not in layout.segments and names_people(layout.names[i])
+        )
+        layout.people = sorted({*layout.people, *people})
         layout.unused, layout.waiting = {}, {}
         for index in self.free:
             column = columns[index]

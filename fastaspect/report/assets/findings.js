@@ -1,54 +1,84 @@
-// The findings that lead the page, and each entity's details.
+// The findings that lead the page and each entity's details. They are always of the whole file.
 
-function evidenceOf([, sentence, subject, topic, , reviews, quotations]) {
-  return { subject, topic, reviews, quotations, sentence };
+import { ALL, alone, data, hasEvidence, holdsReviews, profileOf } from "./data.js";
+import { button, element, isolated, note, withAttributes } from "./dom.js";
+import { ratingUnit, whole } from "./format.js";
+import { linkTo, openFinding, themeChip } from "./links.js";
+import { quotationBlock, quotationOf } from "./quotations.js";
+import { isFiltered } from "./selection.js";
+import { aspectName, edited, isTheme, SIDES, sideOf, topicName } from "./topics.js";
+
+/** `key` is the finding's place in the profile of `shownFor`, such as "fix-1".
+ * @param {Finding} finding */
+export function evidenceButton(finding, shownFor, key) {
+  const hasAny = finding[5] && (holdsReviews || finding[6].length > 0);
+  const label = holdsReviews ? "Read the reviews" : "Read the quotations";
+  return hasAny && button("link.on-screen", () => openFinding(shownFor, key), label);
 }
 
-function evidenceButton(finding) {
-  const found = evidenceOf(finding);
-  const action = () => showEvidence(found);
-  return found.quotations.length > 0 && button("link.on-screen", action, "Read the reviews");
+/** A finding counted its theme before any merge, so only a theme that is alone takes a new name. */
+const keepsItsName = (topic) => edited().merged.has(edited().leaders[topic]);
+const nameInFinding = (topic) =>
+  keepsItsName(topic) ? `“${data.topics[topic][0]}”` : topicName(topic);
+
+/** @param {Finding} finding */
+export function sentenceOf([, sentence, , topic]) {
+  const name = data.topics[topic][0];
+  const spellings = isTheme(topic) ? [`“${name}”`, `“\u2068${name}\u2069”`] : [];
+  return spellings.reduce(
+    (text, old) => text.replaceAll(old, () => nameInFinding(topic)),
+    sentence,
+  );
 }
 
-// `quoted` holds the reviews that other findings on show have used.
-function findingCard(finding, shownFor, side, quoted) {
-  const [figure, sentence, subject, topic, themes, , quotations] = finding;
+/** `quoted` holds the reviews that other findings on show have used.
+ * @param {Finding} finding */
+function findingCard(finding, { shownFor, key, side, quoted }) {
+  const [figure, , subject, topic, themes, , quotations] = finding;
   const sure = quotations.map(quotationOf).filter(({ doubtful }) => !doubtful);
-  const featured = sure.find(({ review }) => !quoted.has(review)) ?? sure[0] ?? quotations.map(quotationOf)[0];
-  quoted.add(featured?.review);
-  const said = saidOf(subject);
-  const chips = themes.map((theme) => said.get(theme)).filter(({ quotations }) => quotations.length);
+  const featured =
+    sure.find(({ number }) => !quoted.has(number)) ?? sure[0] ?? quotations.map(quotationOf)[0];
+  quoted.add(featured?.number);
+  const chips = profileOf(subject)
+    .said.filter(
+      ([theme]) => themes.includes(theme) && !edited().hidden.has(theme) && !keepsItsName(theme),
+    )
+    .sort((one, other) => other[1] - one[1])
+    .map(([theme, reviews]) => themeChip(subject, { topic: theme, reviews }, true));
+  const aspect = isTheme(topic) ? data.topics[topic][2] : -1;
   return element(
     `article.finding.${side}`,
     subject !== shownFor && element("p.whose", linkTo(subject)),
     element(
       "header",
-      element(shownFor === ALL ? "h3" : "h4", element("bdi", topicName(topic))),
+      element(shownFor === ALL ? "h3" : "h4", isolated(nameInFinding(topic))),
       element("b.figure", figure),
     ),
-    isTheme(topic) && data.topics[topic][2] >= 0 && element("p.eyebrow", element("bdi", aspectName(data.topics[topic][2]))),
-    element("p.sentence", sentence),
-    chips.length > 0 && element("ul.chips", chips.map(themeChip)),
-    featured && featuredQuotation(featured, subject, sideOf(topic)),
-    evidenceButton(finding),
+    aspect >= 0 && element("p.eyebrow", isolated(aspectName(aspect))),
+    element("p.sentence", sentenceOf(finding)),
+    chips.length > 0 && element("ul.chips", chips),
+    featured && quotationBlock(featured, subject, sideOf(topic)),
+    evidenceButton(finding, shownFor, key),
   );
 }
 
-function changesOf(subject) {
-  const changes = profileOf(subject).changes ?? [];
-  return changes.map(([topic, isBad, span, finding]) => {
+export function changesOf(subject) {
+  return (profileOf(subject).changes ?? []).map(([topic, isBad, mark, finding], index) => {
     const side = isBad === null ? "neutral" : isBad ? "complaint" : "praise";
-    return { topic, side, span, finding };
+    return { topic, side, mark, finding, key: `change-${index + 1}` };
   });
 }
 
 function whyNotCompared(entity) {
   if (data.thin[entity]) return "It has too few reviews to compare.";
-  return hasEvidence && !data.compared?.reviews[entity] ? "It shares no dates with the others, so its complaints are not compared." : null;
+  return hasEvidence && !data.compared?.reviews[entity]
+    ? "It shares no dates with the others, so its complaints are not compared."
+    : null;
 }
 
 function noDifferenceAtAll() {
-  if (data.names.every((_, entity) => whyNotCompared(entity))) return "None has enough reviews, in dates that it shares with the others, to compare.";
+  if (data.names.every((_, entity) => whyNotCompared(entity)))
+    return "None has enough reviews, in dates that it shares with the others, to compare.";
   const mixed = data.profiles.findIndex(({ mix }) => mix);
   const mix = mixed >= 0 ? ` ${data.names[mixed]}: ${data.profiles[mixed].mix}` : "";
   return `No difference in opinion on any aspect is more than chance.${mix}`;
@@ -57,9 +87,11 @@ function noDifferenceAtAll() {
 // For each kind: its heading, how it is ranked, and what to say if there is none.
 function kindsFor(subject) {
   const profile = profileOf(subject);
-  const isCosted = profile.said.some(([, , , lost]) => lost > 0);
+  const isCosted = profile.said.some(([, , lost]) => lost > 0);
   const across = subject === ALL && !alone ? `Across all ${whole(data.names.length)}, by` : "By";
-  const ranking = isCosted ? `${across} the ${ratingUnit} that they cost.` : `${across} how many complain.`;
+  const ranking = isCosted
+    ? `${across} the ${ratingUnit} that they cost.`
+    : `${across} how many complain.`;
   const kinds = {
     fix: [
       "Fix first",
@@ -84,49 +116,48 @@ function kindsFor(subject) {
     const { worse, better } = profile.findings;
     kinds.worse = ["Where one falls behind", "Against the others.", false];
     kinds.better = ["Where one is ahead", "Against the others.", false];
-    if (hasEvidence && !worse && !better) kinds.same = ["Where they differ", "", noDifferenceAtAll()];
+    if (hasEvidence && !worse && !better)
+      kinds.same = ["Where they differ", "", noDifferenceAtAll()];
   } else {
-    const ranking = ["Compared with the other names, not with its own other aspects.", profile.mix].filter(Boolean).join(" ");
+    const ranking = ["Compared with the other names, not with its own other aspects.", profile.mix]
+      .filter(Boolean)
+      .join(" ");
     const none = (side) =>
-      whyNotCompared(subject) ?? [`On no aspect is it ${side} the others by more than chance.`, profile.mix].filter(Boolean).join(" ");
+      whyNotCompared(subject) ??
+      [`On no aspect is it ${side} the others by more than chance.`, profile.mix]
+        .filter(Boolean)
+        .join(" ");
     kinds.worse = ["Behind the others", ranking, none("behind")];
     kinds.better = ["Ahead of the others", ranking, none("ahead of")];
   }
   return kinds;
 }
 
-function findingsSection(subject) {
+export function findingsSection(subject) {
   const { findings } = profileOf(subject);
   const quoted = new Set();
   const rows = Object.entries(kindsFor(subject)).map(([kind, [heading, ranking, none]]) => {
-    const found = findings[kind];
-    if (!found && !none) return null;
-    // The changes that lead are the first of all the changes. A fall in complaints is good news.
-    const side = (topic, index) => (kind === "change" ? changesOf(subject)[index].side : sideOf(topic));
-    const cards = found?.map((finding, index) => findingCard(finding, subject, side(finding[3], index), quoted));
+    const cards = (findings[kind] ?? []).flatMap((finding, index) => {
+      // The changes that lead are the first of all the changes. A fall in complaints is good news.
+      const side = kind === "change" ? changesOf(subject)[index].side : sideOf(finding[3]);
+      const options = { shownFor: subject, key: `${kind}-${index + 1}`, side, quoted };
+      return edited().hidden.has(finding[3]) ? [] : findingCard(finding, options);
+    });
+    if (!cards.length && (!none || findings[kind])) return null;
     return element(
       `section.kind.${kind}`,
-      element("header", element(subject === ALL ? "h2" : "h3", heading), found && note(ranking)),
-      found ? element("div.cards", cards) : element("p.none", none),
+      element(
+        "header",
+        element(subject === ALL ? "h2" : "h3", heading),
+        cards.length > 0 && note(ranking),
+      ),
+      cards.length ? element("div.cards", cards) : element("p.none", none),
     );
   });
-  const node = rows.some(Boolean) && element("div.findings", rows);
+  const unfiltered =
+    "These findings rest on statistical tests of the whole file. The search and the filters do not change them.";
+  const notice = element("p.notice.unfiltered", unfiltered);
+  notice.hidden = !isFiltered();
+  const node = rows.some(Boolean) && element("div.findings", notice, rows);
   return node && withAttributes(subject === ALL ? { id: "findings" } : {}, node);
-}
-
-function detailsOf(entity) {
-  const [read, given, overall] = [data.reviews, data.given, data.overall].map((all) => all[entity]);
-  const facts = [
-    counted(read, "review") + (read < given ? ` read, of ${whole(given)}` : ""),
-    overall !== null && `rated ${rating(overall, data.overallScale)} out of ${data.overallScale.high}`,
-    data.thin[entity] && "too few to compare with the others",
-  ];
-  const back = withAttributes({ href: "#comparison" }, element("a.back.on-screen", "Back to the table"));
-  const title = element(
-    "div",
-    element("h2", element("bdi", data.names[entity])),
-    element("p", facts.filter(Boolean).join(" · ")),
-  );
-  const parts = [findingsSection, aspectsSection, trendSection].map((part) => part(entity));
-  return [element("header.banner", title, back), ...parts.filter(Boolean)];
 }

@@ -1,254 +1,246 @@
 // The table of entities by aspects, with its sorting, search and pages.
 
+import { allChosen, chosen, go } from "./address.js";
+import {
+  COMPLAINTS,
+  ENTITIES,
+  FIGURE_COLUMNS,
+  isThin,
+  LEVEL_STYLES,
+  measureShown,
+  OVERALL_COLUMN,
+  RATINGS,
+  REVIEWS_COLUMN,
+  signOf,
+} from "./columns.js";
+import { reviewCount } from "./counts.js";
+import { alone, data, hasEvidence, hasOverall } from "./data.js";
+import {
+  button,
+  byId,
+  element,
+  filled,
+  headingCell,
+  isolated,
+  refill,
+  withAttributes,
+} from "./dom.js";
+import { tableTools } from "./files.js";
+import { addressInput } from "./filters.js";
+import { collator, outOf, whole } from "./format.js";
+import { linkTo, revealDetails } from "./links.js";
+import { nameKey, nameMatcher } from "./matching.js";
+import { isFiltered, onlyThose } from "./selection.js";
+
+export const TABLE = ["show", "sort", "order", "find", "least", "page", "name"];
 const PAGE_ROWS = 15;
 // A browser takes seconds to lay out more cells than this.
 const MOST_CELLS = 25000;
 // The pixels across A4, inside its margins; media.css has the same.
 const PAPER_WIDTH = 660;
-const hasOverall = data.overall.at(ALL) !== null;
-const collator = new Intl.Collator(undefined, { numeric: true });
-const table = byId("ratings");
+/** @type {HTMLTableElement} */
+export const table = byId("ratings");
+const NAME_KEYS = data.names.map(nameKey);
 
-// By level, from the worst (-2) to the best (2).
-const STYLES = ["well-below", "below", "near", "above", "well-above"];
-
-// Letters that Unicode does not take apart, as they are typed on a keyboard that lacks them.
-const PLAIN = { ł: "l", ø: "o", đ: "d", ð: "d", ħ: "h", ı: "i", ŧ: "t", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ" };
-const folded = (text) =>
-  text
-    .replace(/['’‘ʼ`´]/g, "")
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[\u0300-\u036f]/g, "")
-    .replace(/./gu, (letter) => PLAIN[letter] ?? letter)
-    .replace(/[\p{P}\s]+/gu, " ")
-    .trim();
-const searchable = data.names.map(folded);
-
-function signOf(measure, level) {
-  const sign = (level * measure.up > 0 ? "▲" : "▼").repeat(Math.abs(level));
-  return sign && withAttributes({ "aria-hidden": true }, element("span.sign", sign));
+function compareBox(entity) {
+  const name = data.names[entity];
+  const attributes = { type: "checkbox", value: name, "aria-label": `Compare ${name}` };
+  const box = withAttributes(attributes, element("input"));
+  box.checked = allChosen("compare").includes(name);
+  box.addEventListener("change", () =>
+    go({ compare: [...allChosen("compare").filter((each) => each !== name), box.checked && name] }),
+  );
+  return element("label.tick.on-screen", box);
 }
 
-function scoreOf(measure, text, level) {
-  const words = level !== 0 && forScreenReaders(` ${measure.words[level + 2]} `);
-  return element("span.score", text, signOf(measure, level), words);
-}
-
-const complaintsOn = (subject, aspect) => profileOf(subject).said.find(([topic]) => topic === aspect)?.[1] ?? 0;
-
-// The complaints and the reviews that a sign rests on: those in the dates that an entity shares.
-function comparedOn(subject, aspect) {
-  const reviews = subject !== ALL && data.compared?.reviews[subject];
-  return reviews ? [data.compared.complaints[subject][aspect], reviews] : [complaintsOn(subject, aspect), data.reviews.at(subject)];
-}
-
-// What the aspects' columns can show. `up` is 1 if more is better.
-const COMPLAINTS = {
-  name: "Complaints",
-  up: -1,
-  words: ["twice the complaints, or more", "more complaints", "", "fewer complaints", "half, or fewer"],
-  note: [
-    "The share of reviews that complain about each aspect, and their number.",
-    `A sign marks a difference from the others${data.span ? ", over the same dates," : ""} that is more than chance.`,
-    data.compared?.reviews.some((count, entity) => count && count < data.reviews[entity]) &&
-      "Where a name has dates that no other has, its figures leave those out.",
-  ],
-  value(subject, aspect) {
-    const [count, reviews] = comparedOn(subject, aspect);
-    return reviews ? count / reviews : null;
-  },
-  average(aspect) {
-    return percent(this.value(ALL, aspect) ?? 0);
-  },
-  cell(entity, aspect) {
-    const [[count, reviews], level] = [comparedOn(entity, aspect), data.complaintLevels[entity][aspect]];
-    const parts = [
-      scoreOf(this, percent(count / reviews), level),
-      element("small", whole(count), reviews < data.reviews[entity] && ` of ${whole(reviews)}`),
-      level !== 0 && element("small", `others ${percent(data.compared.others[entity][aspect])}`),
-    ];
-    const show = () => showEvidence(saidOf(entity).get(aspect));
-    return element(`td.${STYLES[level + 2]}`, count ? button("cell", show, parts) : parts);
-  },
-};
-const RATINGS = {
-  name: "Ratings",
-  up: 1,
-  words: ["well below average", "below average", "", "above average", "well above average"],
-  note: [
-    data.readsText
-      ? `Each aspect’s rating, from ${outOf(data.scale)}, is estimated from the reviews.`
-      : `Aspect ratings run from ${outOf(data.scale)}. They do not draw on the text of the reviews.`,
-    data.lower && "Under it is its likely range, meant to hold nine times in ten.",
-    !alone && "A sign marks a gap from the column’s average that is more than chance, and that the reviews’ words bear out.",
-  ],
-  value: (entity, aspect) => data.ratings[entity][aspect],
-  average: (aspect) => (data.averages[aspect] === null ? "–" : rating(data.averages[aspect])),
-  cell(entity, aspect) {
-    const level = data.levels[entity][aspect];
-    const bounds = data.lower && [data.lower, data.upper].map((all) => rating(all[entity][aspect]));
-    return element(
-      `td.${STYLES[level + 2]}`,
-      scoreOf(this, rating(this.value(entity, aspect)), level),
-      bounds && element("small", bounds.join(data.scale.low < 0 ? " to " : "–")),
-    );
-  },
-};
-
-const scoreCell = (value, scale) =>
-  element("td", element("span.score", value === null ? "–" : rating(value, scale)));
-
-const nameColumn = {
+const NAME_COLUMN = {
   label: "Name",
-  cell: (entity) => withAttributes({ scope: "row" }, element("th", linkTo(entity))),
+  ranks: null,
+  headings: () => ["Name"],
+  figures: (entity) => [data.names[entity]],
+  cell: (entity) =>
+    headingCell("row", element("div", !alone && compareBox(entity), linkTo(entity))),
   footer: () => element("th", "Average"),
 };
-const reviewsColumn = {
-  label: "Reviews",
-  value: (entity) => data.reviews[entity],
-  cell: (entity) =>
-    element("td", whole(data.reviews[entity]), data.thin[entity] && element("small.few", "too few")),
-  footer: () => element("td", whole(Math.round(data.reviews.at(ALL) / data.names.length))),
-};
-const overallColumn = {
-  label: "Overall",
-  value: (entity) => data.overall[entity],
-  cell: (entity) => scoreCell(data.overall[entity], data.overallScale),
-  footer: () => scoreCell(data.overall.at(ALL), data.overallScale),
-};
-const aspectColumns = data.aspects.map((_, aspect) => ({
-  label: aspectName(aspect),
-  value: (entity) => view.measure.value(entity, aspect),
-  cell: (entity) =>
-    view.measure.value(entity, aspect) === null
-      ? element("td.unmentioned", "–", forScreenReaders(" not mentioned"))
-      : view.measure.cell(entity, aspect),
-  footer: () => element("td", element("span.score", view.measure.average(aspect))),
-}));
-const columns = [nameColumn, reviewsColumn, ...(hasOverall ? [overallColumn] : []), ...aspectColumns];
+/** @type {Column[]} */
+const COLUMNS = [NAME_COLUMN, ...FIGURE_COLUMNS];
 
-const view = {
-  measure: null,
-  column: hasOverall && data.names.length <= PAGE_ROWS ? overallColumn : reviewsColumn,
-  descending: true,
-  first: 0,
-  all: false,
-  chosen: null,
-};
+export const chosenEntity = () => (alone ? -1 : data.names.indexOf(chosen("name")));
 
-function matchingEntities() {
-  const words = folded(byId("search").value).split(" ");
-  const withoutThin = byId("thick").checked;
-  const { column, descending } = view;
-  const direction = descending ? -1 : 1;
-  // Whichever way ratings are sorted, thin rows come after the rest, and unknown ones last.
-  const tier = (entity) =>
-    column.value(entity) === null ? 2 : column === reviewsColumn ? 0 : data.thin[entity];
+function sorting() {
+  const usual = hasOverall && data.names.length <= PAGE_ROWS ? OVERALL_COLUMN : REVIEWS_COLUMN;
+  const column = COLUMNS.find(({ label }) => label === chosen("sort")) ?? usual;
+  return { column, isDescending: chosen("order") !== "up" };
+}
+
+export function matchingEntities(typed = chosen("find") ?? "", least = Number(chosen("least"))) {
+  const [{ column, isDescending }, matches] = [sorting(), nameMatcher(typed)];
+  const [direction, ranks] = [isDescending ? -1 : 1, column.ranks?.()];
+  // Whichever way figures are sorted, thin rows come after the rest, and unknown ones last.
+  const tiers = ENTITIES.map((entity) =>
+    ranks?.[entity] === null ? 2 : Number(column !== REVIEWS_COLUMN && isThin(entity)),
+  );
   const compare = (one, other) =>
-    column === nameColumn
-      ? direction * collator.compare(data.names[one], data.names[other])
-      : tier(one) - tier(other) || direction * (column.value(one) - column.value(other));
-  return [...data.names.keys()]
-    .filter((entity) => !(withoutThin && data.thin[entity]))
-    .filter((entity) => words.every((word) => searchable[entity].includes(word)))
-    .sort(compare);
+    ranks
+      ? tiers[one] - tiers[other] ||
+        direction * (ranks[one] - ranks[other]) ||
+        reviewCount(other) - reviewCount(one)
+      : direction * collator.compare(data.names[one], data.names[other]);
+  const fewest = Math.max(least || 0, Number(isFiltered()));
+  return ENTITIES.filter(
+    (entity) => reviewCount(entity) >= fewest && matches(NAME_KEYS[entity]),
+  ).sort(compare);
 }
 
-// Each cell carries its column's label, for the narrow layout that has no columns.
-function tableRow(cellOf) {
-  const cells = columns.map((column) => withAttributes({ "data-label": column.label }, cellOf(column)));
-  return element("tr", cells);
+/** Each cell carries its column's label, for the narrow layout that has no columns. */
+const tableRow = (cellOf) =>
+  element(
+    "tr",
+    COLUMNS.map((column) => withAttributes({ "data-label": column.label }, cellOf(column))),
+  );
+
+/** The page in the address, or else the one that has the chosen name. */
+function pageShown(matching) {
+  const own = Math.floor(Math.max(matching.indexOf(chosenEntity()), 0) / PAGE_ROWS) + 1;
+  return Math.min(
+    Math.max(Math.floor(Number(chosen("page"))), 0) || own,
+    Math.ceil(matching.length / PAGE_ROWS) || 1,
+  );
 }
 
-function drawRows(changes = {}) {
-  Object.assign(view, changes);
+function drawKey() {
+  const measure = measureShown();
+  for (const each of byId("measures").children)
+    each.setAttribute("aria-pressed", each.textContent === measure.name);
+  const overall =
+    hasOverall && `“Overall” is what the reviewers gave, from ${outOf(data.overallScale)}.`;
+  const help =
+    " Choose a name for its own findings, or tick several to compare them. Sorting allows for few reviews, so 0 of 200 ranks ahead of 0 of 20.";
+  const sentences = [...measure.note(), overall].filter(Boolean).join(" ");
+  refill(
+    byId("table-note"),
+    sentences,
+    !alone && element("span.on-screen", help),
+    isFiltered() && element("b", " ", onlyThose()),
+  );
+  if (alone) return;
+  const entry = (level) =>
+    element(
+      "li",
+      element(`span.key.${LEVEL_STYLES[level + 2]}`, signOf(measure, level)),
+      measure.words[level + 2],
+    );
+  refill(byId("legend"), measure.hasSigns() && [2, 1, -1, -2].map(entry));
+  refill(
+    table.tFoot,
+    tableRow((column) => column.footer()),
+  );
+}
+
+export function drawRows() {
   const matching = matchingEntities();
-  const tooMany = matching.length * columns.length > MOST_CELLS;
-  if (tooMany) view.all = false;
-  const shown = view.all ? matching : matching.slice(view.first, view.first + PAGE_ROWS);
+  const isTooMany = matching.length * COLUMNS.length > MOST_CELLS;
+  const isAll = chosen("page") === "all" && !isTooMany;
+  const first = isAll ? 0 : (pageShown(matching) - 1) * PAGE_ROWS;
+  const shown = isAll ? matching : matching.slice(first, first + PAGE_ROWS);
   const rows = shown.map((entity) => {
     const row = tableRow((column) => column.cell(entity));
-    row.classList.toggle("thin", Boolean(data.thin[entity]));
-    row.classList.toggle("chosen", entity === view.chosen);
+    row.classList.toggle("thin", isThin(entity));
+    row.classList.toggle("chosen", entity === chosenEntity());
     return row;
   });
-  table.tBodies[0].replaceChildren(...rows);
-  columns.forEach((column, index) => {
-    const order = view.descending ? "descending" : "ascending";
-    table.rows[0].cells[index].setAttribute("aria-sort", column === view.column ? order : "none");
+  refill(table.tBodies[0], rows);
+  const { column, isDescending } = sorting();
+  COLUMNS.forEach((each, index) => {
+    const order = isDescending ? "descending" : "ascending";
+    table.rows[0].cells[index].setAttribute("aria-sort", each === column ? order : "none");
   });
-  const last = view.first + shown.length;
+  const last = first + shown.length;
   byId("shown").textContent = shown.length
-    ? `Showing ${whole(view.first + 1)}–${whole(last)} of ${whole(matching.length)}`
-    : "No name matches the search.";
+    ? `Showing ${whole(first + 1)}–${whole(last)} of ${whole(matching.length)}`
+    : "No name matches.";
   // A button that is `disabled` would drop the keyboard's focus.
-  byId("previous").setAttribute("aria-disabled", view.first === 0);
+  byId("previous").setAttribute("aria-disabled", first === 0);
   byId("next").setAttribute("aria-disabled", last === matching.length);
   byId("previous").hidden = byId("next").hidden = shown.length === matching.length;
-  byId("all").hidden = matching.length <= PAGE_ROWS || tooMany;
-  byId("all").textContent = view.all ? "Show fewer" : "Show all";
+  byId("all").hidden = matching.length <= PAGE_ROWS || isTooMany;
+  byId("all").textContent = isAll ? "Show fewer" : "Show all";
+  drawKey();
   chooseLayout();
 }
 
-// Turn to an entity's page, without any filter that hides it.
-function showRowOf(entity) {
-  if (data.thin[entity]) byId("thick").checked = false;
-  if (!matchingEntities().includes(entity)) byId("search").value = "";
-  const page = Math.floor(matchingEntities().indexOf(entity) / PAGE_ROWS);
-  drawRows({ chosen: entity, first: view.all ? 0 : page * PAGE_ROWS });
+export function updateTicks() {
+  for (const box of table.querySelectorAll("input"))
+    box.checked = allChosen("compare").includes(box.value);
 }
 
-// Rows wrap into tiles where the columns cannot fit. A table that scrolled sideways could not keep
-// its headings in sight.
-function chooseLayout() {
+/** Turns to the chosen name's row, without a search or a least number that hides it. */
+export function backToTable() {
+  const isListed = matchingEntities().includes(chosenEntity());
+  go(
+    { page: chosen("page") === "all" && "all", ...(isListed ? {} : { find: null, least: null }) },
+    { replace: true },
+  );
+  /** @type {HTMLElement} */
+  const target = table.querySelector(".chosen a") ?? byId("search");
+  target.focus({ preventScroll: true });
+  target.scrollIntoView({ block: "center" });
+}
+
+/** Rows wrap into tiles where the columns cannot fit. A table that scrolled sideways could not keep
+ * its headings in sight. */
+export function chooseLayout() {
   table.classList.remove("tiled");
-  const room = table.classList.contains("on-paper") ? PAPER_WIDTH : table.nextElementSibling.offsetWidth;
+  const room = table.classList.contains("on-paper") ? PAPER_WIDTH : byId("under-table").offsetWidth;
   table.classList.toggle("tiled", table.offsetWidth > room + 1);
 }
 
 function headerCell(column) {
   const sort = () => {
-    const descending = column === view.column ? !view.descending : column !== nameColumn;
-    drawRows({ column, descending, first: 0 });
+    const now = sorting();
+    const isDescending = column === now.column ? !now.isDescending : column !== NAME_COLUMN;
+    go({
+      sort: column.label,
+      order: !isDescending && "up",
+      page: chosen("page") === "all" ? "all" : 1,
+    });
   };
-  return withAttributes({ scope: "col" }, element("th", button("sort", sort, element("bdi", column.label))));
+  return headingCell("col", button("sort", sort, isolated(column.label)));
 }
 
-function showMeasure(measure) {
-  view.measure = measure;
-  for (const each of byId("measures").children) each.setAttribute("aria-pressed", each.textContent === measure.name);
-  const overall = hasOverall && `“Overall” is what the reviewers gave, from ${outOf(data.overallScale)}.`;
-  const help = element("span.on-screen", " Choose a name for its own findings, or a heading to sort.");
-  byId("table-note").replaceChildren([...measure.note, overall].filter(Boolean).join(" "), alone ? "" : help);
-  if (!alone) {
-    const entry = (level) =>
-      element("li", element(`span.key.${STYLES[level + 2]}`, signOf(measure, level)), measure.words[level + 2]);
-    byId("legend").replaceChildren(...[2, 1, -1, -2].map(entry));
-    table.tFoot.replaceChildren(tableRow((column) => column.footer()));
-  }
-  drawRows();
+function openMatch({ key, isComposing }) {
+  const typed = nameKey(byId("search").value);
+  if (key !== "Enter" || isComposing || !typed) return;
+  const matching = matchingEntities();
+  const entity = matching.find((each) => NAME_KEYS[each] === typed) ?? matching[0];
+  if (entity === undefined) return;
+  go({ name: data.names[entity], at: null });
+  revealDetails();
 }
 
-function drawTable() {
+export function drawTable() {
   table.tHead.append(tableRow(headerCell));
   if (alone) byId("comparison-heading").textContent = "Ratings";
-  const choice = (measure) => button("outlined", () => showMeasure(measure), measure.name);
-  if (hasEvidence) byId("measures").append(...[COMPLAINTS, RATINGS].map(choice));
-  const thin = sum(data.thin);
-  byId("thin-filter").hidden = !thin || thin === data.names.length;
-  byId("thin-filter").lastChild.textContent = `Leave out the ${whole(thin)} with fewer than ${data.few} reviews`;
+  const choice = (measure) =>
+    button("outlined", () => go({ show: measure === RATINGS && "ratings" }), measure.name);
+  if (hasEvidence) filled(byId("measures"), {}, [COMPLAINTS, RATINGS].map(choice));
   byId("filters").hidden = byId("pager").hidden = alone;
-  const turn = (id, changes) =>
+  addressInput(byId("search"), "find", { name: null }).addEventListener("keydown", openMatch);
+  addressInput(byId("least"), "least");
+  const turn = (id, page) =>
     byId(id).addEventListener("click", () => {
       if (byId(id).getAttribute("aria-disabled") === "true") return;
-      drawRows(changes());
+      go({ page: page() });
       if (table.getBoundingClientRect().top < 0) byId("comparison").scrollIntoView();
     });
-  turn("previous", () => ({ first: view.first - PAGE_ROWS }));
-  turn("next", () => ({ first: view.first + PAGE_ROWS }));
-  turn("all", () => ({ first: 0, all: !view.all }));
+  turn("previous", () => pageShown(matchingEntities()) - 1);
+  turn("next", () => pageShown(matchingEntities()) + 1);
+  turn("all", () => (chosen("page") === "all" ? 1 : "all"));
+  const rows = () => [
+    COLUMNS.flatMap((column) => column.headings()),
+    ...matchingEntities().map((entity) => COLUMNS.flatMap((column) => column.figures(entity))),
+  ];
+  byId("table-tools").append(element("span", "All rows", tableTools("Side by side", rows)));
   addEventListener("resize", chooseLayout);
   byId("comparison").hidden = false;
-  showMeasure(hasEvidence ? COMPLAINTS : RATINGS);
 }

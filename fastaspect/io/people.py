@@ -1,0 +1,32 @@
+"""The names that a column of people gives, where they stand in that row's own text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from fastaspect.io import names
+
+_NOT_A_NAME = {"kind", "count", "date", "link", "location", "detail", "question"}
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_LONGEST_CELL = 200
+
+
+def names_people(header: str) -> bool:
+    """Whether a column's name says that it holds people's names, handles or addresses."""
+    hints = names.hints(header)
+    is_asked = {"person", "question"} <= hints and "name" in names.plain(header).split()
+    return is_asked or hints == {"name"} or ("person" in hints and not hints & _NOT_A_NAME)
+
+
+def named_within(texts: Sequence[str], columns: Iterable[Sequence[object]]) -> list[str | None]:
+    """For each text, the words of its row's cells that it may hold, in lower case and joined by
+    spaces. So no name is kept that the text does not give away itself."""
+    found: list[str | None] = []
+    for text, *cells in zip(texts, *columns, strict=True):
+        # What follows the @ of an address names a company.
+        given = " ".join(c[:_LONGEST_CELL].partition("@")[0] or c for c in cells if type(c) is str)
+        lowered = text.lower()
+        words = [word for word in _WORD.findall(given.lower()) if word in lowered]
+        # "Customer" and "user" stand in for the name of someone who gave none.
+        own = (word for word in words if not {"person", "neutral"} & set(names.word_hints(word)))
+        found.append(" ".join(dict.fromkeys(own)) or None)
+    return found
