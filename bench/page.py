@@ -52,7 +52,11 @@ def _row(browser: Browser, path: Path) -> list[object]:
 
 def main() -> None:
     warnings.simplefilter("ignore", fa.FastaspectWarning)
-    corpus = fa.read_reviews(data_dir() / "tripadvisor" / "train.csv.xz", n_jobs=-1)[:_REVIEWS]
+    hotels = fa.read_reviews(data_dir() / "tripadvisor" / "train.csv.xz", n_jobs=-1)[:_REVIEWS]
+    dates = np.datetime64("2004-01-01") + np.random.default_rng(0).integers(2000, size=_REVIEWS)
+    corpus = fa.Corpus.from_texts(
+        hotels.texts, hotels.overall, entities=hotels.entities, dates=dates
+    )
     with tempfile.TemporaryDirectory() as folder:
         path, rows = Path(folder, "report.html"), []
         fa.write_report(fa.GeneralRater("hotels", n_jobs=-1), corpus, path)

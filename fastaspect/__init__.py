@@ -13,8 +13,9 @@ from fastaspect import _startup as _startup
 from fastaspect import analysis as analysis
 from fastaspect import metrics
 from fastaspect._version import __version__
-from fastaspect.analysis.findings import Findings, analyse
 from fastaspect.analysis.table import Table
+from fastaspect.api.findings import Findings, analyse
+from fastaspect.api.loading import load
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.synthetic import sample_corpus
 from fastaspect.errors import (
@@ -38,7 +39,7 @@ from fastaspect.models.base.results import (
 )
 from fastaspect.models.baselines import Lookup, Overall, OverallMinusBias
 from fastaspect.models.bias_corrected import BiasCorrected
-from fastaspect.models.catalogue import load, load_pretrained
+from fastaspect.models.catalogue import load_pretrained
 from fastaspect.models.general.proposal import propose_aspects, suggest_seeds
 from fastaspect.models.general.rater import GeneralRater
 from fastaspect.seeds.sets import read_seeds

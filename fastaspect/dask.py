@@ -61,7 +61,8 @@ class _Columns:
 
     def corpus(self, partition: Any) -> Corpus:
         return Corpus.from_texts(
-            partition[self.text],
+            # As a list, since the tables that come out have the index already.
+            partition[self.text].tolist(),
             None if self.overall is None else partition[self.overall],
             None if self.entity is None else partition[self.entity],
             {aspect: partition[column] for aspect, column in self.aspects.items()},

@@ -10,8 +10,9 @@ from fastaspect._utils.arrays import Floats
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError, NotFittedError, import_extra
 from fastaspect.models.base.estimator import Fittable
-from fastaspect.models.base.rater import Rater
+from fastaspect.models.base.rater import Rater, require_model
 from fastaspect.models.catalogue import open_model
+from fastaspect.text.languages import AUTO
 
 __all__ = ["AspectFeatures"]
 
@@ -31,9 +32,9 @@ class AspectFeatures(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
     Parameters
     ----------
     model : str, path or estimator
-        A bundled model's name, a saved model or a fitted one, which is used as it is. An unfitted
-        one is fitted on the texts, with `y` as their overall ratings; only its parameters can be
-        searched over.
+        A `GeneralRater` with seeds needs no `fit`, here or of its own. A bundled model's name, a
+        saved model or a fitted one is used as it is. Any other is fitted on the texts, with `y` as
+        their overall ratings. The parameters of a fitted model cannot be searched over.
     mentions : bool
         Add the number of mentions of each aspect, as `room_mentions` and so on.
     language, scale
@@ -59,7 +60,7 @@ class AspectFeatures(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
         model: Any = "hotels",
         *,
         mentions: bool = False,
-        language: str = "en",
+        language: str = AUTO,
         scale: tuple[float, float] = (1, 5),
     ) -> None:
         self.model = model
@@ -70,7 +71,7 @@ class AspectFeatures(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
     def __sklearn_clone__(self) -> Self:
         twin: Self = super().__sklearn_clone__()
         # A plain clone would forget what a fitted model has learnt.
-        if isinstance(self.model, Fittable) and self.model.__sklearn_is_fitted__():
+        if _has_learnt(self.model):
             twin.model._result = self.model._result
         return twin
 
@@ -83,13 +84,14 @@ class AspectFeatures(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
             True,
             True,
         )
+        tags.requires_fit = not self._is_ready()
         tags.transformer_tags.preserves_dtype = []
         return tags
 
     def set_params(self, **params: Any) -> Self:
         """Change parameters. Those of a model that is already fitted would change nothing."""
         model = params.get("model", self.model)
-        if isinstance(model, Fittable) and model.__sklearn_is_fitted__():
+        if _has_learnt(model):
             for name, value in model.get_params().items():
                 is_learnt = name.rpartition("__")[2] not in _NOT_LEARNT
                 if is_learnt and repr(params.get(f"model__{name}", value)) != repr(value):
@@ -120,7 +122,7 @@ class AspectFeatures(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
         model = self._model()
         n_jobs = getattr(model, "n_jobs", None)
         table = model.rate_reviews(
-            Corpus.from_texts(_texts(X), language=model.language_, n_jobs=n_jobs)
+            Corpus.from_texts(_texts(X), language=model._reading_language, n_jobs=n_jobs)
         )
         return np.hstack([table.ratings, table.mentions]) if self.mentions else table.ratings
 
@@ -130,9 +132,20 @@ class AspectFeatures(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
         return np.array(aspects + counted, object)
 
     def _model(self) -> Rater[Any]:
-        if not hasattr(self, "model_"):
+        if hasattr(self, "model_"):
+            return self.model_
+        if not self._is_ready():
             raise _NotFittedError("this AspectFeatures is not fitted yet: call fit first")
-        return self.model_
+        return require_model(self.model)
+
+    def _is_ready(self) -> bool:
+        """Whether the model is one that works without ever being fitted."""
+        is_usable = isinstance(self.model, Fittable) and self.model.__sklearn_is_fitted__()
+        return is_usable and not _has_learnt(self.model)
+
+
+def _has_learnt(model: Any) -> bool:
+    return isinstance(model, Fittable) and "_result" in vars(model)
 
 
 def _texts(X: Any) -> Any:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the sdist and, from it, the manylinux wheel into dist/. Then installs the wheel in a clean
-# environment outside the checkout and runs the demo.
+# environment outside the checkout and runs the demo and the example.
 source "$(dirname "$0")/common.sh"
 copy_sources
 new_env tools python3 build auditwheel patchelf abi3audit
@@ -24,3 +24,5 @@ echo "$(basename "$wheel"): $size bytes"
 
 new_env user python3 "$wheel"
 user/bin/fastaspect demo
+user/bin/pip install --quiet "$wheel[pandas,plot]"
+user/bin/python "$root/examples/findings_from_a_frame.py"

@@ -1,4 +1,4 @@
-"""Saves a small model of every kind, and a corpus of every source, with what each predicts.
+"""Saves a small model of every kind, a corpus of every source and findings, with what each gives.
 
     python -m scripts.make_fixtures
 
@@ -12,7 +12,7 @@ import fastaspect as fa
 from fastaspect._utils.storage import FORMAT_VERSION
 from tests import surface
 from tests.compatibility import FIXTURES, TEXTS, behaviour, detailed, probe
-from tests.support import SAVED_MODELS, fitted
+from tests.support import SAVED_MODELS, fitted, found_in_sample
 
 
 def main() -> None:
@@ -25,6 +25,7 @@ def main() -> None:
     saved["corpus-tokens"] = fa.Corpus.from_texts(TEXTS, *ratings, keep_text=False)
     saved["corpus-phrases"] = probe("phrases")
     saved["corpus-details"] = detailed()
+    saved["findings"] = found_in_sample()
     for name, item in saved.items():
         if not (folder / f"{name}.npz").exists():
             item.save(folder / f"{name}.npz")

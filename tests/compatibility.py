@@ -32,6 +32,12 @@ def detailed():
 
 def behaviour(saved):
     """Values that must stay equal under "exact", and numbers that must stay close under "close"."""
+    if isinstance(saved, fa.Findings):
+        tables = saved.tags(), saved.opinions(), saved.summary("month"), saved.themes()
+        columns = [c for t in tables for name, c in t.to_dict().items() if name != "quotation"]
+        numbers = [np.nan_to_num(column, nan=-1) for column in columns if column.dtype.kind == "f"]
+        exact = [column.tolist() for column in columns if column.dtype.kind != "f"]
+        return {"exact": exact, "close": np.concatenate(numbers).tolist()}
     if isinstance(saved, fa.Corpus):
         ratings = np.column_stack([saved.overall, *saved.aspect_ratings.values()])
         exact = [saved.texts, saved.entities, list(saved.aspect_ratings), saved.language]

@@ -69,6 +69,10 @@ def exercise(path):
     """Open a file and use it. Anything but our own error or ratings on the scale is a fault."""
     try:
         loaded = fa.load(path)
+        if isinstance(loaded, fa.Findings):
+            with np.errstate(all="ignore"):
+                loaded.tags(), loaded.opinions(), loaded.summary(), loaded.themes()
+            return "usable"
         model, corpus = loaded, sample()[:6]
         if isinstance(loaded, fa.Corpus):
             model, corpus = fitted("rabi"), loaded

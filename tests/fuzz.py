@@ -18,7 +18,7 @@ import numpy as np
 import fastaspect as fa
 from fastaspect.text import tokenize
 from tests.damage import exercise, mutated
-from tests.support import SAVED_MODELS, fitted, read_members, sample, write_members
+from tests.support import SAVED_MODELS, fitted, found_in_sample, read_members, sample, write_members
 
 PIECES = [
     *" \n\r\t\0.,;:!?'’\"-–/()$%&…。́‍﻿İßǅΣ𐐷😀中\udc00\ud83d",
@@ -163,10 +163,10 @@ def tripadvisor(random, folder):
 
 
 def loader(random, folder):
-    [method] = pick(random, SAVED_MODELS, 1)
+    [method] = pick(random, [*SAVED_MODELS, "findings"], 1)
     whole, path = folder / f"{method}.npz", folder / "damaged.npz"
     if not whole.exists():
-        fitted(method).save(whole)
+        (found_in_sample() if method == "findings" else fitted(method)).save(whole)
     if random.random() < 0.7:
         write_members(path, *mutated(*read_members(whole), random))
     else:

@@ -144,3 +144,8 @@ def write_members(path, header, members):
                 np.save(buffer := io.BytesIO(), member)
                 member = buffer.getvalue()
             archive.writestr(f"{name}.npy", member)
+
+
+@cache
+def found_in_sample():
+    return fa.analyse(sample()[:40], seeds=SEEDS, network="fast")

@@ -21,6 +21,7 @@ LAYERS = [
     "analysis",
     "io",
     "report",
+    "api",
     "sklearn dask",
     "cli",
 ]

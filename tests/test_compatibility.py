@@ -26,7 +26,7 @@ def test_a_saved_file_opens_and_behaves_as_it_did(path):
 def test_every_kind_has_a_fixture_in_the_current_format():
     kinds = {path.stem for path in SAVED if path.parent.name == f"format-{FORMAT_VERSION}"}
     corpora = (f"corpus-{kind}" for kind in ("texts", "tokens", "phrases", "details"))
-    assert kinds == {*SAVED_MODELS, *corpora}
+    assert kinds == {*SAVED_MODELS, *corpora, "findings"}
 
 
 def test_the_public_names_signatures_and_flags_are_pinned():

@@ -5,6 +5,7 @@ import importlib
 import os
 import pkgutil
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from tests.support import SAMPLE
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 MODULES = [module.name for module in pkgutil.walk_packages(fa.__path__, "fastaspect.")]
-EXTRAS = "dask", "jieba", "openpyxl", "pandas", "polars", "pyarrow", "sklearn"
+EXTRAS = "dask", "jieba", "matplotlib", "openpyxl", "pandas", "polars", "pyarrow", "sklearn"
 
 pytestmark = pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -51,6 +52,19 @@ def test_examples_run(page):
             command = ["bash", "-e", "-o", "pipefail", "-c", code]
             result = subprocess.run(command, env=os.environ | {"PATH": path}, capture_output=True)
             assert result.returncode == 0, (code, result.stderr)
+
+
+def test_the_worked_example_runs(capsys):
+    need_the_extras()
+    names = runpy.run_path(str(ROOT / "examples" / "findings_from_a_frame.py"))
+    assert names["tagged"]["themes"].notna().any()
+    assert set(os.listdir()) >= {
+        "themes-by-month.png",
+        "report.html",
+        "themes.toml",
+        "findings.npz",
+    }
+    assert "reviews match" in capsys.readouterr().out
 
 
 @every_page

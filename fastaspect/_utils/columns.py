@@ -1,13 +1,14 @@
 """Columns as users hold them (list, NumPy, pandas, Polars, Arrow) to checked Python values."""
 
 from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
 from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from fastaspect._utils.arrays import Floats
-from fastaspect.errors import InputError
+from fastaspect.errors import InputError, import_extra
 
 Column: TypeAlias = Any
 Entity: TypeAlias = str | int | None
@@ -39,6 +40,22 @@ def column_names(table: Any) -> list[str] | None:
     names = table if isinstance(table, Mapping) else None
     names = getattr(table, "column_names", getattr(table, "columns", names))
     return list(names) if names is not None and all(isinstance(n, str) for n in names) else None
+
+
+def arrow_stream(columns: Mapping[str, Any], schema: object) -> object:
+    """A capsule of the Arrow stream interface. NaN is missing, and mixed cells are text."""
+    arrow = import_extra("pyarrow", "parquet")
+
+    def array(cells: Any) -> Any:
+        if cells.dtype != object or not all(isinstance(cell, str | None) for cell in cells):
+            with suppress(arrow.ArrowException, OverflowError, UnicodeError):
+                return arrow.array(cells, from_pandas=True)
+        texts = [None if is_missing(c) else str(c).encode(errors="replace") for c in cells]
+        return arrow.array(texts, arrow.string())
+
+    return arrow.table({name: array(cells) for name, cells in columns.items()}).__arrow_c_stream__(
+        schema
+    )
 
 
 def is_missing(value: Any) -> bool:

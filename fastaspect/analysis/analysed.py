@@ -66,7 +66,7 @@ class Topic(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Analysed:
     """`encoder` gives the vectors for themes. `saved` are the user's themes, and `known_themes`
-    those of a larger corpus.
+    those of a larger corpus or of a saved file, which also has `known_themed`.
 
     If the scale `is_reversed`, `corpus` has the ratings turned round, so that the highest is best.
     """
@@ -79,6 +79,7 @@ class Analysed:
     saved: SavedThemes | None = None
     known_themes: Themes | None = None
     is_reversed: bool = False
+    known_themed: Themed | None = None
 
     @classmethod
     def of(
@@ -166,7 +167,7 @@ class Analysed:
 
     @cached_property
     def themed(self) -> Themed:
-        return Themed.of(self.themes, self.tokens, self.opinions)
+        return self.known_themed or Themed.of(self.themes, self.tokens, self.opinions)
 
     @cached_property
     def theme_of(self) -> Ids:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from fastaspect._utils.storage import replacing
-from fastaspect.analysis.findings import analyse
+from fastaspect.api.findings import analyse
 from fastaspect.cli.console import screen_width
 from fastaspect.cli.terminal import show
 from fastaspect.errors import InputError

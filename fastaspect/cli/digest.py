@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from fastaspect.analysis import table as analysis
-from fastaspect.analysis.findings import Findings
 from fastaspect.analysis.findings.phrasing import counted
+from fastaspect.api.findings import Findings
 from fastaspect.cli.console import note, one_line, screen_width
 from fastaspect.cli.terminal import print_table, show
 from fastaspect.io.tables import Table, pick

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fastaspect.analysis import table as analysis
-from fastaspect.analysis.findings import Findings
+from fastaspect.api.findings import Findings
 from fastaspect.cli import inputs, models, output
 from fastaspect.cli.console import note
 from fastaspect.cli.groups import entities_of, is_period

@@ -25,13 +25,14 @@ from fastaspect.cli import (
     search,
     seeds,
     summary,
+    tag,
     themes,
 )
 from fastaspect.errors import InputError
 
 _COMMANDS = (
-    demo, summary, themes, search, changes, compare, opinions, report, rate, fit, label, evaluate,
-    explain, impute, mismatches, phrases, seeds,
+    demo, summary, themes, search, changes, compare, opinions, tag, report, rate, fit, label,
+    evaluate, explain, impute, mismatches, phrases, seeds,
 )  # fmt: skip
 
 

@@ -32,7 +32,7 @@ def rate_reviews(
         _check_mentions(model, ratings)
         columns = _on_scale(ratings, model, corpus.aspect_scale).to_dict()
         del columns["reviews"]
-        yield _joined(_identity(batch, keep), columns)
+        yield joined(_identity(batch, keep), columns)
 
 
 def rate_groups(model: Rater[Any], batches: Iterable[Batch], groups: Groups, scale: Scale) -> Table:
@@ -41,7 +41,7 @@ def rate_groups(model: Rater[Any], batches: Iterable[Batch], groups: Groups, sca
     _check_mentions(model, ratings)
     columns = _on_scale(ratings, model, scale).to_dict()
     order, labels = groups.listing()
-    return _joined(labels, {name: column[order] for name, column in columns.items()})
+    return joined(labels, {name: column[order] for name, column in columns.items()})
 
 
 def rate_whole(model: Rater[Any], batches: Iterable[Batch], scale: Scale) -> Table:
@@ -49,7 +49,7 @@ def rate_whole(model: Rater[Any], batches: Iterable[Batch], scale: Scale) -> Tab
         batch.corpus([0] * len(batch), keep_text=False) for batch in batches
     )
     _check_mentions(model, ratings)
-    return _joined([], _on_scale(ratings, model, scale).to_dict())
+    return joined([], _on_scale(ratings, model, scale).to_dict())
 
 
 def impute(model: Rater[Any], batches: Iterable[Batch]) -> Iterator[Table]:
@@ -73,7 +73,7 @@ def impute(model: Rater[Any], batches: Iterable[Batch]) -> Iterator[Table]:
                 aspect = chunk.header[index]
                 columns[index] = aspect, filled[:, place]
             marks[f"{aspect}_predicted"] = gaps[:, place]
-        table = _joined(columns, added | marks)
+        table = joined(columns, added | marks)
         first = first or list(table)
         if new := [name for name in table if name not in first]:
             raise InputError(
@@ -102,7 +102,7 @@ def mismatches(
             "text": [batch.texts[row] for row in found.reviews.tolist()],
         }
         identity = [(name, pick(cells, found.reviews)) for name, cells in _identity(batch, keep)]
-        parts.append(_joined(identity, own))
+        parts.append(joined(identity, own))
     whole = _concatenated(parts)
     return _take(whole, np.argsort(-np.abs(np.asarray(whole["gap"])), kind="stable"))
 
@@ -117,19 +117,19 @@ def phrases(batches: Iterable[Batch], keep: Sequence[str]) -> Iterator[Table]:
             "modifier": [phrase.modifier for phrase in found],
             "negated": np.array([phrase.negated for phrase in found], np.bool_),
         }
-        identity = _take(_joined(_identity(batch, keep), {}), reviews)
-        yield _joined(list(identity.items()), columns)
+        identity = _take(joined(_identity(batch, keep), {}), reviews)
+        yield joined(list(identity.items()), columns)
 
 
 def about_reviews(batch: Batch, keep: Sequence[str]) -> Table:
-    return _joined(_identity(batch, keep), {})
+    return joined(_identity(batch, keep), {})
 
 
 def opinions(about: Table, first: int, found: Table) -> Table:
     """`about` is from `about_reviews`, for the reviews from `first` on."""
     rows = np.asarray(found["review"]) - first
     own = found | {"review": np.asarray(about["review_number"])[rows] - 1}
-    return _joined(list(_take(about, rows).items()), own)
+    return joined(list(_take(about, rows).items()), own)
 
 
 def _check_mentions(model: Rater[Any], ratings: Ratings) -> None:
@@ -166,7 +166,7 @@ def _identity(batch: Batch, keep: Sequence[str]) -> _Columns:
     return columns + [(chunk.header[index], chunk.column(index)) for index in kept]
 
 
-def _joined(carried: Sequence[tuple[str, Cells]], results: dict[str, Any]) -> Table:
+def joined(carried: Sequence[tuple[str, Cells]], results: dict[str, Any]) -> Table:
     """Input columns, then results. An input column gives way where the names are the same."""
     table: Table = {}
     for place, (name, cells) in enumerate(carried, 1):

@@ -4,6 +4,7 @@ Only this module touches a Corpus's private parts, so they can change without th
 """
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -76,6 +77,11 @@ def assemble(
     """A corpus around content that is already read. The rest is checked as by `from_texts`."""
     parts = content, overall, entities, aspect_ratings
     return Corpus._checked(*parts, scale, aspect_scale, details or Details())
+
+
+def pack_corpus(corpus: Corpus) -> dict[str, Any]:
+    """The fields that `Corpus.save` writes."""
+    return corpus._pack()
 
 
 def unpack_corpus(record: Record) -> Corpus:

@@ -14,6 +14,7 @@ from fastaspect.errors import InputError, warn
 from fastaspect.text import Phrase, find_phrases, normalise_head, normalise_modifier, tokenize
 from fastaspect.text.flat import NEGATION, Phrases, Tokens
 from fastaspect.text.languages import AUTO
+from fastaspect.text.phrases import WITH_RULES
 
 # Reviews in a language that the rules know give a phrase every 10 to 25 tokens.
 _TOKENS_A_PHRASE_AT_MOST = 100
@@ -81,13 +82,15 @@ class Content:
 
     def phrases(self, n_jobs: int | None = None) -> Phrases:
         if self._phrases is None:
-            tokens = self.tokens()
-            phrases = find_phrases(tokens, self.main_language, n_jobs or self.n_jobs)
+            tokens, language = self.tokens(), self.main_language
+            # One batch of foreign reviews must not stop a model that was fitted on English.
+            language = "en" if self.language == AUTO and language not in WITH_RULES else language
+            phrases = find_phrases(tokens, language, n_jobs or self.n_jobs)
             enough = max(_TOKENS_TO_JUDGE_BY, _TOKENS_A_PHRASE_AT_MOST * len(phrases.heads))
             if len(tokens.codes) > enough:
                 warn(
                     f"only {len(phrases.heads):,} phrases were found in {len(tokens.codes):,} "
-                    f"words: is the language really {self.main_language!r}, and is this the "
+                    f"words: is the language really {language!r}, and is this the "
                     "text column? ClauseRater needs no phrases"
                 )
             self._phrases = phrases
@@ -120,7 +123,8 @@ class Content:
                 "corpora can be joined only if all were built the same way: from texts with the "
                 "same keep_text, or from phrases"
             )
-        joined = Content(first.language, first.source, n_jobs=first.n_jobs)
+        language = first.language if len({part.language for part in parts}) == 1 else AUTO
+        joined = Content(language, first.source, n_jobs=first.n_jobs)
         if first.source == "texts":
             joined.texts = tuple(chain.from_iterable(part.texts or () for part in parts))
         if first.source != "phrases":

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -22,9 +23,11 @@ from fastaspect._utils.threads import thread_count
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.dates import Dates
 from fastaspect.corpus.details import Details, Label
+from fastaspect.corpus.index import RowIndex
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
 from fastaspect.text import check_language
+from fastaspect.text.languages import AUTO
 
 
 class Corpus:
@@ -62,7 +65,7 @@ class Corpus:
         overall: Column | None = None,
         entities: Column | None = None,
         aspect_ratings: Mapping[str, Column] | None = None,
-        language: str = "en",
+        language: str = AUTO,
         scale: tuple[float, float] = (1, 5),
         aspect_scale: tuple[float, float] | None = None,
         n_jobs: int | None = None,
@@ -84,7 +87,7 @@ class Corpus:
         aspect_ratings : mapping of str to column, or a data frame, optional
             The reviewers' own aspect ratings. Any cell may be missing.
         language : str
-            A language code, such as "en", "zh" or "de", or "auto" to tell each review's own.
+            "auto" tells each review's own. A code, such as "en", "zh" or "de", is a little faster.
         scale, aspect_scale : (worst, best)
             The scales of the overall and the aspect ratings. The second defaults to the first.
             Ratings on (5, 1) are turned round, so that 5 is best.
@@ -99,7 +102,7 @@ class Corpus:
         """
         thread_count(n_jobs)
         content = Content.of_texts(as_texts(texts), check_language(language), n_jobs, keep_text)
-        details = Details.of(dates, columns)
+        details = replace(Details.of(dates, columns), index=RowIndex.of(texts))
         return cls._checked(
             content, overall, entities, aspect_ratings, scale, aspect_scale, details
         )
@@ -135,7 +138,9 @@ class Corpus:
         if not parts:
             raise InputError("concat needs at least one corpus")
         rated = [part for part in parts if part._aspect_ratings] or parts[:1]
-        for name, among in ("language", parts), ("scale", parts), ("aspect_scale", rated):
+        # Among reviews that each have their own language, there is room for those of any one.
+        named = [] if any(part.language == AUTO for part in parts) else parts
+        for name, among in ("language", named), ("scale", parts), ("aspect_scale", rated):
             if len(values := {str(getattr(part, name)) for part in among}) > 1:
                 raise InputError(f"corpora to join differ in {name}: {', '.join(sorted(values))}")
         entities = None
@@ -290,6 +295,9 @@ class Corpus:
 
     def save(self, path: storage.FilePath) -> None:
         """Write the corpus to one .npz file, which `fastaspect.load` opens."""
+        storage.write(path, "corpus", self._pack(), compress=False)
+
+    def _pack(self) -> dict[str, Any]:
         fields = {
             "language": self.language,
             "scale": self._scale,
@@ -302,7 +310,7 @@ class Corpus:
         }
         if self._entities is not None:
             fields["entities"], fields["entity_of_review"] = self._groups()
-        storage.write(path, "corpus", fields, compress=False)
+        return fields
 
     @classmethod
     def _unpack(cls, record: storage.Record) -> "Corpus":

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Ints
 from fastaspect._utils.columns import Column, as_list, as_texts, column_names, is_missing
-from fastaspect._utils.storage import Record
+from fastaspect._utils.storage import Record, prefixed
 from fastaspect.corpus.dates import DAYS, Dates, as_dates, no_dates
+from fastaspect.corpus.index import RowIndex
 from fastaspect.errors import InputError
 
 Label: TypeAlias = str | int | float | None
@@ -45,6 +46,8 @@ class Details:
     remarks: tuple[str, ...] = ()
     # The words of each review's text that a column of people gives as a name, for a report to mask.
     people: Sequence[Label] | None = None
+    # That of the pandas frame or column that the reviews came from.
+    index: RowIndex | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A pickle from an earlier release lacks the newer fields.
@@ -68,6 +71,7 @@ class Details:
             "files": self.files,
             "ids": self.ids,
             "people": self.people,
+            "index": self.index,
             "version": None if self.version is None else self.version.labels,
         }
         own |= {f"columns[{name!r}]": column for name, column in self.columns.items()}
@@ -89,6 +93,7 @@ class Details:
             None if version is None else Version(version.name, taken(version.labels)),
             self.remarks,
             None if self.people is None else taken(self.people),
+            None if self.index is None else self.index.take(rows),
         )
 
     @staticmethod
@@ -111,6 +116,7 @@ class Details:
             version,
             tuple(dict.fromkeys(remark for part in each for remark in part.remarks)),
             None if all(names is None for names in people) else _joined_labels(people, sizes),
+            RowIndex.concat([part.index for part in each]),
         )
 
     def pack(self) -> dict[str, Any]:
@@ -121,6 +127,8 @@ class Details:
             fields["file_rows"] = self.rows
         if self.files is not None:
             fields |= _packed_labels("file", self.files)
+        if self.index is not None:
+            fields |= prefixed("index_", self.index.pack())
         if self.people is not None:
             fields |= _packed_labels("people", self.people)
         if self.ids is not None:
@@ -148,6 +156,7 @@ class Details:
             cls.of(dates, _unpacked_columns(record, "column"), rows),
             files=_unpacked_labels(record, "file") if "file" in record else None,
             ids=ids,
+            index=RowIndex.unpack(record.part("index_")) if "index_names" in record else None,
             people=_unpacked_labels(record, "people") if "people" in record else None,
             segments=_unpacked_columns(record, "segment"),
             version=version,

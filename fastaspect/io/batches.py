@@ -20,6 +20,7 @@ from fastaspect.errors import InputError, warn
 from fastaspect.io import chunks, names
 from fastaspect.io.cells import as_labels, as_text
 from fastaspect.io.chunks import Chunk, Skipped
+from fastaspect.io.formats.frames import Frame
 from fastaspect.io.options import Options
 from fastaspect.io.people import named_within
 from fastaspect.io.roles.dates import DateReader
@@ -74,7 +75,7 @@ class BatchReader:
 
     def __init__(
         self,
-        paths: Sequence[FilePath],
+        paths: Sequence[FilePath | Frame],
         options: Options,
         advance: Callable[[int], object] | None = None,
     ) -> None:

@@ -16,18 +16,21 @@ from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.dates import ORDERS
 from fastaspect.corpus.details import Details
+from fastaspect.corpus.index import RowIndex
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError
 from fastaspect.io.batches import Batch, BatchReader
+from fastaspect.io.formats.frames import Frame
 from fastaspect.io.options import Options
 from fastaspect.text import check_language
+from fastaspect.text.languages import AUTO
 
 # Texts that are not kept are turned into tokens, and let go, this many characters at a time.
 _HELD_CHARACTERS = 1 << 27
 
 
 def read_reviews(
-    paths: FilePath | Iterable[FilePath],
+    paths: FilePath | Iterable[FilePath] | Any,
     *,
     text: str | Sequence[str] | None = None,
     pros: str | None = None,
@@ -39,7 +42,7 @@ def read_reviews(
     aspect_scale: tuple[float, float] | None = None,
     missing: str | float | Sequence[str | float] = (),
     levels: Sequence[str] | None = None,
-    language: str = "en",
+    language: str = AUTO,
     encoding: str = "utf-8",
     sheet: str | None = None,
     date: str | None = None,
@@ -48,14 +51,15 @@ def read_reviews(
     keep_text: bool = True,
     n_jobs: int | None = None,
 ) -> Corpus:
-    """Read reviews from CSV, TSV, JSON, JSON Lines, Parquet, workbook or TripAdvisor files.
+    """Read reviews from a frame, or from CSV, TSV, JSON, Parquet, workbook or TripAdvisor files.
 
     A column that is not named is found by its values and its name. Case and spacing do not matter.
 
     Parameters
     ----------
-    paths : path or list of paths
-        Plain, or compressed with gzip, bzip2 or xz. "-" is standard input.
+    paths : path, list of paths, or a pandas, Polars or Arrow table
+        A file is plain, or compressed with gzip, bzip2 or xz. "-" is standard input. Every row of a
+        table keeps its place, and the tables of findings carry a pandas frame's index.
     text : str or list of str, optional
         The column of text, or several to join.
     pros, cons : str, optional
@@ -73,7 +77,7 @@ def read_reviews(
     levels : list of str, optional
         Words that stand for ratings, from worst to best. They lie evenly over the scale.
     language : str
-        A language code, such as "en", "zh" or "de", or "auto" to tell each review's own.
+        "auto" tells each review's own. A code, such as "en", "zh" or "de", is a little faster.
     encoding : str
         The encoding of text files that have no byte-order mark.
     sheet : str, optional
@@ -98,9 +102,10 @@ def read_reviews(
     ...     _ = path.write_text("Hotel;Review;Stars;Room\\nAlba;Tiny room.;3,5;2\\n")
     ...     corpus = fa.read_reviews(path)
     >>> corpus, corpus.entities, corpus.overall.tolist()
-    (<Corpus of 1 reviews in 'en', rated on room>, ['Alba'], [3.5])
+    (<Corpus of 1 reviews in 'auto', rated on room>, ['Alba'], [3.5])
     """
-    files = _several(paths, "paths", str, os.PathLike)
+    frame = Frame.of(paths)
+    files = (frame,) if frame else _several(paths, "paths", str, os.PathLike)
     if not files:
         raise InputError("read_reviews needs at least one path")
     single: dict[str, Any] = {"pros": pros, "cons": cons, "overall": overall, "entity": entity}
@@ -129,7 +134,7 @@ def read_reviews(
         n_jobs=n_jobs,
     )
     reader = BatchReader(files, options)
-    return gather(reader, reader, keep_text=keep_text)
+    return gather(reader, reader, keep_text=keep_text, index=RowIndex.of(paths) if frame else None)
 
 
 def _several(value: Any, name: str, *kinds: type) -> tuple[Any, ...]:
@@ -140,7 +145,9 @@ def _several(value: Any, name: str, *kinds: type) -> tuple[Any, ...]:
     return values
 
 
-def gather(reader: BatchReader, batches: Iterable[Batch], *, keep_text: bool) -> Corpus:
+def gather(
+    reader: BatchReader, batches: Iterable[Batch], *, keep_text: bool, index: RowIndex | None = None
+) -> Corpus:
     """One corpus of a reader's batches."""
     options = reader.options
     contents: list[Content] = []
@@ -185,5 +192,10 @@ def gather(reader: BatchReader, batches: Iterable[Batch], *, keep_text: bool) ->
         list(map(usual.get, entities, entities)) if has_entities else None,
         {aspect: ratings(aspect) for aspect in aspects if aspect not in reader.ratings.dropped},
         *reader.ratings.settle(),
-        replace(joined, dates=dates, remarks=tuple(f"{remark}." for remark in reader.remarks())),
+        replace(
+            joined,
+            dates=dates,
+            index=index,
+            remarks=tuple(f"{remark}." for remark in reader.remarks()),
+        ),
     )

@@ -18,8 +18,9 @@ from fastaspect._utils.storage import FilePath
 from fastaspect.errors import InputError, LimitError
 from fastaspect.io.chunks import Chunk, Skipped
 from fastaspect.io.compression import COMPRESSIONS, decompressed
-from fastaspect.io.formats import tripadvisor, workbooks
+from fastaspect.io.formats import frames, tripadvisor, workbooks
 from fastaspect.io.formats.delimited import MAX_ROW_CHARACTERS, read_delimited
+from fastaspect.io.formats.frames import Frame
 from fastaspect.io.formats.json_records import Record, keys_of, read_records, record_chunks
 from fastaspect.io.formats.parquet import read_parquet
 from fastaspect.io.options import Options
@@ -34,7 +35,9 @@ _BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, c
 _BUFFER = 1 << 20
 
 
-def source_name(path: FilePath) -> str:
+def source_name(path: FilePath | Frame) -> str:
+    if isinstance(path, Frame):
+        return frames.SOURCE
     return "standard input" if os.fspath(path) == STANDARD_STREAM else os.fspath(path)
 
 
@@ -45,13 +48,16 @@ def format_suffix(path: FilePath) -> str:
 
 
 def read_chunks(
-    path: FilePath,
+    path: FilePath | Frame,
     options: Options,
     advance: Callable[[int], object] | None = None,
     skipped: Skipped | None = None,
 ) -> Iterator[Chunk]:
     """A file's rows. `advance` is told how many more of its bytes have been read, and `skipped`
     counts the rows that are left out."""
+    if isinstance(path, Frame):
+        yield from path.chunks()
+        return
     source = source_name(path)
     skipped = Counter() if skipped is None else skipped
     if os.path.isdir(path):

@@ -33,13 +33,6 @@ _PRETRAINED = Path(__file__).parent.parent / "data" / "models"
 if TYPE_CHECKING:
     from fastaspect.models.clause.rater import ClauseRater
 
-    # Only the file says which class it holds, and a union would force a cast on every caller.
-    # This type gives the members of a model and of a Corpus their signatures, and its base Any
-    # lets it be assigned to any one class, such as RABI.
-    class Loaded(Rater[Any], Corpus, Any): ...  # type: ignore[misc]
-else:
-    Loaded = Rater | Corpus
-
 
 def model_class(method: str) -> type[Estimator[Any]]:
     if method not in METHODS:
@@ -47,13 +40,13 @@ def model_class(method: str) -> type[Estimator[Any]]:
     return cast(type[Estimator[Any]], resolve_name(f"fastaspect.models.{METHODS[method]}"))
 
 
-def load(path: storage.FilePath) -> Loaded:
-    """Open a model or a Corpus that `save` wrote. Loading checks the file and runs no code."""
-    with storage.reading(path) as record:
-        if record.kind == "corpus":
-            return cast(Loaded, unpack_corpus(record))
-        model = _construct(record.kind, record.value("parameters", dict))
-        return cast(Loaded, model._restore(record))
+def unpack(record: storage.Record) -> Rater[Any] | Corpus:
+    return unpack_corpus(record) if record.kind == "corpus" else restore(record.kind, record)
+
+
+def restore(method: str, record: storage.Record, *, reads: bool = True) -> Rater[Any]:
+    """The inverse of `Rater._saved_fields`."""
+    return _construct(method, record.value("parameters", dict))._restore(record, reads=reads)
 
 
 def _construct(method: str, parameters: dict[str, Any]) -> Rater[Any]:
@@ -84,13 +77,18 @@ def load_pretrained(name: str) -> "ClauseRater":
     """
     if name not in pretrained_names():
         raise InputError(f"no bundled model {name!r}; there is: {', '.join(pretrained_names())}")
-    return load(_PRETRAINED / f"{name}.npz")
+    return cast("ClauseRater", _model_in(_PRETRAINED / f"{name}.npz"))
 
 
 def open_model(source: storage.FilePath) -> Rater[Any]:
     """A saved model, or the bundled one of that name if there is no such file."""
     bundled = source in pretrained_names() and not Path(source).is_file()
-    model: object = load_pretrained(str(source)) if bundled else load(source)
-    if not isinstance(model, Rater):
-        raise InputError(f"{source} holds a corpus, not a model")
-    return model
+    return load_pretrained(str(source)) if bundled else _model_in(source)
+
+
+def _model_in(path: storage.FilePath) -> Rater[Any]:
+    with storage.reading(path) as record:
+        if record.kind not in ("corpus", "findings"):
+            return restore(record.kind, record)
+    held = "a corpus" if record.kind == "corpus" else record.kind
+    raise InputError(f"{path} holds {held}, not a model")

@@ -126,8 +126,8 @@ def _with_evidence(
         compared = comparison.cells.is_compared(reviews) if comparison else reviews >= 0
         budget = _DATA_BYTES - len(packed([data, names]))
         held = Store(breakdown, times, compared, mask).within(budget)
-        if held.count:
-            data |= {"store": held.text, "held": {"count": held.count, "total": held.total}}
+        if held.size:
+            data |= {"store": held.text, "held": {"count": held.size, "total": held.total}}
     return data
 
 

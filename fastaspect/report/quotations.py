@@ -58,7 +58,8 @@ def embed(
     choices = choices[: budget // (2 * _BYTES_BESIDE_THE_TEXT)]
     found, doubtful = _quotations(breakdown, choices)
     reviews = np.array(sorted({each.review for own in found for each in own}), np.int64)
-    facts, numbers, rows = _facts(analysed, reviews, entities, times), dict[int, int](), []
+    facts, numbers = _facts(analysed, reviews, entities, times), dict[int, int]()
+    rows: list[list[Any]] = []
     for choice, own in zip(choices, found, strict=True):
         for each in own:
             if each.opinion not in numbers and budget > 0:

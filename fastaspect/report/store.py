@@ -29,10 +29,10 @@ _BLANK = "(blank)"
 
 
 class Held(NamedTuple):
-    """`text` is packed. It has `count` of the `total` reviews that are no repeats."""
+    """`text` is packed. It has `size` of the `total` reviews that are no repeats."""
 
     text: str
-    count: int
+    size: int
     total: int
 
 
@@ -61,7 +61,7 @@ class Store:
         n_tokens = float(min(ends[-1], _MOST_TOKENS))
         if n_tokens > 5 * _TRIAL_TOKENS:
             n_tokens = min(n_tokens, _TRIAL_TOKENS * budget / len(holding(_TRIAL_TOKENS).text))
-        while len((held := holding(n_tokens)).text) > budget and held.count:
+        while len((held := holding(n_tokens)).text) > budget and held.size:
             n_tokens *= 0.98 * budget / len(held.text)
         return held
 

@@ -8,10 +8,12 @@ import numpy as np
 
 from fastaspect.analysis import table as analysis
 from fastaspect.analysis.analysed import Analysed
-from fastaspect.analysis.findings import Findings
 from fastaspect.analysis.findings.axes import NoTimelineError
-from fastaspect.analysis.findings.comparison import OneGroupError
+from fastaspect.analysis.findings.changes import Changes
+from fastaspect.analysis.findings.comparison import Comparison, OneGroupError
 from fastaspect.analysis.findings.groups import choices
+from fastaspect.analysis.findings.listings import themes_table
+from fastaspect.analysis.findings.summary import summary_table
 from fastaspect.corpus.scale import rescaled
 from fastaspect.io.chunks import TypedCells
 from fastaspect.io.formats.xlsx import write_sheets
@@ -31,7 +33,7 @@ def write_workbook(data: dict[str, Any], analysed: Analysed, mask: Masker, file:
     rows = [(heading, *item) for heading, items in digest(data).items() for item in items]
     sheets: dict[str, Table] = {"Findings": _typed(("heading", "finding", "quotation"), rows)}
     notes = list(data["remarks"])
-    for name, table in _tables(Findings(analysed)):
+    for name, table in _tables(analysed):
         sheets[name] = _masked(table, analysed, mask)
         notes += map(mask.phrase, table.remarks)
     read = f"Counts are of {data['reviews'][-1]:,} reviews, without repeated and unreadable ones."
@@ -44,17 +46,17 @@ def _typed(names: tuple[str, ...], rows: list[tuple[Any, ...]]) -> Table:
     return {name: TypedCells(row[place] for row in rows) for place, name in enumerate(names)}
 
 
-def _tables(found: Findings) -> Iterator[tuple[str, analysis.Table]]:
-    groups = choices(found._analysed.corpus)
-    yield "Aspects", found.summary()
-    yield "Themes", found.themes()
+def _tables(analysed: Analysed) -> Iterator[tuple[str, analysis.Table]]:
+    groups = choices(analysed.corpus)
+    yield "Aspects", summary_table(analysed, [])
+    yield "Themes", themes_table(analysed, [])
     with suppress(NoTimelineError):
-        yield "Changes", found.changes()
+        yield "Changes", Changes.by(analysed, []).table()
     if "month" in groups:
-        yield "Aspects by month", found.summary("month")
+        yield "Aspects by month", summary_table(analysed, ["month"])
     with suppress(OneGroupError):
-        compared = found.compare()
-        yield "Aspects by name", found.summary("entity")
+        compared = Comparison.by(analysed, ["entity"]).table()
+        yield "Aspects by name", summary_table(analysed, ["entity"])
         # Every name has a row for every theme, and few of those say anything.
         yield "Differences", analysis.taken(compared, np.flatnonzero(compared.to_dict()["differs"]))
 

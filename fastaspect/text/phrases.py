@@ -12,6 +12,8 @@ from fastaspect.text.languages import check_language
 from fastaspect.text.pairing import pair_up
 from fastaspect.text.tokenizer import tokenize
 
+WITH_RULES = "en", "zh"
+
 
 class Phrase(NamedTuple):
     """A thing that a text speaks of, and what it says of it.
@@ -88,7 +90,7 @@ def extract_phrases(
 
 def _with_rules(language: str) -> str:
     language = check_language(language)
-    if language not in ("en", "zh"):
+    if language not in WITH_RULES:
         raise InputError(
             f"there are phrase rules for 'en' and 'zh', not {language!r}: use ClauseRater, which "
             "needs none, or give another parser's pairs to Corpus.from_phrases"

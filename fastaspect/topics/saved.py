@@ -64,20 +64,32 @@ def read_themes(path: FilePath) -> SavedThemes:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"themes must be the path of a themes file; got {path!r:.60}")
     try:
-        given = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-        _check_keys(given, ("network", "language", "aspects", "theme"), "the file")
-        if (network := given.get("network")) not in (None, "fast", "accurate"):
-            raise InputError(f'network must be "fast" or "accurate"; got {network!r:.40}')
-        if not isinstance(tables := given.get("theme", []), list):
-            raise InputError("each theme must start with [[theme]]")
-        check_limit("the number of themes", len(tables), MAX_THEMES)
-        aspects = check_seeds(dict(given["aspects"])) if given.get("aspects") else None
-        themes = _merged([_theme(table, number) for number, table in enumerate(tables, 1)])
-        return SavedThemes(network, check_language(given.get("language", "en")), aspects, themes)
+        return parse_themes(Path(path).read_text(encoding="utf-8-sig"))
     except LimitError:
         raise
-    except (ValueError, TypeError, RecursionError) as error:
+    except ValueError as error:
         raise InputError(f"{os.fspath(path)} is not a valid themes file: {error}") from None
+
+
+def parse_themes(text: str) -> SavedThemes:
+    try:
+        return _saved(tomllib.loads(text))
+    except InputError:
+        raise
+    except (ValueError, TypeError, RecursionError) as error:
+        raise InputError(str(error)) from None
+
+
+def _saved(given: dict[str, Any]) -> SavedThemes:
+    _check_keys(given, ("network", "language", "aspects", "theme"), "the file")
+    if (network := given.get("network")) not in (None, "fast", "accurate"):
+        raise InputError(f'network must be "fast" or "accurate"; got {network!r:.40}')
+    if not isinstance(tables := given.get("theme", []), list):
+        raise InputError("each theme must start with [[theme]]")
+    check_limit("the number of themes", len(tables), MAX_THEMES)
+    aspects = check_seeds(dict(given["aspects"])) if given.get("aspects") else None
+    themes = _merged([_theme(table, number) for number, table in enumerate(tables, 1)])
+    return SavedThemes(network, check_language(given.get("language", "en")), aspects, themes)
 
 
 def _theme(table: Any, number: int) -> Theme:

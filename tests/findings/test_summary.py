@@ -58,7 +58,7 @@ def test_results_do_not_depend_on_threads_and_tables_convert():
 def test_reviews_are_counted_once_and_only_if_they_can_be_read():
     texts = ["Awful battery. Awful battery. Awful battery.", LONG, LONG.upper(), "", "Nice screen."]
     texts += ["Nice screen."] * 5 + ["Die Tastatur ist wirklich sehr schlecht und viel zu laut."]
-    found = fa.analyse(fa.Corpus.from_texts(texts), seeds=SEEDS)
+    found = fa.analyse(fa.Corpus.from_texts(texts, language="en"), seeds=SEEDS)
     assert (found.reviews, found.repeated, found.unreadable) == (8, 1, 2)
     battery, screen, keyboard = rows_of(found.summary())
     assert (battery["complaints"], battery["complaint_share"], screen["praise"]) == (2, 0.25, 6)

@@ -301,6 +301,6 @@ def test_bad_parameters_are_named(method, bad):
 
 @every_model
 def test_texts_are_not_taken_for_a_corpus(method):
-    for call in make(method).fit, fitted(method).predict, fitted(method).rate_entities:
+    for call in make(method).fit, fitted(method).impute, fitted(method).rate_entities:
         with pytest.raises(fa.InputError, match="from_texts"):
             call(["Nice room."])

@@ -86,5 +86,6 @@ def test_protocol_t(data_dir):
     assert len(scores) == 4
     purity, placed = np.mean(scores, axis=0)
     assert purity > 0.66
-    # This guards the measured 0.39. The target, 0.50, is not met.
     assert placed > 0.38
+    if placed <= 0.50:
+        pytest.xfail(f"{placed:.2f} of the texts are placed, and the target is 0.50")

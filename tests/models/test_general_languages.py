@@ -70,7 +70,7 @@ def test_a_language_that_it_lacks_is_counted_named_and_not_read():
 @pytest.mark.parametrize("model", [fa.GeneralRater("hotels"), fa.load_pretrained("hotels")])
 def test_text_that_was_taken_for_english_gets_its_language_named(model):
     with pytest.warns(fa.FastaspectWarning, match="German"):
-        model.predict(fa.Corpus.from_texts([REVIEWS["de"]] * 3))
+        model.predict(fa.Corpus.from_texts([REVIEWS["de"]] * 3, language="en"))
 
 
 @pytest.mark.parametrize(

@@ -100,10 +100,10 @@ def test_it_knows_when_it_cannot_read():
         "Good price",
     ]
     with pytest.warns(fa.FastaspectWarning, match="3 of 4 reviews"):
-        evidence = fa.GeneralRater(GADGET).explain(fa.Corpus.from_texts(texts))
+        evidence = fa.GeneralRater(GADGET).explain(fa.Corpus.from_texts(texts, language="en"))
     assert list(map(len, evidence)) == [0, 0, 0, 1]
     with pytest.raises(fa.InputError, match="English"):
-        fa.GeneralRater(GADGET).fit(fa.Corpus.from_texts(texts[:3]))
+        fa.GeneralRater(GADGET).fit(fa.Corpus.from_texts(texts[:3], language="en"))
 
 
 def test_with_no_fit_it_follows_its_parameters_and_can_be_saved(tmp_path):

@@ -19,6 +19,11 @@ with_intervals = pytest.mark.parametrize(
 )
 
 
+def restaurants(data_dir):
+    paths = (data_dir / f"opentable/{split}.csv.xz" for split in ("train", "test"))
+    return [fa.read_reviews(path, language="en") for path in paths]
+
+
 def gadget_reviews():
     """Whatever the stars, the screen is liked better than the battery."""
     texts = [
@@ -30,7 +35,7 @@ def gadget_reviews():
 
 
 def widths(model, texts, stars):
-    ratings = model.rate_entities(fa.Corpus.from_texts(texts, stars))
+    ratings = model.rate_entities(fa.Corpus.from_texts(texts, stars, language="en"))
     return (ratings.upper - ratings.lower)[0]
 
 
@@ -68,7 +73,7 @@ def test_the_bias_of_given_phrases_comes_from_their_modifiers():
     [("smart-speaker.tsv", "setup", "wifi"), ("bank-apps.csv.xz", "ease of use", "transfers")],
 )
 def test_aspects_differ_on_real_exports_with_no_fit(data_dir, export, liked, disliked):
-    corpus = rebuilt(fa.read_reviews(data_dir / "exports" / export), entities=None)
+    corpus = rebuilt(fa.read_reviews(data_dir / "exports" / export, language="en"), entities=None)
     [[higher, lower]] = fa.GeneralRater([liked, disliked]).rate_entities(corpus).ratings
     assert higher > lower + 0.3
 
@@ -138,7 +143,7 @@ def test_a_corpus_without_entities_is_one_row(method):
 @pytest.mark.parametrize("method", [method for method in ALL_METHODS if method not in BASELINES])
 def test_every_model_that_reads_text_warns_once_over_all_batches(method):
     model = fitted(method)
-    french, english = fa.Corpus.from_texts([FRENCH] * 4, [1] * 4), sample()[:2]
+    french, english = fa.Corpus.from_texts([FRENCH] * 4, [1] * 4, language="en"), sample()[:2]
     with pytest.warns(fa.FastaspectWarning, match="4 of 4 reviews"):
         model.predict(french)
     with pytest.warns(fa.FastaspectWarning, match="8 of 10 reviews") as said:
@@ -148,7 +153,7 @@ def test_every_model_that_reads_text_warns_once_over_all_batches(method):
 
 @with_intervals
 def test_findings_warn_once_of_unread_text(make):
-    corpus = fa.Corpus.from_texts([*sample().texts[:6], *[FRENCH] * 4])
+    corpus = fa.Corpus.from_texts([*sample().texts[:6], *[FRENCH] * 4], language="en")
     with pytest.warns(fa.FastaspectWarning, match="4 of 10 reviews") as said:
         fa.analyse(corpus, model=make()).summary()
     assert len(said) == 1
@@ -167,9 +172,8 @@ def test_an_older_file_keeps_its_entity_ratings_when_it_is_saved_again(tmp_path)
     np.testing.assert_equal(*(each.to_dict() for each in ratings))
 
 
-@pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
 def test_fitting_the_general_model_is_no_worse_than_not_fitting(data_dir):
-    train, test = (fa.read_reviews(data_dir / f"opentable/{s}.csv.xz") for s in ("train", "test"))
+    train, test = restaurants(data_dir)
     unfitted, truth = fa.GeneralRater("restaurants"), entity_means(test, list(test.aspect_ratings))
     for corpus in rebuilt(train[::5], aspect_ratings=None), train[::5]:
         models = unfitted, fa.GeneralRater("restaurants").fit(corpus)
@@ -179,9 +183,8 @@ def test_fitting_the_general_model_is_no_worse_than_not_fitting(data_dir):
 
 
 @pytest.mark.parametrize("model", [fa.ClauseRater, fa.GeneralRater])
-@pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
 def test_stars_help_a_model_that_was_fitted_without_them(data_dir, model):
-    train, test = (fa.read_reviews(data_dir / f"opentable/{s}.csv.xz") for s in ("train", "test"))
+    train, test = restaurants(data_dir)
     starless = model("restaurants").fit(rebuilt(train[::5], overall=None))
     corpora, truth = (test, rebuilt(test, overall=None)), entity_means(test, starless.aspects_)
     given, hidden = (fa.metrics.rmse(starless.rate_entities(c).ratings, truth) for c in corpora)

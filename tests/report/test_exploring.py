@@ -332,11 +332,11 @@ def test_controls_are_large_enough_for_a_finger(page, apps):
 
 
 def test_a_sample_says_so_and_marks_what_it_estimates(page, tmp_path, monkeypatch):
-    monkeypatch.setattr(contents, "_DATA_BYTES", 12_000)
+    monkeypatch.setattr(contents, "_DATA_BYTES", 7_000)
     path = written(tmp_path, corpus_of({"Ash": reviews(3000, bad_room=600, bad_food=1500)}))
     page.open(path)
     assert "an even sample of" in page.texts("#found")[0]
-    assert page.texts("#aspects .bar.complaint b") == ["600", "1,500"]
+    assert page.texts("#aspects .bar.complaint b") == ["1,500", "600"]
     page.open(path, fragment="#q=room&open=complaint:room")
     assert 450 < int(page.texts("#aspects .bar.complaint b")[0].removeprefix("≈")) < 750
     assert page.texts(".extent")[0].startswith("In the sample, ")

@@ -75,7 +75,7 @@ def test_a_theme_costs_the_stars_of_its_reviews():
 
 
 def test_a_quotation_is_a_plain_statement_without_loose_signs():
-    good = "The whole menu is painfully slow on my old phone."
+    good = "Everything about it is very slow all of the time."
     counts = {"I was worried it would be slow.": 3, "Slow slow slow slow slow slow slow slow": 3}
     [row] = rows_of(analyse(texts_of(counts | {f"- {good}": 1})).themes(), sentiment="complaint")
     assert row["quotation"] == good

@@ -13,9 +13,16 @@ cdef extern from *:
             && __builtin_cpu_supports("avx512vbmi2");
     }
     #elif defined(_M_X64)
+    #include <intrin.h>
     #include <windows.h>
     static int cpu_has_avx2(void) {
-        return IsProcessorFeaturePresent(40); /* PF_AVX2_INSTRUCTIONS_AVAILABLE */
+        int basic[4], extended[4];
+        /* PF_AVX2_INSTRUCTIONS_AVAILABLE. It also shows that Windows saves the wide registers. */
+        if (!IsProcessorFeaturePresent(40)) return 0;
+        __cpuid(basic, 1);
+        __cpuidex(extended, 7, 0);
+        /* FMA is bit 12 of leaf 1's ECX. BMI1 and BMI2 are bits 3 and 8 of leaf 7's EBX. */
+        return basic[2] >> 12 & extended[1] >> 3 & extended[1] >> 8 & 1;
     }
     static int cpu_has_avx512(void) { return 0; }
     #else

@@ -15,6 +15,7 @@ from fastaspect.analysis.findings.mix import LENGTH, Shift, Sides
 from fastaspect.analysis.findings.phrasing import counted
 from fastaspect.analysis.findings.remarks import on_reading, shift_name
 from fastaspect.analysis.findings.shares import FALSE_ALARMS, Cells, Contrast, Marks, holm, interval
+from fastaspect.analysis.plots import Plot
 from fastaspect.analysis.table import Columns, Table, objects, with_labels
 from fastaspect.corpus.dates import Dates
 from fastaspect.errors import InputError, warn
@@ -115,7 +116,8 @@ class Comparison:
             return np.asarray(rows[is_shown])
 
         remarks = on_reading(analysed) + self._on_mixes()
-        return Table(with_labels(self.groups.columns(group), columns), behind, remarks)
+        plot = Plot("name", ("share", "lower", "upper"), [False] * len(periods))
+        return Table(with_labels(self.groups.columns(group), columns), behind, remarks, plot)
 
     def _on_mixes(self) -> list[str]:
         """One for each thing that explains differences, with the group where it explains most."""

@@ -13,9 +13,11 @@ from fastaspect.analysis.findings.remarks import on_reading, on_search
 from fastaspect.analysis.findings.shares import interval
 from fastaspect.analysis.findings.stars_lost import Lost, Regression, room_sums, stars_lost
 from fastaspect.analysis.findings.summary import stars_of
+from fastaspect.analysis.plots import Plot
 from fastaspect.analysis.spans import spans_of
-from fastaspect.analysis.table import Table, objects, with_labels
-from fastaspect.errors import InputError
+from fastaspect.analysis.table import Table, objects, with_index, with_labels
+from fastaspect.corpus.access import details_of
+from fastaspect.errors import InputError, warn
 from fastaspect.models.base.opinions import COMPLAINT, NO_ASPECT, PRAISE, SENTIMENTS, signs_of
 from fastaspect.topics.search import Matches, search
 from fastaspect.topics.themes import KINDS, NO_THEME
@@ -38,11 +40,12 @@ def opinions_table(analysed: Analysed, start: int = 0, stop: int | None = None) 
         "theme": themes[theme_of[rows]],
         "start": spans[:, 0].astype(np.int64),
         "end": spans[:, 1].astype(np.int64),
-        "text": _texts(analysed.texts, opinions.reviews, spans),
+        "text": clause_texts(analysed.texts, opinions.reviews, spans),
         "repeated": analysed.repeated[opinions.reviews],
         "request": requests[rows],
     }
-    return Table(columns, lambda row: rows[row : row + 1])
+    table = Table(columns, lambda row: rows[row : row + 1])
+    return indexed(analysed, table, opinions.reviews, as_columns=True)
 
 
 def search_table(analysed: Analysed, phrase: str) -> Table:
@@ -59,17 +62,30 @@ def search_table(analysed: Analysed, phrase: str) -> Table:
         "review": found.reviews,
         "start": spans[:, 0],
         "end": spans[:, 1],
-        "text": _texts(analysed.texts, found.reviews, spans),
+        "text": clause_texts(analysed.texts, found.reviews, spans),
         "sentiment": objects(list(SENTIMENTS.values()))[signs_of(found.scores) - COMPLAINT],
         "score": found.cosines.astype(np.float64).clip(0, 1),
         "exact": found.exact,
     }
     order, exact = np.argsort(-found.cosines, kind="stable"), len(set(found.reviews[found.exact]))
     remark = on_search(exact, len(set(found.reviews)) - exact, int(analysed.counted.sum()))
-    return Table({name: column[order] for name, column in columns.items()}, None, [remark])
+    table = Table({name: column[order] for name, column in columns.items()}, None, [remark])
+    return indexed(analysed, table, found.reviews[order], as_columns=True)
 
 
-def _texts(texts: Sequence[str], reviews: Ints, spans: Ids | Ints) -> NDArray[np.object_]:
+def indexed(analysed: Analysed, table: Table, reviews: Ints, *, as_columns: bool) -> Table:
+    """A table whose rows are of these reviews, with the index of the frame that they came from."""
+    if (index := details_of(analysed.corpus).index) is None:
+        return table
+    if not index.is_unique:
+        warn(
+            "the frame's index has a label more than once, so a join on it would mismatch rows; "
+            "call reset_index first, or go by position"
+        )
+    return with_index(table, index.take(reviews), as_columns=as_columns)
+
+
+def clause_texts(texts: Sequence[str], reviews: Ints, spans: Ids | Ints) -> NDArray[np.object_]:
     """The rows of one clause share one string."""
     places = np.column_stack([reviews, spans])
     is_new = np.diff(places, axis=0, prepend=-1).any(axis=1)
@@ -106,7 +122,8 @@ def themes_table(analysed: Analysed, names: list[str]) -> Table:
     for number, topic in enumerate(topics):
         counts[:, number] = np.bincount(groups.of_review[topic.reviews], minlength=len(groups))
     largest = np.argsort(-counts.sum(axis=0), kind="stable")[: np.count_nonzero(counts.any(axis=0))]
-    listed = listing_order(groups.keys, [is_period(analysed.corpus, name) for name in names])
+    periods = [is_period(analysed.corpus, name) for name in names]
+    listed = listing_order(groups.keys, periods)
     cells = np.repeat(listed, len(largest)), np.tile(largest, len(listed))
     totals = np.bincount(groups.of_review[analysed.counted], minlength=len(groups))[cells[0]]
     themes, (lower, upper) = analysed.themes.themes, interval(counts[cells], totals)
@@ -128,4 +145,5 @@ def themes_table(analysed: Analysed, names: list[str]) -> Table:
         "new": np.array([theme.is_new for theme in themes], np.bool_)[cells[1]],
     }
     labelled = with_labels(groups.columns(cells[0]), columns)
-    return Table(labelled, behind.__getitem__, on_reading(analysed))
+    plot = Plot("theme", ("share", "share_lower", "share_upper"), periods)
+    return Table(labelled, behind.__getitem__, on_reading(analysed), plot)

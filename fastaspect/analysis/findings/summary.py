@@ -12,6 +12,7 @@ from fastaspect.analysis.findings.groups import Groups, Key, is_period, label_co
 from fastaspect.analysis.findings.remarks import on_reading, on_remainder
 from fastaspect.analysis.findings.shares import interval
 from fastaspect.analysis.findings.stars_lost import Regression, Stars, room_sums, stars_lost
+from fastaspect.analysis.plots import Plot
 from fastaspect.analysis.repeats.outline import entity_hashes
 from fastaspect.analysis.table import Columns, Table, objects, with_labels
 from fastaspect.models.base.opinions import COMPLAINT, NEUTRAL, NO_ASPECT, PRAISE
@@ -122,6 +123,7 @@ class Tally(NamedTuple):
             with_labels(label_columns(names, self.keys, groups), columns),
             behind and (lambda row: behind(int(groups[row]), int(aspects[row]))),
             remarks + on_remainder(*self.remainder.sum(axis=0).astype(int).tolist()),
+            Plot("aspect", ("complaint_share", "complaint_lower", "complaint_upper"), periods),
         )
 
 

@@ -33,30 +33,31 @@ def _arrow(module: str = "") -> Any:
 
 
 def read_parquet(source: str, file: IO[bytes]) -> Iterator[Chunk]:
-    arrow = _arrow()
+    _arrow()
     opened = partial(_arrow("parquet").ParquetFile, file, buffer_size=1 << 20, pre_buffer=False)
-    damage = partial(reporting_damage, source, "a Parquet file")
-
-    def column(table: Any, index: int) -> TypedCells:
-        with damage():
-            return TypedCells(
-                _periods(table, index) or _cells(table.column(index)), table.column(index)
-            )
-
-    with damage():
+    with reporting_damage(source, "a Parquet file"):
         reader, first = opened(), 1
         for group in range(reader.num_row_groups):
             rows = _batch_rows(source, opened, reader.metadata, group)
             for batch in reader.iter_batches(rows, [group], use_threads=False):
-                table = arrow.Table.from_batches([batch])
-                while any(arrow.types.is_struct(kind) for kind in table.schema.types):
-                    table = table.flatten()
-                header = tuple(name.strip() for name in table.column_names)
-                numbers = range(first, first + len(table))
-                yield Chunk(
-                    source, header, numbers, cache(partial(column, table)), size=table.nbytes
-                )
-                first += len(table)
+                yield arrow_chunk(source, batch, first, "a Parquet file")
+                first += len(batch)
+
+
+def arrow_chunk(source: str, rows: Any, first: int, kind: str = "an Arrow table") -> Chunk:
+    """`rows` are a table or a batch, and `first` is the number of the first."""
+    arrow = _arrow()
+    table = rows if isinstance(rows, arrow.Table) else arrow.Table.from_batches([rows])
+    while any(map(arrow.types.is_struct, table.schema.types)):
+        table = table.flatten()
+
+    def column(index: int) -> TypedCells:
+        with reporting_damage(source, kind):
+            array = table.column(index)
+            return TypedCells(_periods(table, index) or _cells(array), array)
+
+    header, numbers = tuple(map(str.strip, table.column_names)), range(first, first + len(table))
+    return Chunk(source, header, numbers, cache(column), size=table.nbytes)
 
 
 def _batch_rows(source: str, opened: Any, metadata: Any, group: int) -> int:

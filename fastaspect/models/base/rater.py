@@ -12,7 +12,7 @@ import numpy as np
 
 from fastaspect._utils import storage
 from fastaspect._utils.arrays import Floats, Ints, sum_by_group
-from fastaspect._utils.columns import Entity
+from fastaspect._utils.columns import Column, Entity
 from fastaspect.corpus.access import content_of, entities_or_whole, ratings_table
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.corpus import Corpus, require_corpus
@@ -171,9 +171,18 @@ class Rater(Parameters, ABC, Generic[State]):
                 f"with language={corpus.language!r}"
             )
 
-    def predict(self, corpus: Corpus) -> Floats:
-        """Each review's aspect ratings, as (reviews, aspects). Given aspect ratings are ignored."""
-        fitted, overall = self._prepare(corpus)
+    def _corpus_of(self, reviews: Corpus | Column) -> Corpus:
+        if isinstance(reviews, Corpus):
+            return reviews
+        n_jobs = getattr(self, "n_jobs", None)
+        return Corpus.from_texts(reviews, language=self._reading_language, n_jobs=n_jobs)
+
+    def predict(self, corpus: Corpus | Column) -> Floats:
+        """The aspect ratings of a corpus or a list of texts, as (reviews, aspects).
+
+        A corpus's own aspect ratings are ignored.
+        """
+        fitted, overall = self._prepare(corpus := self._corpus_of(corpus))
         return fitted.setting.aspect_scale.from_stars(self._rate(fitted.state, corpus, overall)[0])
 
     def rate_reviews(self, corpus: Corpus) -> Ratings:
@@ -223,12 +232,12 @@ class Rater(Parameters, ABC, Generic[State]):
 
     def impute(self, corpus: Corpus) -> Floats:
         """The corpus's own aspect ratings, as (reviews, aspects), with the gaps predicted."""
-        predicted, given = self.predict(corpus), self._given(corpus)
+        predicted, given = self.predict(require_corpus(corpus)), self._given(corpus)
         return np.where(np.isnan(given), predicted, given)
 
     def score(self, corpus: Corpus, y: None = None) -> float:
         """Minus the RMSE on the aspect ratings that the corpus has."""
-        predicted, given = self.predict(corpus), self._given(corpus)
+        predicted, given = self.predict(require_corpus(corpus)), self._given(corpus)
         if np.isnan(given).all():
             raise InputError(f"the corpus has no rating of {', '.join(self.aspects_)} to score on")
         return -rmse(predicted, given)
@@ -242,9 +251,9 @@ class Rater(Parameters, ABC, Generic[State]):
             )
         return given
 
-    def explain(self, corpus: Corpus) -> list[list[Evidence]]:
-        """For each review, the phrases or clauses that are about an aspect, with their ratings."""
-        return self._explainer(corpus).by_review()
+    def explain(self, corpus: Corpus | Column) -> list[list[Evidence]]:
+        """For each review or text, its phrases or clauses on an aspect, with their ratings."""
+        return self._explainer(self._corpus_of(corpus)).by_review()
 
     def explain_entities(self, corpus: Corpus, n: int = 3) -> dict[Entity, dict[str, Highlights]]:
         """For each entity and aspect, its `n` strongest praises and complaints."""
@@ -301,20 +310,30 @@ class Rater(Parameters, ABC, Generic[State]):
 
     def save(self, path: storage.FilePath) -> None:
         """Write the model, all but its `callback`, to a .npz file that `fastaspect.load` opens."""
+        storage.write(path, self._method, self._saved_fields(), compress=True)
+
+    def _saved_fields(self, *, reads: bool = True) -> dict[str, Any]:
+        """Unless it `reads` again, a model may leave out all that `_entity_stars` does not need."""
         fitted = self._fitted
-        fields = {
+        return {
             "parameters": _plain(self)["parameters"],
             "trace": self.trace_,
             **fitted.setting.pack(),
-            **self._pack(fitted.state),
+            **(self._pack if reads else self._pack_for_entities)(fitted.state),
         }
-        storage.write(path, self._method, fields, compress=True)
 
-    def _restore(self, record: storage.Record) -> Self:
+    def _pack_for_entities(self, state: State) -> dict[str, Any]:
+        return self._pack(state)
+
+    def _unpack_for_entities(self, record: storage.Record, setting: Setting) -> State:
+        return self._unpack(record, setting)
+
+    def _restore(self, record: storage.Record, *, reads: bool = True) -> Self:
         self._check_parameters()
         setting = Setting.unpack(record)
         trace = record.array("trace", np.float64, None, within=None).tolist()
-        self._result = Fitted(setting, trace, self._unpack(record, setting))
+        state = (self._unpack if reads else self._unpack_for_entities)(record, setting)
+        self._result = Fitted(setting, trace, state)
         return self
 
     def __sklearn_is_fitted__(self) -> bool:

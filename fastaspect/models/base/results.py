@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Floats, Ints
-from fastaspect._utils.columns import Entity
+from fastaspect._utils.columns import Entity, arrow_stream
 from fastaspect.errors import InputError, import_extra
 
 if TYPE_CHECKING:
@@ -66,6 +66,10 @@ class Ratings:
         index = library.Index(self.entities, name="entity")
         frame: pandas.DataFrame = library.DataFrame(self.to_dict(), index=index)
         return frame
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        entities = np.fromiter(self.entities, object, len(self))
+        return arrow_stream({"entity": entities} | self.to_dict(), requested_schema)
 
     def to_polars(self) -> "polars.DataFrame":
         """An `entity` column, then the columns of `to_dict`."""

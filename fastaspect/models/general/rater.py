@@ -19,6 +19,7 @@ from fastaspect.corpus.scale import Scale
 from fastaspect.errors import NotFittedError
 from fastaspect.models.base import opinions as base_opinions
 from fastaspect.models.base.calibration import Signals
+from fastaspect.models.base.calibrator import Calibrator
 from fastaspect.models.base.estimator import Estimator
 from fastaspect.models.base.opinions import Read, TextEncoder, signs_of
 from fastaspect.models.base.rater import Fitted
@@ -311,3 +312,10 @@ class GeneralRater(Estimator[GeneralState]):
 
     def _unpack(self, record: Record, setting: Setting) -> GeneralState:
         return GeneralState.unpack(record, setting.seeds)
+
+    def _pack_for_entities(self, state: GeneralState) -> dict[str, Any]:
+        return state.calibrator.pack()
+
+    def _unpack_for_entities(self, record: Record, setting: Setting) -> GeneralState:
+        state = starting_state(self._weights(), setting.seeds, given_bias(None, setting))
+        return state._replace(calibrator=Calibrator.unpack(record, len(setting.seeds)))

@@ -1,11 +1,14 @@
 """What people say, what to fix first, what changed, and how groups differ."""
 
+import os
 import sys
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fastaspect._utils import storage
+from fastaspect._utils.columns import Column
 from fastaspect._utils.storage import FilePath
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.findings.changes import Changes
@@ -13,20 +16,32 @@ from fastaspect.analysis.findings.comparison import Comparison
 from fastaspect.analysis.findings.groups import By, names_of
 from fastaspect.analysis.findings.listings import opinions_table, search_table, themes_table
 from fastaspect.analysis.findings.summary import summary_table
-from fastaspect.analysis.table import Table
+from fastaspect.analysis.findings.tags import tags_table
+from fastaspect.analysis.saved import pack_analysed
+from fastaspect.analysis.table import Table, escaped, selected
 from fastaspect.corpus.access import content_of
-from fastaspect.corpus.corpus import Corpus, require_corpus
+from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
+from fastaspect.io.formats.frames import Frame
+from fastaspect.io.reviews import read_reviews
 from fastaspect.models.base.rater import Rater, require_model
 from fastaspect.models.general.proposal import proposed_seeds
 from fastaspect.models.general.rater import GeneralRater
 from fastaspect.models.general.weights import NetworkChoice, check_network, chosen_network
 from fastaspect.seeds.sets import SeedsLike
+from fastaspect.text.languages import AUTO
 from fastaspect.topics.saved import SavedThemes, read_themes
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+# The columns that a notebook shows of findings.
+_OF_SUMMARY = "aspect", "praise", "complaints", "complaint_share", "stars_lost"
+_OF_THEMES = "theme", "sentiment", "aspect", "reviews", "quotation"
 
 
 def analyse(
-    corpus: Corpus,
+    corpus: Corpus | FilePath | Column,
     *,
     seeds: SeedsLike = None,
     model: Rater[Any] | None = None,
@@ -35,12 +50,13 @@ def analyse(
     n_jobs: int | None = None,
     progress: bool | None = None,
 ) -> "Findings":
-    """Read a corpus once, for its opinions, summary, themes, changes and comparisons.
+    """Read reviews once, for their opinions, summary, themes, changes and comparisons.
 
     Parameters
     ----------
-    corpus : Corpus
-        It must have kept its texts.
+    corpus : frame, path, list of str or Corpus
+        A pandas, Polars or Arrow table, or a file, is read by `read_reviews`; call that yourself to
+        name columns. A list or a column holds texts. A Corpus must have kept its texts.
     seeds : list of str, mapping of str to list of str, str or int, optional
         The general model's aspects, as `GeneralRater` takes them. By default it proposes some.
     model : a fitted model, optional
@@ -54,23 +70,23 @@ def analyse(
     n_jobs : int, optional
         Threads for the general model. None is one, and -1 is one a core.
     progress : bool, optional
-        Show a bar on long work. By default, only in a terminal.
+        Show a bar on long work. By default, only in a terminal or a notebook.
 
     Examples
     --------
     >>> import fastaspect as fa
     >>> texts = ["The battery dies too fast.", "Awful battery.", "Lovely screen, poor battery."]
-    >>> found = fa.analyse(fa.Corpus.from_texts(texts), seeds=["screen", "battery"])
+    >>> found = fa.analyse(texts, seeds=["screen", "battery"])
     >>> summary = found.summary().to_dict()
     >>> summary["aspect"].tolist(), summary["complaints"].tolist()
     (['battery', 'screen'], [3, 0])
     """
-    if content_of(require_corpus(corpus)).source == "tokens":
-        raise InputError("findings need the texts: build the corpus with keep_text=True")
     if model is not None and seeds is not None:
         raise InputError("give seeds or a model, not both: a model has its own aspects")
     check_network(network, NetworkChoice)
     saved = None if themes is None else read_themes(themes)
+    language = AUTO if model is None else require_model(model)._reading_language
+    corpus = _corpus_of(corpus, language, n_jobs)
     if model is None:
         seeds = saved.aspects if seeds is None and saved else seeds
         if seeds is None or isinstance(seeds, Integral):
@@ -78,11 +94,25 @@ def analyse(
             seeds = proposed_seeds(corpus, count, " with seeds=", network)
         n_words = len(content_of(corpus).tokens(n_jobs).codes)
         chosen = chosen_network(network, n_words, saved and saved.network)
-        progress = bool(sys.stderr and sys.stderr.isatty()) if progress is None else progress
+        if progress is None:
+            progress = bool(sys.stderr and sys.stderr.isatty()) or "ipykernel" in sys.modules
         model = GeneralRater(seeds, network=chosen, n_jobs=n_jobs, progress=progress)
     elif network != "auto" and require_model(model)._network not in (None, network):
         raise InputError(f"the model has the {model._network} network; leave network out")
     return Findings(Analysed.of(require_model(model), corpus, saved, network))
+
+
+def _corpus_of(reviews: Any, language: str, n_jobs: int | None) -> Corpus:
+    if isinstance(reviews, Corpus):
+        if content_of(reviews).source == "tokens":
+            raise InputError("findings need the texts: build the corpus with keep_text=True")
+        return reviews
+    are_paths = isinstance(reviews, list | tuple) and isinstance(
+        next(iter(reviews), 0), os.PathLike
+    )
+    if are_paths or isinstance(reviews, str | os.PathLike) or Frame.of(reviews):
+        return read_reviews(reviews, language=language, n_jobs=n_jobs)
+    return Corpus.from_texts(reviews, language=language, n_jobs=n_jobs)
 
 
 class Findings:
@@ -101,6 +131,10 @@ class Findings:
             f"{self.unreadable:,} unreadable, on {', '.join(self.aspects)}, "
             f"by the {self.network} network>"
         )
+
+    def _repr_html_(self) -> str:
+        tables = selected(self.summary(), _OF_SUMMARY), selected(self.themes(), _OF_THEMES)
+        return f"<p>{escaped(repr(self)[1:-1])}</p>" + "".join(t._repr_html_() for t in tables)
 
     @property
     def aspects(self) -> list[str]:
@@ -130,6 +164,10 @@ class Findings:
         """A row for each clause and aspect, and for each other opinion or clause with a theme."""
         return opinions_table(self._analysed)
 
+    def tags(self) -> Table:
+        """A row for each review: what it says of each aspect, its themes and its requests."""
+        return tags_table(self._analysed)
+
     def summary(self, by: By = None) -> Table:
         """Praise and complaints for each group and aspect, the costliest complaints first."""
         return summary_table(self._analysed, names_of(by))
@@ -156,3 +194,30 @@ class Findings:
     def compare(self, by: By = "entity") -> Table:
         """Each group against the rest, on each aspect and theme, over the dates that they share."""
         return Comparison.by(self._analysed, names_of(by)).table()
+
+    def plot(self) -> "matplotlib.figure.Figure":
+        """The praise and complaints on each aspect, as a Matplotlib figure."""
+        return self.summary().plot()
+
+    def report(
+        self,
+        path: FilePath,
+        *,
+        title: str | None = None,
+        keep_details: bool = False,
+        quotations_only: bool = False,
+    ) -> None:
+        """Write the page, or the workbook, that `write_report` does, without reading again."""
+        from fastaspect.report import page
+
+        found, flags = self._analysed, (title, keep_details, quotations_only)
+        if not len(found.corpus):
+            raise InputError("cannot report on a corpus with no reviews")
+        with storage.replacing(path) as file:
+            page.write(
+                file, found.model, found.corpus, found, page.Options(page.is_workbook(path), *flags)
+            )
+
+    def save(self, path: FilePath) -> None:
+        """Write the reviews and what was found in them to a file that `fastaspect.load` opens."""
+        storage.write(path, "findings", pack_analysed(self._analysed), compress=True)
