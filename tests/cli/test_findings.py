@@ -280,6 +280,6 @@ def test_real_reviews_that_were_cut_short_give_one_finding(data_dir):
     texts = [text if row < 2000 else text[:200] for row, text in enumerate(hotels.texts)]
     rows = np.arange(4000)
     columns = {"dates": FIRST_DAY + rows // 20, "columns": {"half": rows // 2000}}
-    found = fa.analyse(fa.Corpus.from_texts(texts, hotels.overall, **columns), network="fast")
+    found = fa.analyse(fa.Corpus.from_texts(texts, hotels.overall, **columns))
     assert found.changes().to_dict()["name"].tolist() == ["review length"]
     assert not found.compare("half").to_dict()["differs"].any()
