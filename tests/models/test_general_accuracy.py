@@ -2,7 +2,6 @@
 
 import csv
 import lzma
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -71,18 +70,9 @@ def test_reviews_that_hold_a_request(data_dir):
 
 
 def test_protocol_t(data_dir):
-    pandas, scores = pytest.importorskip("pandas"), []
-    for path in data_dir.glob("topics/*.csv.xz"):
-        frame = pandas.read_csv(path, keep_default_na=False)
-        frame = frame.sample(min(len(frame), 1500), random_state=0)
-        found, labels = (
-            pandas.DataFrame(opinions_in(frame["text"].tolist())),
-            frame["label"].tolist(),
-        )
-        groups = sorted(found.groupby("theme")["review"].agg(set), key=len)[-30:]
-        commonest = sum(max(Counter(labels[text] for text in own).values()) for own in groups)
-        purity = commonest / sum(map(len, groups))
-        scores.append((purity, purity * len(set().union(*groups)) / len(labels)))
+    bench, scores = pytest.importorskip("bench.themes"), []
+    for texts, labels in map(bench.topic_file, bench.TOPIC_FILES):
+        scores.append(bench.purity_and_placed(bench.theme_groups(texts), labels))
     assert len(scores) == 4
     purity, placed = np.mean(scores, axis=0)
     assert purity > 0.66
