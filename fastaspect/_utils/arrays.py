@@ -11,13 +11,22 @@ Floats32: TypeAlias = NDArray[np.float32]
 Ids: TypeAlias = NDArray[np.int32]
 Ints: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]
+# Of `index_type`: long lists of places take half the memory where 32 bits hold them.
+Places: TypeAlias = NDArray[np.signedinteger[Any]]
 
 _Array = TypeVar("_Array", bound=NDArray[Any])
+
+_BLOCK = 1 << 20
 
 
 def read_only(array: _Array) -> _Array:
     array.flags.writeable = False
     return array
+
+
+def index_type(size: int) -> type[np.signedinteger[Any]]:
+    """A type for the numbers up to `size`, with room to add two of them."""
+    return np.int32 if size < 1 << 30 else np.int64
 
 
 def offsets_of(lengths: Any) -> Ints:
@@ -52,6 +61,20 @@ def shard_rows(offsets: Ints, size: int) -> list[tuple[int, int]]:
     """
     cuts = np.searchsorted(offsets, np.arange(size, offsets[-1], size))
     return list(pairwise(sorted({0, *cuts.tolist(), len(offsets) - 1})))
+
+
+def sorted_into(cells: Places, n_cells: int) -> tuple[Places, Ints]:
+    """The rows by cell, and each cell's offset. Blocks spare a sort's two arrays of 64 bits."""
+    starts = range(0, len(cells), _BLOCK)
+    counts = [np.bincount(cells[start : start + _BLOCK], minlength=n_cells) for start in starts]
+    offsets = offsets_of(sum(counts, np.zeros(n_cells, np.int64)))
+    order, filled = np.empty(len(cells), index_type(len(cells))), offsets[:-1]
+    for start, own in zip(starts, counts, strict=True):
+        # Small integers sort in linear time.
+        block = cells[start : start + _BLOCK].astype(np.min_scalar_type(n_cells))
+        order[runs(filled, filled + own)[0]] = start + np.argsort(block, kind="stable")
+        filled = filled + own
+    return order, offsets
 
 
 def sum_by_group(values: NDArray[Any], groups: Ids | Ints, n_groups: int) -> Floats:

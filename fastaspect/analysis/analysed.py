@@ -7,7 +7,18 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, offsets_of, runs, shard_rows
+from fastaspect._utils.arrays import (
+    Floats,
+    Floats32,
+    Ids,
+    Ints,
+    Mask,
+    Places,
+    offsets_of,
+    runs,
+    shard_rows,
+    sorted_into,
+)
 from fastaspect.analysis import quotations
 from fastaspect.analysis.direction import Agreement, turned_round
 from fastaspect.analysis.quotations import Quotation
@@ -22,6 +33,7 @@ from fastaspect.models.base.opinions import (
     COMPLAINT,
     NO_ASPECT,
     PRAISE,
+    EntityTerms,
     Opinions,
     Read,
     TextEncoder,
@@ -35,6 +47,8 @@ from fastaspect.topics.saved import SavedThemes
 from fastaspect.topics.themes import NO_THEME, Themes
 
 _PART_TOKENS = 1 << 23
+# Opinions at a time, where each takes several numbers of 64 bits to work on.
+_BLOCK = 1 << 20
 # Qualities within this share of each other count as equal.
 _TIED_QUALITY = 0.01
 _BEFORE_A_QUOTATION, _AFTER_A_QUOTATION = ",.;:-–—*•·+，。 \n", ",;:-–—，； \n"
@@ -59,7 +73,7 @@ class Topic(NamedTuple):
     name: str
     kind: str
     sign: int
-    opinions: Ints
+    opinions: Places
     reviews: Ints
 
 
@@ -96,13 +110,33 @@ class Analysed:
         if not found.agreement.is_reversed:
             return found
         corpus = turned_round(corpus)
+        if model._ignores_stars:
+            return replace(found, corpus=corpus, is_reversed=True)
         with unwarned():
             read = model._opinions(corpus, encoder)
         return replace(found, corpus=corpus, read=read, is_reversed=True)
 
-    @property
+    @cached_property
+    def leanings(self) -> Floats:
+        """For each review, 1 if it has more praise than complaints, -1 if fewer, and else 0."""
+        return np.sign(self.per_review(PRAISE) - self.per_review(COMPLAINT), dtype=np.float64)
+
+    def per_review(self, sign: int) -> Ints:
+        """Each review's number of opinions of one sign."""
+        return self._per_review[sign - COMPLAINT]  # type: ignore[no-any-return]
+
+    @cached_property
+    def _per_review(self) -> Ints:
+        counts, opinions = np.zeros(3 * len(self.corpus), np.int64), self.opinions
+        for start in range(0, len(opinions.signs), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            cells = 3 * opinions.reviews[rows] + (opinions.signs[rows] - COMPLAINT)
+            counts += np.bincount(cells, minlength=len(counts))
+        return counts.reshape(-1, 3).T
+
+    @cached_property
     def agreement(self) -> Agreement:
-        return Agreement.of(self.opinions, self.corpus.overall, self.counted)
+        return Agreement.of(self.leanings, self.corpus.overall, self.counted)
 
     @property
     def repeated(self) -> Mask:
@@ -122,8 +156,8 @@ class Analysed:
         return self.read.readable & ~self.repeated
 
     @cached_property
-    def entity_terms(self) -> Floats | Floats32:
-        return self.read.entity_terms()
+    def entity_terms(self) -> EntityTerms:
+        return self.read.entity_terms(self.corpus)
 
     @cached_property
     def texts(self) -> Sequence[str]:
@@ -170,9 +204,9 @@ class Analysed:
         return self.known_themed or Themed.of(self.themes, self.tokens, self.opinions)
 
     @cached_property
-    def theme_of(self) -> Ids:
+    def theme_of(self) -> Places:
         """Each opinion's index in `themes.themes`. A repeated text counts toward no theme."""
-        return np.where(self.counted[self.opinions.reviews], self.themed.themes, np.int32(NO_THEME))
+        return np.where(self.counted[self.opinions.reviews], self.themed.themes, np.int16(NO_THEME))
 
     @cached_property
     def theme_aspects(self) -> list[int]:
@@ -180,22 +214,22 @@ class Analysed:
         numbers = {name: number for number, name in enumerate(self.model.aspects_)}
         return [numbers.get(theme.aspect or "", NO_ASPECT) for theme in self.themes.themes]
 
-    def on_aspect(self, aspect: int, sign: int) -> Ints:
+    def on_aspect(self, aspect: int, sign: int) -> Places:
         """The counted opinions of one sign on an aspect."""
         order, offsets = self._by_aspect
         cell = 3 * (aspect + 1) + sign + 1
         return order[offsets[cell] : offsets[cell + 1]]
 
     @cached_property
-    def _by_aspect(self) -> tuple[Ints, Ints]:
+    def _by_aspect(self) -> tuple[Places, Ints]:
         opinions, size = self.opinions, 3 * (len(self.model.aspects_) + 1)
         cells = 3 * (opinions.aspects + 1) + opinions.signs + 1
-        return _sorted_into(np.where(self.counted[opinions.reviews], cells, size), size)
+        return sorted_into(np.where(self.counted[opinions.reviews], cells, size), size + 1)
 
     @cached_property
     def theme_topics(self) -> list[Topic]:
         """One for each of `themes.themes`."""
-        order, offsets = _sorted_into(self.theme_of + 1, len(self.themes.themes) + 1)
+        order, offsets = sorted_into(self.theme_of + 1, len(self.themes.themes) + 1)
         return [
             self._topic(theme.name, "theme", theme.kind or 0, order[offsets[i] : offsets[i + 1]])
             for i, theme in enumerate(self.themes.themes, 1)
@@ -244,11 +278,12 @@ class Analysed:
             )
         found[self.theme_of == NO_THEME] *= quotations.UNTHEMED
         # Equally good ones are put in an order that does not depend on that of the rows.
-        rows = np.flatnonzero(found)
-        reviews = self.opinions.reviews[rows]
-        places = self.opinions.first[rows] - self.tokens.offsets[reviews]
-        keys = combined(self.screening.keys[reviews] + places.astype(np.uint64))
-        found[rows] *= 1 - _TIED_QUALITY * (keys / 2.0**64)
+        for start in range(0, len(found), _BLOCK):
+            rows = start + np.flatnonzero(found[start : start + _BLOCK])
+            reviews = self.opinions.reviews[rows]
+            places = self.opinions.first[rows] - self.tokens.offsets[reviews]
+            keys = combined(self.screening.keys[reviews] + places.astype(np.uint64))
+            found[rows] *= 1 - _TIED_QUALITY * (keys / 2.0**64)
         return found
 
     def quotations(
@@ -292,9 +327,3 @@ def encoder_for(
     """Themes always take the bundled weights, so that they mean the same under every model."""
     name = model._network or chosen_network(network, n_words, saved and saved.network)
     return BundledEncoder(name, getattr(model, "n_jobs", None), getattr(model, "progress", False))
-
-
-def _sorted_into(cells: Ids, size: int) -> tuple[Ints, Ints]:
-    """The rows by cell, and each cell's offset. Small integers sort in linear time."""
-    order = np.argsort(cells.astype(np.int16), kind="stable")
-    return order, offsets_of(np.bincount(cells, minlength=size))

@@ -34,8 +34,9 @@ class Coverage(NamedTuple):
     def of(cls, analysed: Analysed) -> "Coverage":
         opinions, corpus, counted = analysed.opinions, analysed.corpus, analysed.counted
         is_listed = (opinions.aspects != NO_ASPECT) | (analysed.theme_of != NO_THEME)
-        covered = analysed.reviews_of(np.flatnonzero(is_listed & (opinions.signs != 0)))
-        leans = np.sign(np.bincount(opinions.reviews, opinions.signs, len(corpus))) * counted
+        covered = np.zeros(len(corpus), np.bool_)
+        covered[opinions.reviews[is_listed & (opinions.signs != 0)]] = True
+        leans = analysed.leanings * counted
         stars = corpus.scale.to_stars(corpus.overall)
         # Other models see the stars as they read, so their agreement would show nothing.
         leans *= analysed.model._ignores_stars
@@ -52,7 +53,7 @@ class Coverage(NamedTuple):
             int(np.sum(is_empty)),
             _named(codes[counted].tolist()),
             set_aside,
-            int(np.sum(counted[covered])),
+            int(np.sum(counted & covered)),
             [int(np.count_nonzero(low)), int(np.count_nonzero(high))],
             [int(np.sum(low < 0)), int(np.sum(high > 0))],
         )

@@ -8,7 +8,6 @@ from fastaspect._utils.arrays import Floats, Mask
 from fastaspect.corpus.access import assemble, content_of, details_of
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.scale import Scale
-from fastaspect.models.base.opinions import Opinions
 
 # A scale is reversed if its correlation with the texts' leaning is below this, and is so many
 # standard errors below 0.
@@ -21,8 +20,7 @@ class Agreement(NamedTuple):
     products: Floats
 
     @classmethod
-    def of(cls, opinions: Opinions, overall: Floats, counted: Mask) -> "Agreement":
-        leanings = np.sign(np.bincount(opinions.reviews, opinions.signs, len(overall)))
+    def of(cls, leanings: Floats, overall: Floats, counted: Mask) -> "Agreement":
         return cls.between(overall, np.where(counted & (leanings != 0), leanings, np.nan))
 
     @classmethod

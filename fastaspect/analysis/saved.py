@@ -14,9 +14,10 @@ from fastaspect.analysis.repeats.screening import Screening
 from fastaspect.analysis.spans import tokens_of_spans
 from fastaspect.analysis.themed import Themed
 from fastaspect.corpus.access import content_of, pack_corpus, unpack_corpus
+from fastaspect.corpus.corpus import Corpus
 from fastaspect.errors import InputError
 from fastaspect.models import catalogue
-from fastaspect.models.base.opinions import NO_ASPECT, Opinions, Read, TextEncoder
+from fastaspect.models.base.opinions import NO_ASPECT, EntityTerms, Opinions, Read, TextEncoder
 from fastaspect.models.base.unread import unwarned
 from fastaspect.models.general.encoder import BundledEncoder
 from fastaspect.models.general.weights import check_network
@@ -41,7 +42,7 @@ def pack_analysed(analysed: Analysed) -> dict[str, Any]:
             for name in ("reviews", "aspects", "scores", "signs", "weights")
         },
         "readable": analysed.read.readable,
-        "entity_terms": np.asarray(analysed.entity_terms),
+        "entity_terms": analysed.entity_terms[:],
         "repeated": screening.repeated,
         "keys": screening.keys,
         "burst_reviews": np.concatenate([np.zeros(0, np.int64), *bursts]),
@@ -49,7 +50,7 @@ def pack_analysed(analysed: Analysed) -> dict[str, Any]:
         "burst_p_values": np.array([burst.p_value for burst in screening.bursts], np.float64),
         "themes": SavedThemes.of(themes, {}).text(),
         "new_themes": np.array([theme.is_new for theme in themes.themes], np.bool_),
-        "theme_of": analysed.themed.themes,
+        "theme_of": analysed.themed.themes.astype(np.int32),
         "requests": analysed.themed.requests,
     }
 
@@ -85,9 +86,9 @@ def unpack_analysed(record: Record) -> Analysed:
         column("weights", np.float32, 0, 1.001),
     )
     with unwarned():
-        blank = model._opinions(corpus[:0]).entity_terms()
+        blank = model._opinions(corpus[:0]).entity_terms(corpus[:0])[:]
     terms = record.array("entity_terms", blank.dtype.type, size, *blank.shape[1:], within=None)
-    read = Read(opinions, flags("readable", size), partial(np.asarray, terms))
+    read = Read(opinions, flags("readable", size), partial(_as_saved, terms))
     keys = record.array("keys", np.uint64, size, within=None)
     screening = Screening(flags("repeated", size), keys, _bursts(record, size))
     if screening.bursts and corpus.dates is None:
@@ -105,6 +106,10 @@ def unpack_analysed(record: Record) -> Analysed:
     return replace(
         found, known_themes=themes, known_themed=Themed(theme_of, flags("requests", len(reviews)))
     )
+
+
+def _as_saved(terms: EntityTerms, corpus: Corpus) -> EntityTerms:
+    return terms
 
 
 def _bursts(record: Record, size: int) -> list[Burst]:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Ids, Ints, Mask
+from fastaspect._utils.arrays import Ints, Mask, Places
 from fastaspect.corpus.repeats import Hashes
 from fastaspect.corpus.sampling import lowest_first, renumbered
 from fastaspect.models.base.opinions import NO_ASPECT, Meanings, Opinions, TextEncoder, signs_of
@@ -50,13 +50,13 @@ def themes_in(
 class Themed(NamedTuple):
     """For each opinion: its place in `Themes.themes`, and whether it asks for a change."""
 
-    themes: Ids
+    themes: Places
     requests: Mask
 
     @classmethod
     def of(cls, themes: Themes, tokens: Tokens, opinions: Opinions) -> "Themed":
         size, themes_of = len(opinions.first), themes.sorter(tokens)
-        found = cls(np.full(size, NO_THEME, np.int32), np.zeros(size, np.bool_))
+        found = cls(np.full(size, NO_THEME, np.int16), np.zeros(size, np.bool_))
         shown = [NO_THEME if theme.ignored else i for i, theme in enumerate(themes.themes)]
 
         def fill(shard: Meanings) -> None:
@@ -72,7 +72,9 @@ def _clauses_of(opinions: Opinions, clauses: Meanings) -> tuple[Ints, Meanings]:
     """The opinions that start within these clauses, and for each its clause, with its own sign."""
     if not len(clauses.first):
         return np.zeros(0, np.int64), clauses
-    rows = np.arange(*np.searchsorted(opinions.first, [clauses.first[0], clauses.after[-1]]))
+    # With another type, the search would first convert the whole column.
+    ends = np.array([clauses.first[0], clauses.after[-1]], opinions.first.dtype)
+    rows = np.arange(*np.searchsorted(opinions.first, ends))
     places = np.searchsorted(clauses.first, opinions.first[rows], "right") - 1
     is_within = opinions.first[rows] < clauses.after[places]
     rows, own = rows[is_within], clauses.take(places[is_within])

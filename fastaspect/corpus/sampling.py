@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fastaspect._utils.arrays import Ints, offsets_of, runs
+from fastaspect._utils.arrays import Ints, offsets_of
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.repeats import Hashes, combined, copy_numbers, flag_sums, text_hashes
 from fastaspect.text.flat import FLAG_BITS, Tokens
@@ -22,19 +22,28 @@ def sample(content: Content, most_tokens: int) -> Content:
     """
     tokens = content.tokens()
     lengths = np.minimum(np.diff(tokens.offsets), _LONGEST_TEXT)
-    if lengths.sum() < len(tokens.codes):
-        places, _ = runs(tokens.offsets[:-1], tokens.offsets[:-1] + lengths)
-        tokens = replace(
-            tokens, codes=tokens.codes[places], offsets=offsets_of(lengths), spans=None
-        )
-    keys = combined(text_hashes(tokens, content.n_jobs))
-    copies = copy_numbers(keys, flag_sums(tokens))
+    keys, flags = text_hashes(tokens, content.n_jobs), flag_sums(tokens)
+    if len(long := np.flatnonzero(np.diff(tokens.offsets) > _LONGEST_TEXT)):
+        starts = _starts(tokens, long)
+        keys[long], flags[long] = text_hashes(starts), flag_sums(starts)
+    keys = combined(keys)
+    copies = copy_numbers(keys, flags)
     is_taken = copies < (_COPIES if np.count_nonzero(copies == 0) < _FEW_TEXTS else 1)
     rows = lowest_first(np.flatnonzero(is_taken), keys, lengths, most_tokens)
     if content.source == "phrases":
         return content.take(rows)
-    taken = renumbered(tokens.take(rows))
+    taken = renumbered(_starts(tokens, rows))
     return Content(content.language, "tokens", None, taken, n_jobs=content.n_jobs)
+
+
+def _starts(tokens: Tokens, rows: Ints) -> Tokens:
+    """Some reviews, each cut to the longest that a sample takes."""
+    starts = tokens.offsets[rows]
+    stops = np.minimum(tokens.offsets[rows + 1], starts + _LONGEST_TEXT)
+    parts = (tokens.codes[slice(*ends)] for ends in zip(starts, stops, strict=True))
+    languages = None if tokens.languages is None else tokens.languages[rows]
+    codes = np.concatenate([tokens.codes[:0], *parts])
+    return Tokens(tokens.spellings, codes, offsets_of(stops - starts), None, languages)
 
 
 def lowest_first(rows: Ints, keys: Hashes, lengths: Ints, most_tokens: int) -> Ints:

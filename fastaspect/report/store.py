@@ -71,7 +71,7 @@ class Store:
         opinions, is_read = analysed.opinions, analysed.counted[reviews]
         first, after = (np.searchsorted(opinions.reviews, reviews + side) for side in (0, 1))
         rows, owners = runs(first, np.where(is_read, after, first))
-        is_kept = (opinions.signs[rows] != 0) | (self._themes[rows] >= 0)
+        is_kept = (opinions.signs[rows] != 0) | (self._themes(rows) >= 0)
         rows, counts = rows[is_kept], np.bincount(owners[is_kept], minlength=len(reviews))
         spans, texts, at = analysed.spans(rows), [], 0
         for review, read, count in zip(
@@ -103,18 +103,18 @@ class Store:
             "lengths": (spans[:, 1] - spans[:, 0]).tolist(),
             "signs": opinions.signs[rows].tolist(),
             "aspects": opinions.aspects[rows].tolist(),
-            "themes": self._themes[rows].tolist(),
+            "themes": self._themes(rows).tolist(),
             "qualities": np.rint(quality).astype(int).tolist(),
         }
 
-    @cached_property
-    def _themes(self) -> Ints:
-        """Each opinion's theme, as a topic of the breakdown."""
-        found = np.full(len(self.breakdown.analysed.opinions.reviews), -1)
+    def _themes(self, rows: Ints) -> Ints:
+        """The themes of some opinions, as topics of the breakdown."""
+        analysed = self.breakdown.analysed
+        topics = np.full(len(analysed.theme_topics) + 1, -1)
         for number, topic in enumerate(self.breakdown.topics):
             if topic.kind == "theme":
-                found[topic.opinions] = number
-        return found
+                topics[analysed.theme_of[topic.opinions[0]]] = number
+        return topics[analysed.theme_of[rows]]
 
     @cached_property
     def _facets(self) -> list[tuple[str, str, list[str], Ints]]:

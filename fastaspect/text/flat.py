@@ -39,6 +39,8 @@ NEGATION = "not "
 Codes: TypeAlias = NDArray[np.str_]
 
 _BLOCK = 1 << 18
+# Large, as each block looks all words up again.
+_BLOCK_TOKENS = 1 << 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,12 +109,17 @@ class Tokens:
         languages = None if self.languages is None else self.languages[rows]
         return Tokens(words, codes, offsets_of(np.diff(self.offsets)[rows]), None, languages)
 
-    def run(self, start: int, stop: int) -> "Tokens":
-        """The reviews from `start` to before `stop`. Unlike `take`, it copies no codes."""
-        offsets = self.offsets[start : stop + 1]
-        languages = None if self.languages is None else self.languages[start:stop]
-        codes = self.codes[offsets[0] : offsets[-1]]
-        return Tokens(self.words, codes, offsets - offsets[0], None, languages)
+    def blocks(self) -> Iterator[tuple[int, "Tokens"]]:
+        """Runs of reviews, each with its first row, for work that takes several times the memory of
+        its tokens. There is at least one, and unlike `take` it copies no codes."""
+        if len(self.codes) <= _BLOCK_TOKENS:
+            yield 0, self
+            return
+        for start, stop in shard_rows(self.offsets, _BLOCK_TOKENS):
+            offsets = self.offsets[start : stop + 1]
+            languages = None if self.languages is None else self.languages[start:stop]
+            codes = self.codes[offsets[0] : offsets[-1]]
+            yield start, Tokens(self.words, codes, offsets - offsets[0], None, languages)
 
     @staticmethod
     def concat(parts: Sequence["Tokens"]) -> "Tokens":

@@ -8,9 +8,10 @@ import pytest
 from scipy import stats
 
 import fastaspect as fa
+from fastaspect.analysis.direction import turned_round
 from fastaspect.analysis.findings.shares import interval
 from fastaspect.analysis.table import behind
-from fastaspect.models.general.state import GeneralState
+from fastaspect.models.general import rater
 from tests.findings.planted import SEEDS, analysed, rows_of
 from tests.support import fitted, sample
 
@@ -37,13 +38,17 @@ def test_opinions_hold_all_the_evidence_of_a_model(method):
         assert not row["mentions"] or row["rating"] == pytest.approx(ratings.ratings[cell], 1e-4)
 
 
-def test_the_corpus_is_read_once_for_every_table():
-    with patch.object(GeneralState, "read", autospec=True, side_effect=GeneralState.read) as read:
-        found = fa.analyse(sample(), seeds="hotels")
+@pytest.mark.parametrize("is_reversed", [False, True])
+def test_the_corpus_is_read_once_for_every_table(is_reversed):
+    corpus = turned_round(sample()) if is_reversed else sample()
+    with patch.object(rater, "read_opinions", side_effect=rater.read_opinions) as read:
+        found = fa.analyse(corpus, seeds="hotels")
         for name in TABLES:
             getattr(found, name)()
-    lengths = [len(call.args[1].offsets) - 1 for call in read.call_args_list]
-    assert lengths.count(len(sample())) == 1
+    assert found._analysed.is_reversed == is_reversed
+    assert [len(call.args[1].offsets) - 1 for call in read.call_args_list] == [len(corpus)]
+    expected = fa.analyse(sample(), seeds="hotels").summary().to_dict()["rating"]
+    assert found.summary().to_dict()["rating"] == pytest.approx(expected)
 
 
 def test_results_do_not_depend_on_threads_and_tables_convert():

@@ -8,16 +8,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastaspect as fa
+from fastaspect._utils import arrays
+from fastaspect.analysis import analysed
+from fastaspect.analysis.findings import summary
 from fastaspect.analysis.findings.breakdown import _is_main
 from fastaspect.analysis.findings.trend import Times
 from fastaspect.corpus.access import content_of
 from fastaspect.models.base.opinions import Opinions
 from fastaspect.models.baselines import Overall
-from fastaspect.models.general import rater
-from fastaspect.models.general.state import GeneralState
+from fastaspect.models.general.encoder import Encoder
 from fastaspect.report import contents, write_report
 from fastaspect.report.quotations import _excerpt
 from fastaspect.report.wording import span_name
+from fastaspect.text import flat
 from tests.report.keyword_model import (
     corpus_of,
     data_of,
@@ -81,14 +84,18 @@ def test_the_table_and_its_standings(tmp_path):
 def test_the_model_reads_the_corpus_once_and_its_blocks_make_no_difference(tmp_path, monkeypatch):
     corpus, model = fa.read_reviews(SAMPLE), fa.GeneralRater(["room", "staff"])
     whole, blocks = data_of(written(tmp_path, corpus, model=model)), []
-    read, codes = GeneralState.read, content_of(corpus).tokens().codes
+    read, codes = Encoder.map_logits, content_of(corpus).tokens().codes
 
-    def counting(state, tokens, encoder):
-        blocks.extend([len(tokens.codes)] * np.shares_memory(tokens.codes, codes))
-        return read(state, tokens, encoder)
+    def counting(encoder, use, aspects, tokens):
+        if aspects is model._fitted.state.aspects:
+            blocks.append(len(tokens.codes))
+        return read(encoder, use, aspects, tokens)
 
-    monkeypatch.setattr(GeneralState, "read", counting)
-    monkeypatch.setattr(rater, "_BLOCK_TOKENS", len(codes) // 3)
+    monkeypatch.setattr(Encoder, "map_logits", counting)
+    monkeypatch.setattr(analysed, "_BLOCK", 50)
+    monkeypatch.setattr(arrays, "_BLOCK", 50)
+    monkeypatch.setattr(summary, "_BLOCK_CELLS", 50)
+    monkeypatch.setattr(flat, "_BLOCK_TOKENS", len(codes) // 3)
     assert data_of(written(tmp_path, corpus, model=model)) == whole
     assert (len(blocks) > 2, sum(blocks)) == (True, len(codes))
 

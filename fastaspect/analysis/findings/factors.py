@@ -79,9 +79,9 @@ def _states_the_verdict(analysed: Analysed, factor: Factor) -> bool:
     labels = [str(label).strip().casefold() for label in factor.labels if label is not None]
     if not all(label in _FLAGS or is_label(label) for label in labels):
         return False
-    opinions, verdicts = analysed.opinions, analysed.corpus.overall
+    verdicts = analysed.corpus.overall
     if np.isnan(verdicts).all():
-        verdicts = np.sign(np.bincount(opinions.reviews, opinions.signs, len(verdicts)))
+        verdicts = analysed.leanings
     known = analysed.counted & ~np.isnan(verdicts)
     if not known.any():
         return False

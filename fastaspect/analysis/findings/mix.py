@@ -111,10 +111,9 @@ class Sides:
         sizes = np.bincount(stars[self._is_in], minlength=6)
         rates = divide(np.bincount(stars[marks.reviews], minlength=6), sizes, np.nan)
         rates[0] = np.nan
-        opinions = self.analysed.opinions
-        vocal = self.marks(self.analysed.reviews_of(np.flatnonzero(opinions.signs == topic.sign)))
+        n_vocal = np.count_nonzero(self.analysed.per_review(topic.sign)[self.reviews])
         explained = np.zeros(len(self.tested), np.bool_)
-        for guess in 0, len(marks.reviews) / max(len(vocal.reviews), 1):
+        for guess in 0, len(marks.reviews) / max(n_vocal, 1):
             amounts = np.r_[
                 np.ones(len(marks.reviews)), np.nan_to_num(rates, nan=guess)[stars[unread]]
             ]
@@ -201,10 +200,7 @@ class Sides:
         is_content[self.marks(self.analysed.complaints.reviews).reviews] = False
         least = np.log(_LENGTH_FACTOR)
         of_content = self._gaps(logs, least, self._stars, is_content)
-        opinions = self.analysed.opinions
-        firsts, stops = np.searchsorted(opinions.reviews, [self.reviews, self.reviews + 1])
-        praise = np.r_[0, np.cumsum(opinions.signs[firsts[0] : stops[-1]] == PRAISE)]
-        praise = (praise[stops - firsts[0]] - praise[firsts - firsts[0]]).astype(np.float64)
+        praise = self.analysed.per_review(PRAISE)[self.reviews].astype(np.float64)
         of_praise = self._gaps(praise, least * praise.mean(), None, self._is_in)
         of_all = self._gaps(logs, least, None, self._is_in)
         return np.asarray(of_all * ((of_content * of_all > 0) | (of_praise * of_all > 0)))

@@ -18,6 +18,9 @@ from fastaspect.analysis.table import Columns, Table, objects, with_labels
 from fastaspect.models.base.opinions import COMPLAINT, NEUTRAL, NO_ASPECT, PRAISE
 from fastaspect.models.base.rater import Rater
 
+# Reviews times aspects, whose entity terms exist at one time.
+_BLOCK_CELLS = 1 << 16
+
 
 class Tally(NamedTuple):
     """Sums over each group's counted reviews. They add up across machines.
@@ -63,7 +66,7 @@ class Tally(NamedTuple):
             groups.keys,
             np.bincount(counted, minlength=size).astype(np.float64),
             counts,
-            sum_by_group(analysed.entity_terms[analysed.counted], counted, size),
+            _summed_terms(analysed, groups),
             np.column_stack(remainder).astype(np.float64),
             room_sums(complaints[:-1], stars, analysed.counted, groups.of_review, size),
             Regression.of(complaints + praise, stars, analysed.counted),
@@ -125,6 +128,18 @@ class Tally(NamedTuple):
             remarks + on_remainder(*self.remainder.sum(axis=0).astype(int).tolist()),
             Plot("aspect", ("complaint_share", "complaint_lower", "complaint_upper"), periods),
         )
+
+
+def _summed_terms(analysed: Analysed, groups: Groups) -> Floats:
+    """Each group's entity terms, over its counted reviews."""
+    sums = np.zeros((len(groups), *analysed.entity_terms[:0].shape[1:]))
+    step = _BLOCK_CELLS // len(analysed.model.aspects_)
+    for start in range(0, len(analysed.counted), step):
+        rows = slice(start, start + step)
+        counted = analysed.counted[rows]
+        own, places = np.unique(groups.of_review[rows][counted], return_inverse=True)
+        sums[own] += sum_by_group(analysed.entity_terms[rows][counted], places, len(own))
+    return sums
 
 
 def summary_table(analysed: Analysed, names: list[str]) -> Table:

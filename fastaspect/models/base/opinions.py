@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, row_of_each
+from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, Places, row_of_each
+from fastaspect.corpus.corpus import Corpus
 from fastaspect.models.base.evidence import Explainer
 from fastaspect.text.flat import Tokens
 
@@ -27,8 +28,8 @@ class Opinions(NamedTuple):
     """
 
     reviews: Ints
-    first: Ints
-    after: Ints
+    first: Places
+    after: Places
     aspects: Ids
     scores: Floats32
     signs: NDArray[np.int8]
@@ -43,12 +44,18 @@ class Opinions(NamedTuple):
         return Opinions._make(column[rows] for column in self)
 
 
+class EntityTerms(Protocol):
+    """Each review's terms for `Rater._entity_stars`: an array, or what makes its rows on demand."""
+
+    def __getitem__(self, rows: slice, /) -> Floats | Floats32: ...
+
+
 class Read(NamedTuple):
-    """`entity_terms` gives each review's terms for `Rater._entity_stars`."""
+    """`entity_terms` takes the corpus that was read, or the same with its ratings turned round."""
 
     opinions: Opinions
     readable: Mask
-    entity_terms: Callable[[], Floats | Floats32]
+    entity_terms: Callable[[Corpus], EntityTerms]
 
 
 class Meanings(NamedTuple):

@@ -273,7 +273,7 @@ class Rater(Parameters, ABC, Generic[State]):
         # A review with no phrase was read all the same, and has no opinion.
         if unread and unread.cause != NO_PHRASES:
             readable &= ~unread.reviews
-        return Read(opinions, readable, partial(self._entity_terms_again, corpus))
+        return Read(opinions, readable, self._entity_terms_again)
 
     def _entity_terms_again(self, corpus: Corpus) -> Floats:
         # Reading the opinions has warned of any unread text already.

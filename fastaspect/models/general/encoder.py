@@ -66,14 +66,19 @@ class Encoder(TextEncoder):
         return Words.of(tokens, self.weights.table).in_english(self.weights.table)
 
     def map_clauses(self, use: Callable[[Meanings], _Result], tokens: Tokens) -> list[_Result]:
-        def meanings(logits: Logits) -> _Result:
+        def meanings(start: int, logits: Logits) -> _Result:
             found = Reading.of(logits, np.zeros(logits.about.shape, np.bool_))
             vectors = logits.vectors()[logits.readable[row_of_each(logits.clauses.offsets)]]
-            first, after = found.tokens.T
+            first, after = found.tokens.T + tokens.offsets[start]
             said = found.scores, found.requests, found.vague
-            return use(Meanings(found.reviews, first, after, *said, vectors))
+            return use(Meanings(found.reviews + start, first, after, *said, vectors))
 
-        return self.map_logits(meanings, Aspects.any_one(self.weights), tokens)
+        aspects = Aspects.any_one(self.weights)
+        return [
+            result
+            for start, block in tokens.blocks()
+            for result in self.map_logits(partial(meanings, start), aspects, block)
+        ]
 
     def phrases(self, texts: Sequence[str], language: str) -> Floats32:
         """The unit vector of each word or phrase, from the network that reads its language."""

@@ -13,7 +13,7 @@ from fastaspect.models.base.training import Training
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.encoder import Encoder
 from fastaspect.models.general.reading import Reading
-from fastaspect.models.general.signals import gaps_of, overall_from_text, signals_of
+from fastaspect.models.general.signals import Mentions, gaps_of, overall_from_text, signals_of
 from fastaspect.models.general.state import GeneralState
 from fastaspect.models.general.unread import nothing_to_read
 from fastaspect.models.general.weights import Weights
@@ -61,7 +61,7 @@ def adapted(
         stars_link(reading, overall, state.to_stars) if training.stars_vary else state.to_stars
     )
     from_text = overall_from_text(reading, to_stars, state.calibrator.centre)
-    signals, _ = signals_of(reading, from_text, overall, len(bias))
+    signals, _ = signals_of(Mentions.of(reading), from_text, overall, len(bias))
     tuned = constants.current()
     estimate = Estimate.of(gaps_of(reading, len(bias)), tuned)
     # The network learns nothing from the ratings, so every review counts as held out.

@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats, Floats32, Ints, shard_rows
+from fastaspect._utils.arrays import Floats, Ints
 from fastaspect._utils.storage import Record
 from fastaspect.corpus.access import content_of
 from fastaspect.corpus.content import Content
@@ -17,8 +15,6 @@ from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.labels import Labels, Opinions
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import NotFittedError
-from fastaspect.models.base import opinions as base_opinions
-from fastaspect.models.base.calibration import Signals
 from fastaspect.models.base.calibrator import Calibrator
 from fastaspect.models.base.estimator import Estimator
 from fastaspect.models.base.opinions import Read, TextEncoder, signs_of
@@ -30,9 +26,10 @@ from fastaspect.models.base.unread import Unread
 from fastaspect.models.general.encoder import Encoder
 from fastaspect.models.general.fitting import TYPICAL_WORDS, adapted, starting_state
 from fastaspect.models.general.learning import learn, most_informative, uncertainty
+from fastaspect.models.general.opinions import read_opinions
 from fastaspect.models.general.proposal import proposed_seeds
 from fastaspect.models.general.reading import Reading
-from fastaspect.models.general.signals import overall_from_text, signals_of
+from fastaspect.models.general.signals import Mentions, overall_from_text
 from fastaspect.models.general.state import GeneralState
 from fastaspect.models.general.typical import Typical
 from fastaspect.models.general.unread import nothing_to_read, unread_of
@@ -42,8 +39,6 @@ from fastaspect.text import tokenize
 from fastaspect.text.languages import AUTO
 
 _STARS = Scale(1, 5)
-# A reading takes several times the memory of its tokens, but each block looks all words up again.
-_BLOCK_TOKENS = 1 << 25
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -231,49 +226,22 @@ class GeneralRater(Estimator[GeneralState]):
         return state.read(content.tokens(self.n_jobs), self._encoder(state))
 
     def _opinions(self, corpus: Corpus, encoder: TextEncoder | None = None) -> Read:
-        fitted, overall = self._prepare(corpus)
-        state, tokens = fitted.state, content_of(corpus).tokens()
+        state = self._prepare(corpus)[0].state
         if not isinstance(encoder, Encoder) or encoder.weights is not state.weights:
             encoder = self._encoder(state)
-        parts: list[list[NDArray[Any]]] = []
-        for start, stop in shard_rows(tokens.offsets, _BLOCK_TOKENS) or [(0, 0)]:
-            reading = state.read(tokens.run(start, stop), encoder)
-            terms, _ = self._entity_terms_of(state, reading, overall[start:stop])
-            found = reading.opinions()
-            found.reviews[:] += start
-            found.first[:] += tokens.offsets[start]
-            found.after[:] += tokens.offsets[start]
-            parts.append([*found, reading.readable, terms])
-            del reading, found
-        # Each column's parts are let go as soon as it is joined.
-        *columns, readable, terms = (
-            np.concatenate([part.pop(0) for part in parts]) for _ in range(len(parts[0]))
-        )
-        return Read(base_opinions.Opinions._make(columns), readable, partial(np.asarray, terms))
-
-    def _signals(
-        self, state: GeneralState, reading: Reading, overall: Floats
-    ) -> tuple[Signals, Ints]:
-        from_text = overall_from_text(reading, state.to_stars, state.calibrator.centre)
-        return signals_of(reading, from_text, overall, len(state.aspects))
+        return read_opinions(state, content_of(corpus).tokens(), encoder)
 
     def _rate(self, state: GeneralState, corpus: Corpus, overall: Floats) -> tuple[Floats, Ints]:
-        signals, mentions = self._signals(state, self._read(state, content_of(corpus)), overall)
+        said = Mentions.of(self._read(state, content_of(corpus)))
+        signals, mentions = state.signals(said, overall)
         return state.calibrator.review_stars(signals, overall), mentions
 
     def _entity_terms(
         self, state: GeneralState, corpus: Corpus, overall: Floats
     ) -> tuple[Floats, Ints]:
-        reading = self._read(state, content_of(corpus))
-        terms, mentions = self._entity_terms_of(state, reading, overall)
+        said = Mentions.of(self._read(state, content_of(corpus)))
+        terms, mentions = state.entity_terms(said, overall)
         return terms.astype(np.float64), mentions
-
-    def _entity_terms_of(
-        self, state: GeneralState, reading: Reading, overall: Floats
-    ) -> tuple[Floats32, Ints]:
-        """As `_entity_terms`, from reviews that are already read."""
-        signals, mentions = self._signals(state, reading, overall)
-        return state.calibrator.entity_terms(signals, overall, ~reading.readable), mentions
 
     def _entity_stars(self, state: GeneralState, sums: Floats, reviews: Floats) -> EntityStars:
         return state.calibrator.entity_stars(sums, reviews)

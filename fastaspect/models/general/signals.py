@@ -1,21 +1,40 @@
 """What the calibration needs of a reading, to turn opinions into ratings."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Floats32, Ints
+from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, Places
 from fastaspect.models.base.bias import Gaps
 from fastaspect.models.base.calibration import Signals
 from fastaspect.models.general.reading import Reading
 
 
-def overall_from_text(reading: Reading, to_stars: Floats32, centre: float) -> Floats:
+class Mentions(NamedTuple):
+    """All that ratings take from a reading: two arrays for reviews, and four for their mentions."""
+
+    readable: Mask
+    sentiment: Floats
+    reviews: Ints
+    aspects: Places
+    weights: Floats32
+    scores: Floats32
+
+    @classmethod
+    def of(cls, reading: Reading) -> "Mentions":
+        reviews = reading.reviews[reading.clauses]
+        said = reading.aspects, reading.weights, reading.aspect_scores
+        return cls(reading.readable, reading.sentiment, reviews, *said)
+
+
+def overall_from_text(reading: Reading | Mentions, to_stars: Floats32, centre: float) -> Floats:
     """In stars. A review that cannot be read gets the usual rating."""
     logits = to_stars[0] * reading.sentiment + to_stars[1]
     return np.where(reading.readable, 3 + 2 * np.tanh(logits / 2), centre)
 
 
 def signals_of(
-    reading: Reading, from_text: Floats, overall: Floats, n_aspects: int
+    reading: Mentions, from_text: Floats, overall: Floats, n_aspects: int
 ) -> tuple[Signals, Ints]:
     """The signals, and the number of mentions as (reviews, aspects)."""
     opinion, attention = _on_aspects(reading, n_aspects)
@@ -33,16 +52,18 @@ def signals_of(
 
 def gaps_of(reading: Reading, n_aspects: int) -> Gaps:
     """Each aspect's opinions against those of all clauses, whatever they are about."""
-    opinion, attention = (table.sum(axis=0) for table in _on_aspects(reading, n_aspects))
+    opinion, attention = (
+        table.sum(axis=0) for table in _on_aspects(Mentions.of(reading), n_aspects)
+    )
     said, n_reviews = _sure(reading.scores), len(reading.readable)
     sums, mass = (np.bincount(reading.reviews, part, n_reviews) for part in (said, np.abs(said)))
     tone = np.sum(sums / (mass + 1)) / max(np.sum(mass / (mass + 1)), 1)
     return Gaps("general", opinion - attention * tone, attention)
 
 
-def _on_aspects(reading: Reading, n_aspects: int) -> tuple[Floats, Floats]:
+def _on_aspects(reading: Mentions, n_aspects: int) -> tuple[Floats, Floats]:
     """Each review's opinion, from -1 to 1, and its attention, which bounds the opinion's size."""
-    said = reading.weights * _sure(reading.aspect_scores)
+    said = reading.weights * _sure(reading.scores)
     sums, mass = (_by_aspect(reading, part, n_aspects) for part in (said, np.abs(said)))
     return sums / (mass + 1), mass / (mass + 1)
 
@@ -52,7 +73,7 @@ def _sure(scores: Floats32) -> Floats32:
     return scores * scores * scores
 
 
-def _by_aspect(reading: Reading, values: Floats32 | None, n_aspects: int) -> Floats:
-    cells = reading.reviews[reading.clauses] * n_aspects + reading.aspects
+def _by_aspect(reading: Mentions, values: Floats32 | None, n_aspects: int) -> Floats:
+    cells = reading.reviews * n_aspects + reading.aspects
     sums = np.bincount(cells, values, len(reading.readable) * n_aspects)
     return sums.reshape(-1, n_aspects).astype(np.float64, copy=False)

@@ -4,14 +4,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats32
+from fastaspect._utils.arrays import Floats, Floats32, Ints
 from fastaspect._utils.storage import Record, pack_strings
+from fastaspect.models.base.calibration import Signals
 from fastaspect.models.base.calibrator import Calibrator
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.corrections import Corrections
 from fastaspect.models.general.encoder import Encoder
 from fastaspect.models.general.logits import Logits
 from fastaspect.models.general.reading import Reading
+from fastaspect.models.general.signals import Mentions, overall_from_text, signals_of
 from fastaspect.models.general.weights import Weights
 from fastaspect.seeds.sets import Seeds
 from fastaspect.text.flat import Tokens
@@ -37,6 +39,15 @@ class GeneralState(NamedTuple):
     def read(self, tokens: Tokens, encoder: Encoder) -> Reading:
         """`encoder` has this state's weights."""
         return Reading.concat(encoder.map_logits(self.reading_of, self.aspects, tokens))
+
+    def signals(self, said: Mentions, overall: Floats) -> tuple[Signals, Ints]:
+        """With the number of mentions, as (reviews, aspects)."""
+        from_text = overall_from_text(said, self.to_stars, self.calibrator.centre)
+        return signals_of(said, from_text, overall, len(self.aspects))
+
+    def entity_terms(self, said: Mentions, overall: Floats) -> tuple[Floats32, Ints]:
+        signals, counts = self.signals(said, overall)
+        return self.calibrator.entity_terms(signals, overall, ~said.readable), counts
 
     def pack(self) -> dict[str, Any]:
         own = {"to_stars": self.to_stars, **pack_strings("common_words", self.words)}

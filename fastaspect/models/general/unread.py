@@ -15,7 +15,7 @@ _NO_EXTRA = f"{_LACKED}, or in Chinese, which needs the extra fastaspect[zh]"
 
 def unread_of(tokens: Tokens, language: str, table: WordTable) -> Unread:
     """`language` is the corpus's."""
-    unread = ~Words.of(tokens, table).readable
+    unread = ~np.concatenate([Words.of(block, table).readable for _, block in tokens.blocks()])
     lacked = [code for code, _ in tokens.foreign_rows() if not table.reads(code)]
     if not lacked and language != AUTO:
         return Unread.of(unread, tokens, f"do not seem to be in {NAMES.get(language, language)}")
