@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -54,6 +55,30 @@ def words_a_second() -> dict[str, float]:
     return {name: float(np.median(own[1:])) for name, own in rates.items()}
 
 
+def microseconds_a_text() -> dict[str, float]:
+    """One call for each of every tenth text of the train files, which have 18 words on average.
+
+    VADER only scores the whole text. The two take turns, and the time is the processor's.
+    """
+    texts = [text for domain in DOMAINS for text in labelled(domain, "train").texts][::10]
+    model, vader = fa.GeneralRater("hotels"), peers.vader_analyser()
+    works = {_FAST: lambda text: model.explain([text]), _VADER: vader.polarity_scores}
+    times: dict[str, list[float]] = {name: [] for name in works}
+    for _ in range(1 + 3 * _ROUNDS):
+        for name, work in works.items():
+            start = time.process_time()
+            for text in texts:
+                work(text)
+            times[name].append((time.process_time() - start) / len(texts))
+    return {name: 1e6 * float(np.median(own[1:])) for name, own in times.items()}
+
+
+def one_text() -> None:
+    times = microseconds_a_text()
+    row = [f"{times[_FAST]:.0f}", f"{times[_VADER]:.0f}", f"{times[_FAST] / times[_VADER]:.1f}×"]
+    print_table("One short text to its evidence, in µs", [_FAST, _VADER, "Of its time"], [row])
+
+
 def speed() -> None:
     torch.set_num_threads(1)
     rates, peer_of = words_a_second(), {_FAST: _VADER, _ACCURATE: _MINILM, _TWO_THREADS: _ACCURATE}
@@ -68,6 +93,7 @@ def speed() -> None:
         for name, peer in peer_of.items()
     )
     print_table("Raw text to opinions", ["", "Words a second", "Peer", "Its words", "Ratio"], rows)
+    one_text()
     print(f"\nTwo threads read {AUTO_WORDS:,} words in {AUTO_WORDS / rates[_TWO_THREADS]:.0f} s.")
     for network in "fast", "accurate":
         command = [sys.executable, "-c", _LOAD, network]

@@ -32,7 +32,7 @@ def _signs(n_texts: int, rows: list[int], about: np.ndarray, scores: Floats) -> 
 
 
 @cache
-def _vader() -> Any:
+def vader_analyser() -> Any:
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
     return SentimentIntensityAnalyzer()
@@ -46,7 +46,7 @@ def vader(texts: Sequence[str], seeds: Seeds) -> Floats:
         for words in seeds.values()
     ]
     about = np.array([[bool(p.search(clause)) for p in patterns] for clause in clauses])
-    scores = np.array([_vader().polarity_scores(clause)["compound"] for clause in clauses])
+    scores = np.array([vader_analyser().polarity_scores(clause)["compound"] for clause in clauses])
     return _signs(len(texts), rows, about, scores)
 
 

@@ -44,7 +44,7 @@ class Workers:
             from concurrent.futures import ThreadPoolExecutor
 
             self._pool = ThreadPoolExecutor(self.count - 1)
-        self._resumed = threading.Event()
+            self._resumed = threading.Event()
 
     def __enter__(self) -> Self:
         return self
@@ -103,6 +103,10 @@ class Workers:
 
         No thread waits for its turn: it leaves its result to the one that ends the shard before.
         """
+        if not self._pool:
+            for shard in shards:
+                add(function(shard))
+            return
         ready: dict[int, _Result] = {}
         adding, due = threading.Lock(), 0
 

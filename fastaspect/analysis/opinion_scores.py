@@ -61,9 +61,10 @@ def _summed_evidence(
 ) -> tuple[Floats, Mask]:
     sums = np.zeros((len(corpus), len(model.aspects_)))
     has_evidence = np.zeros(sums.shape, np.bool_)
-    for first, _, found in model._explainer(corpus).blocks():
-        np.add.at(sums, (first + found.reviews, found.aspects), value(found))
-        has_evidence[first + found.reviews, found.aspects] = True
+    for first, found in model._evidence_anywhere(corpus):
+        cells = (first + found.reviews.astype(np.int64)) * sums.shape[1] + found.aspects
+        np.add.at(sums.ravel(), cells, value(found))
+        has_evidence.ravel()[cells] = True
     return sums, has_evidence
 
 

@@ -15,10 +15,13 @@ from fastaspect.text import Phrase, find_phrases, normalise_head, normalise_modi
 from fastaspect.text.flat import NEGATION, Phrases, Tokens
 from fastaspect.text.languages import AUTO
 from fastaspect.text.phrases import WITH_RULES
+from fastaspect.text.tokenizer import tokenize_each
 
 # Reviews in a language that the rules know give a phrase every 10 to 25 tokens.
 _TOKENS_A_PHRASE_AT_MOST = 100
 _TOKENS_TO_JUDGE_BY = 500
+# So little text gets its spans at once: they cost less than the call that would find them later.
+_FEW_TEXTS, _FEW_CHARACTERS = 100, 10_000
 
 
 @dataclass(eq=False)
@@ -40,7 +43,8 @@ class Content:
     def of_texts(
         cls, texts: Sequence[str], language: str, n_jobs: int | None, keep_text: bool = True
     ) -> "Content":
-        tokens = tokenize(texts, language, n_jobs)
+        is_short = len(texts) <= _FEW_TEXTS and sum(map(len, texts)) <= _FEW_CHARACTERS
+        tokens = tokenize(texts, language, n_jobs, spans=keep_text and is_short)
         if keep_text:
             return cls(language, "texts", tuple(texts), tokens, n_jobs=n_jobs)
         return cls(language, "tokens", None, tokens, n_jobs=n_jobs)
@@ -100,11 +104,17 @@ class Content:
         """Some of the content with texts, and with spans on its tokens and phrases."""
         if self.source == "tokens":
             raise InputError("evidence needs the texts: build the corpus with keep_text=True")
+        if self.tokens().spans is not None and rows.indices(len(self)) == (0, len(self), 1):
+            return self
         if self.texts is None:
             texts, phrases = _spelled_out(self.phrases().take(np.arange(len(self))[rows]))
         else:
             texts, phrases = self.texts[rows], None
-        tokens = tokenize(texts, self.language, n_jobs or self.n_jobs, spans=True)
+        n_jobs, known = n_jobs or self.n_jobs, self.tokens().languages
+        if self.language == AUTO and known is not None:
+            tokens = tokenize_each(texts, lambda _: known[rows], n_jobs, spans=True)
+        else:
+            tokens = tokenize(texts, self.language, n_jobs, spans=True)
         return Content(self.language, self.source, texts, tokens, phrases, self.n_jobs)
 
     def take(self, rows: Ints) -> "Content":

@@ -102,7 +102,8 @@ class Corpus:
         """
         thread_count(n_jobs)
         content = Content.of_texts(as_texts(texts), check_language(language), n_jobs, keep_text)
-        details = replace(Details.of(dates, columns), index=RowIndex.of(texts))
+        details, index = Details.of(dates, columns), RowIndex.of(texts)
+        details = details if index is None else replace(details, index=index)
         return cls._checked(
             content, overall, entities, aspect_ratings, scale, aspect_scale, details
         )
@@ -184,8 +185,9 @@ class Corpus:
         scale = Scale.stated(scale)
         aspect_scale = scale if aspect_scale is None else Scale.stated(aspect_scale, "aspect_scale")
         self._scale, self._aspect_scale = scale.upright, aspect_scale.upright
-        overall = np.full(len(content), np.nan) if overall is None else overall
-        self._overall = ratings(overall, "overall", scale)
+        self._overall = (
+            np.full(len(content), np.nan) if overall is None else ratings(overall, "overall", scale)
+        )
         self._entities = None if entities is None else sized(as_entities(entities), "entities")
         self._aspect_ratings = {
             name: ratings(aspect_ratings[name], f"aspect_ratings[{name!r}]", aspect_scale)

@@ -33,13 +33,16 @@ class Scale(NamedTuple):
     @classmethod
     def stated(cls, bounds: Any, name: str = "scale") -> "Scale":
         """The worst and the best rating as a user gives them, which may run downwards: (5, 1)."""
-        with suppress(InputError, TypeError, LookupError):
-            return cls(*reversed(cls.of(bounds[::-1], name)))
-        return cls.of(bounds, name)
+        try:
+            return cls.of(bounds, name)
+        except InputError:
+            with suppress(InputError, TypeError, LookupError):
+                return cls(*reversed(cls.of(bounds[::-1], name)))
+            raise
 
     @property
     def upright(self) -> "Scale":
-        return Scale(min(self), max(self))
+        return self if self.low < self.high else Scale(self.high, self.low)
 
     def turned(self, ratings: Floats) -> Floats:
         """Ratings on a stated scale moved to the upright one, or back."""
@@ -67,7 +70,7 @@ class Scale(NamedTuple):
     def from_stars(self, stars: Any) -> Floats:
         """Ratings on this scale, clipped to it."""
         ratings = self.low + (np.asarray(stars, np.float64) - 1) * self.star
-        return np.clip(ratings, self.low, self.high)
+        return np.minimum(np.maximum(ratings, self.low), self.high)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from fastaspect._utils.arrays import (
     Floats32,
     Ids,
     Ints,
+    lengths_of,
     offsets_of,
     read_only,
     shard_rows,
@@ -75,16 +76,25 @@ class Tokens:
         """The words as kernels read them."""
         return self.spellings if isinstance(self.spellings, Lines) else Lines.of(self.spellings)
 
+    @property
+    def lengths(self) -> Ints:
+        """Each review's number of tokens."""
+        return lengths_of(self.offsets)
+
     def codes_of_languages(self) -> Codes:
         size = len(self.offsets) - 1
         return np.full(size, "en", "U3") if self.languages is None else self.languages
 
     def foreign_rows(self) -> Iterator[tuple[str, Ints]]:
         """Each language but English, with its reviews."""
-        if self.languages is not None:
-            rows = np.flatnonzero(self.languages != "en")
-            for language in sorted(set(self.languages[rows].tolist())):
-                yield language, rows[self.languages[rows] == language]
+        return iter(self._foreign_rows)
+
+    @cached_property
+    def _foreign_rows(self) -> list[tuple[str, Ints]]:
+        if self.languages is None or not len(rows := (self.languages != "en").nonzero()[0]):
+            return []
+        codes = self.languages[rows]
+        return [(code, read_only(rows[codes == code])) for code in sorted(set(codes.tolist()))]
 
     def main_language(self) -> str:
         """That of the most tokens."""

@@ -97,8 +97,8 @@ def identify(tokens: Tokens) -> Codes:
     """Each review's language, from that review alone. One with no words counts as English."""
     table, languages = english_table(), np.full(len(tokens.offsets) - 1, "en", "U3")
     odds = table.language_odds(tokens.words, table.vocabulary.find(tokens.words))
-    is_doubtful = (tokens.sums(odds) < _SURELY_ENGLISH) & (np.diff(tokens.offsets) > 0)
-    if len(rows := np.flatnonzero(is_doubtful)):
+    is_doubtful = (tokens.sums(odds) < _SURELY_ENGLISH) & (tokens.lengths > 0)
+    if len(rows := is_doubtful.nonzero()[0]):
         identifier = bundled_identifier()
         scores = identifier.log_likelihoods(tokens, rows) + identifier.priors()
         codes = np.array(identifier.languages)

@@ -69,6 +69,8 @@ _CONTRASTS = {
 
 def check_language(language: str) -> str:
     """The language's code in lower case, without a region: "en-GB" is "en"."""
+    if isinstance(language, str) and language in (AUTO, "en"):
+        return language
     match = _CODE.fullmatch(language.strip().lower()) if isinstance(language, str) else None
     if not match:
         raise InputError(

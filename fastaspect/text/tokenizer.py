@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +33,9 @@ def tokenize(
         return tokenize_each(texts, identify, n_jobs, spans=spans)
     sizes = np.empty(len(texts), np.int64)
     scanner.measure(tuple(texts), sizes)
-    check_limit("the length of the longest text", sizes.max(initial=0), MAX_TEXT_CHARACTERS)
+    check_limit(
+        "the length of the longest text", np.maximum.reduce(sizes, initial=0), MAX_TEXT_CHARACTERS
+    )
     if language == "zh":
         texts = [with_cuts(text) for text in texts]
     # A text counts one more than its length, so that a batch of empty texts is bounded too.
@@ -62,7 +64,8 @@ def tokenize_each(
 ) -> Tokens:
     """Cut each text by the rules of the language that its English tokens suggest."""
     english = tokenize(texts, "en", n_jobs, spans=spans)
-    english = replace(english, languages=languages_of(english))
+    languages = languages_of(english)
+    english = Tokens(english.words, english.codes, english.offsets, english.spans, languages)
     parts = [
         (rows, tokenize([texts[row] for row in rows.tolist()], language, n_jobs, spans=spans))
         for language, rows in english.foreign_rows()
@@ -87,7 +90,8 @@ def _with_rows(tokens: Tokens, parts: list[tuple[Ints, Tokens]]) -> Tokens:
     ) -> None:
         codes[places] = new[chosen]
         if spans is not None and own.spans is not None:
-            spans[places] = own.spans[chosen]
+            # As one number a token, masks apply several times as fast.
+            spans.view(np.int64)[:, 0][places] = own.spans.view(np.int64)[:, 0][chosen]
 
     put(np.repeat(stays, lengths), tokens, np.repeat(stays, np.diff(tokens.offsets)), tokens.codes)
     for rows, part in parts:
@@ -98,6 +102,11 @@ def _with_rows(tokens: Tokens, parts: list[tuple[Ints, Tokens]]) -> Tokens:
     return Tokens(numbering.lines(), codes, offsets, spans, tokens.languages)
 
 
+@cache
+def _role_index(language: str) -> WordIndex:
+    return WordIndex(clause_roles(language))
+
+
 class _ThreadScanner:
     """One thread's scanner, and the word id and the role of each spelling that it has met."""
 
@@ -106,7 +115,7 @@ class _ThreadScanner:
         self.scanner = fastest(scanner).Scanner(kinds_of_block, language == "en", spans, seed)
         self.word_ids = np.empty(0, np.uint32)
         self.roles = np.empty(0, np.uint8)
-        self._role_index = WordIndex(clause_roles(language))
+        self._role_index = _role_index(language)
         self._filled = 0
         self._language = language
 
@@ -115,7 +124,7 @@ class _ThreadScanner:
             lambda text: fold(text).replace(" ", ""), lambda word: unstretch(word, self._language)
         )
         words = Lines(text.replace(b"`", b"'"), n_words)
-        self.roles = np.append(self.roles, self._role_index.find(words).astype(np.uint8))
+        self.roles = np.concatenate([self.roles, self._role_index.find(words).astype(np.uint8)])
         return words
 
     def extend(self, word_ids: Ids) -> None:
@@ -157,13 +166,14 @@ class _Run:
         if thread not in self._scanners:
             self._scanners[thread] = _ThreadScanner(self._language, self._with_spans)
         source = self._scanners[thread]
-        source.scanner.scan(self._texts[slice(*rows)], self.lengths[slice(*rows)])
+        lengths = self.lengths[slice(*rows)]
+        source.scanner.scan(self._texts[slice(*rows)], lengths)
         memory = source.scanner.last_batch()
         # Only on one thread is a batch sure to be added before its scanner goes on.
         codes = np.array(np.frombuffer(memory[0], np.uint32), copy=self._threaded)
         spans = np.array(np.frombuffer(memory[1], np.int32), copy=self._threaded).reshape(-1, 2)
         new_words = source.new_words()
-        offsets = offsets_of(self.lengths[slice(*rows)])
+        offsets = offsets_of(lengths)
         fastest(clauses).mark_clauses(codes, offsets, source.roles)
         return _Batch(source, new_words, codes, spans)
 

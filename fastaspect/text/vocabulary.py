@@ -73,7 +73,7 @@ class Vocabulary:
             return last[1]
         found = np.empty((len(words), 3), np.int32)
         spellings.find(Lines.of(words).text, *self._table, compounds, found)
-        found.flags.writeable = False
+        found.setflags(write=False)
         earlier[kind] = words, found
         return found
 
@@ -83,8 +83,9 @@ class Vocabulary:
         spellings.find_listed(Lines.of(words).text, *self._table[:2], rows)
         return rows
 
-    def roles_of(self, words: Sequence[str]) -> NDArray[np.uint8]:
-        return self._roles.find(Lines.of(words)).astype(np.uint8)
+    def roles_of(self, words: Sequence[str] | Lines) -> NDArray[np.uint8]:
+        lines = words if isinstance(words, Lines) else Lines.of(words)
+        return self._roles.find(lines).astype(np.uint8)
 
     def pack(self) -> dict[str, Any]:
         lines = np.frombuffer(self.lines.text, np.uint8)

@@ -89,6 +89,9 @@ class WordIndex:
         places = self._numbering.add(Lines.of(numbers))
         self._values[places] = np.fromiter(numbers.values(), np.int32, len(numbers))
 
+    def __len__(self) -> int:
+        return len(self._values) - 1
+
     def find(self, words: Lines) -> Ids:
         """The number of each word, or 0."""
         return self._values.take(self._numbering.find(words))

@@ -26,6 +26,7 @@ TOPIC_LENGTH, EMBEDDING_SPREAD, ODDS_STEPS = 48, 8, 8
 MISSPELT_ODDS, UNKNOWN_ODDS, _FOREIGN_ODDS = -0.7, -1.5, -4.0
 _MOST_DIMENSIONS, _WIDEST_EMBEDDING = matching.Size.MOST_DIMENSIONS, lstm.Size.WIDEST_EMBEDDING
 _LAST_LATIN_LETTER = "\u024f"
+_RARITIES = np.r_[0, (np.log10(np.arange(1, 10_001).clip(10)) - 4) / 3].astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +57,11 @@ class WordTable:
 
     def language_odds(self, words: tuple[str, ...], found: Ids) -> Floats32:
         """For words as `Vocabulary.find` found them. Numbers and symbols tell nothing."""
-        odds = (self.odds[found[:, 0]] / ODDS_STEPS).astype(np.float32)
-        unlisted = np.flatnonzero(found[:, 2] == 0)
-        firsts = np.array([words[index][:1] for index in unlisted.tolist()], "U1")
-        far = np.where(firsts > _LAST_LATIN_LETTER, _FOREIGN_ODDS, UNKNOWN_ODDS)
-        is_close = found[unlisted, :2].all(axis=1)
-        odds[unlisted] = np.where(is_close, MISSPELT_ODDS, far) * np.char.isalpha(firsts)
+        odds = self.odds.take(found[:, 0]) / np.float32(ODDS_STEPS)
+        if len(unlisted := (found[:, 2] == 0).nonzero()[0]):
+            first, second, _ = found.take(unlisted, 0).T.tolist()
+            spelled = map(words.__getitem__, unlisted.tolist())
+            odds[unlisted] = list(map(_unlisted_odds, spelled, first, second))
         return odds
 
     def pack(self) -> dict[str, Any]:
@@ -90,6 +90,14 @@ class WordTable:
         return cls(vocabulary, topics, embeddings, odds, dictionaries)
 
 
+def _unlisted_odds(word: str, first_row: int, second_row: int) -> float:
+    if not (letter := word[:1]).isalpha():
+        return 0
+    if first_row and second_row:
+        return MISSPELT_ODDS
+    return _FOREIGN_ODDS if letter > _LAST_LATIN_LETTER else UNKNOWN_ODDS
+
+
 @cache
 def english_table() -> WordTable:
     with storage.reading(FOLDER / "en.npz") as record:
@@ -106,5 +114,4 @@ def unit(vectors: NDArray[Any]) -> Floats32:
 
 def rarity(rows: NDArray[np.integer[Any]]) -> Floats32:
     """From -1 for the ten commonest words to 0 from the 10,000th on, and for an unknown one."""
-    ranks = np.where(rows > 0, rows, 10_000).clip(10, 10_000)
-    return np.asarray((np.log10(ranks) - 4) / 3, np.float32)
+    return _RARITIES.take(rows, mode="clip")

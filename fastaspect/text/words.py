@@ -2,17 +2,20 @@
 
 from dataclasses import replace
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats32, Ids, Mask, runs
+from fastaspect._utils.arrays import Floats32, Ids, Mask, joined, runs
 from fastaspect.text.dictionary import Dictionary
 from fastaspect.text.flat import FLAG_BITS, Tokens
 from fastaspect.text.word_table import MISSPELT_ODDS, ODDS_STEPS, UNKNOWN_ODDS, WordTable
 
 # The log odds that a text is in the language that it is taken for, before any word of it is seen.
 _PRIOR_ODDS = 2.0
+# With other languages, what was looked up holds a copy of the tokens.
+_MOST_KEPT_TOKENS = 1 << 22
 
 
 class _Found(NamedTuple):
@@ -41,11 +44,21 @@ class Words(NamedTuple):
 
     @classmethod
     def of(cls, tokens: Tokens, table: WordTable) -> "Words":
+        known_table, words = _KNOWN.get(tokens, (None, None))
+        if words is None or known_table is not table:
+            words = cls._looked_up(tokens, table)
+            if len(tokens.codes) <= _MOST_KEPT_TOKENS:
+                _KNOWN[tokens] = table, words
+        return words
+
+    @classmethod
+    def _looked_up(cls, tokens: Tokens, table: WordTable) -> "Words":
         words, codes, embeddings = tokens.words, tokens.codes, [table.embeddings]
         found = table.vocabulary.find(words)
-        roles, odds = table.vocabulary.roles_of(words), table.language_odds(words, found)
+        roles = table.vocabulary.roles_of(tokens.spellings)
+        odds = table.language_odds(words, found)
         parts = [english := _Found(found, found[:, :2], roles, odds)]
-        readable = np.diff(tokens.offsets) > 0
+        readable = tokens.lengths > 0
         for language, rows in tokens.foreign_rows():
             if not table.reads(language):
                 readable[rows] = False
@@ -62,9 +75,9 @@ class Words(NamedTuple):
             parts.append(_in_language(own, dictionary, as_english, sum(map(len, embeddings))))
             words += own
             embeddings.append(dictionary.embeddings)
-        split = replace(tokens, spellings=words, codes=codes)
-        found, embedding_rows, roles, odds = map(np.concatenate, zip(*parts, strict=True))
-        readable &= split.sums(odds) + _PRIOR_ODDS > 0
+        split = Tokens(words, codes, tokens.offsets, tokens.spans, tokens.languages)
+        found, embedding_rows, roles, odds = joined(parts)
+        readable &= split.sums(odds) > -_PRIOR_ODDS
         stacked = np.concatenate(embeddings) if len(parts) > 1 else table.embeddings
         return cls(split, len(tokens.words), found, embedding_rows, roles, stacked, readable)
 
@@ -89,6 +102,10 @@ class Words(NamedTuple):
         pairs = zip(rows, words[self.n_english :], strict=True)
         meanings = [vocabulary.words[row] or word for row, word in pairs]
         return replace(self.tokens, spellings=(*words[: self.n_english], *meanings), languages=None)
+
+
+# A call asks first which reviews can be read, and then reads them.
+_KNOWN: WeakKeyDictionary[Tokens, tuple[WordTable, Words]] = WeakKeyDictionary()
 
 
 def _in_language(

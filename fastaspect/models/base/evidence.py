@@ -34,7 +34,7 @@ class Explainer:
     def by_review(self) -> list[list[Evidence]]:
         reviews: list[list[Evidence]] = [[] for _ in range(len(self._corpus))]
         for first, content, found in self.blocks():
-            for item in self._items(first, content, found, np.arange(len(found.reviews))):
+            for item in self._items(first, content, found, slice(None)):
                 reviews[item.review].append(item)
         return reviews
 
@@ -70,7 +70,7 @@ class Explainer:
             yield first, content, self._find_evidence(content, overall[first:stop])
 
     def _items(
-        self, first: int, content: Content, found: EvidenceArrays, chosen: Ints
+        self, first: int, content: Content, found: EvidenceArrays, chosen: Ints | slice
     ) -> list[Evidence]:
         texts, aspects = content.texts or (), self._setting.aspects
         has_spans = content.source == "texts"

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
@@ -263,6 +263,10 @@ class Rater(Parameters, ABC, Generic[State]):
         fitted, _ = self._prepare(corpus)
         n_jobs = getattr(self, "n_jobs", None)
         return Explainer(partial(self._find_evidence, fitted.state), fitted.setting, corpus, n_jobs)
+
+    def _evidence_anywhere(self, corpus: Corpus) -> Iterator[tuple[int, EvidenceArrays]]:
+        """Each block's first review and its evidence, for a caller that ignores the spans."""
+        return ((first, found) for first, _, found in self._explainer(corpus).blocks())
 
     def _opinions(self, corpus: Corpus, encoder: TextEncoder | None = None) -> Read:
         """The corpus as analysis takes it. A model may use what `encoder` has already read."""

@@ -43,7 +43,7 @@ class Unread(NamedTuple):
 
     @classmethod
     def of(cls, reviews: Mask, tokens: Tokens, cause: str, tolerance: float = 0.1) -> "Unread":
-        return cls(reviews, int(np.sum(reviews & (np.diff(tokens.offsets) > 0))), cause, tolerance)
+        return cls(reviews, int(np.count_nonzero(tokens.lengths[reviews])), cause, tolerance)
 
 
 @dataclass
@@ -60,7 +60,7 @@ class _Tally:
         if content not in self.counted:
             self.counted.add(content)
             self.total += len(unread.reviews)
-            self.unread += int(unread.reviews.sum())
+            self.unread += int(np.count_nonzero(unread.reviews))
             self.with_text += unread.with_text
             if unread.tolerance <= self.tolerance:
                 self.cause, self.tolerance = unread.cause, unread.tolerance
@@ -123,6 +123,8 @@ def named(languages: Counter[str]) -> str:
 
 
 def report(content: Content, unread: Unread) -> None:
+    if _tally.get() is None and not np.count_nonzero(unread.reviews):
+        return
     with one_warning() as tally:
         tally.add(content, unread)
 

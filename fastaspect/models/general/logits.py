@@ -37,7 +37,8 @@ def word_tables(weights: Weights, aspects: Aspects, tokens: Tokens, workers: Wor
     terms = Terms.of(words, aspects)
     gates = aligned_zeros(len(terms.embedding_rows), lstm.n_gates)
     matches = aligned_zeros(len(terms.topic_rows), 3, padded(len(aspects)))
-    rarities, seeds = rarity(terms.topic_rows).mean(axis=1), aspects.lanes
+    each, seeds = rarity(terms.topic_rows), aspects.lanes
+    rarities = (each[:, 0] + each[:, 1]) / 2
 
     def fill(start: int) -> None:
         part = slice(start, start + _SHARD_TERMS)
@@ -88,12 +89,13 @@ class Logits:
         first = int(tokens.offsets[rows[0]])
         ids = tokens.codes[first : tokens.offsets[rows[1]]] >> FLAG_BITS
         clauses = Clauses.of(tokens, tables.words.roles, rows)
-        table = clauses.table - np.array([first, first, 0, 0])
+        table = clauses.table - np.array([first, first, 0, 0]) if first else clauses.table
         words = tables.terms.of_word.take(ids)
         terms = tables.terms.with_pairs(words, table)
         outputs = lstm.read(words, table, tables.gates)
         pooled, said = lstm.matcher.match_clauses(terms, table, outputs, tables.matches)
-        about, opinion, polarity = said[:, :, : len(tables.aspects)].transpose(1, 0, 2)
+        said = said[:, :, : len(tables.aspects)]
+        about, opinion, polarity = said[:, 0], said[:, 1], said[:, 2]
         return cls(
             tables, rows, first, tables.words.readable[slice(*rows)],
             Clauses(table, clauses.offsets), terms, outputs, pooled, about, opinion, polarity,

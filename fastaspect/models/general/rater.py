@@ -1,6 +1,6 @@
 """GeneralRater: any domain and any named aspect, with no fitting."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -17,7 +17,7 @@ from fastaspect.corpus.scale import Scale
 from fastaspect.errors import NotFittedError
 from fastaspect.models.base.calibrator import Calibrator
 from fastaspect.models.base.estimator import Estimator
-from fastaspect.models.base.opinions import Read, TextEncoder, signs_of
+from fastaspect.models.base.opinions import Read, TextEncoder
 from fastaspect.models.base.rater import Fitted
 from fastaspect.models.base.results import EntityStars, EvidenceArrays, RatedPhrase
 from fastaspect.models.base.setting import Setting
@@ -39,6 +39,7 @@ from fastaspect.text import tokenize
 from fastaspect.text.languages import AUTO
 
 _STARS = Scale(1, 5)
+_TO_END = np.array([0, 1])
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -251,16 +252,15 @@ class GeneralRater(Estimator[GeneralState]):
     ) -> EvidenceArrays:
         reading, spans = self._read(state, content), content.tokens().spans
         assert spans is not None
-        first, after = reading.tokens[reading.clauses].T
-        scores = reading.aspect_scores
-        return EvidenceArrays(
-            reading.reviews[reading.clauses],
-            np.column_stack([spans[first, 0], spans[after - 1, 1]]),
-            reading.aspects,
-            3 + 2 * scores.astype(np.float64),
-            reading.weights,
-            2 * reading.weights * scores * (signs_of(scores) != 0),
-        )
+        found = reading.evidence()
+        # The start of the first token, and the end of the last.
+        return found._replace(spans=spans.take(2 * found.spans - _TO_END))
+
+    def _evidence_anywhere(self, corpus: Corpus) -> Iterator[tuple[int, EvidenceArrays]]:
+        """Finding the spans would take a second pass over the texts."""
+        state, content = self._prepare(corpus)[0].state, content_of(corpus)
+        for first, block in content.tokens(self.n_jobs).blocks():
+            yield first, state.read(block, self._encoder(state)).evidence()
 
     def _typical(self, state: GeneralState, aspect: int) -> Typical:
         def read(texts: Sequence[str]) -> Reading:

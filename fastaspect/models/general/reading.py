@@ -1,12 +1,14 @@
 """From the kernels' logits to opinions: each clause's score, and the aspects that it mentions."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from fastaspect._kernels.general.matching import Output
 from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, offsets_of, row_of_each
-from fastaspect.models.base.opinions import NO_ASPECT, Opinions, signs_of
+from fastaspect.models.base.opinions import NEUTRAL_SCORE, NO_ASPECT, Opinions, signs_of
+from fastaspect.models.base.results import EvidenceArrays
 from fastaspect.models.general.logits import Logits
 
 # A clause mentions an aspect from this probability on. The networks are calibrated to it.
@@ -14,6 +16,12 @@ MENTION_THRESHOLD = 0.5
 # The weight of a clause with no opinion that every review is given, so that few words say little.
 PRIOR_IMPORTANCE = 0.5
 LEAST_IMPORTANCE, MOST_IMPORTANCE = -8, 4
+_MENTION_LOGIT = math.log(MENTION_THRESHOLD / (1 - MENTION_THRESHOLD))
+# On a few numbers, NumPy takes longer to convert a Python number than to compute with it.
+_HALF = np.array(0.5, np.float32)
+_IMPORTANCE, _POLARITY, _OPINION, _REQUEST, _VAGUE = map(
+    int, (Output.IMPORTANCE, Output.POLARITY, Output.OPINION, Output.REQUEST, Output.VAGUE)
+)
 
 
 class Reading(NamedTuple):
@@ -42,27 +50,41 @@ class Reading(NamedTuple):
     def of(cls, logits: Logits, mentions: Mask | None = None) -> "Reading":
         """`mentions` is (clauses, aspects). By default they are those over the threshold."""
         if mentions is None:
-            mentions = logits.about > np.log(MENTION_THRESHOLD / (1 - MENTION_THRESHOLD))
+            mentions = logits.about > _MENTION_LOGIT
         reviews = row_of_each(logits.clauses.offsets)
-        kept = np.flatnonzero(logits.readable[reviews])
-        reviews, pooled = reviews[kept], logits.pooled[kept]
-        importance = np.exp(pooled[:, Output.IMPORTANCE].clip(LEAST_IMPORTANCE, MOST_IMPORTANCE))
-        polarity = importance * np.tanh(pooled[:, Output.POLARITY] / 2)
-        sums = [np.bincount(reviews, part, len(logits.readable)) for part in (polarity, importance)]
-        clauses, aspects = np.nonzero(mentions[kept])
+        kept = logits.readable[reviews].nonzero()[0]
+        reviews, pooled, size = reviews[kept], logits.pooled.take(kept, 0).T, len(logits.readable)
+        importance = np.exp(
+            np.minimum(np.maximum(pooled[_IMPORTANCE], LEAST_IMPORTANCE), MOST_IMPORTANCE)
+        )
+        leaning = _leaning(pooled[_POLARITY])
+        sums = np.bincount(reviews, importance * leaning, size)
+        clauses, aspects = mentions.take(kept, 0).nonzero()
         cells = kept[clauses], aspects
         return cls(
             logits.readable,
-            sums[0] / (sums[1] + PRIOR_IMPORTANCE),
+            sums / (np.bincount(reviews, importance, size) + PRIOR_IMPORTANCE),
             reviews + logits.rows[0],
-            logits.clauses.table[kept, :2] + logits.first_token,
-            _score(pooled[:, Output.OPINION], pooled[:, Output.POLARITY]),
-            pooled[:, Output.REQUEST] > 0,
-            pooled[:, Output.VAGUE] > 0,
+            logits.clauses.table.take(kept, 0)[:, :2] + logits.first_token,
+            logistic(pooled[_OPINION]) * leaning,
+            pooled[_REQUEST] > 0,
+            pooled[_VAGUE] > 0,
             clauses,
             aspects,
             logistic(logits.about[cells]),
-            _score(logits.opinion[cells], logits.polarity[cells]),
+            logistic(logits.opinion[cells]) * _leaning(logits.polarity[cells]),
+        )
+
+    def evidence(self) -> EvidenceArrays:
+        """Its spans count the corpus's tokens, and not yet a text's characters."""
+        scores = self.aspect_scores
+        return EvidenceArrays(
+            self.reviews[self.clauses],
+            self.tokens.take(self.clauses, 0),
+            self.aspects,
+            3 + 2 * scores.astype(np.float64),
+            self.weights,
+            2 * self.weights * scores * (np.abs(scores) >= NEUTRAL_SCORE),
         )
 
     def opinions(self) -> Opinions:
@@ -84,14 +106,17 @@ class Reading(NamedTuple):
 
     @classmethod
     def concat(cls, parts: list["Reading"]) -> "Reading":
+        if len(parts) == 1:
+            return parts[0]
         firsts = offsets_of([len(part.reviews) for part in parts])
         moved = [p._replace(clauses=p.clauses + n) for p, n in zip(parts, firsts[:-1], strict=True)]
         return cls(*map(np.concatenate, zip(*moved, strict=True)))
 
 
 def logistic(logits: Floats32) -> Floats32:
-    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
+    return _HALF + _HALF * _leaning(logits)
 
 
-def _score(opinion: Floats32, polarity: Floats32) -> Floats32:
-    return np.asarray(logistic(opinion) * np.tanh(polarity / 2))
+def _leaning(logits: Floats32) -> Floats32:
+    """The probability of one side less that of the other."""
+    return np.tanh(_HALF * logits)

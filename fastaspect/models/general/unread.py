@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fastaspect._utils.arrays import joined
 from fastaspect.errors import InputError
 from fastaspect.models.base.unread import Unread, likely_languages, named
 from fastaspect.text.flat import Tokens
@@ -15,13 +16,15 @@ _NO_EXTRA = f"{_LACKED}, or in Chinese, which needs the extra fastaspect[zh]"
 
 def unread_of(tokens: Tokens, language: str, table: WordTable) -> Unread:
     """`language` is the corpus's."""
-    unread = ~np.concatenate([Words.of(block, table).readable for _, block in tokens.blocks()])
+    [readable] = joined([[Words.of(block, table).readable] for _, block in tokens.blocks()])
+    unread = ~readable
     lacked = [code for code, _ in tokens.foreign_rows() if not table.reads(code)]
     if not lacked and language != AUTO:
         return Unread.of(unread, tokens, f"do not seem to be in {NAMES.get(language, language)}")
     found = Unread.of(unread, tokens, _NO_EXTRA if "zh" in lacked else _LACKED)
     # Reviews in a lacked language are known to be foreign, so even one is reported.
-    known = tuple(filter(table.reads, table.dictionaries)) if language == AUTO else ()
+    names_any = language == AUTO and found.with_text
+    known = tuple(filter(table.reads, table.dictionaries)) if names_any else ()
     return found._replace(tolerance=0 if lacked else found.tolerance, known=known)
 
 
