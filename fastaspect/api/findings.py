@@ -25,6 +25,7 @@ from fastaspect.errors import InputError
 from fastaspect.io.formats.frames import Frame
 from fastaspect.io.reviews import read_reviews
 from fastaspect.models.base.rater import Rater, require_model
+from fastaspect.models.general.encoder import one_memory
 from fastaspect.models.general.proposal import proposed_seeds
 from fastaspect.models.general.rater import GeneralRater
 from fastaspect.models.general.weights import NetworkChoice, check_network, chosen_network
@@ -87,19 +88,20 @@ def analyse(
     saved = None if themes is None else read_themes(themes)
     language = AUTO if model is None else require_model(model)._reading_language
     corpus = _corpus_of(corpus, language, n_jobs)
-    if model is None:
-        seeds = saved.aspects if seeds is None and saved else seeds
-        if seeds is None or isinstance(seeds, Integral):
-            count = None if seeds is None else int(seeds)
-            seeds = proposed_seeds(corpus, count, " with seeds=", network)
-        n_words = len(content_of(corpus).tokens(n_jobs).codes)
-        chosen = chosen_network(network, n_words, saved and saved.network)
-        if progress is None:
-            progress = bool(sys.stderr and sys.stderr.isatty()) or "ipykernel" in sys.modules
-        model = GeneralRater(seeds, network=chosen, n_jobs=n_jobs, progress=progress)
-    elif network != "auto" and require_model(model)._network not in (None, network):
+    if model is not None and network != "auto" and model._network not in (None, network):
         raise InputError(f"the model has the {model._network} network; leave network out")
-    return Findings(Analysed.of(require_model(model), corpus, saved, network))
+    with one_memory():
+        if model is None:
+            seeds = saved.aspects if seeds is None and saved else seeds
+            if seeds is None or isinstance(seeds, Integral):
+                count = None if seeds is None else int(seeds)
+                seeds = proposed_seeds(corpus, count, " with seeds=", network)
+            n_words = len(content_of(corpus).tokens(n_jobs).codes)
+            chosen = chosen_network(network, n_words, saved and saved.network)
+            if progress is None:
+                progress = bool(sys.stderr and sys.stderr.isatty()) or "ipykernel" in sys.modules
+            model = GeneralRater(seeds, network=chosen, n_jobs=n_jobs, progress=progress)
+        return Findings(Analysed.of(model, corpus, saved, network))
 
 
 def _corpus_of(reviews: Any, language: str, n_jobs: int | None) -> Corpus:

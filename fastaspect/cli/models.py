@@ -25,6 +25,7 @@ from fastaspect.io.spool import spooled
 from fastaspect.io.writers import without_controls
 from fastaspect.models import catalogue
 from fastaspect.models.base.rater import Rater
+from fastaspect.models.general.encoder import one_memory
 from fastaspect.models.general.proposal import SAMPLE_TOKENS, proposed_seeds
 from fastaspect.models.general.rater import GeneralRater
 from fastaspect.models.general.weights import AUTO_WORDS, NetworkChoice, chosen_network
@@ -247,7 +248,7 @@ def reading_whole(
     model = open_model(arguments)
     options = options_for(model, arguments, read_aspects=read_aspects)
     options = replace(options, read_details=True)
-    with ExitStack() as stack:
+    with one_memory(), ExitStack() as stack:
         with inputs.reading(arguments.files, options) as reader:
             corpus = stack.enter_context(spooled(reader, map(visit, reader)))
         if model is None and corpus.aspect_ratings and arguments.seeds is None:

@@ -45,8 +45,11 @@ class ListedNames(NamedTuple):
         starts = offsets_of(np.diff(tokens.offsets)[rows])[:-1]
         means = unit(np.add.reduceat(weighted[tokens.codes[places] >> FLAG_BITS], starts))
         cosines = means @ vectors[:: len(vectors) // 1500 + 1].T
-        votes = np.exp(30 * (cosines - cosines.max(axis=0)))
-        votes = (votes / votes.sum(axis=0)).sum(axis=1)
+        # The table is large, so it is worked on in place.
+        cosines -= cosines.max(axis=0)
+        cosines *= 30
+        shares = np.exp(cosines, out=cosines)
+        votes = np.einsum("nc,c->n", shares, 1 / shares.sum(axis=0))
         return np.sort(rows[np.argsort(-votes, kind="stable")[:most]])
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats32, Ids, offsets_of, runs
+from fastaspect._utils.arrays import Floats32, Ids, Mask, offsets_of, row_of_each
 from fastaspect.models.base.opinions import NEUTRAL, SENTIMENTS, Meanings, TextEncoder, signs_of
 from fastaspect.text import tokenize
 from fastaspect.text.flat import FLAG_BITS, Tokens
@@ -81,24 +82,33 @@ class Themes:
 
         def themes_of(clauses: Meanings) -> Ids:
             # A scrap such as "but" has the meaning of the clauses around it, and shows none of it.
-            places, owners = runs(clauses.first, clauses.after)
-            words = np.bincount(owners, says[tokens.codes[places] >> FLAG_BITS], len(clauses.first))
-            clauses = clauses._replace(vague=clauses.vague | (words == 0))
+            is_vague = clauses.vague | ~_has_any(tokens, says, clauses)
             kinds, found = kinds_of(clauses), np.full(len(clauses.first), NO_THEME, np.int32)
             for (_, kind), own in sorted(groups.items()):
-                rows = np.flatnonzero((kinds == kind) & (found == NO_THEME))
+                is_open = ~is_vague | any(self.themes[number].always for number in own)
+                rows = np.flatnonzero((kinds == kind) & (found == NO_THEME) & is_open)
                 part, examples = clauses.take(rows), [self.vectors[number] for number in own]
-                starts = offsets_of(list(map(len, examples)))[:-1]
-                fits = np.maximum.reduceat(cosines(part.vectors, np.vstack(examples)), starts, 1)
-                fits[part.vague] = -1
-                for column, number in enumerate(own):
+                ends = offsets_of(list(map(len, examples)))
+                fits = cosines(part.vectors, np.vstack(examples))
+                fits[is_vague[rows]] = -1
+                for number, columns in zip(own, pairwise(ends.tolist()), strict=True):
                     for wording, weight in rules[number]:
-                        fits[wording.is_in(part), column] += weight
-                is_member = fits.max(axis=1) > limits_of(self.encoder, self.language, kind).member
-                found[rows[is_member]] = np.take(own, fits[is_member].argmax(axis=1))
+                        fits[wording.is_in(part), slice(*columns)] += weight
+                nearest, limits = fits.argmax(axis=1), limits_of(self.encoder, self.language, kind)
+                is_member = fits[np.arange(len(rows)), nearest] > limits.member
+                found[rows[is_member]] = np.take(own, row_of_each(ends)[nearest[is_member]])
             return found
 
         return themes_of
+
+
+def _has_any(tokens: Tokens, words: Mask, clauses: Meanings) -> Mask:
+    """Whether each clause holds one of some words."""
+    if not len(clauses.first):
+        return np.zeros(0, np.bool_)
+    start = clauses.first.min()
+    counts = offsets_of(words.take(tokens.codes[start : clauses.after.max()] >> FLAG_BITS))
+    return np.asarray(counts[clauses.after - start] > counts[clauses.first - start])
 
 
 def kinds_of(clauses: Meanings) -> NDArray[np.int8]:
@@ -111,4 +121,5 @@ def cosines(first: Floats32, second: Floats32) -> Floats32:
     They are rounded to whole numbers, whose sums are exact, so that a clause's cosine does not
     depend on the clauses that it is multiplied with.
     """
-    return np.asarray(np.rint(first * _STEPS) @ np.rint(second * _STEPS).T / _STEPS**2, np.float32)
+    # Dividing by a power of two is exact too, and cheapest on the shorter table.
+    return np.asarray(np.rint(first * _STEPS) @ (np.rint(second * _STEPS) / _STEPS**2).T)

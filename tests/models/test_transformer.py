@@ -139,6 +139,20 @@ def test_a_repeated_passage_is_read_once(tokens_read):
     assert ratings.min() == ratings.max() < 3
 
 
+def test_reviews_are_read_once_for_aspects_opinions_and_themes(monkeypatch):
+    keys, read = [], transformer.Transformer.read
+
+    def noted(self, passages, *rest):
+        keys.extend(passages.keys())
+        return read(self, passages, *rest)
+
+    monkeypatch.setattr(transformer.Transformer, "read", noted)
+    corpus = sample()[:40]
+    fa.analyse(corpus).themes()
+    own = passages_of(bundled_weights("accurate").transformer, corpus.texts).keys()
+    assert {keys.count(key) for key in own} == {1}
+
+
 def test_other_languages_are_left_to_the_fast_network():
     texts = [
         "Das Zimmer war leider sehr schmutzig.",

@@ -3,7 +3,9 @@
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -37,6 +39,27 @@ _MOST_REMEMBERED_TOKENS = 3_000_000
 _SECONDS_BEFORE_A_BAR = 2
 
 
+@dataclass
+class _Memory:
+    """What the accurate network made of some passages, and how many more tokens may be kept."""
+
+    room: int
+    known: dict[bytes, TokenStates] = field(default_factory=dict)
+
+
+_shared_memory: ContextVar[_Memory | None] = ContextVar("shared_memory", default=None)
+
+
+@contextmanager
+def one_memory() -> Iterator[None]:
+    """The bundled encoders that are made inside the block know what the others have read."""
+    token = _shared_memory.set(_Memory(_MOST_REMEMBERED_TOKENS))
+    try:
+        yield
+    finally:
+        _shared_memory.reset(token)
+
+
 class Encoder(TextEncoder):
     """With `remember`, it keeps what the accurate network made of each passage, so that text which
     is read for several purposes costs that time once. `progress` shows a bar on long work."""
@@ -50,8 +73,7 @@ class Encoder(TextEncoder):
         remember: bool = False,
     ) -> None:
         self.weights, self.n_jobs, self.progress = weights, n_jobs, progress
-        self._known: dict[bytes, TokenStates] = {}
-        self._room = _MOST_REMEMBERED_TOKENS * remember
+        self._memory = _Memory(_MOST_REMEMBERED_TOKENS * remember)
 
     @property
     def network(self) -> str:
@@ -68,17 +90,22 @@ class Encoder(TextEncoder):
     def map_clauses(self, use: Callable[[Meanings], _Result], tokens: Tokens) -> list[_Result]:
         def meanings(start: int, logits: Logits) -> _Result:
             found = Reading.of(logits, np.zeros(logits.about.shape, np.bool_))
-            vectors = logits.vectors()[logits.readable[row_of_each(logits.clauses.offsets)]]
+            vectors = logits.vectors()
+            if len(vectors) > len(found.reviews):
+                vectors = vectors[logits.readable[row_of_each(logits.clauses.offsets)]]
             first, after = found.tokens.T + tokens.offsets[start]
             said = found.scores, found.requests, found.vague
             return use(Meanings(found.reviews + start, first, after, *said, vectors))
 
-        aspects = Aspects.any_one(self.weights)
         return [
             result
             for start, block in tokens.blocks()
-            for result in self.map_logits(partial(meanings, start), aspects, block)
+            for result in self.map_logits(partial(meanings, start), self._any_aspect, block)
         ]
+
+    @cached_property
+    def _any_aspect(self) -> Aspects:
+        return Aspects.any_one(self.weights)
 
     def phrases(self, texts: Sequence[str], language: str) -> Floats32:
         """The unit vector of each word or phrase, from the network that reads its language."""
@@ -129,8 +156,8 @@ class Encoder(TextEncoder):
         advance: Callable[[int], object],
     ) -> TokenStates:
         """A passage that has been met before is not read again."""
-        keys = passages.keys()
-        new = {key: number for number, key in enumerate(keys) if key not in self._known}
+        keys, memory = passages.keys(), self._memory
+        new = {key: number for number, key in enumerate(keys) if key not in memory.known}
         wanted = passages.take(np.fromiter(new.values(), np.int64, len(new)))
         advance(len(passages.bounds) - len(wanted.bounds))
         topics, outputs = transformer.read(wanted, workers, advance)
@@ -138,10 +165,10 @@ class Encoder(TextEncoder):
             key: TokenStates(topics[first:after], outputs[first:after])
             for key, (first, after) in zip(new, pairwise(wanted.first_tokens.tolist()), strict=True)
         }
-        if len(topics) <= self._room:
-            self._known |= found
-            self._room -= len(topics)
-        known = ChainMap(found, self._known)
+        if len(topics) <= memory.room:
+            memory.known |= found
+            memory.room -= len(topics)
+        known = ChainMap(found, memory.known)
         parts = [TokenStates(topics[:0], outputs[:0]), *(known[key] for key in keys)]
         return TokenStates(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -164,6 +191,7 @@ class BundledEncoder(Encoder):
         self, network: NetworkName, n_jobs: int | None = None, progress: bool = False
     ) -> None:
         super().__init__(bundled_weights(network), n_jobs, progress=progress, remember=True)
+        self._memory = _shared_memory.get() or self._memory
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return BundledEncoder, (self.network, self.n_jobs, self.progress)

@@ -45,7 +45,8 @@ def propose_aspects(corpus: Corpus, n_aspects: int | None = None, n: int = 8) ->
     ['battery', 'screen']
     """
     content = content_of(require_corpus(corpus))
-    return _proposed(content, _if_mostly_readable(content), n_aspects, n, "auto")
+    sampled = sample(content, SAMPLE_TOKENS)
+    return _proposed(content, sampled, _if_mostly_readable(sampled), n_aspects, n, "auto")
 
 
 def proposed_seeds(
@@ -56,18 +57,25 @@ def proposed_seeds(
     `how_to_name` ends the advice to name the aspects, if none can be proposed.
     """
     content, table = content_of(corpus), english_table()
-    tokens = _readable(sample(content, SAMPLE_TOKENS).tokens())
+    sampled = sample(content, SAMPLE_TOKENS)
+    tokens = _readable(sampled.tokens())
     if len(content.tokens().codes) and not len(tokens.codes):
         raise nothing_to_read(content.tokens(), corpus.language, table)
     try:
-        return _proposed(content, tokens, count, _SEEDS_FOR_READING, network)
+        return _proposed(content, sampled, tokens, count, _SEEDS_FOR_READING, network)
     except InputError as error:
         raise InputError(f"{error}; name the aspects{how_to_name}") from None
 
 
 def _proposed(
-    content: Content, tokens: Tokens | None, count: int | None, n: int, network: NetworkChoice
+    content: Content,
+    sampled: Content,
+    tokens: Tokens | None,
+    count: int | None,
+    n: int,
+    network: NetworkChoice,
 ) -> Seeds:
+    """`tokens` are the readable part of `sampled`, if the general model is to propose."""
     _check_count("n_aspects", 1 if count is None else count, 1, MAX_ASPECTS)
     _check_count("n", n, 1, _MOST_SEEDS)
     if tokens is None:
@@ -75,7 +83,7 @@ def _proposed(
     else:
         is_accurate = network != "fast" and tokens.main_language() == "en"
         if is_accurate:
-            tokens = _readable(sample(content, _ACCURATE_TOKENS).tokens())
+            tokens = _readable(sample(sampled, _ACCURATE_TOKENS).tokens())
         encoder = BundledEncoder("accurate" if is_accurate else "fast", content.n_jobs)
         seeds = find_aspects(tokens, encoder.clauses(tokens), encoder, count, n)
     if not seeds:
@@ -95,7 +103,7 @@ def suggest_seeds(corpus: Corpus, seeds: SeedsLike, n: int = 10) -> Seeds:
     """
     _check_count("n", n, 0, _MOST_SEEDS)
     given, content = check_seeds(seeds), content_of(require_corpus(corpus))
-    if (tokens := _if_mostly_readable(content)) is None:
+    if (tokens := _if_mostly_readable(sample(content, SAMPLE_TOKENS))) is None:
         is_known, more = company.suggest_seeds(content, given, n)
     else:
         encoder, terms = (
@@ -116,9 +124,9 @@ def _readable(tokens: Tokens) -> Tokens:
     return tokens.take(np.flatnonzero(Words.of(tokens, english_table()).readable))
 
 
-def _if_mostly_readable(content: Content) -> Tokens | None:
+def _if_mostly_readable(sampled: Content) -> Tokens | None:
     """The readable part of a sample."""
-    whole = sample(content, SAMPLE_TOKENS).tokens()
+    whole = sampled.tokens()
     tokens = _readable(whole)
     return tokens if 2 * len(tokens.codes) > len(whole.codes) else None
 
