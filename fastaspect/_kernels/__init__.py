@@ -1,4 +1,4 @@
-"""Compiled kernels. Each does one bounded step without the GIL on arrays that Python checked."""
+"""Compiled kernels. Each does one bounded step on what Python checked, most without the GIL."""
 
 import importlib.util
 import os

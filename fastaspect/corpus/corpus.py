@@ -1,9 +1,7 @@
 """Corpus: reviews, with their ratings and the entities that they are about."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -17,6 +15,7 @@ from fastaspect._utils.columns import (
     as_numbers,
     as_texts,
     column_names,
+    factorised,
 )
 from fastaspect._utils.limits import MAX_ASPECTS, check_limit
 from fastaspect._utils.threads import thread_count
@@ -291,9 +290,8 @@ class Corpus:
         """The distinct entities in order of appearance, and each review's index among them."""
         if self._entities is None:
             raise InputError("this corpus has no entities: build it with entities=")
-        index: dict[Entity, int] = defaultdict(count().__next__)
-        groups = np.fromiter(map(index.__getitem__, self._entities), np.int32, len(self))
-        return list(index), groups
+        entities, groups = factorised(self._entities)
+        return entities, groups.astype(np.int32)
 
     def save(self, path: storage.FilePath) -> None:
         """Write the corpus to one .npz file, which `fastaspect.load` opens."""

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.columns import MISSING_MARKS, Column, as_list, is_missing
+from fastaspect._utils.columns import MISSING_MARKS, Column, as_list, factorised, is_missing
 from fastaspect.errors import InputError
 
 # Whole days, with NaT for a missing one.
@@ -74,15 +74,13 @@ class WrittenDates:
 
     def __init__(self, cells: Sequence[Any]) -> None:
         # Times make most cells differ, while their days are few.
-        keys = {cell: _without_time(cell) for cell in dict.fromkeys(cells)}
-        places = {key: place for place, key in enumerate(dict.fromkeys(keys.values()))}
-        place_of = {cell: places[key] for cell, key in keys.items()}
-        rows = np.fromiter(map(place_of.__getitem__, cells), np.int64, len(cells))
-        found = list(map(_day_numbers, places))
+        distinct, rows = factorised(cells)
+        days, places = factorised(list(map(_without_time, distinct)))
+        found, rows = list(map(_day_numbers, days)), places[rows]
         numbers = np.array([own or _NO_DAYS for own in found], np.int64)
-        table = numbers.reshape(-1, len(ORDERS)).view(DAYS)[rows]
-        self._days = dict(zip(ORDERS, table.T, strict=True))
-        self._is_date = ~np.isnat(table).all(axis=1)
+        table = numbers.reshape(-1, len(ORDERS)).view(DAYS).T
+        self._days = {order: own[rows] for order, own in zip(ORDERS, table, strict=True)}
+        self._is_date = ~np.isnat(table).all(axis=0)[rows]
         self.unread = np.flatnonzero(np.array([not own for own in found], np.bool_)[rows])
 
     def days(self, order: str) -> Dates:

@@ -1,7 +1,7 @@
 """Files to batches of reviews: texts, ratings, entities and what else their columns tell."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Floats, Ints
-from fastaspect._utils.columns import MISSING_MARKS, Column
+from fastaspect._utils.columns import MISSING_MARKS, Column, factorised
 from fastaspect._utils.storage import FilePath
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.dates import WrittenDates
 from fastaspect.corpus.details import Details, Version
 from fastaspect.errors import InputError, warn
 from fastaspect.io import chunks, names
-from fastaspect.io.cells import as_labels, as_text
+from fastaspect.io.cells import as_labels, as_texts
 from fastaspect.io.chunks import Chunk, Skipped
 from fastaspect.io.formats.frames import Frame
 from fastaspect.io.options import Options
@@ -34,6 +34,8 @@ from fastaspect.io.sources import read_chunks, source_name
 _WAITING_CHARACTERS = 1 << 28
 # Such ids may start again in each file, so they name a review only together with its text.
 _RUNNING_NUMBER = re.compile(r"\s*\d{1,7}\s*")
+# Copying a hash is quicker than starting one.
+_EMPTY_HASH = blake2b(digest_size=8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +84,7 @@ class BatchReader:
         self.options = options
         self.ratings, self.dates = RatingReader(options), DateReader(options)
         # The rows of each spelling of each entity, by its name in lower case.
-        self.spellings: dict[str, Counter[str]] = {}
+        self.spellings: dict[str, Counter[str]] = defaultdict(Counter)
         self._paths, self._advance = paths, advance
         self.texts = TextReader()
         self.skipped: Skipped = Counter()
@@ -145,7 +147,7 @@ class BatchReader:
         places = self.counts["passed"] + rows
         if len(rows) < len(whole):
             chunk, dates = whole.take(rows.tolist()), None if dates is None else dates[rows]
-        numbers = self.ratings.read(whole, layout, rows.tolist())
+        numbers = self.ratings.read(whole, layout, rows)
         texts = self.texts.read(chunk, layout)
         self.counts.update(passed=len(whole), selected=len(rows), textless=texts.count(""))
 
@@ -169,17 +171,17 @@ class BatchReader:
         """Names that differ only in case are one, in the spelling that came first. Ids are not."""
         if layout.entity is None:
             return None
-        labels = as_labels(chunk.column(layout.entity))
-        counts = Counter(labels)
-        self.counts["nameless"] += counts.pop(None, 0)
-        if "id" in names.hints(chunk.header[layout.entity]):
-            return labels
-        first: dict[str | None, str] = {}
-        for name, count in counts.items():
-            spellings = self.spellings.setdefault(str(name).casefold(), Counter())
-            spellings[str(name)] += count
-            first[name] = next(iter(spellings))
-        return list(map(first.get, labels))
+        cells, codes = factorised(chunk.column(layout.entity))
+        labels, is_id = as_labels(cells), "id" in names.hints(chunk.header[layout.entity])
+        for place, count in enumerate(np.bincount(codes).tolist()):
+            if (name := labels[place]) is None:
+                self.counts["nameless"] += count
+            elif not is_id:
+                spellings = self.spellings[name.casefold()]
+                spellings[name] += count
+                labels[place] = next(iter(spellings))
+        entities: list[str | None] = np.array(labels, object)[codes].tolist()
+        return entities
 
     def _begin(self, batch: Batch) -> None:
         while batch.layout.doubts:
@@ -223,9 +225,14 @@ def _ids(chunk: Chunk, layout: Layout, texts: list[str]) -> NDArray[np.uint64] |
     if layout.review_id is None:
         return None
     # Where each answer has a row, a review's rows share its id.
-    ids = list(map(as_text, chunk.column(layout.review_id)))
+    ids = as_texts(chunk.column(layout.review_id))
     is_shared = layout.questions or any(map(_RUNNING_NUMBER.fullmatch, ids))
     keys = map(str.__add__, ids, texts) if is_shared else ids
-    hashes = [blake2b(key.encode(errors="replace"), digest_size=8).digest() for key in keys]
     is_given = [own.casefold() not in MISSING_MARKS for own in ids]
-    return np.where(is_given, np.frombuffer(b"".join(hashes), "<u8"), np.uint64(0))
+    return np.where(is_given, np.frombuffer(b"".join(map(_hash, keys)), "<u8"), np.uint64(0))
+
+
+def _hash(key: str) -> bytes:
+    state = _EMPTY_HASH.copy()
+    state.update(key.encode("utf-8", "replace"))
+    return state.digest()

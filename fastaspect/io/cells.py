@@ -42,8 +42,8 @@ def without_controls(text: str) -> str:
 def as_text(cell: Cell) -> str:
     if isinstance(cell, str):
         return cell
-    if isinstance(cell, bool):
-        return "true" if cell else "false"
+    if isinstance(cell, int):
+        return "true" if cell is True else "false" if cell is False else str(cell)
     if isinstance(cell, Decimal):
         return format(cell, "f")
     if isinstance(cell, bytes):
@@ -53,6 +53,10 @@ def as_text(cell: Cell) -> str:
     if isinstance(cell, datetime) and cell.time() == time() and not cell.tzinfo:
         return cell.date().isoformat()
     return "" if cell is None else cell.isoformat() if isinstance(cell, date) else str(cell)
+
+
+def as_texts(cells: Sequence[Cell]) -> list[str]:
+    return [cell if isinstance(cell, str) else as_text(cell) for cell in cells]
 
 
 def as_labels(cells: Sequence[Cell]) -> list[str | None]:

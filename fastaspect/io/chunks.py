@@ -5,15 +5,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
 from itertools import islice, zip_longest
 from operator import length_hint
+from types import NoneType
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from fastaspect._utils.columns import is_missing
 from fastaspect._utils.limits import check_limit
 from fastaspect.errors import FastaspectError, InputError
 from fastaspect.io import names
@@ -151,6 +153,14 @@ def chunks_of(
             run, size = [], 0
     if run:
         yield chunk(run)
+
+
+def as_cells(values: list[Any]) -> list[Cell]:
+    """A column from a typed format. What pandas or NumPy take for missing becomes None."""
+    kinds = set(map(type, values)) - {str, int, bool, date, datetime, NoneType}
+    if kinds == {float}:
+        return [None if value != value else value for value in values]
+    return [None if is_missing(value) else as_cell(value) for value in values] if kinds else values
 
 
 def as_cell(value: Any) -> Cell:

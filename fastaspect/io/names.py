@@ -8,12 +8,14 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+from fastaspect._kernels.files.plain_words import plain_words
+
 # Before the names of the record that holds a list of reviews.
 PARENT = "parent."
 RATING_HINTS = frozenset({"stars", "score", "rate", "overall"})
 TEXT_HINTS = frozenset({"text", "pros", "cons"})
 _LONGEST = 300
-_WORD = re.compile(r"[^\W_]+")
+_NOT_IN_A_WORD = re.compile(r"[\W_]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNSPACED = re.compile("[\u3040-\u9fff]")
 # The endings of words for people that the lists lack: "plumber", "tenant", "trainee".
@@ -43,7 +45,12 @@ def _unaccented(text: str) -> str:
 
 def plain(text: str) -> str:
     """A short text's words in lower case, without accents or punctuation."""
-    return " ".join(_WORD.findall(_unaccented(text[:_LONGEST].casefold())))
+    return plain_words(text, _LONGEST, _plain_character)
+
+
+@lru_cache(1 << 14)
+def _plain_character(character: str) -> bytes:
+    return _NOT_IN_A_WORD.sub(" ", _unaccented(character.casefold())).encode()
 
 
 def words(name: str) -> list[str]:

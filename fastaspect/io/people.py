@@ -20,13 +20,18 @@ def names_people(header: str) -> bool:
 def named_within(texts: Sequence[str], columns: Iterable[Sequence[object]]) -> list[str | None]:
     """For each text, the words of its row's cells that it may hold, in lower case and joined by
     spaces. So no name is kept that the text does not give away itself."""
+    # What follows the @ of an address names a company.
+    given = (
+        [c[:_LONGEST_CELL].partition("@")[0] or c if type(c) is str else "" for c in cells]
+        for cells in columns
+    )
+    rows = map(" ".join, zip([""] * len(texts), *given, strict=True))
     found: list[str | None] = []
-    for text, *cells in zip(texts, *columns, strict=True):
-        # What follows the @ of an address names a company.
-        given = " ".join(c[:_LONGEST_CELL].partition("@")[0] or c for c in cells if type(c) is str)
-        lowered = text.lower()
-        words = [word for word in _WORD.findall(given.lower()) if word in lowered]
-        # "Customer" and "user" stand in for the name of someone who gave none.
-        own = (word for word in words if not {"person", "neutral"} & set(names.word_hints(word)))
-        found.append(" ".join(dict.fromkeys(own)) or None)
+    for text, words in zip(texts, map(_WORD.findall, map(str.lower, rows)), strict=True):
+        if held := list(filter(text.lower().__contains__, words)):
+            # "Customer" and "user" stand in for the name of someone who gave none.
+            held = [
+                word for word in held if not {"person", "neutral"} & set(names.word_hints(word))
+            ]
+        found.append(" ".join(dict.fromkeys(held)) if held else None)
     return found

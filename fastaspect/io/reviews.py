@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from fastaspect._utils.arrays import Floats
-from fastaspect._utils.columns import as_texts
 from fastaspect._utils.storage import FilePath
 from fastaspect._utils.threads import thread_count
 from fastaspect.corpus.access import assemble
@@ -158,14 +157,14 @@ def gather(
     held, has_entities = 0, False
 
     def content() -> Content:
-        return Content.of_texts(as_texts(texts), options.language, options.n_jobs, keep_text)
+        return Content.of_texts(tuple(texts), options.language, options.n_jobs, keep_text)
 
     for batch in batches:
-        if held > _HELD_CHARACTERS and not keep_text:
+        if held > _HELD_CHARACTERS:
             contents.append(content())
             texts, held = [], 0
         texts += batch.texts
-        held += sum(map(len, batch.texts))
+        held += 0 if keep_text else sum(map(len, batch.texts))
         entities += batch.entities or [None] * len(batch)
         has_entities |= batch.entities is not None
         rated.append((batch.numbers, len(batch)))

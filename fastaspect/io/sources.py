@@ -1,8 +1,6 @@
 """Opens a file or standard input, and hands it to the reader of its format."""
 
-import codecs
 import io
-import json
 import os
 import re
 import shutil
@@ -15,11 +13,12 @@ from pathlib import PurePath
 from typing import IO, Any
 
 from fastaspect._utils.storage import FilePath
-from fastaspect.errors import InputError, LimitError
+from fastaspect.errors import InputError
 from fastaspect.io.chunks import Chunk, Skipped
 from fastaspect.io.compression import COMPRESSIONS, decompressed
+from fastaspect.io.encodings import Utf8Reader, lines_of
 from fastaspect.io.formats import frames, tripadvisor, workbooks
-from fastaspect.io.formats.delimited import MAX_ROW_CHARACTERS, read_delimited
+from fastaspect.io.formats.delimited import read_delimited
 from fastaspect.io.formats.frames import Frame
 from fastaspect.io.formats.json_records import Record, keys_of, read_records, record_chunks
 from fastaspect.io.formats.parquet import read_parquet
@@ -31,8 +30,9 @@ _PARQUET_START = re.compile(rb"PAR1[\0-\x1f]")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{\]])')
 _XML_START = re.compile(r"\s*<(?:[?!]|[\w:.-]+(?:\s[^<>]*)?>\s*<)")
 _JSON_LINES = (".jsonl", ".ndjson")
-_BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE
 _BUFFER = 1 << 20
+# The format of a text is told from this much of it.
+_START_BYTES = 4096
 
 
 def source_name(path: FilePath | Frame) -> str:
@@ -114,7 +114,10 @@ class _Counted(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        count: int = self._file.readinto(buffer)
+        # One `readinto` would fill it too, but may wait on a pipe with a signal unhandled.
+        count, view = 0, memoryview(buffer)
+        while count < len(view) and (more := self._file.readinto1(view[count:])):
+            count += more
         if self._advance:
             self._advance(count)
         return count
@@ -125,18 +128,21 @@ def _read_text(
 ) -> Iterator[Chunk]:
     source, suffix = source_name(path), format_suffix(path)
     try:
-        text, start = _decoded(file, options)
+        text = Utf8Reader(file, options.encoding)
+        start = text.read(_START_BYTES).decode()
+        parts = text.whole_lines(source, start.encode())
         if start.count("\0") > len(start) / 4:
             raise UnicodeError
         if suffix in (".json", *_JSON_LINES) or _JSON_START.match(start):
             records = _records(path, text, start, options, skipped)
             yield from record_chunks(source, records, _all_keys(path, options))
         elif tripadvisor.TAG.match(start.lstrip()):
-            yield from tripadvisor.read_tripadvisor(source, _lines(source, start, text))
+            lines = (line + "\n" for part in parts for line in lines_of(part))
+            yield from tripadvisor.read_tripadvisor(source, lines)
         elif _XML_START.match(start):
             raise InputError(f"{source}: XML is not read, nor is HTML; save it as CSV or xlsx")
         else:
-            yield from read_delimited(source, _lines(source, start, text), options, skipped)
+            yield from read_delimited(source, parts, options, skipped)
     except UnicodeError:
         raise InputError(
             f"{source} is not {options.encoding} text; name its encoding, such as "
@@ -144,27 +150,13 @@ def _read_text(
         ) from None
 
 
-def _decoded(file: Any, options: Options) -> tuple[IO[str], str]:
-    """A file as text, and the start that has been read from it."""
-    is_marked = (start := file.peek(4)).startswith(_BYTE_ORDER_MARKS)
-    try:
-        text = io.TextIOWrapper(
-            file, json.detect_encoding(start) if is_marked else options.encoding
-        )
-    except LookupError:
-        raise InputError(
-            f"there is no encoding {options.encoding!r}; common ones are utf-8, cp1252 and utf-16"
-        ) from None
-    return text, text.read(4096)
-
-
 def _records(
-    path: FilePath, text: IO[str], start: str, options: Options, skipped: Skipped
+    path: FilePath, text: Utf8Reader, start: str, options: Options, skipped: Skipped
 ) -> Iterator[Record]:
     pending = [start]
     return read_records(
         source_name(path),
-        lambda size: pending.pop() if pending else text.read(size),
+        lambda size: pending.pop() if pending else text.read(size).decode(),
         options,
         skipped,
         may_wrap=format_suffix(path) not in _JSON_LINES,
@@ -176,18 +168,6 @@ def _all_keys(path: FilePath, options: Options) -> list[str]:
     if not can_be_read_again(path):
         return []
     with _opened(path, None) as (file, _):
-        records = _records(path, *_decoded(file, options), options, Counter())
+        text = Utf8Reader(file, options.encoding)
+        records = _records(path, text, text.read(_START_BYTES).decode(), options, Counter())
         return keys_of(source_name(path), records)
-
-
-def _lines(source: str, start: str, text: IO[str]) -> Iterator[str]:
-    *whole, line = start.split("\n")
-    yield from (line + "\n" for line in whole)
-    line += text.readline(MAX_ROW_CHARACTERS)
-    while line:
-        if len(line) >= MAX_ROW_CHARACTERS:
-            raise LimitError(
-                f"{source} has a line past the limit of {MAX_ROW_CHARACTERS:,} characters"
-            )
-        yield line
-        line = text.readline(MAX_ROW_CHARACTERS)

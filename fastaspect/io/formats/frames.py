@@ -6,10 +6,10 @@ from functools import cache, partial
 from operator import length_hint
 from typing import Any
 
-from fastaspect._utils.columns import as_list, is_missing
+from fastaspect._utils.columns import as_list
 from fastaspect.errors import InputError
 from fastaspect.io import chunks
-from fastaspect.io.chunks import Chunk, TypedCells, as_cell
+from fastaspect.io.chunks import Chunk, TypedCells, as_cells
 from fastaspect.io.formats.parquet import arrow_chunk
 
 SOURCE = "the frame"
@@ -61,6 +61,4 @@ def _name(name: object) -> str:
 
 def _column(part: Any, index: int) -> TypedCells:
     cells = as_list(part.iloc[:, index] if hasattr(part, "iloc") else part.to_series(index), SOURCE)
-    if set(map(type, cells)) <= {str, int}:
-        return TypedCells(cells)
-    return TypedCells(None if is_missing(cell) else as_cell(cell) for cell in cells)
+    return TypedCells(as_cells(cells))

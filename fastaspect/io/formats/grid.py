@@ -1,16 +1,18 @@
 """Rows as people lay them out in a CSV file or a sheet: a title, a header, data, a total."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from operator import length_hint
+
+import numpy as np
 
 from fastaspect.errors import InputError, warn
 from fastaspect.io import chunks, names
 from fastaspect.io.cells import as_text, is_number, spelling
-from fastaspect.io.chunks import Cell, Chunk, Row, Skipped, check_columns, chunks_of
+from fastaspect.io.chunks import Cell, Chunk, Row, Skipped, TypedCells, check_columns
 from fastaspect.io.formats.header import Header, find_header, survey_header
+from fastaspect.io.formats.rows import Rows
 from fastaspect.io.options import Options
 
 # The header is looked for among this many rows.
@@ -28,7 +30,7 @@ def is_blank(cells: Sequence[Cell]) -> bool:
     return not marks or bool(_RULED.fullmatch(marks))
 
 
-def top_rows(source: str, rows: Iterator[Row]) -> list[Row]:
+def top_rows(source: str, rows: Iterable[Row]) -> list[Row]:
     top, size = [], 0
     for row in rows:
         check_columns(source, len(row[1]))
@@ -41,10 +43,11 @@ def top_rows(source: str, rows: Iterator[Row]) -> list[Row]:
 
 
 def read_grid(
-    source: str, rows: Iterator[Row], options: Options, skipped: Skipped, *, is_sheet: bool
+    source: str, blocks: Iterator[Rows], options: Options, skipped: Skipped, *, is_sheet: bool
 ) -> Iterator[Chunk]:
     """The rows below the header. In a sheet, cells have types and a row may be of any length."""
-    if not (top := top_rows(source, rows)):
+    top, rest = _top_and_rest(source, blocks)
+    if not top:
         return
     header = find_header(top, options)
     if header.has_numbers and not header.known:
@@ -58,53 +61,109 @@ def read_grid(
     skipped["above the header"] += top[header.position][0] - 1
     skipped["of a survey's header"] += last - top[header.position][0]
     width = max(place for place, name in enumerate(columns, 1) if name)
-    data = _data_rows(chain(below[extra:], rows), last, header, skipped)
+    data = _data_rows(chain([Rows.of(below[extra:])], rest), last, header, skipped)
     if not is_sheet:
         data = _checked(source, data, width, len(header.cells))
     data = _without_total(source, data, skipped)
     # Qualtrics has codes such as Q1 for names, and the questions in the row below.
     asked = [as_text(cell) for cell in below[0][1]] if extra and columns is header.cells else []
-    for chunk in chunks_of(source, columns[:width], data, typed=is_sheet):
-        yield replace(chunk, captions=asked[:width] if len(asked) >= width else ())
+    captions = asked[:width] if len(asked) >= width else ()
+    for numbers, cells, size in _runs(data, width):
+        column = (list(map(TypedCells, cells)) if is_sheet else cells).__getitem__
+        yield Chunk(source, tuple(columns[:width]), numbers, column, size=size, captions=captions)
 
 
-def _data_rows(rows: Iterator[Row], last: int, header: Header, skipped: Skipped) -> Iterator[Row]:
+def _top_and_rest(source: str, blocks: Iterator[Rows]) -> tuple[list[Row], Iterator[Rows]]:
+    block, taken = Rows.of([]), 0
+
+    def each_row() -> Iterator[Row]:
+        nonlocal block, taken
+        for block in blocks:
+            taken = 0
+            for row in block:
+                taken += 1
+                yield row
+
+    top = top_rows(source, each_row())
+    return top, chain([block[taken:]], blocks)
+
+
+def _data_rows(
+    blocks: Iterator[Rows], last: int, header: Header, skipped: Skipped
+) -> Iterator[Rows]:
     """`last` is the number of the row before them."""
-    for number, cells in rows:
-        if is_blank(cells):
+    for block in blocks:
+        rows = block[block.widths > 0]
+        is_filled, is_header = np.ones(len(rows), np.bool_), np.zeros(len(rows), np.bool_)
+        # Its first cell shows that nearly any row is neither blank nor a header.
+        name, firsts = header.cells[0], rows.cells[rows.starts].tolist()
+        doubtful = [
+            row
+            for row, cell in enumerate(firsts)
+            if cell is None or cell == name or (type(cell) is str and not cell[:1].isalnum())
+        ]
+        for row in doubtful:
+            is_filled[row] = not is_blank(cells := rows.row(row))
+            # Files that were joined end to end repeat their header.
+            is_header[row] = header.filled > 1 and cells == header.cells
+        if not is_filled.any():
             continue
-        if number > last + 1:
-            skipped["empty"] += number - last - 1
-        last = number
-        # Files that were joined end to end repeat their header.
-        if header.filled > 1 and cells == header.cells:
-            skipped["repeating the header"] += 1
+        rows, is_header = rows[is_filled], is_header[is_filled]
+        gaps, last = np.diff(rows.numbers, prepend=last) - 1, int(rows.numbers[-1])
+        # The kinds are told in the order in which they were first counted.
+        for row in np.flatnonzero(gaps + is_header).tolist():
+            if gaps[row]:
+                skipped["empty"] += int(gaps[row])
+            if is_header[row]:
+                skipped["repeating the header"] += 1
+        yield rows[~is_header]
+
+
+def _checked(source: str, blocks: Iterator[Rows], width: int, padded: int) -> Iterator[Rows]:
+    for rows in blocks:
+        for row in np.flatnonzero((rows.widths != width) & (rows.widths != padded)).tolist():
+            count = rows.widths[row]
+            if count < width or not is_blank(rows.row(row)[width:]):
+                yield rows[:row]
+                raise InputError(
+                    f"{source}, row {rows.numbers[row]} has {count} cell{'s' * int(count > 1)}, "
+                    f"and the header has {width}; give each row a cell for each column, and put a "
+                    "text that holds the separator or a line break in double quotes"
+                )
+        yield rows
+
+
+def _without_total(source: str, blocks: Iterator[Rows], skipped: Skipped) -> Iterator[Rows]:
+    last = Rows.of([])
+    for rows in filter(len, blocks):
+        yield last
+        yield rows[:-1]
+        last = rows[-1:]
+    for number, cells in last:
+        label, *others = [cell for cell in cells if as_text(cell).strip()]
+        if len(cells) > 1 and _TOTAL.fullmatch(spelling(label)) and all(map(is_number, others)):
+            skipped["with a total"] += 1
+            warn(f"{source}, row {number} is a total, not a review, and is left out")
         else:
-            yield number, cells
+            yield last
 
 
-def _checked(source: str, rows: Iterator[Row], width: int, padded: int) -> Iterator[Row]:
-    for number, cells in rows:
-        count = len(cells)
-        if count < width or (count not in (width, padded) and not is_blank(cells[width:])):
-            raise InputError(
-                f"{source}, row {number} has {count} cell{'s' * (count > 1)}, and the header has "
-                f"{width}; give each row a cell for each column, and put a text that holds the "
-                "separator or a line break in double quotes"
-            )
-        yield number, cells
-
-
-def _without_total(source: str, rows: Iterator[Row], skipped: Skipped) -> Iterator[Row]:
-    last = next(rows, None)
-    if last is None:
-        return
-    for row in rows:
-        yield last
-        last = row
-    label, *others = [cell for cell in last[1] if as_text(cell).strip()]
-    if len(last[1]) > 1 and _TOTAL.fullmatch(spelling(label)) and all(map(is_number, others)):
-        skipped["with a total"] += 1
-        warn(f"{source}, row {last[0]} is a total, not a review, and is left out")
-    else:
-        yield last
+def _runs(blocks: Iterator[Rows], width: int) -> Iterator[tuple[list[int], list[list[Cell]], int]]:
+    """Each chunk's row numbers, columns and size."""
+    numbers: list[int] = []
+    columns: list[list[Cell]] = [[] for _ in range(width)]
+    size = 0
+    for rows in blocks:
+        while len(rows):
+            sizes = size + np.cumsum(rows.sizes + rows.widths)
+            fitting = int(np.searchsorted(sizes, chunks.CHUNK_CHARACTERS)) + 1
+            taken = min(len(rows), fitting, chunks.CHUNK_ROWS - len(numbers))
+            numbers += rows.numbers[:taken].tolist()
+            for column, cells in zip(columns, rows[:taken].columns(width), strict=True):
+                column += cells
+            rows, size = rows[taken:], int(sizes[taken - 1])
+            if len(numbers) >= chunks.CHUNK_ROWS or size >= chunks.CHUNK_CHARACTERS:
+                yield numbers, columns, size
+                numbers, columns, size = [], [[] for _ in range(width)], 0
+    if numbers:
+        yield numbers, columns, size

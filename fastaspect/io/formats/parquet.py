@@ -15,7 +15,7 @@ from fastaspect._utils.limits import MAX_UNPACKED_BYTES, check_limit
 from fastaspect.errors import import_extra, warn
 from fastaspect.io import chunks
 from fastaspect.io.cells import as_text, without_controls
-from fastaspect.io.chunks import Cell, Chunk, TypedCells, as_cell, reporting_damage
+from fastaspect.io.chunks import Cell, Chunk, TypedCells, as_cells, reporting_damage
 from fastaspect.io.tables import Cells, Table, values
 
 _MAX_ROW_BYTES = 1 << 28
@@ -100,7 +100,7 @@ def _dictionaries(arrays: Iterable[Any]) -> Iterator[Any]:
 
 def _periods(table: Any, index: int) -> list[Cell] | None:
     """The first days of a column of pandas' periods, which are stored as counts from 1970."""
-    field, counts = table.field(index), table.column(index).combine_chunks()
+    field = table.field(index)
     # The type is known by name only once pandas has been used to write or read it.
     stored = (field.metadata or {}).get(b"ARROW:extension:metadata", b"")
     frequency = (
@@ -108,7 +108,7 @@ def _periods(table: Any, index: int) -> list[Cell] | None:
     )
     if (step := _PERIODS.get(frequency.partition("-")[0])) is None:
         return None
-    start, unit = step
+    (start, unit), counts = step, table.column(index).combine_chunks()
     return [
         count if count is None else (np.datetime64(start) + count * unit).astype("M8[D]").item()
         for count in getattr(counts, "storage", counts).to_pylist()
@@ -127,7 +127,7 @@ def _cells(array: Any) -> list[Cell]:
     except OverflowError:
         # Python's dates end at the years 1 and 9999.
         cells = converted.cast(arrow.string()).to_pylist()
-    return cells if set(map(type, cells)) <= {str, int, NoneType} else list(map(as_cell, cells))
+    return as_cells(cells)
 
 
 def _plain_type(kind: Any) -> Any:

@@ -6,14 +6,18 @@ import sys
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import IO, Any, NamedTuple
+
+import numpy as np
 
 from fastaspect._utils.limits import MAX_UNPACKED_BYTES, check_limit
 from fastaspect.errors import InputError, LimitError, import_extra, warn
 from fastaspect.io import names
 from fastaspect.io.chunks import Chunk, Skipped, reporting_damage
-from fastaspect.io.formats.grid import is_blank, read_grid, top_rows
+from fastaspect.io.formats.grid import TOP_ROWS, is_blank, read_grid, top_rows
 from fastaspect.io.formats.header import find_header
+from fastaspect.io.formats.rows import Rows
 from fastaspect.io.options import Options
 
 START = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0")
@@ -21,17 +25,21 @@ MAX_MEMORY_BYTES = 3 << 30
 # Real sheets shrink 10 to 30 times. Only a part that is large when unpacked is held to this.
 _MAX_COMPRESSION = 500
 _SMALL_PART_BYTES = 1 << 22
+_BLOCK_CELLS = 1 << 14
 _HIDDEN_ROW = re.compile(rb'row (?=[^>]*\bhidden="[1t])[^>]*?\br="(\d+)"')
 # A formula whose saved value is the empty string has the type "str".
 _UNSAVED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?!<v>[^<])')
 # calamine builds each sheet whole, and ends its process if memory runs out, so it gets its own.
+# Starting that takes as long as reading a thousand rows, so it imports as little as it can.
 _PROGRAM = """
-import contextlib, datetime, io, pickle, sys
+import _pickle, datetime, io, sys
 sys.path[:] = sys.argv[2:]
 import python_calamine as calamine
-with contextlib.suppress(ImportError, OSError, ValueError):
+try:
     import resource
     resource.setrlimit(resource.RLIMIT_AS, (int(sys.argv[1]),) * 2)
+except (ImportError, OSError, ValueError):
+    pass
 whole = lambda number: int(number) if number.is_integer() and abs(number) <= 2**53 else number
 plain = {float: whole, datetime.time: str, datetime.timedelta: str}
 plain[calamine.CellError] = lambda error: error.value
@@ -44,21 +52,42 @@ for facts in book.sheets_metadata:
         except calamine.MergedCellsNotSupported:
             sheet, merged = book.get_sheet_by_name(facts.name, load_merged_cells=False), []
         rows = sheet.to_python(skip_empty_area=False, empty_as_none=True, preserve_errors=True)
+        width, cells = max(map(len, rows), default=0) or 1, []
         for row in rows:
-            row[:] = [plain[type(cell)](cell) if type(cell) in plain else cell for cell in row]
+            cells += [plain[type(cell)](cell) if type(cell) in plain else cell for cell in row]
+            cells += [None] * (width - len(row))
+            row.clear()
         is_visible = facts.visible == calamine.SheetVisibleEnum.Visible
-        sheets.append((facts.name, is_visible, rows, merged))
-pickle.dump(sheets, sys.stdout.buffer)
+        sheets.append((facts.name, is_visible, cells, width, merged))
+pickler = _pickle.Pickler(sys.stdout.buffer)
+pickler.fast = True
+pickler.dump(sheets)
 """
 
 
 class _Sheet(NamedTuple):
-    """`merged` has each range's first and last cell, as a row and a column from 0."""
-
     title: str
     is_visible: bool
-    cells: list[list[Any]]
+    # Row after row, each of `width` cells.
+    cells: list[Any]
+    width: int
+    # Each range's first and last cell, as a row and a column from 0.
     merged: list[tuple[tuple[int, int], tuple[int, int]]]
+
+    def fill_merged(self) -> None:
+        """Each row of a merged range gets its value, unless it has nothing of its own."""
+        cells, width = self.cells, self.width
+        for (first, column), (last, _) in self.merged:
+            for start in range((first + 1) * width, min((last + 1) * width, len(cells)), width):
+                if column < width and not is_blank(cells[start : start + width]):
+                    cells[start + column] = cells[first * width + column]
+
+    def blocks(self, height: int) -> Iterator[Rows]:
+        """So many rows at a time."""
+        for first in range(0, len(self.cells) // self.width, height):
+            cells = self.cells[first * self.width : (first + height) * self.width]
+            numbers = first + 1 + np.arange(len(cells) // self.width)
+            yield Rows.of_cells(cells, numbers, np.full(len(numbers), self.width))
 
 
 def read_workbook(
@@ -77,12 +106,9 @@ def read_workbook(
             f"{len(unsaved):,}, from cell {unsaved[0].decode()}; save it in a spreadsheet program"
         )
     hidden = set(map(int, _HIDDEN_ROW.findall(xml) if b"hidden=" in xml else ()))
-    # Each row of a merged range gets its value, but a row with nothing of its own stays empty.
-    for (first, column), (last, _) in sheet.merged:
-        for row in sheet.cells[first + 1 : last + 1]:
-            if column < len(row) and not is_blank(row):
-                row[column] = sheet.cells[first][column]
-    for chunk in read_grid(source, enumerate(sheet.cells, 1), options, skipped, is_sheet=True):
+    sheet.fill_merged()
+    blocks = sheet.blocks(_BLOCK_CELLS // sheet.width + 1)
+    for chunk in read_grid(source, blocks, options, skipped, is_sheet=True):
         yield replace(chunk, hidden=len(hidden.intersection(chunk.numbers)))
 
 
@@ -103,7 +129,7 @@ def _sheets(source: str, file: IO[bytes]) -> list[_Sheet]:
 
     import_extra("python_calamine", "xlsx")
     file.seek(0)
-    command = [sys.executable, "-P", "-c", _PROGRAM, *map(str, [MAX_MEMORY_BYTES, *sys.path])]
+    command = [sys.executable, "-P", "-S", "-c", _PROGRAM, *map(str, [MAX_MEMORY_BYTES, *sys.path])]
     done = subprocess.run(command, input=file.read(), capture_output=True, check=False)
     if re.search(rb"memory allocation|MemoryError|limit exceeded", done.stderr):
         raise LimitError(
@@ -140,7 +166,7 @@ def _chosen(source: str, sheets: list[_Sheet], options: Options) -> _Sheet:
         raise InputError(f"{source} has no sheet {options.sheet!r}; its sheets are {titles}")
 
     def promise(sheet: _Sheet) -> tuple[bool, bool, int]:
-        top = top_rows(source, enumerate(sheet.cells, 1))
+        top = top_rows(source, chain.from_iterable(sheet.blocks(TOP_ROWS)))
         if len(top) < 2:
             return False, False, -1
         header = find_header(top, options)

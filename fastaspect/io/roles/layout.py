@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from fastaspect.corpus.dates import readings
 from fastaspect.errors import InputError
@@ -68,7 +69,7 @@ class Chooser:
     def __init__(self, chunks: Sequence[Chunk], options: Options, earlier: Layout | None) -> None:
         self.chunk, self.options = chunk, _ = chunks[0], options
         header, titles = chunk.header, chunk.captions or chunk.header
-        cells = ([cell for part in chunks for cell in part.column(i)] for i in range(len(header)))
+        cells = (list(chain(*(part.column(i) for part in chunks))) for i in range(len(header)))
         pairs = zip(map(Values, cells), titles, strict=True)
         self.columns = [Candidate(own, name, names.hints(name), options) for own, name in pairs]
         prose = [column.values.variety for column in self.columns if column.values.prose > 0.3]
@@ -127,7 +128,7 @@ class Chooser:
         layout.unused, layout.waiting = {}, {}
         for index in self.free:
             column = columns[index]
-            if set(map(spelling, column.values.sample)) <= {"-1", "0", "1"}:
+            if all(spelling(text) in ("-1", "0", "1") for text in column.values.sample):
                 layout.waiting[index] = set(column.values.cells)
             looks = {r: max(column.fit(r), column.score(r)) for r in roles if column.values.sample}
             named = [r for r in looks if column.hinted(r) >= _TELLING_NAME and r != "text"]
@@ -169,7 +170,7 @@ class Chooser:
 
     def _passing(self, role: str) -> dict[int, float]:
         """The free columns that score enough, the best first."""
-        scores = {index: self._score(index, role) for index in self.free}
+        scores = {i: self._score(i, role) for i in self.free if self.columns[i].may_pass(role)}
         ranked = sorted(scores, key=scores.__getitem__, reverse=True)
         return {index: scores[index] for index in ranked if scores[index] >= ENOUGH}
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats
+from fastaspect._utils.arrays import Floats, Ints
+from fastaspect._utils.columns import factorised
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError, warn
 from fastaspect.io.cells import Rating
@@ -41,7 +42,7 @@ class RatingReader:
         self._has_zero: bool | None = None
         self._settled: tuple[Scale, Scale] | None = None
 
-    def read(self, chunk: Chunk, layout: Layout, rows: Sequence[int]) -> dict[str | None, Floats]:
+    def read(self, chunk: Chunk, layout: Layout, rows: Ints) -> dict[str | None, Floats]:
         """The numbers in some rows. The other rows count towards the scale too."""
         numbers = {}
         for aspect, index in [(None, layout.overall), *layout.aspects.items()]:
@@ -57,28 +58,28 @@ class RatingReader:
         return numbers
 
     def _read(
-        self, chunk: Chunk, layout: Layout, aspect: str | None, index: int, rows: Sequence[int]
+        self, chunk: Chunk, layout: Layout, aspect: str | None, index: int, rows: Ints
     ) -> Floats:
-        options, cells = self._options, chunk.column(index)
+        options = self._options
         scale = getattr(options, _option(aspect)) or options.scale or STARS
         column = self._columns.setdefault(aspect, _Column(layout.names[index]))
-        chosen = cells if len(rows) == len(cells) else [cells[row] for row in rows]
-        first_rows, values = dict(zip(chosen[::-1], rows[::-1], strict=True)), {}
-        for cell, count in Counter(cells).items():
-            rating, row = (
-                rating_of(cell, layout.levels[index], options, scale),
-                first_rows.get(cell),
-            )
-            values[cell] = rating.value if rating else np.inf
+        cells, codes = factorised(chunk.column(index))
+        first_rows, values = np.full(len(cells), len(codes)), []
+        np.minimum.at(first_rows, codes[rows], rows)
+        each = zip(cells, np.bincount(codes).tolist(), first_rows.tolist(), strict=True)
+        for cell, count, first_row in each:
+            row = first_row if first_row < len(codes) else None
+            rating = rating_of(cell, layout.levels[index], options, scale)
+            values.append(rating.value if rating else np.inf)
             top = layout.aspect_top if aspect in layout.guessed else np.inf
             if row is not None and (not rating or rating.value > top):
                 raise InputError(f"{chunk.quoted(row, index)} is not a rating; {_advice(options)}")
             if rating and not np.isnan(rating.value):
                 column.counts[rating] += count
                 column.files[chunk.source][rating.value] += count
-                if row is not None:
-                    column.places.setdefault(rating, chunk.quoted(row, index))
-        return np.fromiter(map(values.__getitem__, chosen), np.float64, len(chosen))
+                if row is not None and rating not in column.places:
+                    column.places[rating] = chunk.quoted(row, index)
+        return np.array(values, np.float64)[codes[rows]]
 
     def judge_zeros(self, numbers: Floats, texts: Sequence[str]) -> None:
         """The first overall ratings that hold a 0 settle what it means."""

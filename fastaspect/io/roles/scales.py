@@ -52,14 +52,17 @@ class Shown:
 
     def __init__(self, sample: Mapping[str, int], name: str, options: Options) -> None:
         self.levels = list(map(spelling, options.levels))
-        words = {spelling(cell) for cell in sample if not rating_of(cell, (), options, STARS)}
+        ratings = {cell: rating_of(cell, (), options, STARS) for cell in sample}
+        words = {spelling(cell) for cell in sample if not ratings[cell]}
         if words and not self.levels:
             self.levels = next((usual for usual in _usual_levels() if words <= set(usual)), [])
+        if self.levels:
+            scale = options.scale or STARS
+            ratings = {cell: rating_of(cell, self.levels, options, scale) for cell in sample}
         counts: Counter[Rating] = Counter()
         strays = 0
         for cell, count in sample.items():
-            rating = rating_of(cell, self.levels, options, options.scale or STARS)
-            if rating is None:
+            if (rating := ratings[cell]) is None:
                 strays += count
             elif not math.isnan(rating.value):
                 counts[rating] += count

@@ -8,7 +8,7 @@ the hints and their weights.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from fastaspect.io import names
 from fastaspect.io.options import Options
@@ -18,6 +18,8 @@ from fastaspect.io.roles.values import Values
 ENOUGH = 1.0
 # The fit of values that neither speak for a role nor against it, such as none at all.
 _POSSIBLE = 0.5
+# No values fit a role better than this.
+_BEST_FIT = 1.2
 # A column of few values has at most this many, each in this many rows on average.
 _FEW_VALUES, _ROWS_A_VALUE = 50, 5
 
@@ -42,14 +44,22 @@ class Candidate:
         return min((1 - self.values.variety) / (1 - 1 / _ROWS_A_VALUE), 1.0)
 
     def hinted(self, role: str) -> float:
-        weights = names.lexicon()["weights"][role]
-        return float(sum(add for hints, add in weights.items() if self.hints & set(hints.split())))
+        return float(sum(add for hints, add in _weights(role) if not hints.isdisjoint(self.hints)))
 
     def fit(self, role: str) -> float:
         return _FITS[role](self) if self.values.sample else _POSSIBLE
 
+    def may_pass(self, role: str) -> bool:
+        """Whether any values could be enough under this name. If not, they need not be measured."""
+        return round(_BEST_FIT + self.hinted(role), 2) >= ENOUGH
+
     def score(self, role: str) -> float:
         return round(fit + self.hinted(role), 2) if (fit := self.fit(role)) else 0.0
+
+
+@cache
+def _weights(role: str) -> list[tuple[set[str], float]]:
+    return [(set(hints.split()), add) for hints, add in names.lexicon()["weights"][role].items()]
 
 
 def _words(column: Candidate) -> float:

@@ -4,11 +4,16 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import compress
+from typing import Any
 
+import numpy as np
+
+from fastaspect._utils.columns import factorised
 from fastaspect._utils.limits import MAX_TEXT_CHARACTERS, check_limit
 from fastaspect.errors import InputError
 from fastaspect.io import names
-from fastaspect.io.cells import as_text
+from fastaspect.io.cells import as_text, as_texts
 from fastaspect.io.chunks import Chunk, Nested
 from fastaspect.io.roles.layout import Layout
 
@@ -17,15 +22,15 @@ _SAMPLE = 300
 # Boilerplate is in this share of the texts, beside at least this many different wordings.
 _NEARLY_ALL, _WORDINGS = 0.8, 6
 # Between sentences, lines or fields, or where a link's label was joined on, as in "poorREAD MORE".
-_BREAK = re.compile(
-    r"(?<=[.!?…|:。！？\n])(?![.!?…|]|\d|com\b)|(?<=[^A-Z\s])(?<!\b[A-Z]{2} )\s*(?=[A-Z]{4})"
-)
+_BREAK = r"(?<=[.!?…|:。！？\n])(?![.!?…|]|\d|com\b)|(?<=[^A-Z\s])(?<!\b[A-Z]{2} )\s*(?=[A-Z]{4})"
+# What comes before and after the first (0) or the last (-1) break.
+_CUTS = {0: re.compile(f"(?s)(.+?)(?:{_BREAK})(.+)"), -1: re.compile(f"(?s)(.+)(?:{_BREAK})(.+)")}
 _MARKS = " .-–—_*/?"
 
 
 def find_boilerplate(chunks: Sequence[Chunk], layout: Layout) -> None:
     for index in layout.text:
-        texts = sorted({text for chunk in chunks for text in _cells(chunk, index) if text})
+        texts = sorted(set().union(*(_cells(chunk, index) for chunk in chunks)) - {""})
         texts = texts[:: len(texts) // _SAMPLE + 1]
         layout.boilerplate.setdefault(index, [*_shared(texts, 0), *_shared(texts, -1)])
 
@@ -64,21 +69,26 @@ class TextReader:
         for end, part in layout.boilerplate.get(index, ()):
             whole, texts = texts, _without(texts, end, part)
             self._stripped[part] += sum(map(str.__ne__, whole, texts))
-        sides = [layout.sides.get(index)] * len(texts)
+        rows_of = {layout.sides.get(index): np.arange(len(texts))}
         if index in layout.questions:
-            asked = chunk.column(layout.questions[index])
-            side_of = {question: names.side(as_text(question)) for question in set(asked)}
-            sides = list(map(side_of.__getitem__, asked))
-        pairs = zip(texts, sides, strict=True)
-        short = Counter(pair for pair in pairs if 0 < len(pair[0]) <= _LONGEST_NON_ANSWER)
-        blank = {pair for pair in short if _is_non_answer(*pair)}
-        self._blanks += sum(short[pair] for pair in blank)
-        if not blank and not any(sides):
-            return texts
-        return [
-            "" if (text, side) in blank else f"{side.title()}: {text}" if side and text else text
-            for text, side in zip(texts, sides, strict=True)
-        ]
+            questions, codes = factorised(chunk.column(layout.questions[index]))
+            sides = [names.side(as_text(question)) for question in questions]
+            asks = {side: np.array([own == side for own in sides]) for side in set(sides)}
+            rows_of = {side: np.flatnonzero(is_own[codes]) for side, is_own in asks.items()}
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+        is_short = (lengths > 0) & (lengths <= _LONGEST_NON_ANSWER)
+        for side, rows in rows_of.items():
+            short = rows[is_short[rows]].tolist()
+            own = list(map(texts.__getitem__, short))
+            blank = _non_answers(set(own), side)
+            for row in compress(short, map(blank.__contains__, own)):
+                texts[row] = ""
+                self._blanks += 1
+            if side:
+                heading = f"{side.title()}: "
+                for row in rows.tolist():
+                    texts[row] = texts[row] and heading + texts[row]
+        return texts
 
     def remarks(self) -> list[str]:
         noun = "placeholder is" if self._blanks == 1 else "placeholders are"
@@ -89,8 +99,10 @@ class TextReader:
 
 
 def _cells(chunk: Chunk, index: int) -> list[str]:
-    cells = list(chunk.column(index))
-    if {Nested, bytes} & set(map(type, cells)):
+    cells: Sequence[Any] = chunk.column(index)
+    kinds = set(map(type, cells))
+    if {Nested, bytes} & kinds:
+        cells = list(cells)
         for row, cell in enumerate(cells):
             if isinstance(cell, bytes):
                 raise InputError(f"{chunk.place(row, index)} holds bytes that are not UTF-8 text")
@@ -102,13 +114,15 @@ def _cells(chunk: Chunk, index: int) -> list[str]:
                         "name another column, or give each review a row of its own"
                     )
                 cells[row] = "\n".join(parts)
-    return [(cell if isinstance(cell, str) else as_text(cell)).strip() for cell in cells]
+    return list(map(str.strip, cells if kinds == {str} else as_texts(cells)))
 
 
-def _is_non_answer(text: str, side: str | None) -> bool:
-    words = names.plain(text)
-    is_denial = side and names.pattern("denial").fullmatch(words)
-    return bool(not text.strip(_MARKS) or is_denial or names.pattern("non_answer").fullmatch(words))
+def _non_answers(texts: set[str], side: str | None) -> set[str]:
+    found = {text for text in texts if not text.strip(_MARKS)}
+    words = list(map(names.plain, texts))
+    for name in ("non_answer", "denial") if side else ("non_answer",):
+        found.update(compress(texts, map(names.pattern(name).fullmatch, words)))
+    return found
 
 
 def _without(texts: list[str], end: int, part: str) -> list[str]:
@@ -118,14 +132,20 @@ def _without(texts: list[str], end: int, part: str) -> list[str]:
 def _shared(texts: list[str], end: int, most: int = 4) -> list[tuple[int, str]]:
     """The first (0) or last (-1) sentences that nearly all texts share, from the outside in."""
     edge = slice(-_LONGEST_BOILERPLATE, None) if end else slice(_LONGEST_BOILERPLATE)
-    cuts = [list(filter(str.strip, _BREAK.split(text[edge]))) for text in texts]
-    counts = Counter(parts[end].strip() for parts in cuts if len(parts) > 1)
+    least = _NEARLY_ALL * len(texts)
+    # No link comes first, so texts that do not even start with one letter need not be cut.
+    if not end and max(Counter(text[:1] for text in texts).values(), default=0) < least:
+        return []
+    cuts = (cut.groups() for text in texts if (cut := _CUTS[end].match(text[edge].strip())))
+    counts = Counter(parts[end].strip() for parts in cuts)
+
+    def count_wordings(part: str) -> int:
+        return len({re.sub(r"\d+", "", text[edge]) for text in _without(texts, end, part)})
+
     for part, count in counts.most_common(3 if most else 0):
-        rest = _without(texts, end, part)
-        wordings = {re.sub(r"\d+", "", text[edge]) for text in rest}
-        is_common = count >= _NEARLY_ALL * len(texts) and len(wordings) >= _WORDINGS
+        is_common = count >= least and count_wordings(part) >= _WORDINGS
         is_link = end and part != "more" and names.pattern("link").fullmatch(names.plain(part))
         # "Pros:" is a heading, and says how to read what follows it.
         if is_link or (is_common and not names.side(part)):
-            return [(end, part), *_shared(rest, end, most - 1)]
+            return [(end, part), *_shared(_without(texts, end, part), end, most - 1)]
     return []

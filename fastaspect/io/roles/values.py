@@ -76,7 +76,10 @@ class Values:
     def follows(self, other: "Values | None") -> bool:
         """Whether it repeats one value for each of another column's, or else for all rows."""
         keys = other.cells if other else [None] * len(self.cells)
-        return len(set(zip(keys, self.cells, strict=True))) == len(set(keys)) <= len(keys) / 3
+        first: dict[Cell, Cell] = {}
+        pairs = zip(keys, self.cells, strict=True)
+        is_fixed = all(first.setdefault(key, cell) == cell for key, cell in pairs)
+        return is_fixed and len(first) <= len(keys) / 3
 
     def copies(self, other: "Values") -> bool:
         """Whether its rows mostly hold the words of another column's, as a cleaned text does."""

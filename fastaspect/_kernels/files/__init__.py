@@ -1,0 +1,1 @@
+"""Kernels for reading files. They make Python strings, so they hold the GIL."""

@@ -1,0 +1,3 @@
+from collections.abc import Callable
+
+def plain_words(text: str, longest: int, spell: Callable[[str], bytes]) -> str: ...
