@@ -230,6 +230,8 @@ class Analysed:
     def theme_topics(self) -> list[Topic]:
         """One for each of `themes.themes`."""
         order, offsets = sorted_into(self.theme_of + 1, len(self.themes.themes) + 1)
+        # About half have no theme, and need not be kept.
+        order, offsets = order[offsets[1] :].copy(), offsets - offsets[1]
         return [
             self._topic(theme.name, "theme", theme.kind or 0, order[offsets[i] : offsets[i + 1]])
             for i, theme in enumerate(self.themes.themes, 1)

@@ -1,5 +1,6 @@
 """Aspect ratings beside overall ratings, in the order of the latter (the RABI paper's Fig. 1)."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -44,19 +45,30 @@ def bias_figure(
     if not rated.any():
         return None
     overall = scale.from_stars(stars)
-    given = scale.from_stars(corpus.aspect_scale.to_stars(ratings_table(corpus, ratings.aspects)))
-    estimated = np.asarray(np.isnan(given[rated]).all(axis=0))
+    # Only the aspects that reviewers rated, as a large corpus's table of all would be large too.
+    is_given = np.array([aspect in corpus.aspect_ratings for aspect in ratings.aspects])
+    names = list(compress(ratings.aspects, is_given))
+    given = scale.from_stars(corpus.aspect_scale.to_stars(ratings_table(corpus, names)))
+
+    def widened(table: Floats) -> Floats:
+        whole = np.full((len(table), len(is_given)), np.nan)
+        whole[:, is_given] = table
+        return whole
+
+    estimated = ~is_given
+    estimated[is_given] = np.isnan(given)[rated].all(axis=0)
     by_entity = len(np.unique(groups[rated])) >= _FEWEST_ENTITIES
     if by_entity:
         means = group_means(np.column_stack([overall, given]), groups, len(ratings))
-        table = np.column_stack([means[:, 0], np.where(estimated, ratings.ratings, means[:, 1:])])
+        lines = np.where(estimated, ratings.ratings, widened(means[:, 1:]))
+        table = np.column_stack([means[:, 0], lines])
         order = np.argsort(table[:, 0], kind="stable")[: np.isfinite(table[:, 0]).sum()]
         table = table[order]
         bins = np.arange(len(table)) * min(len(table), _MOST_POINTS) // len(table)
     elif estimated.all():
         return None
     else:
-        table = np.column_stack([overall, given])[rated]
+        table = np.column_stack([overall[rated], widened(given[rated])])
         levels = Levels.covering(stars, corpus.scale).index(stars[rated])
         bins = np.unique(levels, return_inverse=True)[1]
     points = group_means(table, bins.astype(np.int32), bins.max() + 1)
