@@ -14,6 +14,20 @@ F8_INLINE int32_t four_bits(const uint8_t *four) {
     return bits;
 }
 
+/* The ends of the range that a row's bytes are spread over. */
+#if defined(__AVX512VNNI__)
+#define fw_least _mm512_reduce_min_ps
+#define fw_most _mm512_reduce_max_ps
+#else
+F8_INLINE float fw_most(fw a) {
+    float lanes[8];
+    fw_store(lanes, a);
+    fw_store(lanes + 8 - WIDTH, a);
+    return f8_first(f8_splat_max(f8_load(lanes)));
+}
+F8_INLINE float fw_least(fw a) { return -fw_most(fw_mul(a, fw_splat(-1))); }
+#endif
+
 #if defined(__AVX512VNNI__)
 #define BYTE_ZERO 0
 #define TILE_ROWS 6

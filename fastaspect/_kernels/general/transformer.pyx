@@ -14,7 +14,7 @@ from fastaspect._kernels.common.wide cimport (
     iw_to_floats, iw_zero,
 )
 from fastaspect._kernels.general.byte_products cimport (
-    BYTE_ZERO, TILE_ROWS, TILE_VECTORS, fw_store_bytes, iw_add_byte_products,
+    BYTE_ZERO, TILE_ROWS, TILE_VECTORS, fw_least, fw_most, fw_store_bytes, iw_add_byte_products,
 )
 
 cpdef enum Size:
@@ -56,36 +56,29 @@ cdef struct Rows:
 cdef inline float summed(const fw *parts) noexcept nogil:
     """Of PANEL lanes, in the same order in every build."""
     cdef float lanes[PANEL]
-    cdef int at, half = PANEL // 2
+    cdef int at
     for at in range(PANEL // WIDTH):
         fw_store(lanes + at * WIDTH, parts[at])
-    while half:
-        for at in range(half):
-            lanes[at] += lanes[at + half]
-        half //= 2
-    return lanes[0]
+    for at in range(8):
+        lanes[at] += lanes[at + 8]
+    for at in range(4):
+        lanes[at] += lanes[at + 4]
+    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
 
 
 cdef inline void round_row(const float *row, int size, Rows *rows, int number) noexcept nogil:
     """Spread the row's range over 0 to 255, as the input of the next product."""
     cdef fw least = fw_load(row), most = least, scale, shift
-    cdef float lows[WIDTH]
-    cdef float highs[WIDTH]
-    cdef float step
-    cdef int at, half = WIDTH // 2
+    cdef float low, step
+    cdef Py_ssize_t at
     cdef uint8_t *target = rows.bytes + <size_t>number * size
     for at in range(size // (2 * WIDTH)):
         scale, shift = fw_load(row + 2 * at * WIDTH), fw_load(row + (2 * at + 1) * WIDTH)
         least, most = fw_min(least, fw_min(scale, shift)), fw_max(most, fw_max(scale, shift))
-    fw_store(lows, least)
-    fw_store(highs, most)
-    while half:
-        for at in range(half):
-            lows[at], highs[at] = min(lows[at], lows[at + half]), max(highs[at], highs[at + half])
-        half //= 2
-    step = max(highs[0] - lows[0], <float>1e-6) / 255
-    rows.ranges[2 * number], rows.ranges[2 * number + 1] = step, lows[0] + BYTE_ZERO * step
-    scale, shift = fw_splat(1 / step), fw_splat(-lows[0])
+    low = fw_least(least)
+    step = max(fw_most(most) - low, <float>1e-6) / 255
+    rows.ranges[2 * number], rows.ranges[2 * number + 1] = step, low + BYTE_ZERO * step
+    scale, shift = fw_splat(1 / step), fw_splat(-low)
     for at in range(size // WIDTH):
         fw_store_bytes(target + at * WIDTH, fw_mul(fw_add(fw_load(row + at * WIDTH), shift), scale))
 
@@ -111,37 +104,45 @@ cdef inline fw exp_of_negative(fw x) noexcept nogil:
 
 
 cdef inline void multiply_tile(
-    const uint8_t *inputs, int n_inputs, const int8_t *panels, const int8_t *later, iw *tile
+    const uint8_t *inputs, const float *ranges, Py_ssize_t n_inputs, const int8_t *panels,
+    const int8_t *later, const float *vectors, Py_ssize_t n_outputs, float *outputs, bint activate,
 ) noexcept nogil:
     """`later` are weights to fetch meanwhile, as a layer's do not fit in the nearer caches."""
     cdef iw sums[TILE_ROWS * TILE_VECTORS]
+    cdef fw value, steps, totals, biases
     cdef int row, vector
-    cdef Py_ssize_t four, stride = n_inputs
+    cdef Py_ssize_t four
     for row in range(TILE_ROWS * TILE_VECTORS):
         sums[row] = iw_zero()
-    for four in range(stride // 4):
+    for four in range(n_inputs // 4):
         prefetch_far(later + four * PANEL)
         for row in range(TILE_ROWS):
             for vector in range(TILE_VECTORS):
                 sums[row * TILE_VECTORS + vector] = iw_add_byte_products(
                     sums[row * TILE_VECTORS + vector],
-                    inputs + row * stride + 4 * four,
-                    panels + vector * WIDTH // PANEL * PANEL * stride
+                    inputs + row * n_inputs + 4 * four,
+                    panels + vector * WIDTH // PANEL * PANEL * n_inputs
                     + 4 * (four * PANEL + vector * WIDTH % PANEL),
                 )
-    for row in range(TILE_ROWS * TILE_VECTORS):
-        tile[row] = sums[row]
+    for vector in range(TILE_VECTORS):
+        steps = fw_load(vectors + vector * WIDTH)
+        totals = fw_load(vectors + n_outputs + vector * WIDTH)
+        biases = fw_load(vectors + 2 * n_outputs + vector * WIDTH)
+        for row in range(TILE_ROWS):
+            value = iw_to_floats(sums[row * TILE_VECTORS + vector])
+            value = fw_fma(
+                fw_mul(value, fw_splat(ranges[2 * row])), steps,
+                fw_fma(fw_splat(ranges[2 * row + 1]), totals, biases),
+            )
+            fw_store(outputs + row * n_outputs + vector * WIDTH, gelu(value) if activate else value)
 
 
 cdef void multiply(
     Cursor *weights, Rows *rows, int n_inputs, int n_outputs, bint activate
 ) noexcept nogil:
     """From `rows.bytes` to `rows.wide`. The vectors are the outputs' steps, sums and biases."""
-    cdef iw tile[TILE_ROWS * TILE_VECTORS]
-    cdef fw value, step, zero
-    cdef const float *own
     cdef const int8_t *panels
-    cdef int block, group, row, vector
+    cdef int block, group
     cdef Py_ssize_t column, first, size = TILE_VECTORS * WIDTH * <Py_ssize_t>n_inputs
     for block in range(n_outputs // (TILE_VECTORS * WIDTH)):
         column = block * TILE_VECTORS * WIDTH
@@ -149,23 +150,11 @@ cdef void multiply(
         for group in range((rows.count + TILE_ROWS - 1) // TILE_ROWS):
             first = group * TILE_ROWS
             multiply_tile(
-                rows.bytes + first * n_inputs, n_inputs, panels,
-                panels + size + min(4 * group * <Py_ssize_t>n_inputs, size), tile,
+                rows.bytes + first * n_inputs, rows.ranges + 2 * first, n_inputs, panels,
+                panels + size + min(4 * group * <Py_ssize_t>n_inputs, size),
+                weights.vectors + column, n_outputs, rows.wide + first * n_outputs + column,
+                activate,
             )
-            for row in range(TILE_ROWS):
-                step = fw_splat(rows.ranges[2 * (first + row)])
-                zero = fw_splat(rows.ranges[2 * (first + row) + 1])
-                for vector in range(TILE_VECTORS):
-                    own = weights.vectors + column + vector * WIDTH
-                    value = fw_fma(
-                        fw_mul(iw_to_floats(tile[row * TILE_VECTORS + vector]), step),
-                        fw_load(own),
-                        fw_fma(zero, fw_load(own + n_outputs), fw_load(own + 2 * n_outputs)),
-                    )
-                    fw_store(
-                        rows.wide + (first + row) * n_outputs + column + vector * WIDTH,
-                        gelu(value) if activate else value,
-                    )
     weights.matrices += <size_t>n_inputs * n_outputs
     weights.vectors += 3 * n_outputs
 
@@ -177,7 +166,7 @@ cdef void add_and_normalise(Cursor *weights, Rows *rows, int width) noexcept nog
     cdef fw value, scale, shift
     cdef float mean
     cdef float *state
-    cdef int row, panel, part, at
+    cdef Py_ssize_t row, panel, part, at
     for row in range(rows.count):
         state = rows.states + <size_t>row * width
         for part in range(PANEL // WIDTH):
@@ -209,7 +198,7 @@ cdef inline void weigh_keys(
     """The softmax for WIDTH queries, which lie along the lanes: `weights` is (keys, WIDTH)."""
     cdef fw sums[KEYS]
     cdef fw query, most, total = fw_splat(0)
-    cdef int group, key, at
+    cdef Py_ssize_t group, key, at
     for group in range((n_keys + KEYS - 1) // KEYS):
         for key in range(<int>KEYS):
             sums[key] = fw_splat(0)
@@ -240,7 +229,7 @@ cdef inline void mix_values(
 ) noexcept nogil:
     """Two registers of the first `count` of QUERIES rows."""
     cdef fw sums[2 * QUERIES]
-    cdef int key, part
+    cdef Py_ssize_t key, part
     for part in range(2 * QUERIES):
         sums[part] = fw_splat(0)
     for key in range(n_keys):
@@ -260,13 +249,13 @@ cdef void attend(const Shape *shape, float *rows, int size, float *scratch) noex
     cdef Py_ssize_t stride = 3 * shape.attention
     cdef float *weights = scratch + shape.head * WIDTH
     cdef float *own
-    cdef int head, block, count, query, at
+    cdef Py_ssize_t head, block, count, query, at
     for head in range(shape.attention // shape.head):
         own = rows + head * shape.head
         for block in range((size + WIDTH - 1) // WIDTH):
             count = min(<int>WIDTH, size - block * WIDTH)
-            for query in range(count):
-                for at in range(shape.head):
+            for at in range(shape.head):
+                for query in range(count):
                     scratch[at * WIDTH + query] = own[(block * WIDTH + query) * stride + at]
             weigh_keys(scratch, own + shape.attention, size, stride, shape.head, weights)
             for query in range((count + QUERIES - 1) // QUERIES):
