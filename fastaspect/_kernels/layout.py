@@ -1,10 +1,12 @@
 """Arrays laid out as the vector kernels need them: padded to whole registers, and aligned."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastaspect._kernels.common.alignment import floats_to_boundary
 from fastaspect._kernels.common.constants import LANES
 from fastaspect._utils.arrays import Floats32
 
@@ -23,10 +25,10 @@ def aligned_zeros(*shape: int) -> Floats32:
     A large table starts on a huge page and fills its last one. NumPy asks Linux for such pages from
     4 MB on, and rows that are read at random then come about twice as fast.
     """
-    size = int(np.prod(shape))
+    size = int(math.prod(shape))
     boundary = _HUGE_PAGE if 4 * size >= _HUGE_PAGE // 2 else _CACHE_LINE
     spare = np.zeros((-(-4 * size // boundary) + 1) * boundary // 4, np.float32)
-    start = -spare.ctypes.data % boundary // 4
+    start = floats_to_boundary(spare, boundary)
     return spare[start : start + size].reshape(shape)
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats32, Ids
+from fastaspect._utils.arrays import Floats32, Ids, Ints
 from fastaspect._utils.limits import MAX_SEEDS, check_limit
 from fastaspect.models.general.matcher import seed_lanes
 from fastaspect.models.general.weights import Weights
@@ -22,7 +22,8 @@ class Aspects:
     """`seeds` has each aspect's unit vectors, and `unknown` describes the seeds that have none.
 
     A seed that the table lacks still matches itself: `topics` is the table's, with a further row
-    for each such word (`new_words`) or pair. `pairs` has each pair's two rows and its own.
+    for each such word (`new_words`) or pair. `pairs` has each pair's two rows and its own, in
+    order.
     `phrases` has each aspect's unit vectors for the accurate network, if there is one.
     """
 
@@ -68,12 +69,17 @@ class Aspects:
         if added:
             topics = np.vstack([topics, np.rint(TOPIC_LENGTH * np.array(added)).astype(np.int8)])
         pairs = np.vstack([listed, further]).astype(np.int32)
+        pairs = pairs[np.lexsort((pairs[:, 1], pairs[:, 0]))]
         return cls(vectors, unknown, topics, WordIndex(new_words), pairs, phrases)
 
     @classmethod
     def any_one(cls, weights: Weights) -> "Aspects":
         """For a reading whose aspects are of no interest."""
         return cls.of(weights, {"quality": []})
+
+    @cached_property
+    def pair_firsts(self) -> Ints:
+        return self.pairs[:, 0].astype(np.int64)
 
     @cached_property
     def lanes(self) -> Floats32:

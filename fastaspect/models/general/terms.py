@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._kernels.general.word_pairs import join_pairs
-from fastaspect._utils.arrays import Ids, Ints, offsets_of
+from fastaspect._kernels.general.word_pairs import find_pairs, join_pairs
+from fastaspect._utils.arrays import Ids, Ints
 from fastaspect.models.general.aspects import Aspects
-from fastaspect.text.word_index import Lines
 from fastaspect.text.words import Words
 
 
@@ -27,31 +26,37 @@ class Terms(NamedTuple):
     @classmethod
     def of(cls, words: Words, aspects: Aspects) -> "Terms":
         found, embedded = words.found[:, :2], words.embedding_rows
-        new = aspects.new_words.find(Lines.of(words.tokens.words))[:, None]
         # A word's embedding settles its meaning.
-        rows = np.where(new > 0, len(words.embeddings) + new, embedded).astype(np.int64)
-        keys, of_word = np.unique(rows[:, 0] << 32 | rows[:, 1], return_inverse=True)
-        topic_rows, embedding_rows = np.zeros((2, len(keys), 2), np.int32)
-        topic_rows[of_word] = np.where(new > 0, new, found)
-        embedding_rows[of_word] = embedded * (new == 0)
+        rows = embedded.astype(np.int64)
+        if len(aspects.new_words):
+            new = aspects.new_words.find(words.tokens.lines)[:, None]
+            rows = np.where(new > 0, len(words.embeddings) + new, rows)
+            found, embedded = np.where(new > 0, new, found), embedded * (new == 0)
+        keys, examples, of_word = _numbered(rows[:, 0] << 32 | rows[:, 1])
 
         # The pairs are English.
-        term_of_row = np.full(len(aspects.topics), -1)
-        is_single = (embedding_rows == topic_rows[:, :1]).all(axis=1)
-        term_of_row[topic_rows[is_single, 0]] = np.flatnonzero(is_single)
-        first, second = term_of_row[aspects.pairs[:, :2].T]
-        present = np.flatnonzero((first >= 0) & (second >= 0))
-        present = present[np.lexsort((second[present], first[present]))]
-        return cls(
-            of_word.astype(np.int32),
-            embedding_rows,
-            np.vstack([topic_rows, aspects.pairs[present][:, [2, 2]]]).astype(np.int32),
-            offsets_of(np.bincount(first[present], minlength=len(keys))),
-            second[present].astype(np.int32),
+        size, most = len(keys), len(aspects.pairs)
+        offsets, seconds = np.empty(size + 1, np.int64), np.empty(most, np.int32)
+        topic_rows = np.empty((size + most, 2), np.int32)
+        topic_rows[:size] = found.take(examples, 0)
+        count = find_pairs(
+            keys, aspects.pair_firsts, aspects.pairs, offsets, seconds, topic_rows[size:]
         )
+        own = embedded.take(examples, 0).astype(np.int32, copy=False)
+        return cls(of_word, own, topic_rows[: size + count], offsets, seconds[:count])
 
     def with_pairs(self, terms: Ids, clauses: Ints) -> Ids:
         """The tokens' terms, with a pair's own term on both of its tokens."""
         joined = terms.copy()
         join_pairs(clauses, self.pair_offsets, self.pair_seconds, joined)
         return joined
+
+
+def _numbered(keys: Ints) -> tuple[Ints, Ints, Ids]:
+    """The distinct keys in order, a place that has each, and every key's number among them."""
+    order, numbers = keys.argsort(), np.empty(len(keys), np.int32)
+    keys, is_new = keys[order], np.empty(len(keys), np.bool_)
+    is_new[:1], is_new[1:] = False, keys[1:] != keys[:-1]
+    numbers[order] = np.add.accumulate(is_new, dtype=np.int32)
+    is_new[:1] = True
+    return keys[is_new], order[is_new], numbers
