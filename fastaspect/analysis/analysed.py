@@ -119,11 +119,11 @@ class Analysed:
     @cached_property
     def leanings(self) -> Floats:
         """For each review, 1 if it has more praise than complaints, -1 if fewer, and else 0."""
-        return np.sign(self.per_review(PRAISE) - self.per_review(COMPLAINT), dtype=np.float64)
+        return np.asarray(np.sign(self.per_review(PRAISE) - self.per_review(COMPLAINT)), np.float64)
 
     def per_review(self, sign: int) -> Ints:
         """Each review's number of opinions of one sign."""
-        return self._per_review[sign - COMPLAINT]  # type: ignore[no-any-return]
+        return np.asarray(self._per_review[sign - COMPLAINT])
 
     @cached_property
     def _per_review(self) -> Ints:

@@ -57,7 +57,7 @@ class WordTable:
 
     def language_odds(self, words: tuple[str, ...], found: Ids) -> Floats32:
         """For words as `Vocabulary.find` found them. Numbers and symbols tell nothing."""
-        odds = self.odds.take(found[:, 0]) / np.float32(ODDS_STEPS)
+        odds: Floats32 = self.odds.take(found[:, 0]).astype(np.float32) / ODDS_STEPS
         if len(unlisted := (found[:, 2] == 0).nonzero()[0]):
             first, second, _ = found.take(unlisted, 0).T.tolist()
             spelled = map(words.__getitem__, unlisted.tolist())
@@ -114,4 +114,4 @@ def unit(vectors: NDArray[Any]) -> Floats32:
 
 def rarity(rows: NDArray[np.integer[Any]]) -> Floats32:
     """From -1 for the ten commonest words to 0 from the 10,000th on, and for an unknown one."""
-    return _RARITIES.take(rows, mode="clip")
+    return np.asarray(_RARITIES.take(rows, mode="clip"))

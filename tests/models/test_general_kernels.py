@@ -8,6 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import fastaspect as fa
+from fastaspect._kernels.layout import aligned_zeros
 from fastaspect.corpus.labels import Labels
 from fastaspect.models.general import learning
 from fastaspect.models.general.aspects import Aspects
@@ -90,6 +91,12 @@ def test_a_network_of_other_sizes_reads_as_the_twin(state, units):
         output=drawn(0.3, units + 1, 8),
     )
     assert_reads_as_the_twin(weights._replace(lstm=lstm), sample().texts[:3], "hotels")
+
+
+@pytest.mark.parametrize(("size", "boundary"), [(1, 64), (1000, 64), (1 << 18, 1 << 21)])
+def test_tables_start_on_a_cache_line_or_a_huge_page(size, boundary):
+    table = aligned_zeros(size)
+    assert (table.ctypes.data % boundary, len(table), table.any()) == (0, size, False)
 
 
 def test_avx2_and_avx512_read_alike(monkeypatch):

@@ -111,7 +111,7 @@ class Sides:
         sizes = np.bincount(stars[self._is_in], minlength=6)
         rates = divide(np.bincount(stars[marks.reviews], minlength=6), sizes, np.nan)
         rates[0] = np.nan
-        n_vocal = np.count_nonzero(self.analysed.per_review(topic.sign)[self.reviews])
+        n_vocal = int(np.count_nonzero(self.analysed.per_review(topic.sign)[self.reviews]))
         explained = np.zeros(len(self.tested), np.bool_)
         for guess in 0, len(marks.reviews) / max(n_vocal, 1):
             amounts = np.r_[

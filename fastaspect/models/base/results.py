@@ -139,7 +139,7 @@ class EvidenceArrays(NamedTuple):
     """
 
     reviews: Ints
-    spans: NDArray[np.int32]
+    spans: NDArray[np.signedinteger[Any]]
     aspects: NDArray[np.integer[Any]]
     stars: NDArray[np.floating[Any]]
     weights: NDArray[np.floating[Any]]

@@ -22,9 +22,10 @@ def read_opinions(state: GeneralState, tokens: Tokens, encoder: Encoder) -> Read
 
     def columns_of(start: int, logits: Logits) -> list[NDArray[Any]]:
         reading = state.reading_of(logits)
-        reviews, first, after, *said = reading.opinions()
-        places = ((own + tokens.offsets[start]).astype(kind) for own in (first, after))
-        return [reviews + start, *places, *said, reading.readable, reading.sentiment]
+        found, shift = reading.opinions(), tokens.offsets[start]
+        first, after = ((own + shift).astype(kind) for own in (found.first, found.after))
+        found = found._replace(reviews=found.reviews + start, first=first, after=after)
+        return [*found, reading.readable, reading.sentiment]
 
     parts: list[list[NDArray[Any]]] = []
     for start, block in tokens.blocks():

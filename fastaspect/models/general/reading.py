@@ -119,4 +119,4 @@ def logistic(logits: Floats32) -> Floats32:
 
 def _leaning(logits: Floats32) -> Floats32:
     """The probability of one side less that of the other."""
-    return np.tanh(_HALF * logits)
+    return np.asarray(np.tanh(_HALF * logits))
