@@ -151,7 +151,7 @@ def races() -> Iterator[Race]:
     yield em("Vector build: a RABI iteration", "RABI, K=7", "RABI, K=7, portable")
 
     gibbs = partial(Race, "gibbs")
-    for name, exact_floor, floors in ("ARIM", 1.6, {16: 2.5, 50: 2}), ("ARID", None, {}):
+    for name, exact_floor, floors in ("ARIM", 1.6, {16: 2.5, 50: 2}), ("ARID", 1, {}):
         sweep, ours = f"An approximate {name} sweep", f"{name}, K=7"
         yield gibbs(f"An exact {name} sweep", f"{name}, serial", "tomotopy, K=7", exact_floor, True)
         yield gibbs(sweep, ours, "tomotopy, K=7", charted=True)

@@ -163,15 +163,17 @@ def test_the_sharded_sweep_draws_what_its_twin_draws(model, n_topics, n_levels, 
 
 @pytest.mark.parametrize("prior", [1e-4, 0.1])
 @pytest.mark.parametrize(("n_topics", "n_levels"), [(1, 2), (3, 5), (8, 5), (19, 5), (9, 11)])
-def test_the_serial_arim_sweep_makes_the_draws_that_the_joint_implies(
-    n_topics, n_levels, prior, simd
+@pytest.mark.parametrize("model", MODELS)
+def test_the_serial_sweep_makes_the_draws_that_the_joint_implies(
+    model, n_topics, n_levels, prior, simd
 ):
-    problem = random_problem("arim", n_topics, n_levels, [1, 2, 5, 20])
+    problem = random_problem(model, n_topics, n_levels, [1, 2, 5, 20])
+    sweep = twin.serial_sweep if model == "arim" else twin.serial_phrase_sweep
     problem = replace(problem, smoothing=prior, alpha=3 * prior)
     chain = chain_of(problem, serial=True)
     chain._refresh(0)
     for key in 0x0123456789ABCDEF, 0xFEDCBA9876543210:
-        *expected, trace = twin.serial_sweep(problem, *state_of(chain), key)
+        *expected, trace = sweep(problem, *state_of(chain), key)
         assert chain._sweep(key, Workers(1)) == pytest.approx(trace, rel=1e-6)
         np.testing.assert_equal(state_of(chain), expected)
 

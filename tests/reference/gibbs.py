@@ -94,6 +94,11 @@ def splitmix(key, place):
     return (bits ^ bits >> 31) / 2**64
 
 
+def order_of_trial(n_topics, own):
+    """The kernels try the phrase's own topic first, and then go down each lane."""
+    return sorted(range(n_topics), key=lambda k: (k != own, k % 8))
+
+
 def serial_sweep(problem, topics, levels, key):
     """ARIM's next state, and the trace. Each conditional comes from the joint, by trying all."""
     topics, levels, trace = topics.copy(), levels.copy(), 0
@@ -114,17 +119,37 @@ def serial_sweep(problem, topics, levels, key):
             source = splitmix if topic in topics[phrases] else uniform
             draw(levels, (review, topic), range(n_levels), source(~key, review * width + topic))
         for phrase in phrases:
-            # The kernel tries the phrase's own topic first, and then goes down each lane.
-            order = sorted(range(n_topics), key=lambda k: (k != topics[phrase], k % 8))
+            order = order_of_trial(n_topics, topics[phrase])
             trace += draw(topics, phrase, order, splitmix(key, phrase))
-            rest = replace(
-                problem,
-                heads=np.delete(problem.heads, phrase),
-                modifiers=np.delete(problem.modifiers, phrase),
-                offsets=problem.offsets - (problem.offsets > phrase),
-            )
+            rest = without(problem, phrase)
             trace -= sum(log_factors(rest, np.delete(topics, phrase), levels).values())
     return topics, levels, trace
+
+
+def serial_phrase_sweep(problem, topics, levels, key):
+    """The same for ARID and SATM, which draw a phrase's topic and level together."""
+    topics, levels, trace = topics.copy(), levels.copy(), 0
+    _, n_levels, n_topics = problem.level_prior.shape
+    for phrase in range(len(topics)):
+        order, logs = order_of_trial(n_topics, topics[phrase]), np.zeros((n_topics, n_levels))
+        for cell in np.ndindex(logs.shape):
+            topics[phrase], levels[phrase] = cell
+            logs[cell] = sum(log_factors(problem, topics, levels).values())
+        rest = without(problem, phrase), np.delete(topics, phrase), np.delete(levels, phrase)
+        weights = np.exp(logs - sum(log_factors(*rest).values()))
+        trace += np.log(weights.sum())
+        topics[phrase] = order[pick(weights.sum(axis=1)[order], splitmix(key, phrase))]
+        levels[phrase] = pick(weights[topics[phrase]], uniform(~key, phrase))
+    return topics, levels, trace
+
+
+def without(problem, phrase):
+    return replace(
+        problem,
+        heads=np.delete(problem.heads, phrase),
+        modifiers=np.delete(problem.modifiers, phrase),
+        offsets=problem.offsets - (problem.offsets > phrase),
+    )
 
 
 def frozen(table, row, own=None):

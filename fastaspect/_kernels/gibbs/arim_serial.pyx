@@ -18,9 +18,8 @@ from fastaspect._kernels.gibbs.gibbs_draw cimport (
     LINE, General, Shape, Usual, Wide, f8_from_bytes, f8_store_bytes, f8_uniform,
     f8_where_equal, only_at, pick, w8_to_f8,
 )
+from fastaspect._kernels.gibbs.serial_draw cimport AHEAD, other_topic, share_of
 
-cdef enum:
-    AHEAD = 16  # phrases between asking for a word's counts and reading them
 
 cdef struct Sweep:
     const int32_t *heads
@@ -279,42 +278,13 @@ cdef inline float _draw_topic(
         * (modifier[levels[old] * width + old] - 1 + s.smoothing)
     )
     total = own + f8_sum(others)
-    target = _share(random_bits_at(s.key, phrase)) * total
+    target = share_of(random_bits_at(s.key, phrase)) * total
     if target > own:
-        new = _other_topic(cumulative, width, target - own, old)
+        new = other_topic(cumulative, width, target - own, old)
         s.topics[phrase] = <uint16_t>new
         _add(s, review, head, modifier, old, levels[old] * width + old, -1)
         _add(s, review, head, modifier, new, levels[new] * width + new, 1)
     return total
-
-
-cdef inline double _share(uint64_t bits) noexcept nogil:
-    return <double><int64_t>(bits >> 11) / 9007199254740992.0
-
-
-cdef inline Py_ssize_t _other_topic(
-    const float *cumulative, Py_ssize_t width, double target, Py_ssize_t own
-) noexcept nogil:
-    """The topic at which the weights reach `target`: first its lane, and then its register.
-
-    `cumulative` has running sums down each lane. Rounding never leads to a topic with no weight.
-    """
-    cdef const float *totals = &cumulative[width - LANES]
-    cdef float before[LANES + 1]
-    cdef Py_ssize_t index, lane = 0, block = 0
-
-    before[0] = 0
-    for index in range(LANES):
-        before[index + 1] = before[index] + totals[index]
-    if not before[LANES] > 0:
-        return own
-    target = min(target, before[LANES])
-    for index in range(1, LANES):
-        lane += before[index] < target
-    target = min(target - before[lane], totals[lane])
-    for index in range(width // LANES - 1):
-        block += cumulative[index * LANES + lane] < target
-    return block * LANES + lane
 
 
 cdef inline void _add(

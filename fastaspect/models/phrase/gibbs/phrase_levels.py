@@ -77,7 +77,7 @@ class PhraseLevelChain(Chain):
     def _draw_serial(self, key: int, first: int, stop: int) -> float:
         heads, modifiers = self.heads, self.modifiers
         sentiments, polarities = self.sentiments, self.polarities
-        return arid_serial.sweep(
+        score: float = fastest(arid_serial).sweep(
             *self.documents, self._classes,
             heads.prior, heads.prior_totals, self.sampling.smoothing,
             sentiments.prior, sentiments.prior_totals, polarities.prior, polarities.prior_totals,
@@ -85,6 +85,7 @@ class PhraseLevelChain(Chain):
             heads.counts[0], heads.totals, modifiers.counts[0], modifiers.totals,
             sentiments.counts[0], sentiments.totals, polarities.counts[0], polarities.totals,
         )  # fmt: skip
+        return score
 
     def _draw_sharded(self, key: int, first: int, stop: int, worker: int) -> float:
         score: float = self._kernel.sweep(
