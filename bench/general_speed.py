@@ -56,15 +56,15 @@ def words_a_second() -> dict[str, float]:
 
 
 def microseconds_a_text() -> dict[str, float]:
-    """One call for each of every tenth text of the train files, which have 18 words on average.
+    """One call for each text of the train files, which have 18 words on average.
 
     VADER only scores the whole text. The two take turns, and the time is the processor's.
     """
-    texts = [text for domain in DOMAINS for text in labelled(domain, "train").texts][::10]
+    texts = [text for domain in DOMAINS for text in labelled(domain, "train").texts]
     model, vader = fa.GeneralRater("hotels"), peers.vader_analyser()
     works = {_FAST: lambda text: model.explain([text]), _VADER: vader.polarity_scores}
     times: dict[str, list[float]] = {name: [] for name in works}
-    for _ in range(1 + 3 * _ROUNDS):
+    for _ in range(1 + _ROUNDS):
         for name, work in works.items():
             start = time.process_time()
             for text in texts:

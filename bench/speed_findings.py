@@ -59,9 +59,9 @@ def megabytes(model: fa.GeneralRater, corpus: fa.Corpus) -> float:
     return peak / 1e6
 
 
-def in_a_process(*arguments: object) -> tuple[float, float, float]:
+def in_a_process(*arguments: object, jobs: int = 1) -> tuple[float, float, float]:
     """Wall seconds, CPU seconds and peak GB of a command, whose output goes to a terminal."""
-    command = [sys.executable, "-m", "fastaspect", *map(str, arguments), "--jobs", "1"]
+    command = [sys.executable, "-m", "fastaspect", *map(str, arguments), "--jobs", str(jobs)]
     screen, terminal = os.openpty()
     streams = [(os.POSIX_SPAWN_DUP2, terminal, stream) for stream in (1, 2)]
     start = time.perf_counter()
@@ -86,10 +86,12 @@ def from_the_start(corpora: dict[str, fa.Corpus], folder: Path) -> None:
         with (path := folder / "thousand.csv").open("w", encoding="utf-8", newline="") as file:
             cells = zip(some.texts, some.overall, strict=True)
             csv.writer(file).writerows([("text", "stars"), *cells])
-        wall, cpu, _ = np.median([in_a_process("summary", path) for _ in range(4)][1:], axis=0)
-        rows.append([name, f"{wall:.2f}", f"{cpu:.2f}"])
+        for jobs in 1, 2:
+            runs = [in_a_process("summary", path, jobs=jobs) for _ in range(4)]
+            wall, cpu, _ = np.median(runs[1:], axis=0)
+            rows.append([name, str(jobs), f"{wall:.2f}", f"{cpu:.2f}"])
     title = "Starting Python to the digest of 1,000 reviews"
-    print_table(title, ["", "Seconds", "CPU seconds"], rows)
+    print_table(title, ["", "Threads", "Seconds", "CPU seconds"], rows)
 
 
 def at_a_million(folder: Path, commands: list[str]) -> None:

@@ -1,7 +1,6 @@
 """Compiled kernels. Each does one bounded step on what Python checked, most without the GIL."""
 
 import importlib.util
-import os
 from functools import cache
 from types import ModuleType
 from typing import TypeVar, cast
@@ -13,7 +12,7 @@ _Kernel = TypeVar("_Kernel", bound=ModuleType)
 
 def fastest(kernel: _Kernel) -> _Kernel:
     """The build of a kernel with the widest vectors that the CPU runs."""
-    return cast(_Kernel, _widest_build(kernel, os.environ.get("FASTASPECT_SIMD")))
+    return cast(_Kernel, _widest_build(kernel, cpu.simd_limit()))
 
 
 @cache

@@ -70,9 +70,11 @@ def shard_rows(offsets: Ints, size: int) -> list[tuple[int, int]]:
 
     The data alone fixes the shards, so results do not depend on the number of threads.
     """
-    total = int(offsets[-1])
-    cuts = offsets.searchsorted(np.arange(size, total, size)).tolist() if total > size else []
-    return list(pairwise(sorted({0, *cuts, len(offsets) - 1})))
+    n_rows, total = len(offsets) - 1, offsets.item(-1)
+    if total <= size:
+        return [(0, n_rows)] if n_rows else []
+    cuts = offsets.searchsorted(np.arange(size, total, size))
+    return list(pairwise(sorted({0, *cuts.tolist(), n_rows})))
 
 
 def sorted_into(cells: Places, n_cells: int) -> tuple[Places, Ints]:

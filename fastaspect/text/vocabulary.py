@@ -49,14 +49,15 @@ class Vocabulary:
         return " ".join(words[each] for each in self.pairs[row - self.first_pair])
 
     @cached_property
-    def _table(self) -> tuple[NDArray[np.uint64], Ids, int]:
+    def _table(self) -> tuple[NDArray[np.uint64], Ids, NDArray[np.uint8], int]:
         size = 1 << (2 * self.lines.n_words + 1).bit_length()
         # A page of `np.zeros` that is read before it is written faults twice.
         keys, rows = np.zeros(size, np.uint64), np.full(size, 0, np.int32)
-        spellings.enter(*self.lines, keys, rows)
+        sieve = np.zeros(spellings.Limit.SIEVE_BYTES, np.uint8)
+        spellings.enter(*self.lines, keys, rows, sieve)
         number = np.empty(1, np.int32)
         spellings.find_listed(Lines.of([_ANY_NUMBER]).text, keys, rows, number)
-        return keys, rows, int(number[0])
+        return keys, rows, sieve, int(number[0])
 
     @cached_property
     def _roles(self) -> WordIndex:

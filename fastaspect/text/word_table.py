@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -55,9 +55,13 @@ class WordTable:
         """The unit vector of each line of `rows`, which is summed. An unknown word's is 0."""
         return unit(self.topics[rows].sum(axis=1, dtype=np.float32))
 
+    @cached_property
+    def _odds_in_nats(self) -> Floats32:
+        return (self.odds / ODDS_STEPS).astype(np.float32)
+
     def language_odds(self, words: tuple[str, ...], found: Ids) -> Floats32:
         """For words as `Vocabulary.find` found them. Numbers and symbols tell nothing."""
-        odds: Floats32 = self.odds.take(found[:, 0]).astype(np.float32) / ODDS_STEPS
+        odds: Floats32 = self._odds_in_nats.take(found[:, 0])
         if len(unlisted := (found[:, 2] == 0).nonzero()[0]):
             first, second, _ = found.take(unlisted, 0).T.tolist()
             spelled = map(words.__getitem__, unlisted.tolist())

@@ -1,5 +1,8 @@
 """What the processor can run, and waiting without giving it up."""
 
+from libc.stdlib cimport getenv
+
+
 cdef extern from *:
     """
     #if defined(__x86_64__) && defined(__GNUC__)
@@ -50,6 +53,12 @@ def has_avx2():
 def has_avx512():
     """With VNNI and VBMI2: Intel from Ice Lake on, and AMD from Zen 4 on."""
     return cpu_has_avx512()
+
+
+def simd_limit():
+    """FASTASPECT_SIMD, which every call of a kernel asks for. `os.environ` is slow to miss."""
+    cdef const char *value = getenv("FASTASPECT_SIMD")
+    return value.decode("latin-1") if value else None
 
 
 def idle():

@@ -7,7 +7,7 @@ States and weights are 16-bit integers, which are multiplied two at a time. A ma
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
 
 from fastaspect._kernels.common.simd cimport (
-    LANES, f8, f8_add, f8_fma, f8_load, f8_splat, f8_store, f8_zero, prefetch,
+    LANES, f8, f8_add, f8_fma, f8_load, f8_splat, f8_store, f8_zero, prefetch_far,
 )
 from fastaspect._kernels.common.wide cimport (
     WIDTH, fw, fw_add, fw_div, fw_fma, fw_load, fw_max, fw_min, fw_mul, fw_splat, fw_store,
@@ -23,6 +23,7 @@ cpdef enum Size:
 
 cdef enum:
     SUMS = 8  # the registers of sums that keep the multipliers busy
+    AHEAD = 32  # tokens: more than most sentences, which are also read from their ends
 
 
 cdef struct Lstm:
@@ -48,7 +49,8 @@ cdef inline void multiply(
 ) noexcept nogil:
     """Where the outputs fill fewer than SUMS registers, the others take the next pairs."""
     cdef iw sums[SUMS]
-    cdef int block, turn, part, filled = min(<int>SUMS, n_outputs // WIDTH), pairs = SUMS // filled
+    cdef Py_ssize_t block, turn, part
+    cdef int filled = min(<int>SUMS, n_outputs // WIDTH), pairs = SUMS // filled
     cdef const int16_t *row
     for block in range(n_outputs // (filled * WIDTH)):
         for part in range(<int>SUMS):
@@ -83,50 +85,68 @@ cdef inline Ratio twice_gate(fw half) noexcept nogil:
     return ratio
 
 
-cdef inline void update(
-    const float *word, const float *section, const float *recurrent, float *cells, int16_t *state,
-    int width,
+cdef inline fw gate_sum(
+    const float *word, const float *section, const float *recurrent, Py_ssize_t at
+) noexcept nogil:
+    return fw_add(fw_add(fw_load(word + at), fw_load(section + at)), fw_load(recurrent + at))
+
+
+cdef inline void update_cells(
+    const float *word, const float *section, const float *recurrent, float *cells, int width
 ) noexcept nogil:
     """Dividing is slow, so the gates stay fractions until they are combined."""
-    cdef fw sums[4]
     cdef fw cell, below
-    cdef Ratio enter, forget, candidate, leave, squashed
-    cdef int block, gate, at
+    cdef Ratio enter, forget, candidate
+    cdef Py_ssize_t block, at
     for block in range(width // WIDTH):
-        for gate in range(4):
-            at = gate * width + block * WIDTH
-            sums[gate] = fw_add(fw_load(word + at), fw_load(section + at))
-            sums[gate] = fw_add(sums[gate], fw_load(recurrent + at))
-        enter, forget = twice_gate(sums[0]), twice_gate(sums[1])
-        candidate, leave = squash(sums[2]), twice_gate(sums[3])
         at = block * WIDTH
+        enter = twice_gate(gate_sum(word, section, recurrent, at))
+        forget = twice_gate(gate_sum(word, section, recurrent, width + at))
+        candidate = squash(gate_sum(word, section, recurrent, 2 * width + at))
         below = fw_mul(enter.below, candidate.below)
         cell = fw_mul(fw_mul(enter.above, candidate.above), forget.below)
         cell = fw_fma(fw_mul(forget.above, fw_load(cells + at)), below, cell)
-        cell = fw_div(cell, fw_mul(below, fw_add(forget.below, forget.below)))
-        fw_store(cells + at, cell)
-        squashed = squash(cell)
-        cell = fw_mul(fw_mul(leave.above, fw_splat(STATE_OF_ONE // 2)), squashed.above)
-        fw_store_rounded(state + at, fw_div(cell, fw_mul(leave.below, squashed.below)))
+        fw_store(cells + at, fw_div(cell, fw_mul(below, fw_add(forget.below, forget.below))))
+
+
+cdef inline void update_state(
+    const float *word, const float *section, const float *recurrent, const float *cells,
+    int16_t *state, int width,
+) noexcept nogil:
+    cdef fw above
+    cdef Ratio leave, cell
+    cdef Py_ssize_t block, at
+    for block in range(width // WIDTH):
+        at = block * WIDTH
+        leave = twice_gate(gate_sum(word, section, recurrent, 3 * width + at))
+        cell = squash(fw_load(cells + at))
+        above = fw_mul(fw_mul(leave.above, fw_splat(STATE_OF_ONE // 2)), cell.above)
+        fw_store_rounded(state + at, fw_div(above, fw_mul(leave.below, cell.below)))
 
 
 cdef inline void read_sentence(
-    const Lstm *lstm, const int32_t *words, int size, int section, int16_t *states, float *outputs,
-    int width, int n_units,
+    const Lstm *lstm, const int32_t *words, Py_ssize_t n_left, int size, int section,
+    int16_t *states, float *outputs, int width, int n_units,
 ) noexcept nogil:
     """`states` is scratch for (size + 2, 2, width), and `outputs` gets (size, LANES).
 
+    `words` goes on past the sentence, to `n_left` in all, and later ones' gates are fetched early.
     The two directions take turns, so that one can work while the other waits for a result.
     """
     cdef float cells[2 * WIDEST]
     cdef float recurrent[8 * WIDEST]
-    cdef int direction, index, token, at, gates = 4 * width
+    cdef Py_ssize_t direction, index, token, at, gates = 4 * width
+    cdef const float *biases = lstm.sections + 2 * section * gates
+    cdef const float *own[2]
     cdef const float *word
     states += 2 * width
     for at in range(width):
         cells[at] = cells[width + at] = 0
         states[at - 2 * width] = states[(2 * size + 1) * width + at] = 0
     for index in range(size):
+        word = lstm.inputs + 2 * <size_t>words[min(index + AHEAD, n_left - 1)] * gates
+        for at in range(0, 2 * gates, 16):
+            prefetch_far(word + at)
         for direction in range(2):
             token = size - 1 - index if direction else index
             multiply(
@@ -134,19 +154,18 @@ cdef inline void read_sentence(
                 lstm.recurrent + direction * width * gates, gates, lstm.recurrent_step,
                 recurrent + direction * gates,
             )
-            token = max(token - 1, 0) if direction else min(token + 1, size - 1)
-            word = lstm.inputs + (2 * <size_t>words[token] + direction) * gates
-            for at in range(0, gates, 16):
-                prefetch(word + at)
         for direction in range(2):
             token = size - 1 - index if direction else index
-            update(
-                lstm.inputs + (2 * <size_t>words[token] + direction) * gates,
-                lstm.sections + (2 * section + direction) * gates,
-                recurrent + direction * gates,
-                cells + direction * width,
-                states + (2 * token + direction) * width,
-                width,
+            own[direction] = lstm.inputs + (2 * <size_t>words[token] + direction) * gates
+            update_cells(
+                own[direction], biases + direction * gates, recurrent + direction * gates,
+                cells + direction * width, width,
+            )
+        for direction in range(2):
+            token = size - 1 - index if direction else index
+            update_state(
+                own[direction], biases + direction * gates, recurrent + direction * gates,
+                cells + direction * width, states + (2 * token + direction) * width, width,
             )
     for token in range(size):
         token_outputs(lstm, states + 2 * token * width, outputs + token * LANES, width, n_units)
@@ -158,7 +177,7 @@ cdef inline void token_outputs(
     cdef f8 sums[4]
     cdef fw value
     cdef float units[WIDEST]
-    cdef int unit, part
+    cdef Py_ssize_t unit, part
     multiply(states, 2 * width, lstm.hidden, n_units, lstm.hidden_step, units)
     for part in range(n_units // WIDTH):
         value = fw_add(fw_load(units + part * WIDTH), fw_load(lstm.hidden_bias + part * WIDTH))
@@ -227,12 +246,12 @@ def read_sentences(
             # With constant widths, the compiler unrolls the loops and keeps the sums in registers.
             if width == n_units == NARROWEST:
                 read_sentence(
-                    &lstm, &words[start], size, section, &states[0], &outputs[start, 0],
-                    NARROWEST, NARROWEST,
+                    &lstm, &words[start], words.shape[0] - start, size, section, &states[0],
+                    &outputs[start, 0], NARROWEST, NARROWEST,
                 )
             else:
                 read_sentence(
-                    &lstm, &words[start], size, section, &states[0], &outputs[start, 0],
-                    width, n_units,
+                    &lstm, &words[start], words.shape[0] - start, size, section, &states[0],
+                    &outputs[start, 0], width, n_units,
                 )
             first = last + 1

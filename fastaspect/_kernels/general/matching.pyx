@@ -9,7 +9,7 @@ from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
 
 from fastaspect._kernels.common.simd cimport (
     LANES, f8, f8_add, f8_div, f8_exp, f8_fma, f8_load, f8_log, f8_max, f8_min, f8_mul, f8_splat,
-    f8_splat_max, f8_store, f8_sub, f8_where_less, f8_zero,
+    f8_splat_max, f8_store, f8_sub, f8_where_less, f8_zero, prefetch,
 )
 
 cpdef enum Output:  # the lanes of the network's output for a token, all logits
@@ -95,6 +95,8 @@ def match_terms(
     cdef int n_units = layers.shape[0] // (TERM_FEATURES + 2)
     with nogil:
         for term in range(rows.shape[0]):
+            for at in range(0, dimensions, 64):
+                prefetch(&topics[rows[min(term + 4, rows.shape[0] - 1), 0], at])
             square = 0
             for at in range(dimensions):
                 value = topics[rows[term, 0], at] + topics[rows[term, 1], at]

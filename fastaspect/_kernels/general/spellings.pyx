@@ -12,6 +12,7 @@ cpdef enum Limit:
     SHORTEST_STEM = 4
     LONGEST_ENDING = 3  # anything longer must be a word itself
     COMMON_ROWS = 15000  # a misspelling is of one of these words
+    SIEVE_BYTES = 32768  # a bit for each of those words, among so many that few are set
 
 cdef enum:
     BLOCK = 64
@@ -26,6 +27,7 @@ cdef struct Table:
     const uint64_t *keys
     const int32_t *rows
     uint64_t mask
+    const uint8_t *sieve
 
 
 cdef struct Word:
@@ -48,6 +50,15 @@ cdef inline uint64_t slot_of(const Table *table, uint64_t key) noexcept nogil:
 
 cdef inline int32_t row_of(const Table *table, uint64_t key) noexcept nogil:
     return table.rows[slot_of(table, key)]
+
+
+cdef inline uint64_t bit_of(uint64_t key) noexcept nogil:
+    return ((key ^ key >> 29) * BASE >> 32) % (8 * SIEVE_BYTES)
+
+
+cdef inline int32_t common_row(const Table *table, uint64_t key) noexcept nogil:
+    """As `row_of` for a common word. Few edits are one, and the sieve stays in the cache."""
+    return row_of(table, key) if table.sieve[bit_of(key) // 8] >> bit_of(key) % 8 & 1 else 0
 
 
 cdef inline uint64_t part(const Word *word, int start, int stop) noexcept nogil:
@@ -86,16 +97,16 @@ cdef int32_t with_one_edit(const Table *table, const Word *word) noexcept nogil:
     for at in range(1, word.size + 1):
         start = word.starts[at] * BASE
         for letter in range(c'a', c'z' + 1):
-            best = commoner(best, row_of(table, then_rest(word, start + letter, at)))
+            best = commoner(best, common_row(table, then_rest(word, start + letter, at)))
         if at == word.size:
             break
-        best = commoner(best, row_of(table, then_rest(word, word.starts[at], at + 1)))
+        best = commoner(best, common_row(table, then_rest(word, word.starts[at], at + 1)))
         if word.letters[at] in b"aeiou":
             for letter in b"aeiou":
-                best = commoner(best, row_of(table, then_rest(word, start + letter, at + 1)))
+                best = commoner(best, common_row(table, then_rest(word, start + letter, at + 1)))
         if at + 1 < word.size:
             start = (start + word.letters[at + 1]) * BASE + word.letters[at]
-            best = commoner(best, row_of(table, then_rest(word, start, at + 2)))
+            best = commoner(best, common_row(table, then_rest(word, start, at + 2)))
     return best
 
 
@@ -159,9 +170,15 @@ cdef inline const uint8_t *read_word(const uint8_t *at, Word *word) noexcept nog
     return at + 1
 
 
-def enter(const uint8_t[::1] lines, int64_t n_words, uint64_t[::1] keys, int32_t[::1] rows):
-    """Give the words the rows from 1 on. There are a power of two of slots, more than words."""
-    cdef Table table = Table(&keys[0], &rows[0], keys.shape[0] - 1)
+def enter(
+    const uint8_t[::1] lines,
+    int64_t n_words,
+    uint64_t[::1] keys,             # OUT a power of two of slots, more than words
+    int32_t[::1] rows,              # OUT the same
+    uint8_t[::1] sieve,             # OUT (SIEVE_BYTES)
+):
+    """Give the words the rows from 1 on. The outputs come filled with zeros."""
+    cdef Table table = Table(&keys[0], &rows[0], keys.shape[0] - 1, NULL)
     cdef const uint8_t *at = &lines[0]
     cdef Word word
     cdef int64_t first = 0, index, count
@@ -181,6 +198,8 @@ def enter(const uint8_t[::1] lines, int64_t n_words, uint64_t[::1] keys, int32_t
                 slot = slot_of(&table, hashes[index])
                 if sizes[index] and not rows[slot]:
                     keys[slot], rows[slot] = hashes[index], first + index + 1
+                if first + index + 1 < COMMON_ROWS:
+                    sieve[bit_of(hashes[index]) // 8] |= 1 << bit_of(hashes[index]) % 8
             first += count
 
 
@@ -188,7 +207,7 @@ def find_listed(
     const uint8_t[::1] lines, const uint64_t[::1] keys, const int32_t[::1] rows, int32_t[::1] found
 ):
     """Each word's row, or 0."""
-    cdef Table table = Table(&keys[0], &rows[0], keys.shape[0] - 1)
+    cdef Table table = Table(&keys[0], &rows[0], keys.shape[0] - 1, NULL)
     cdef const uint8_t *at = &lines[0]
     cdef Word word
     cdef int64_t index
@@ -202,11 +221,12 @@ def find(
     const uint8_t[::1] lines,
     const uint64_t[::1] keys,
     const int32_t[::1] rows,
+    const uint8_t[::1] sieve,
     int32_t number_row,             # for an unknown word that starts with a digit
     bint compounds,                 # whether a word's ends may stand for it
     int32_t[:, ::1] found,          # OUT two rows whose mean is the word, and 1 if it is listed
 ):
-    cdef Table table = Table(&keys[0], &rows[0], keys.shape[0] - 1)
+    cdef Table table = Table(&keys[0], &rows[0], keys.shape[0] - 1, &sieve[0])
     cdef const uint8_t *at = &lines[0]
     cdef Word word
     cdef int64_t index

@@ -19,16 +19,20 @@ _SPARE = 4
 
 
 class Explainer:
+    """`overall` has the corpus's ratings in stars."""
+
     def __init__(
         self,
         find_evidence: Callable[[Content, Floats], EvidenceArrays],
         setting: Setting,
         corpus: Corpus,
+        overall: Floats,
         n_jobs: int | None,
     ) -> None:
         self._find_evidence = find_evidence
         self._setting = setting
         self._corpus = corpus
+        self._overall = overall
         self._n_jobs = n_jobs
 
     def by_review(self) -> list[list[Evidence]]:
@@ -59,7 +63,6 @@ class Explainer:
 
     def blocks(self) -> Iterator[tuple[int, Content, EvidenceArrays]]:
         """Each block's first review, its content with spans, and the evidence in it."""
-        overall = self._corpus.scale.to_stars(self._corpus.overall)
         whole = content_of(self._corpus)
         # An empty review counts too, and a phrase is spelled out as about three tokens.
         offsets = (
@@ -67,7 +70,7 @@ class Explainer:
         )
         for first, stop in shard_rows(offsets + np.arange(len(offsets)), _BLOCK_TOKENS):
             content = whole.located(self._n_jobs, slice(first, stop))
-            yield first, content, self._find_evidence(content, overall[first:stop])
+            yield first, content, self._find_evidence(content, self._overall[first:stop])
 
     def _items(
         self, first: int, content: Content, found: EvidenceArrays, chosen: Ints | slice

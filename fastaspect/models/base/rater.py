@@ -260,9 +260,9 @@ class Rater(Parameters, ABC, Generic[State]):
         return self._explainer(corpus).by_entity(_count(n))
 
     def _explainer(self, corpus: Corpus) -> Explainer:
-        fitted, _ = self._prepare(corpus)
-        n_jobs = getattr(self, "n_jobs", None)
-        return Explainer(partial(self._find_evidence, fitted.state), fitted.setting, corpus, n_jobs)
+        fitted, overall = self._prepare(corpus)
+        find, n_jobs = partial(self._find_evidence, fitted.state), getattr(self, "n_jobs", None)
+        return Explainer(find, fitted.setting, corpus, overall, n_jobs)
 
     def _evidence_anywhere(self, corpus: Corpus) -> Iterator[tuple[int, EvidenceArrays]]:
         """Each block's first review and its evidence, for a caller that ignores the spans."""

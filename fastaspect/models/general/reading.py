@@ -1,9 +1,11 @@
 """From the kernels' logits to opinions: each clause's score, and the aspects that it mentions."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastaspect._kernels.general.matching import Output
 from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, offsets_of, row_of_each
@@ -18,7 +20,9 @@ PRIOR_IMPORTANCE = 0.5
 LEAST_IMPORTANCE, MOST_IMPORTANCE = -8, 4
 _MENTION_LOGIT = math.log(MENTION_THRESHOLD / (1 - MENTION_THRESHOLD))
 # On a few numbers, NumPy takes longer to convert a Python number than to compute with it.
-_HALF = np.array(0.5, np.float32)
+_ZERO, _HALF, _LEAST, _MOST = (
+    np.array(number, np.float32) for number in (0, 0.5, LEAST_IMPORTANCE, MOST_IMPORTANCE)
+)
 _IMPORTANCE, _POLARITY, _OPINION, _REQUEST, _VAGUE = map(
     int, (Output.IMPORTANCE, Output.POLARITY, Output.OPINION, Output.REQUEST, Output.VAGUE)
 )
@@ -51,28 +55,35 @@ class Reading(NamedTuple):
         """`mentions` is (clauses, aspects). By default they are those over the threshold."""
         if mentions is None:
             mentions = logits.about > _MENTION_LOGIT
-        reviews = row_of_each(logits.clauses.offsets)
-        kept = logits.readable[reviews].nonzero()[0]
-        reviews, pooled, size = reviews[kept], logits.pooled.take(kept, 0).T, len(logits.readable)
-        importance = np.exp(
-            np.minimum(np.maximum(pooled[_IMPORTANCE], LEAST_IMPORTANCE), MOST_IMPORTANCE)
+        reviews, size = row_of_each(logits.clauses.offsets), len(logits.readable)
+        said = logits.about, logits.opinion, logits.polarity
+        columns: Sequence[NDArray[Any]] = (
+            reviews,
+            logits.clauses.table,
+            logits.pooled,
+            mentions,
+            *said,
         )
+        if np.count_nonzero(logits.readable) < size:
+            kept = logits.readable[reviews].nonzero()[0]
+            columns = [column.take(kept, 0) for column in columns]
+        reviews, table, pooled, mentions, about, opinion, polarity = columns
+        pooled, cells = pooled.T, mentions.nonzero()
+        importance = np.exp(np.minimum(np.maximum(pooled[_IMPORTANCE], _LEAST), _MOST))
         leaning = _leaning(pooled[_POLARITY])
         sums = np.bincount(reviews, importance * leaning, size)
-        clauses, aspects = mentions.take(kept, 0).nonzero()
-        cells = kept[clauses], aspects
         return cls(
             logits.readable,
             sums / (np.bincount(reviews, importance, size) + PRIOR_IMPORTANCE),
             reviews + logits.rows[0],
-            logits.clauses.table.take(kept, 0)[:, :2] + logits.first_token,
+            table[:, :2] + logits.first_token,
             logistic(pooled[_OPINION]) * leaning,
-            pooled[_REQUEST] > 0,
-            pooled[_VAGUE] > 0,
-            clauses,
-            aspects,
-            logistic(logits.about[cells]),
-            logistic(logits.opinion[cells]) * _leaning(logits.polarity[cells]),
+            pooled[_REQUEST] > _ZERO,
+            pooled[_VAGUE] > _ZERO,
+            cells[0],
+            cells[1],
+            logistic(about[cells]),
+            logistic(opinion[cells]) * _leaning(polarity[cells]),
         )
 
     def evidence(self) -> EvidenceArrays:
