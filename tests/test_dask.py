@@ -61,6 +61,24 @@ def test_findings_on_partitions_are_those_of_one_machine(method):
         partitioned.summary(model, table, by="month")
 
 
+def test_the_accurate_network_gives_the_results_of_one_machine():
+    corpus = fa.Corpus.concat([sample()[:150], sample()[:10]])
+    corpus = fa.Corpus.from_texts(corpus.texts, corpus.overall, corpus.entities)
+    model, table = fa.GeneralRater(SEEDS, network="accurate"), table_of(corpus, 3)
+    names = {"overall": "overall", "entity": "hotel"}
+    reviews = partitioned.rate_reviews(model, table, **names).compute()
+    np.testing.assert_array_equal(reviews[list(SEEDS)], model.predict(corpus))
+    assert not np.array_equal(model.predict(corpus), fa.GeneralRater(SEEDS).predict(corpus))
+    found = fa.analyse(corpus, model=model)
+    expected = found.opinions().to_pandas()
+    assert found.network == "accurate"
+    assert expected["theme"].notna().any()
+    opinions = partitioned.opinions(model, table, **names).compute().reset_index(drop=True)
+    pandas.testing.assert_frame_equal(opinions, expected.astype(opinions.dtypes), check_exact=True)
+    summary = partitioned.summary(model, table, **names).to_pandas()
+    pandas.testing.assert_frame_equal(summary, found.summary().to_pandas())
+
+
 @pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
 def test_each_review_keeps_its_language_across_partitions():
     texts = texts_of({"It is all far too slow.": 4}) + [DUTCH.format(row) for row in range(5)]
