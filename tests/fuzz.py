@@ -162,6 +162,17 @@ def tripadvisor(random, folder):
         assert not ((corpus.overall < 1) | (corpus.overall > 5)).any()
 
 
+def delimited(random, folder):
+    [separator] = pick(random, [",", "\t", "§"], 1)
+    rows = 'Café 😀,"A ""tiny"" room,\r\nbut ﷺ.",4\nBrio, none ,2\n' * 3
+    text = f"sep={separator}\n" + f"hotel,text,overall\n{rows}".replace(",", separator)
+    pieces = [piece.encode() for piece in ('"', '""', separator, "\n", "\r", " ", "\0", "é")]
+    (path := folder / "reviews.csv").write_bytes(spliced(random, text.encode(), [*pieces, b"\xc2"]))
+    with suppress(fa.InputError):
+        corpus = fa.read_reviews(path)
+        assert len(corpus.texts) == len(corpus)
+
+
 def loader(random, folder):
     [method] = pick(random, [*SAVED_MODELS, "findings"], 1)
     whole, path = folder / f"{method}.npz", folder / "damaged.npz"
@@ -179,7 +190,7 @@ def loader(random, folder):
 
 TARGETS = {
     target.__name__: target
-    for target in (tokenizer, phrases, general, findings, tripadvisor, loader)
+    for target in (tokenizer, phrases, general, findings, tripadvisor, delimited, loader)
 }
 
 
