@@ -134,6 +134,8 @@ def main() -> None:
         if arguments.bertopic:
             apps = unpacked("exports/bank-apps.csv.xz", folder)
             files = ("Bank apps", apps, "review_text"), ("Hotels", source, "text")
+            # A first run, which is not counted, leaves bytecode and Numba's cache.
+            beside_bertopic(*files[0])
             header = ["", "BERTopic", "Accurate", "Ratio", "Fast", "Ratio"]
             title = f"{_BESIDE_BERTOPIC:,} reviews to topics or to a report, CPU seconds"
             print_table(title, header, [beside_bertopic(*file) for file in files])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from fastaspect._utils.arrays import (
     Ints,
     Mask,
     Places,
+    index_type,
     offsets_of,
     runs,
     shard_rows,
@@ -52,7 +53,6 @@ _BLOCK = 1 << 20
 # Qualities within this share of each other count as equal.
 _TIED_QUALITY = 0.01
 _BEFORE_A_QUOTATION, _AFTER_A_QUOTATION = ",.;:-–—*•·+，。 \n", ",;:-–—，； \n"
-_SIDES: tuple[Literal["left", "right"], ...] = "left", "right"
 
 
 class _Part(NamedTuple):
@@ -130,7 +130,7 @@ class Analysed:
         counts, opinions = np.zeros(3 * len(self.corpus), np.int64), self.opinions
         for start in range(0, len(opinions.signs), _BLOCK):
             rows = slice(start, start + _BLOCK)
-            cells = 3 * opinions.reviews[rows] + (opinions.signs[rows] - COMPLAINT)
+            cells = 3 * opinions.reviews[rows].astype(np.int64) + (opinions.signs[rows] - COMPLAINT)
             counts += np.bincount(cells, minlength=len(counts))
         return counts.reshape(-1, 3).T
 
@@ -181,7 +181,7 @@ class Analysed:
         return themes_in(self.model, part.tokens, part.opinions, self.encoder, self.saved)
 
     def _part(self, reviews: Ints) -> _Part:
-        bounds = (np.searchsorted(self.opinions.reviews, reviews, side) for side in _SIDES)
+        bounds = self.opinions.before(reviews), self.opinions.before(reviews + 1)
         (rows, places), tokens = runs(*bounds), self.tokens.take(reviews)
         own, shift = (
             self.opinions.take(rows),
@@ -254,7 +254,8 @@ class Analysed:
     def complaints(self) -> Topic:
         """All of them together, with an aspect or without."""
         is_complaint = (self.opinions.signs == COMPLAINT) & self.counted[self.opinions.reviews]
-        return self._topic("complaints", "all", COMPLAINT, np.flatnonzero(is_complaint))
+        rows = np.flatnonzero(is_complaint).astype(index_type(len(is_complaint)))
+        return self._topic("complaints", "all", COMPLAINT, rows)
 
     def _topic(self, name: str, kind: str, sign: int, rows: Ints) -> Topic:
         return Topic(name, kind, sign, rows, self.reviews_of(rows))
@@ -262,7 +263,7 @@ class Analysed:
     def reviews_of(self, rows: Ints) -> Ints:
         """The distinct reviews of some opinions, which are in order."""
         reviews = self.opinions.reviews[rows]
-        return np.asarray(reviews[np.diff(reviews, prepend=-1) > 0])
+        return np.asarray(reviews[np.diff(reviews, prepend=-1) > 0], np.int64)
 
     def spans(self, rows: Ints) -> Ids:
         """The (start, end) in its text of each of some opinions, which are in order."""

@@ -37,10 +37,9 @@ def pack_analysed(analysed: Analysed) -> dict[str, Any]:
         "is_reversed": analysed.is_reversed,
         # Places in the texts, and not among their tokens, which another release may cut otherwise.
         "spans": analysed.spans(np.arange(len(opinions.first))),
-        **{
-            name: getattr(opinions, name)
-            for name in ("reviews", "aspects", "scores", "signs", "weights")
-        },
+        "reviews": opinions.reviews.astype(np.int64),
+        "aspects": opinions.aspects.astype(np.int32),
+        **{name: getattr(opinions, name) for name in ("scores", "signs", "weights")},
         "readable": analysed.read.readable,
         "entity_terms": analysed.entity_terms[:],
         "repeated": screening.repeated,

@@ -69,7 +69,7 @@ class Store:
         """assets/types.d.ts describes the fields."""
         analysed, times = self.breakdown.analysed, self.times
         opinions, is_read = analysed.opinions, analysed.counted[reviews]
-        first, after = (np.searchsorted(opinions.reviews, reviews + side) for side in (0, 1))
+        first, after = opinions.before(reviews), opinions.before(reviews + 1)
         rows, owners = runs(first, np.where(is_read, after, first))
         is_kept = (opinions.signs[rows] != 0) | (self._themes(rows) >= 0)
         rows, counts = rows[is_kept], np.bincount(owners[is_kept], minlength=len(reviews))

@@ -156,7 +156,7 @@ class Changes:
 
     def _of_burst(self, burst: Burst) -> Finding:
         steps, kept = self.axis.of_review[burst.reviews], burst.reviews[:1]
-        rows = np.arange(*np.searchsorted(self.analysed.opinions.reviews, [kept[0], kept[0] + 1]))
+        rows = np.arange(*self.analysed.opinions.before([kept[0], kept[0] + 1]))
         topic = Topic("near-identical reviews", "burst", 0, rows, kept)
         group = int(self.groups.of_review[kept[0]]) if len(self.groups) > 1 else ALL
         complains = np.any(self.analysed.opinions.signs[rows] == COMPLAINT)

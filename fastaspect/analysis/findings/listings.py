@@ -26,14 +26,14 @@ from fastaspect.topics.themes import KINDS, NO_THEME
 def opinions_table(analysed: Analysed, start: int = 0, stop: int | None = None) -> Table:
     """Those of the reviews from `start` to before `stop`."""
     bounds = start, len(analysed.corpus) if stop is None else stop
-    rows = np.arange(*np.searchsorted(analysed.opinions.reviews, bounds))
+    rows = np.arange(*analysed.opinions.before(bounds))
     (theme_of, requests), whole = analysed.themed, analysed.opinions
     has_topic = (whole.aspects[rows] != NO_ASPECT) | (theme_of[rows] != NO_THEME)
     rows = rows[has_topic | (whole.signs[rows] != 0) | requests[rows]]
     opinions, spans = whole.take(rows), analysed.spans(rows)
     themes = objects([*(theme.name for theme in analysed.themes.themes), None])
     columns = {
-        "review": opinions.reviews,
+        "review": opinions.reviews.astype(np.int64),
         "aspect": objects([*analysed.model.aspects_, None])[opinions.aspects],
         "sentiment": objects(list(SENTIMENTS.values()))[opinions.signs - COMPLAINT],
         "score": opinions.scores.astype(np.float64),

@@ -18,7 +18,7 @@ _LEFT_OUT = objects([None, "repeated", "unreadable", "unreadable"])
 def tags_table(analysed: Analysed, start: int = 0, stop: int | None = None) -> Table:
     """Those of the reviews from `start` to before `stop`."""
     reviews = np.arange(start, len(analysed.corpus) if stop is None else stop)
-    rows = np.arange(*np.searchsorted(analysed.opinions.reviews, [start, start + len(reviews)]))
+    rows = np.arange(*analysed.opinions.before([start, start + len(reviews)]))
     opinions, (theme_of, requests) = analysed.opinions.take(rows), analysed.themed
     owners, aspects = opinions.reviews - start, analysed.model.aspects_
     said, on = np.zeros((len(aspects), len(reviews)), np.uint8), opinions.aspects != NO_ASPECT

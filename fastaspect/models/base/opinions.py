@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats, Floats32, Ids, Ints, Mask, Places, row_of_each
+from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, Places, row_of_each
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.models.base.evidence import Explainer
 from fastaspect.text.flat import Tokens
@@ -27,18 +27,23 @@ class Opinions(NamedTuple):
     `weights` is how surely it is about its aspect, and is 1 if it has none.
     """
 
-    reviews: Ints
+    reviews: Places
     first: Places
     after: Places
-    aspects: Ids
+    aspects: Places
     scores: Floats32
     signs: NDArray[np.int8]
     weights: Floats32
 
     @classmethod
     def of(cls, *columns: NDArray[Any]) -> "Opinions":
-        types = *[np.int64] * 3, np.int32, np.float32, np.int8, np.float32
+        types = *[np.int64] * 3, np.int16, np.float32, np.int8, np.float32
         return cls._make(np.asarray(c, kind) for c, kind in zip(columns, types, strict=True))
+
+    def before(self, reviews: Ints | Sequence[int]) -> Ints:
+        """The number of rows before each of some reviews."""
+        # With another type, the search would first convert the whole column.
+        return np.searchsorted(self.reviews, np.asarray(reviews, self.reviews.dtype))
 
     def take(self, rows: Ints | Mask) -> "Opinions":
         return Opinions._make(column[rows] for column in self)

@@ -18,13 +18,15 @@ from fastaspect.text.flat import Tokens
 
 
 def read_opinions(state: GeneralState, tokens: Tokens, encoder: Encoder) -> Read:
-    kind = index_type(len(tokens.codes))
+    kind = index_type(max(len(tokens.codes), len(tokens.offsets)))
 
     def columns_of(start: int, logits: Logits) -> list[NDArray[Any]]:
         reading = state.reading_of(logits)
         found, shift = reading.opinions(), tokens.offsets[start]
         first, after = ((own + shift).astype(kind) for own in (found.first, found.after))
-        found = found._replace(reviews=found.reviews + start, first=first, after=after)
+        found = found._replace(
+            reviews=(found.reviews + start).astype(kind), first=first, after=after
+        )
         return [*found, reading.readable, reading.sentiment]
 
     parts: list[list[NDArray[Any]]] = []
@@ -53,11 +55,11 @@ class _TermsOfOpinions:
 
     def __getitem__(self, rows: slice) -> Floats32:
         start, stop, _ = rows.indices(len(self.corpus))
-        first, after = np.searchsorted(self.opinions.reviews, [start, stop])
+        first, after = self.opinions.before([start, stop])
         own = self.opinions.take(
             first + np.flatnonzero(self.opinions.aspects[first:after] != NO_ASPECT)
         )
-        said = own.reviews - start, own.aspects, own.weights, own.scores
+        said = own.reviews.astype(np.int64) - start, own.aspects, own.weights, own.scores
         mentions = Mentions(self.readable[rows], self.sentiment[rows], *said)
         overall = self.corpus.scale.to_stars(self.corpus.overall[rows])
         return self.state.entity_terms(mentions, overall)[0]
