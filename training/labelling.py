@@ -5,8 +5,9 @@
     python -m training.labelling sample > clauses.txt
     python -m training.labelling check answers.txt
 
-A labeller gets numbered clauses, and answers with lines such as `12 - delivery: arrived late`, or
-`12-13 ...` for a run of clauses. labels/GUIDE.md has the rules.
+BATCH is a file of labels/, such as real/apps or languages/de/real. A labeller gets numbered
+clauses, and answers with lines such as `12 - delivery: arrived late`, or `12-13 ...` for a run of
+clauses. labels/GUIDE.md has the rules.
 """
 
 import argparse
@@ -31,11 +32,10 @@ LEAST_AGREEMENT = 0.75
 
 
 def offer(batch: str, source: str, topic: str, n_sentences: int) -> None:
-    """Prints passages of reviews that have no labels yet, and adds them to a file of real/."""
-    path, draw = FOLDER / "real" / f"{batch}.txt", random.Random(batch)
-    used = {
-        line[:10] for file in FOLDER.glob("real/*.txt") for line in file.read_text().split("\n")
-    }
+    """Prints passages of reviews that have no labels yet, and adds them to the batch."""
+    path, draw = FOLDER / f"{batch}.txt", random.Random(batch)
+    language = path.parent.name if batch.startswith("languages/") else "en"
+    used = {line[:10] for file in FOLDER.rglob("*.txt") for line in file.read_text().split("\n")}
     texts = sorted({row["text"] for row in rows(source) if text_hash(row["text"]) not in used})
     lines = path.read_text().splitlines() if path.exists() else []
     number = sum(line.count("{") for line in lines)
@@ -44,7 +44,7 @@ def offer(batch: str, source: str, topic: str, n_sentences: int) -> None:
     for text in draw.sample(texts, len(texts)):
         if n_sentences <= 0:
             break
-        if sentences := _passage(text, draw):
+        if sentences := _passage(text, language, draw):
             n_sentences -= len(sentences)
             spans = [span for sentence in sentences for span in sentence]
             lines.append(" ".join([text_hash(text), *(f"{a}-{b} {{}}" for a, b in spans)]))
@@ -52,9 +52,9 @@ def offer(batch: str, source: str, topic: str, n_sentences: int) -> None:
     path.write_text("\n".join(lines) + "\n")
 
 
-def _passage(text: str, draw: random.Random) -> list[list[tuple[int, int]]]:
+def _passage(text: str, language: str, draw: random.Random) -> list[list[tuple[int, int]]]:
     """Some neighbouring sentences, each as the spans of its clauses."""
-    tokens = tokenize([text], "en", spans=True)
+    tokens = tokenize([text], language, spans=True)
     roles = np.array([ENGLISH_ROLES.get(word, 0) for word in tokens.words], np.uint8)
     table = Clauses.of(tokens, roles, (0, 1)).table
     sentences = np.split(table, np.flatnonzero(table[:, 2]))[1:]
@@ -81,7 +81,7 @@ def _answers(path: Path) -> dict[int, str]:
 
 
 def store(batch: str, answers: Path) -> None:
-    path, found = FOLDER / "real" / f"{batch}.txt", _answers(answers)
+    path, found = FOLDER / f"{batch}.txt", _answers(answers)
     numbers = iter(range(1, 1 << 30))
     labelled = re.sub(r"\{.*?\}", lambda _: f"{{{found.get(next(numbers), '')}}}", path.read_text())
     path.write_text(labelled)

@@ -1,5 +1,6 @@
 """The stages of the general model's training. Each is kept, so a build can be resumed."""
 
+import pickle
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,7 @@ from training.general import (
     lstm,
     matcher,
     patterns,
+    refinement,
     supervision,
     teacher,
     terms,
@@ -28,10 +30,12 @@ from training.general.lessons import Lesson
 from training.general.supervision import Supervision
 from training.general.teacher import Teacher
 from training.labelled import DOMAINS, FOLDER, Trade, first_labels, public_trade, trades_in
+from training.languages import texts
+from training.languages.build import untrained
 from training.scoring import LEFT_OUT, Labelled, left_out
 from training.stages import Stage
 
-LABELS = tuple(path for path in sorted(FOLDER.glob("*/*.txt")) if path != LEFT_OUT)
+ALL_LABELS = tuple(path for path in sorted(FOLDER.glob("*/*.txt")) if path != LEFT_OUT)
 
 
 class Round(NamedTuple):
@@ -48,6 +52,9 @@ _FIRST_FILES = """apps goods-1 goods-5 clothing-and-accessories education-and-wo
 health-care leisure-and-culture medicines-and-wellness support-tickets transport""".split()  # noqa: SIM905
 _LAST_FILES = """goods-4 goods-6 media mixed-1 finance-and-services
 home-sport-and-trade-goods""".split()  # noqa: SIM905
+# These came after the students too, so only the refinement reads them.
+_NEWEST_FILES = "hard-readings-2", "implied-goods", "implied-services", "wishes", "wishful-apps"
+LABELS = tuple(path for path in ALL_LABELS if path.stem not in _NEWEST_FILES)
 ROUNDS = (
     Round(tuple(path for path in LABELS if path.stem in _FIRST_FILES), teacher.Plan()),
     Round(
@@ -61,6 +68,8 @@ _PUBLIC_RATE = 2
 # The last texts of each public train file are kept back, to calibrate on.
 KEPT_BACK = 200
 _UNLABELLED_WORDS = 900_000
+# How often the refinement draws an older label, against one of the newest.
+_OLDER_RATE = 0.2
 # An aspect's name gets a row in the table if the labels use it this often.
 _COMMON_NAME = 3
 
@@ -189,8 +198,31 @@ def fast_weights() -> Weights:
 
 
 def accurate_weights() -> Weights:
-    """With the bundled fast network, which only says what is English."""
+    """With the bundled fast network."""
     student = accurate.Student()
     student.load_state_dict(ACCURATE_STUDENT.result)
     network = export.accurate_weights(student.network, student.matcher)
-    return _calibrated(bundled_weights()._replace(transformer=network))
+    return refined(_calibrated(bundled_weights()._replace(transformer=network)))
+
+
+def refined(weights: Weights) -> Weights:
+    plan, foreign = refinement.Plan(), {code: texts.trades_of(code) for code in texts.LANGUAGES}
+    stages = {code: untrained(code, weights.table) for code in foreign}
+
+    def build(progress: Path) -> object:
+        dictionaries = {code: stage.result.dictionary for code, stage in stages.items()}
+        table = replace(weights.table, dictionaries=dictionaries)
+        course = refinement_course(texts.glossed(foreign, table))
+        return refinement.refine(weights.transformer, course, plan, progress)
+
+    inputs = [*SHARED, *ALL_LABELS, *stages.values(), patterns, *patterns.FILES, refinement, plan]
+    stage = Stage(
+        "refined", build, [*inputs, _OLDER_RATE, pickle.dumps(weights.transformer.pack())]
+    )
+    return _calibrated(weights._replace(transformer=stage.result))
+
+
+def refinement_course(glossed: Supervision) -> refinement.Course:
+    labels = supervision_of(ALL_LABELS, LABELS, _OLDER_RATE, _PUBLIC_RATE)
+    trades = patterns.pattern_trades([trade for path in ALL_LABELS for trade in trades_in(path)])
+    return refinement.Course(labels, Supervision(trades), glossed, UNLABELLED.result)

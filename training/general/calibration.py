@@ -21,9 +21,10 @@ SHIFTS = np.arange(-1.5, 1.51, 0.25)
 _NEIGHBOURS = 3
 
 
-def logits_of(weights: Weights, data: Labelled) -> list[Logits]:
+def logits_of(weights: Weights, data: Labelled, language: str = "en") -> list[Logits]:
     aspects = Aspects.of(weights, data.seeds)
-    return Encoder(weights, -1).map_logits(lambda own: own, aspects, tokenize(data.texts, "en"))
+    tokens = tokenize(data.texts, language)
+    return Encoder(weights, -1).map_logits(lambda own: own, aspects, tokens)
 
 
 def text_signs(reading: Reading, n_aspects: int, neutral: float = 0) -> Floats:

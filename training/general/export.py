@@ -28,7 +28,18 @@ def matcher_of(trained: matcher.Matcher) -> Matcher:
 
 @torch.no_grad()
 def fast_weights(network: lstm.FastNetwork, trained: matcher.Matcher) -> Weights:
-    sentences, table = network.sentences, network.table
+    table = network.table
+    embeddings = network.embeddings(torch.arange(table.vocabulary.first_pair)).numpy()
+    # The mean goes into the biases, and each column gets its own step.
+    mean, steps = embeddings.mean(axis=0), embeddings.std(axis=0) / EMBEDDING_SPREAD
+    topics = whole(TOPIC_LENGTH * network.topics(torch.arange(len(table.topics))).numpy())
+    table = replace(table, topics=topics, embeddings=whole((embeddings - mean) / steps))
+    return Weights(table, lstm_of(network.sentences, mean, steps, matcher_of(trained)))
+
+
+@torch.no_grad()
+def lstm_of(sentences: lstm.Sentences, mean: Floats32, steps: Floats32, own: Matcher) -> Lstm:
+    """For embeddings that are stored less their `mean`, in whole `steps`."""
 
     def gates(name: str) -> Floats32:
         both = [getattr(sentences.lstm, f"{name}_l0{end}").numpy() for end in ("", "_reverse")]
@@ -37,9 +48,6 @@ def fast_weights(network: lstm.FastNetwork, trained: matcher.Matcher) -> Weights
     def with_bias(layer: nn.Linear) -> Floats32:
         return np.vstack([layer.weight.T, layer.bias])
 
-    embeddings = network.embeddings(torch.arange(table.vocabulary.first_pair)).numpy()
-    # The mean goes into the biases, and each column gets its own step.
-    mean, steps = embeddings.mean(axis=0), embeddings.std(axis=0) / EMBEDDING_SPREAD
     inputs = gates("weight_ih")[: lstm.EMBEDDING]
     sections = np.tensordot(sentences.sections.numpy() + mean, inputs, 1)
     arrays = (
@@ -49,9 +57,7 @@ def fast_weights(network: lstm.FastNetwork, trained: matcher.Matcher) -> Weights
         with_bias(sentences.hidden),
         with_bias(sentences.output),
     )
-    topics = whole(TOPIC_LENGTH * network.topics(torch.arange(len(table.topics))).numpy())
-    table = replace(table, topics=topics, embeddings=whole((embeddings - mean) / steps))
-    return Weights(table, Lstm(*map(_floats, arrays), matcher_of(trained)))
+    return Lstm(*map(_floats, arrays), own)
 
 
 @torch.no_grad()

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from fastaspect.topics.names import shape_of
+from fastaspect.topics.names import usual_shapes
 from training.labelled import OTHER, OVERALL, Trade
 
 _SENTIMENTS = {"-": "complaint", "+": "praise", ">": "request", "0": "neutral"}
 _LEAST_ASPECT_USES = 3
-_LEAST_SHAPE_USES = 3
 
 
 def name_lists(trades: Iterable[Trade]) -> dict[str, Any]:
@@ -29,10 +28,8 @@ def name_lists(trades: Iterable[Trade]) -> dict[str, Any]:
         names = sorted(counts)
         fields |= {kind: _lines(names), f"{kind}_counts": np.array([counts[n] for n in names])}
 
-    shapes = Counter(shape_of(name) for kind in _SENTIMENTS.values() for name in lists[kind])
-    return fields | {
-        "shapes": _lines(sorted(s for s, n in shapes.items() if n >= _LEAST_SHAPE_USES))
-    }
+    themes = [name for kind in _SENTIMENTS.values() for name in lists[kind]]
+    return fields | {"shapes": _lines(usual_shapes(themes, "en"))}
 
 
 def _is_plain(name: str) -> bool:

@@ -55,10 +55,13 @@ class _Question(NamedTuple):
 
 
 class Supervision:
-    """`phrases` has every name, seed, description and theme, and `likeness` their plain vectors."""
+    """`phrases` has every name, seed, description and theme, and `likeness` their plain vectors.
 
-    def __init__(self, trades: Sequence[Trade]) -> None:
-        self.examples = Examples.of([text for trade in trades for text in trade.texts])
+    `examples` are the trades' texts, and are needed only if those are not English.
+    """
+
+    def __init__(self, trades: Sequence[Trade], examples: Examples | None = None) -> None:
+        self.examples = examples or Examples.of([text for trade in trades for text in trade.texts])
         self._trades = [trade for trade in trades for _ in trade.texts]
         self.rates = np.array([trade.rate for trade in self._trades])
         self.listed: dict[str, list[Aspect]] = {}

@@ -1,5 +1,6 @@
 """Chooses a language's words, and which of them the teacher must read."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
@@ -16,7 +17,9 @@ from training.reviews import native_reviews
 
 _MOST_FORMS = 130_000
 # The commonest forms are each read by the teacher, and after them one form of each stem.
-_READ_ALONE, _READ = 8_000, 18_000
+_READ_ALONE, _READ = 11_000, 21_000
+# A Turkish verb holds its own negation, so forms of one stem cannot share a meaning.
+_FURTHER_FORMS = {"tr": 15_000}
 
 
 class Forms(NamedTuple):
@@ -40,7 +43,8 @@ def stems_of(words: list[str], language: str) -> list[str]:
         return words
 
 
-def choose_forms(language: str) -> Forms:
+def choose_forms(language: str, written: list[str]) -> Forms:
+    """`written` are clean texts on many trades, each of whose words is worth having."""
     shares: Counter[str] = Counter()
     for word, share in wordfreq.get_frequency_dict(language).items():
         if share > 4e-8:
@@ -51,6 +55,9 @@ def choose_forms(language: str) -> Forms:
         # The reviews are about few things, so they count for less than the language at large.
         for word, count in zip(tokens.words, counts.tolist(), strict=True):
             shares[word] += (count - 1) / len(tokens.codes) / 3
+    tokens = tokenize(written, language)
+    for word, count in zip(tokens.words, np.bincount(tokens.codes >> FLAG_BITS), strict=True):
+        shares[word] += count / len(tokens.codes) / 3
     script = _script(wordfreq.top_n_list(language, 1)[0])
     english = wordfreq.get_frequency_dict("en")
     ranked = [
@@ -64,7 +71,7 @@ def choose_forms(language: str) -> Forms:
 
     stems = stems_of([word for word, _ in ranked], language)
     read_of_stem: dict[str, list[str]] = {}
-    kept, like, n_read = {}, {}, 0
+    kept, like, n_read = {}, {}, -_FURTHER_FORMS.get(language, 0)
     for (word, share), stem in zip(ranked, stems, strict=True):
         if n_read < (_READ_ALONE if stem in read_of_stem else _READ):
             read_of_stem.setdefault(stem, []).append(word)
@@ -90,6 +97,9 @@ def plain_spellings(word: str, language: str) -> set[str]:
     plain = {"".join(mark for mark in marks if not unicodedata.combining(mark))}
     if language == "ru":
         plain = {word.replace("ё", "е")}
+    elif language == "tr":
+        # A capital I is folded to i, though it stands for ı.
+        plain = {each.replace("ı", "i") for each in (*plain, word)} | {re.sub("^ı", "i", word)}
     elif language == "de":
         plain.add(marks.replace("\u0308", "e"))
     return plain - {word}

@@ -1,4 +1,4 @@
-"""Builds the table that tells languages apart, from wordfreq's word lists."""
+"""Builds the table that tells languages apart, from wordfreq's word lists and from reviews."""
 
 from collections import Counter
 
@@ -10,13 +10,16 @@ from fastaspect.text.identification import ENDING, STEP, Identifier, ending_of, 
 from fastaspect.text.languages import NAMES
 from fastaspect.text.vocabulary import Vocabulary
 from fastaspect.text.word_index import Lines
+from training.languages.typed import review_shares
 
 # Languages that wordfreq lacks, and that have a script to themselves.
 _ONLY_A_SCRIPT = {"am": "ሀኀጀ", "hy": "աք", "ka": "ა", "te": "క", "th": "ก"}
 _IN_WORDFREQ = {"no": "nb", "tl": "fil"}
 # The languages that the general model reads need more words, and so do their nearest kin.
-_N_WORDS = {"en": 12_000, "zh": 300} | dict.fromkeys(["de", "es", "fr", "pt", "ru"], 7_000)
-_N_WORDS |= dict.fromkeys(["nl", "it", "ca", "uk", "bg"], 3_000)
+_N_WORDS = {"en": 12_000, "zh": 300} | dict.fromkeys(["bg", "ca", "hi", "uk"], 3_000)
+_N_WORDS |= dict.fromkeys(["de", "es", "fr", "id", "it", "nl", "pt", "ru", "tr"], 7_000)
+# People type reviews otherwise than they write elsewhere, so those count for this share.
+_REVIEW_SHARE = 0.3
 _USUAL_N_WORDS, _N_ENDINGS = 1_000, 250
 _RAREST_WORD, _RAREST_ENDING, _RAREST_SCRIPT = 3e-7, 3e-5, 1e-9
 # English words turn up in any language, the more so in one with another script.
@@ -33,7 +36,12 @@ def word_shares(language: str) -> Counter[str]:
     for word, share in listed.items():
         if word[-1].isalpha() and word[0].isalpha():
             shares[fold(word)] += share
-    return shares
+    typed = review_shares(language)
+    return (
+        Counter({w: shares[w] + _REVIEW_SHARE * (typed[w] - shares[w]) for w in shares | typed})
+        if typed
+        else shares
+    )
 
 
 def build_identifier() -> Identifier:

@@ -1,13 +1,16 @@
-"""Finds the English meanings of a language's words, with a multilingual teacher."""
+"""Finds the English meanings of a language's words, by a multilingual teacher and translations."""
 
+from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse, special
 
 from fastaspect._utils.arrays import Floats32, Ids, Ints
 from fastaspect.text import tokenize
 from fastaspect.text.flat import ALL_CAPITALS, CAPITALISED, CLAUSE_START, FLAG_BITS
-from fastaspect.text.word_table import ODDS_STEPS, WordTable, unit
+from fastaspect.text.word_table import EMBEDDING_SPREAD, ODDS_STEPS, WordTable, unit
 from training import pretrained
 from training.reviews import english_reviews
 
@@ -22,6 +25,11 @@ _CROWDING = 0.5
 # What is taken off a cosine for each nat by which the English word is rarer than the other.
 _RARER = 0.025
 _TEMPERATURE = 0.04
+# In a translated clause: the temperature at which words choose their counterparts, and how far
+# below its best meaning of all a word would as soon have none.
+_ALIGNING, _UNALIGNED = 0.06, 0.25
+# What the teacher's own guess counts for, in aligned words.
+_GUESSES = 0.7
 
 
 class Meanings(NamedTuple):
@@ -30,7 +38,12 @@ class Meanings(NamedTuple):
     rows: Ids
     weights: Floats32
 
+    def mean_of(self, values: np.ndarray) -> Floats32:
+        """Each word's expected value, from those of the English rows."""
+        return np.einsum("wk,wkv->wv", self.weights, values[self.rows])
 
+
+@cache
 def _english_rows(table: WordTable) -> Ints:
     """Words and pairs that English reviews use in lower case. A name is a poor meaning, and the
     teacher takes it for any word that looks like it."""
@@ -58,23 +71,72 @@ def teacher_vectors(words: list[str], language: str) -> Floats32:
     return unit(vectors)
 
 
-def find_meanings(vectors: Floats32, table: WordTable) -> Meanings:
-    """`vectors` are the teacher's, of words by falling frequency."""
+def regressed(vectors: Floats32, table: WordTable) -> Floats32:
+    """Words' embeddings, by a ridge regression from the teacher's vectors of English.
+
+    It is blunter than a nearest word, and less often the opposite of what is meant.
+    """
     rows = _english_rows(table)
+    rows = rows[rows < table.vocabulary.first_pair]
+    english = pretrained.encode("labse", list(map(table.vocabulary.spelling, rows)))
+    english -= english.mean(axis=0)
+    known = table.embeddings[rows] / EMBEDDING_SPREAD
+    slopes = np.linalg.solve(english.T @ english + np.eye(english.shape[1]), english.T @ known)
+    return ((vectors - vectors.mean(axis=0)) @ slopes).astype(np.float32)
+
+
+def find_meanings(
+    vectors: Floats32, table: WordTable, parallel: Sequence[tuple[Ints, Ints]]
+) -> Meanings:
+    """`vectors` are the teacher's, of words by falling frequency.
+
+    `parallel` has clauses and their translations: as places in `vectors`, and as rows of the table.
+    """
+    rows = _english_rows(table)
+    scores = _scores(vectors, rows, table)
+    clauses = [(own, np.flatnonzero(np.isin(rows, english))) for own, english in parallel]
+    # The second round knows the words that the first one met twice.
+    counts = _aligned(scores, clauses, _aligned(scores, clauses, sparse.csr_array(scores.shape)))
+    nearest = np.empty((len(vectors), _NEAREST), np.int32)
+    weights = np.empty(nearest.shape, np.float32)
+    for index, own in enumerate(scores):
+        best = np.argpartition(own, -_NEAREST)[-_NEAREST:]
+        votes = np.zeros_like(own)
+        votes[best] = _GUESSES * special.softmax(own[best] / _TEMPERATURE)
+        met = slice(*counts.indptr[index : index + 2])
+        votes[counts.indices[met]] += counts.data[met]
+        best = np.union1d(best, counts.indices[met])
+        nearest[index] = best[np.argsort(-votes[best])[:_NEAREST]]
+        weights[index] = votes[nearest[index]]
+    return Meanings(rows.astype(np.int32)[nearest], weights / weights.sum(axis=1, keepdims=True))
+
+
+def _scores(vectors: Floats32, rows: Ints, table: WordTable) -> Floats32:
+    """How well each of the English rows would do as each word's meaning."""
     english = pretrained.encode("labse", list(map(table.vocabulary.spelling, rows)))
     cosines = unit(vectors - vectors.mean(axis=0)) @ unit(english - english.mean(axis=0)).T
-    ranks = np.minimum(rows, _ENGLISH_WORDS)
     crowding = [
         np.partition(part, -10)[:, -10:].mean(axis=1)
         for part in np.array_split(cosines.T, len(rows) // _BLOCK)
     ]
     cosines -= _CROWDING * np.concatenate(crowding)
-    nearest = np.empty((len(vectors), _NEAREST), np.int32)
-    log_ranks = np.log(ranks + 50, dtype=np.float32)
-    for index, scores in enumerate(cosines):
-        scores -= _RARER * np.maximum(log_ranks - np.log(index + 50), 0)
-        best = np.argpartition(scores, -_NEAREST)[-_NEAREST:]
-        nearest[index] = best[np.argsort(-scores[best])]
-    scores = np.take_along_axis(cosines, nearest, 1)
-    weights = np.exp((scores - scores[:, :1]) / _TEMPERATURE)
-    return Meanings(rows.astype(np.int32)[nearest], weights / weights.sum(axis=1, keepdims=True))
+    log_ranks = np.log(np.minimum(rows, _ENGLISH_WORDS) + 50, dtype=np.float32)
+    for index, own in enumerate(cosines):
+        own -= _RARER * np.maximum(log_ranks - np.log(index + 50), 0)
+    return cosines
+
+
+def _aligned(
+    scores: Floats32, clauses: list[tuple[Ints, Ints]], before: sparse.csr_array
+) -> sparse.csr_array:
+    """How often each word is expected to translate each English one. Both must choose the other."""
+    unaligned, cells = (scores.max(axis=1) - _UNALIGNED) / _ALIGNING, []
+    for own, english in clauses:
+        if len(own) and len(english):
+            odds = np.exp(scores[np.ix_(own, english)] / _ALIGNING)
+            odds *= (1 + before[own][:, english].toarray()) ** 2
+            shares = odds / (odds.sum(axis=1) + np.exp(unaligned[own]))[:, None]
+            shares *= np.sqrt(odds / odds.sum(axis=0))
+            cells.append(np.reshape([shares, *np.meshgrid(own, english, indexing="ij")], (3, -1)))
+    counts, *places = np.hstack(cells)
+    return sparse.csr_array((counts, np.array(places, np.int64)), scores.shape)

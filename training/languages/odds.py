@@ -7,6 +7,7 @@ import wordfreq
 from numpy.typing import NDArray
 
 from fastaspect.text.word_table import ODDS_STEPS
+from training.languages.typed import romanised_hindi
 
 # The languages in Latin letters that English is told from.
 _OTHERS = "ca cs da de es fi fr hu id it nb nl pl pt ro sv tr vi".split()  # noqa: SIM905
@@ -19,6 +20,7 @@ def language_odds(words: list[str], shares: list[float], language: str) -> NDArr
     """With a first row for no word."""
     others = [code for code in _OTHERS + _MORE * (language != "en") if code != language]
     tables = [wordfreq.get_frequency_dict(code, "small") for code in others]
+    tables.append(romanised_hindi())
     odds = np.zeros(1 + len(words))
     for row, (word, share) in enumerate(zip(words, shares, strict=True), 1):
         if word[0].isalpha():

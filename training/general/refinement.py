@@ -1,0 +1,97 @@
+"""Goes on training the accurate network, on labels that its teacher never read.
+
+Some are of other languages, which it learns to read as their words' English, in their own order.
+The network as it was takes the teacher's place on unlabelled text, so that it forgets nothing.
+"""
+
+import random
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fastaspect.models.general.transformer import Transformer
+from training.general import export, loading
+from training.general.accurate import Student
+from training.general.descent import descend
+from training.general.examples import Batch, Examples, schedule
+from training.general.lessons import Imitation, distance, star_loss, token_loss
+from training.general.matcher import REQUEST
+from training.general.supervision import Supervision
+
+
+class Plan(NamedTuple):
+    steps: int = 1500
+    rate: float = 9e-5
+    # Tokens in a step.
+    labelled: int = 700
+    patterns: int = 200
+    glossed: int = 450
+    unlabelled: int = 350
+    phrases: int = 100
+    # The weights of the losses on labels and patterns, and of a phrase's move.
+    label_weight: float = 0.7
+    phrase_weight: float = 10
+
+
+class AsTeacher:
+    """An accurate network with what `Lesson` and `Imitation` ask of a teacher."""
+
+    def __init__(self, weights: Transformer) -> None:
+        self._weights = weights
+        self.network = loading.transformer_of(weights).requires_grad_(False)
+        self.matcher = loading.matcher_of(weights.matcher).requires_grad_(False)
+
+    def vectors(self, phrases: list[str]) -> Tensor:
+        return torch.from_numpy(self._weights.phrase_vectors(phrases))
+
+
+class Course(NamedTuple):
+    labels: Supervision
+    patterns: Supervision
+    glossed: Supervision
+    unlabelled: Examples
+
+
+def refine(weights: Transformer, course: Course, plan: Plan, progress: Path) -> Transformer:
+    labels, patterns, glossed, unlabelled = course
+    before, student = AsTeacher(weights), Student()
+    student.network.load_state_dict(before.network.state_dict())
+    student.matcher.load_state_dict(before.matcher.state_dict())
+    network, matcher, imitation = student.network, student.matcher, Imitation(before, labels)
+    supervised = [
+        (own, vectors.__getitem__, schedule(own.examples, own.rates, n_tokens, plan.steps))
+        for own, vectors, n_tokens in (
+            (labels, imitation.vectors, plan.labelled),
+            (patterns, before.vectors(patterns.phrases), plan.patterns),
+            (glossed, before.vectors(glossed.phrases), plan.glossed),
+        )
+    ]
+    phrases, rates = Examples.of_phrases(labels.phrases), np.ones(len(labels.phrases))
+    rates[labels.themes] = 0.2
+    named = schedule(phrases, rates, plan.phrases, plan.steps)
+    plain = schedule(unlabelled, 1, plan.unlabelled, plan.steps)
+
+    def losses(step: int) -> dict[str, Tensor]:
+        torch.manual_seed(step)
+        found = {}
+        for name, (own, encode, texts) in zip(Course._fields, supervised, strict=False):
+            batch = Batch.of(own.examples, texts[step])
+            parts = own.loss(batch, network(batch), matcher, encode, random.Random(step))
+            found[name] = plan.label_weight * sum(parts.values())
+        batch = Batch.of(unlabelled, plain[step])
+        read = network(batch)
+        taught = before.network(batch)
+        # What counts as a request is left to the labels.
+        taught.outputs[:, REQUEST] = read.outputs[:, REQUEST].detach()
+        found |= imitation.loss(batch, read, taught, matcher, imitation.encode)
+        found |= token_loss(read, taught) | {"stars": star_loss(batch, read, matcher)}
+        batch = Batch.of(phrases, named[step])
+        apart = distance(student.phrase_vectors(batch), imitation.vectors[batch.texts])
+        return found | {"phrases": plan.phrase_weight * apart.sum()}
+
+    rates_of = {"network.layers": plan.rate, "network.norm": plan.rate, "": 6 * plan.rate}
+    descend(student, rates_of, losses, plan.steps, progress)
+    return export.accurate_weights(network, matcher)
