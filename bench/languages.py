@@ -2,11 +2,14 @@
 languages apart.
 
 python -m bench.languages
+
+Italian has no test file, so hotels-it.txt is a model-written translation of the hotels'.
 """
 
 import csv
 import lzma
 import warnings
+from pathlib import Path
 
 import numpy as np
 
@@ -15,15 +18,16 @@ from bench.chinese import read_dianping
 from bench.common import print_table
 from fastaspect._utils.arrays import Floats
 from fastaspect.analysis.opinion_scores import found_signs, measures
-from fastaspect.corpus.labels import Labels
 from fastaspect.models.general.encoder import Encoder
 from fastaspect.text import tokenize
 from fastaspect.text.languages import NAMES
 from training.data import data_dir
-from training.scoring import labelled
+from training.scoring import Labelled, labelled
 
-LANGUAGES, DOMAINS = ["en", "de", "es", "fr", "pt", "ru", "zh"], ["hotels", "laptops"]
-LACKING = ["ar", "hi", "id", "ja", "ko", "nl", "th", "tr", "vi"]
+NETWORKS, DOMAINS = ["accurate", "fast"], ["hotels", "laptops"]
+TRANSLATED = ["de", "es", "fr", "id", "nl", "pt", "ru", "tr", "zh"]
+LACKING = ["ar", "hi", "ja", "ko", "th", "vi"]
+NATIVE, _NATIVE_TEXTS = ["restaurants-de", "hotels-pt", "hotels-id"], 500
 MEASURES = ["Aspect F1", "Polarity", "Opinion F1", "Complaint F1"]
 # For the groups of ASAP's columns.
 ASAP_SEEDS = {
@@ -41,33 +45,60 @@ def _rows(name: str) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def _translated(domain: str, language: str) -> list[dict[str, str]]:
+def _translated(domain: str, language: str) -> list[str]:
+    """The sentences of the domain's dev file."""
+    if language == "it":
+        return Path(__file__).with_name(f"{domain}-it.txt").read_text("utf-8").splitlines()
     name = f"{domain}/dev" if language == "en" else f"languages/{domain}-{language}"
-    return _rows(f"opinions/{name}.csv.xz")
+    return [row["text"] for row in _rows(f"opinions/{name}.csv.xz")]
 
 
-def protocol_d(language: str, given: str) -> Floats:
-    """The four measures, with the English seeds. `given` is the corpus's `language`."""
-    scores = []
-    for domain in DOMAINS:
-        rows, seeds = _translated(domain, language), labelled(domain, "dev").seeds
-        truth = Labels.of({a: [row[a] for row in rows] for a in seeds}, list(seeds), len(rows))
-        corpus = fa.Corpus.from_texts([row["text"] for row in rows], language=given)
-        found = found_signs(fa.GeneralRater(seeds), corpus)
-        scores.append(list(measures(found, truth.signs).values()))
-    return np.mean(scores, axis=0)
+def scores(data: Labelled, language: str, network: str) -> dict[str, float]:
+    """With the English seeds. `language` is the corpus's."""
+    corpus = fa.Corpus.from_texts(data.texts, language=language)
+    return measures(found_signs(fa.GeneralRater(data.seeds, network=network), corpus), data.signs)
+
+
+def protocol_d(domains: list[str], language: str, given: str, network: str) -> float:
+    def data(domain: str) -> Labelled:
+        english = labelled(domain, "dev")
+        if language in TRANSLATED:
+            rows = _rows(f"opinions/languages/{domain}-{language}.csv.xz")
+            english = english._replace(opinions={a: [r[a] for r in rows] for a in english.seeds})
+        return english._replace(texts=_translated(domain, language))
+
+    return float(np.mean([scores(data(d), given, network)["opinion_f1"] for d in domains]))
 
 
 def translations() -> None:
-    scores = np.array(
-        [[*protocol_d(code, code), protocol_d(code, "auto")[2]] for code in LANGUAGES]
-    )
-    scores = np.column_stack([scores, scores[0, 2] - scores[:, 2]])
-    rows = [[NAMES[code], *own] for code, own in zip(LANGUAGES, scores, strict=True)]
-    header = ["", *MEASURES, "Opinion F1, auto", "Behind English"]
-    print_table(
-        "Hotels and laptops", header, [*rows, ["Mean of the six", *scores[1:].mean(axis=0)]]
-    )
+    def row(domains: list[str], code: str) -> list[float]:
+        return [protocol_d(domains, code, given, n) for given in (code, "auto") for n in NETWORKS]
+
+    english, others = row(DOMAINS, "en"), [row(DOMAINS, code) for code in TRANSLATED]
+    rows = [
+        ["English", *english],
+        *([NAMES[c], *own] for c, own in zip(TRANSLATED, others, strict=True)),
+    ]
+    rows.append(["Mean of the nine", *(mean := np.mean(others, axis=0))])
+    rows.append(["Behind the fast network's English", *(english[1] - mean)])
+    rows += [[f"{NAMES[code]}, hotels alone", *row(["hotels"], code)] for code in ("en", "it")]
+    header = ["", *NETWORKS, *(f"{network}, auto" for network in NETWORKS)]
+    print_table("Hotels and laptops: opinion F1", header, rows)
+
+
+def native(name: str) -> Labelled:
+    whole = labelled(name, "test", "native")
+    return whole.take(range(min(len(whole.texts), _NATIVE_TEXTS)))
+
+
+def native_texts() -> None:
+    rows = [
+        [name, network, *own.values(), scores(native(name), "auto", network)["opinion_f1"]]
+        for name in NATIVE
+        for network in NETWORKS
+        for own in [scores(native(name), name[-2:], network)]
+    ]
+    print_table("Written in the language", ["", "", *MEASURES, "Opinion F1, auto"], rows)
 
 
 def _asap() -> tuple[fa.Corpus, Floats]:
@@ -91,7 +122,9 @@ def chinese() -> None:
         ("Dianping", (dianping, signs), seeds),
         ("Dianping, Chinese seeds", (dianping, signs), "restaurants-zh"),
     ]:
-        rows.append([name, *measures(found_signs(fa.GeneralRater(given), corpus), truth).values()])
+        for network in NETWORKS:
+            found = found_signs(fa.GeneralRater(given, network=network), corpus)
+            rows.append([f"{name}, {network}", *measures(found, truth).values()])
         if given != "restaurants-zh":
             rows.append(["  praise of everything", *measures(np.ones_like(truth), truth).values()])
     print_table("Chinese restaurant reviews", ["", *MEASURES], rows)
@@ -119,8 +152,8 @@ def broker() -> None:
 
 def identification() -> None:
     rows, state = [], fa.GeneralRater("hotels")._fitted.state
-    for code in LANGUAGES + LACKING:
-        texts = [row["text"] for domain in DOMAINS for row in _translated(domain, code)]
+    for code in ["en", *TRANSLATED, "it", *LACKING]:
+        texts = [text for d in DOMAINS[: 2 - (code == "it")] for text in _translated(d, code)]
         tokens = tokenize(texts, "auto")
         is_read = state.read(tokens, Encoder(state.weights)).readable
         rows.append([NAMES[code], np.mean(tokens.languages == code), is_read.mean()])
@@ -130,6 +163,7 @@ def identification() -> None:
 def main() -> None:
     warnings.simplefilter("ignore", fa.FastaspectWarning)
     translations()
+    native_texts()
     chinese()
     broker()
     identification()

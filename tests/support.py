@@ -52,13 +52,14 @@ def make(method, seeds=SEEDS, **parameters):
 
 def small_weights(n_words=2500):
     """The general model with only its commonest words, which saves to a small file."""
-    table, lstm, _ = bundled_weights()
+    table, lstm, _, foreign = bundled_weights()
     known = table.vocabulary
     pairs = np.flatnonzero(known.pairs.max(axis=1) <= n_words)[::10]
     words = Vocabulary(Lines.of(known.words[1 : 1 + n_words]), known.pairs[pairs], known.roles)
     topics = table.topics[np.r_[: 1 + n_words, known.first_pair + pairs]]
     arrays = topics, table.embeddings[: 1 + n_words], table.odds[: 1 + n_words]
-    return Weights(WordTable(words, *arrays, {"de": small_german(table, n_words)}), lstm)
+    small = WordTable(words, *arrays, {"de": small_german(table, n_words)})
+    return Weights(small, lstm, foreign=foreign)
 
 
 @cache
@@ -95,9 +96,9 @@ def small_german(table, n_words, n_forms=400):
     known, entries = whole.vocabulary, whole.entries[: 1 + n_forms]
     words = Vocabulary(Lines.of(known.words[1 : 1 + n_forms]), known.pairs, known.roles)
     used, entries = np.unique(entries, return_inverse=True)
-    meanings = whole.meanings[used] * (whole.meanings[used] <= n_words)
+    rows = (own[used] * (own[used] <= n_words) for own in (whole.meanings, whole.modifiers))
     odds = whole.odds[: 1 + n_forms]
-    return Dictionary(words, entries.astype(np.uint16), odds, meanings, whole.embeddings[used])
+    return Dictionary(words, entries.astype(np.uint16), odds, *rows, whole.embeddings[used])
 
 
 @cache

@@ -3,7 +3,7 @@ import pytest
 
 import fastaspect as fa
 from tests.support import ALL_METHODS, SEEDS, fitted, sample
-from tests.topics.reviews import DUTCH, texts_of
+from tests.topics.reviews import FINNISH, texts_of
 
 pandas = pytest.importorskip("pandas")
 dataframe = pytest.importorskip("dask.dataframe")
@@ -81,7 +81,7 @@ def test_the_accurate_network_gives_the_results_of_one_machine():
 
 @pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
 def test_each_review_keeps_its_language_across_partitions():
-    texts = texts_of({"It is all far too slow.": 4}) + [DUTCH.format(row) for row in range(5)]
+    texts = texts_of({"It is all far too slow.": 4}) + [FINNISH.format(row) for row in range(5)]
     texts += texts_of({"Tout est beaucoup trop lent.": 12}, "fr")
     table = dataframe.from_pandas(pandas.DataFrame({"text": texts}), npartitions=5)
     model = fa.GeneralRater(["speed"])

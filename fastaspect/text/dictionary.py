@@ -18,18 +18,20 @@ from fastaspect.text.vocabulary import Vocabulary
 class Dictionary:
     """The forms of a word share an entry. `entries` and `odds` have a row for each form.
 
-    An entry's `meanings` are two rows of the English table, the likelier first. `embeddings` and
-    `odds` are as in that table.
+    An entry's `meanings` are two rows of the English table, whose topics add up to its own. The
+    first translates it, after the row in `modifiers` where it takes two words: "power outage".
+    `embeddings` and `odds` are as in that table.
     """
 
     vocabulary: Vocabulary
     entries: NDArray[np.uint16]
     odds: NDArray[np.int8]
     meanings: Ids
+    modifiers: Ids
     embeddings: NDArray[np.int8]
 
     def pack(self) -> dict[str, Any]:
-        names = "entries", "odds", "meanings", "embeddings"
+        names = "entries", "odds", "meanings", "modifiers", "embeddings"
         return self.vocabulary.pack() | {name: getattr(self, name) for name in names}
 
     @classmethod
@@ -38,11 +40,14 @@ class Dictionary:
         vocabulary = Vocabulary.unpack(record)
         meanings = record.ids("meanings", n_english_rows, None, 2)
         n_forms, n_entries = vocabulary.first_pair, len(meanings)
+        # Format 1 had no modifiers.
+        record = record.with_defaults(modifiers=np.zeros(n_entries, np.int32))
         return cls(
             vocabulary,
             record.array("entries", np.uint16, n_forms, within=(0, n_entries - 1)),
             record.array("odds", np.int8, n_forms, within=None),
             meanings,
+            record.ids("modifiers", n_english_rows, n_entries),
             record.array("embeddings", np.int8, n_entries, width, within=None),
         )
 

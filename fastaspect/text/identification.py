@@ -17,13 +17,13 @@ from fastaspect.text.word_table import english_table
 # A score of 1 in the table is this many nats.
 STEP = 0.5
 ENDING = 3
-# The log prior of a language against English's, if the general model reads it and if not. A short
-# text is set aside only on strong evidence, as most of them are misspelt English.
-_READ_PRIOR, _UNREAD_PRIOR = -3.0, -6.0
+# The log prior of a language against English's, if the general model reads it and if not. Most
+# short texts are casual English, so no single word is enough to set one aside.
+_READ_PRIOR, _UNREAD_PRIOR = -4.5, -8.5
 # From these log odds in the English table on, a text is English with no further test.
 _SURELY_ENGLISH = 5.0
 _MOST_ASCII_IN_CHINESE = 0.85
-_FIRST_TOKENS, _BLOCK = 48, 1 << 11
+_MOST_TOKENS, _BLOCK = 48, 1 << 11
 _FIRST_IDEOGRAPH, _LAST_IDEOGRAPH = 0x3400, 0x9FFF
 
 
@@ -39,10 +39,15 @@ class Identifier:
     scores: NDArray[np.int8]
 
     def log_likelihoods(self, tokens: Tokens, rows: Ints) -> Floats32:
-        """Of the first words of some reviews, as (rows, languages)."""
-        starts = tokens.offsets[rows]
-        stops = np.minimum(tokens.offsets[rows + 1], starts + _FIRST_TOKENS)
-        ids, offsets = tokens.codes[runs(starts, stops)[0]] >> FLAG_BITS, offsets_of(stops - starts)
+        """Of some reviews, as (rows, languages).
+
+        The words are taken from all over a long review, as it may open with a quotation.
+        """
+        lengths = tokens.lengths[rows]
+        counts = np.minimum(lengths, _MOST_TOKENS)
+        steps, owners = runs(np.zeros_like(counts), counts)
+        places = tokens.offsets[rows][owners] + steps * lengths[owners] // counts[owners]
+        ids, offsets = tokens.codes[places] >> FLAG_BITS, offsets_of(counts)
         used, found = np.flatnonzero(np.bincount(ids)), np.zeros(len(tokens.words), np.int32)
         found[used] = self._rows([tokens.words[index] for index in used.tolist()])
         sums = np.zeros((len(rows), len(self.languages)), np.float32)
@@ -111,6 +116,6 @@ def identify(tokens: Tokens) -> Codes:
 
 def _is_mostly_latin(tokens: Tokens, row: int) -> bool:
     """Text that was decoded wrongly has stray ideographs for its accents."""
-    codes = tokens.codes[tokens.offsets[row] : tokens.offsets[row + 1]][:_FIRST_TOKENS]
+    codes = tokens.codes[tokens.offsets[row] : tokens.offsets[row + 1]][:_MOST_TOKENS]
     text = "".join(tokens.words[index] for index in (codes >> FLAG_BITS).tolist())
     return len(text.encode("ascii", "ignore")) > _MOST_ASCII_IN_CHINESE * len(text)

@@ -13,16 +13,15 @@ from fastaspect.text.flat import FLAG_BITS, Codes, Tokens
 from fastaspect.text.identification import bundled_identifier
 from fastaspect.text.languages import AUTO
 from fastaspect.text.tokenizer import tokenize, tokenize_each
-from fastaspect.text.word_table import WordTable, rarity, unit
+from fastaspect.text.word_table import FOREIGN_WORD_ODDS, WordTable, rarity, unit
 from fastaspect.text.words import Words
 
 # "Pay and benefits" names two things.
 _JOINTS = re.compile(r"\s+(?:and|or|und|et|y|e|и)\s+|\s*[&/+,]\s*", re.IGNORECASE)
 # Words that a column's name holds beside its subject.
 _FILLERS = frozenset("of for to from the a an my our your rating score stars".split())  # noqa: SIM905
-# In nats. A listed word with lower odds of being English may be foreign. Seeds are English unless
-# they suggest otherwise, and one seed is in the language of the rest.
-_FOREIGN_ODDS, _ENGLISH_PRIOR, _SAME_LANGUAGE = -2.0, 2.0, 4.0
+# In nats. Seeds are English unless they suggest otherwise, and one is in the language of the rest.
+_ENGLISH_PRIOR, _SAME_LANGUAGE = 2.0, 4.0
 
 
 class SeedTerm(NamedTuple):
@@ -71,7 +70,7 @@ def terms_of(table: WordTable, seeds: list[str], language: str = AUTO) -> list[S
         words = Words.of(tokenize_each(seeds, partial(_languages, table)), table)
     else:
         words = Words.of(tokenize(seeds, language), table)
-    tokens, found, english = words.tokens, words.found, words.in_english(table).words
+    tokens, found, english = words.tokens, words.found, words.glosses(table)
     ids, terms = (tokens.codes >> FLAG_BITS).tolist(), []
     for seed, (start, stop) in zip(seeds, pairwise(tokens.offsets.tolist()), strict=True):
         own = ids[start:stop]
@@ -97,7 +96,7 @@ def _languages(table: WordTable, seeds: Tokens) -> Codes:
     size = len(seeds.offsets) - 1
     found = table.vocabulary.find(seeds.words)
     odds = table.language_odds(seeds.words, found)
-    is_doubtful = (odds < 0) & ((found[:, 2] == 0) | (odds < _FOREIGN_ODDS))
+    is_doubtful = (odds < 0) & ((found[:, 2] == 0) | (odds < FOREIGN_WORD_ODDS))
     doubts = np.bincount(row_of_each(seeds.offsets), is_doubtful[seeds.codes >> FLAG_BITS], size)
     if not table.dictionaries or (not doubts.any() and odds[seeds.codes >> FLAG_BITS].sum() >= 0):
         return seeds.codes_of_languages()

@@ -24,6 +24,8 @@ TOPIC_LENGTH, EMBEDDING_SPREAD, ODDS_STEPS = 48, 8, 8
 # The log odds that an unlisted word is of this language: close to a listed one, in the same
 # alphabet, and in another.
 MISSPELT_ODDS, UNKNOWN_ODDS, _FOREIGN_ODDS = -0.7, -1.5, -4.0
+# A listed word with lower odds than these may be of another language.
+FOREIGN_WORD_ODDS = -2.0
 _MOST_DIMENSIONS, _WIDEST_EMBEDDING = matching.Size.MOST_DIMENSIONS, lstm.Size.WIDEST_EMBEDDING
 _LAST_LATIN_LETTER = "\u024f"
 _RARITIES = np.r_[0, (np.log10(np.arange(1, 10_001).clip(10)) - 4) / 3].astype(np.float32)

@@ -20,6 +20,7 @@ _MOST_KEPT_TOKENS = 1 << 22
 
 class _Found(NamedTuple):
     found: Ids
+    translations: Ids
     embedding_rows: Ids
     roles: NDArray[np.uint8]
     # The log of how much commoner a word is in its language than in others.
@@ -30,13 +31,15 @@ class Words(NamedTuple):
     """In `tokens`, a word has an id of its own in each language that uses it, English first.
 
     For each id, `found` has two rows of the English table whose mean is its meaning, and 1 if it
-    is listed as spelled. `embedding_rows` index `embeddings`, which starts with the English ones.
+    is listed as spelled. `translations` has the rows of its English modifier and head, or 0 for
+    none. `embedding_rows` index `embeddings`, which starts with the English ones.
     A review is `readable` if it has text, in a language that there is a table for.
     """
 
     tokens: Tokens
     n_english: int
     found: Ids
+    translations: Ids
     embedding_rows: Ids
     roles: NDArray[np.uint8]
     embeddings: NDArray[np.int8]
@@ -57,7 +60,9 @@ class Words(NamedTuple):
         found = table.vocabulary.find(words)
         roles = table.vocabulary.roles_of(tokens.spellings)
         odds = table.language_odds(words, found)
-        parts = [english := _Found(found, found[:, :2], roles, odds)]
+        parts = [
+            english := _Found(found, np.zeros((len(found), 2), np.int32), found[:, :2], roles, odds)
+        ]
         readable = tokens.lengths > 0
         for language, rows in tokens.foreign_rows():
             if not table.reads(language):
@@ -76,17 +81,26 @@ class Words(NamedTuple):
             words += own
             embeddings.append(dictionary.embeddings)
         split = Tokens(words, codes, tokens.offsets, tokens.spans, tokens.languages)
-        found, embedding_rows, roles, odds = joined(parts)
+        found, translations, embedding_rows, roles, odds = joined(parts)
+        # Slang may be a common word elsewhere, as "af" is in Danish, and one should not decide.
+        odds = np.where(found[:, 2], np.maximum(odds, UNKNOWN_ODDS), odds)
         readable &= split.sums(odds) > -_PRIOR_ODDS
         stacked = np.concatenate(embeddings) if len(parts) > 1 else table.embeddings
-        return cls(split, len(tokens.words), found, embedding_rows, roles, stacked, readable)
+        rows = found, translations, embedding_rows
+        return cls(split, len(tokens.words), *rows, roles, stacked, readable)
 
-    def main_rows(self) -> Ids:
-        """Each word's likeliest row in the English table; 0 for an English word that it lacks."""
-        first, second, is_listed = self.found.T
-        # The last part of a compound says what it is.
-        guessed = second * (np.arange(len(first)) >= self.n_english)
-        return np.asarray(np.where(is_listed, first, guessed))
+    @property
+    def has_foreign(self) -> bool:
+        return self.n_english < len(self.found)
+
+    def glosses(self, table: WordTable) -> tuple[str, ...]:
+        """Each word in English, which may take several. One with no meaning stays as it is."""
+        words, spelling = self.tokens.words, table.vocabulary.spelling
+        foreign = zip(
+            words[self.n_english :], self.translations[self.n_english :].tolist(), strict=True
+        )
+        glosses = (" ".join(map(spelling, filter(None, rows))) or word for word, rows in foreign)
+        return (*words[: self.n_english], *glosses)
 
     def in_english(self, table: WordTable) -> Tokens:
         """The tokens with each word of another language spelled as its English meaning.
@@ -94,14 +108,10 @@ class Words(NamedTuple):
         Rules and lists that were made for English then serve every language. A word stays as it
         is if it has no meaning. Of a meaning in two words, the last stands for both.
         """
-        if self.n_english == len(self.found):
+        if not self.has_foreign:
             return self.tokens
-        vocabulary, words = table.vocabulary, self.tokens.words
-        last = np.r_[np.arange(vocabulary.first_pair), vocabulary.pairs[:, 1]]
-        rows = last[self.main_rows()[self.n_english :]].tolist()
-        pairs = zip(rows, words[self.n_english :], strict=True)
-        meanings = [vocabulary.words[row] or word for row, word in pairs]
-        return replace(self.tokens, spellings=(*words[: self.n_english], *meanings), languages=None)
+        spellings = tuple(gloss.rpartition(" ")[2] for gloss in self.glosses(table))
+        return replace(self.tokens, spellings=spellings, languages=None)
 
 
 # A call asks first which reviews can be read, and then reads them.
@@ -118,12 +128,16 @@ def _in_language(
     is_own = is_listed | (has_letter & entries.any(axis=1) & (english.found[:, 2] == 0))
     is_whole = entries[:, :1] == entries[:, 1:]
     meanings = dictionary.meanings
-    meant = np.where(is_whole, meanings[entries[:, 0]], meanings[entries, 0])
+    heads = meanings[entries, 0]
+    modifiers = np.where(is_whole[:, 0], dictionary.modifiers[entries[:, 0]], heads[:, 0])
+    meant = np.where(is_whole, meanings[entries[:, 0]], heads)
     roles = dictionary.vocabulary.roles_of(words)
     unlisted = np.where(is_own | (english.found[:, 2] > 0), MISSPELT_ODDS, UNKNOWN_ODDS)
     odds = np.where(is_listed, dictionary.odds[rows[:, 0]] / ODDS_STEPS, unlisted * has_letter)
     return _Found(
         np.where(is_own[:, None], np.column_stack([meant, rows[:, 2]]), english.found),
+        # The last part of a compound says what it is.
+        is_own[:, None] * np.column_stack([modifiers, heads[:, 1]]),
         np.where(is_own[:, None], first_embedding + entries, english.embedding_rows),
         np.where((roles > 0) | is_listed, roles, english.roles),
         odds.astype(np.float32),

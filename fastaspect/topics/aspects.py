@@ -10,11 +10,12 @@ from fastaspect._utils.arrays import Floats, Floats32, runs
 from fastaspect.models.base.opinions import Meanings, TextEncoder
 from fastaspect.seeds.sets import Seeds
 from fastaspect.text import normalise_head
+from fastaspect.text.characters import fold
 from fastaspect.text.flat import FLAG_BITS, Tokens
 from fastaspect.text.word_table import english_table
 from fastaspect.topics.constants import ASPECTS
 from fastaspect.topics.cover import cover
-from fastaspect.topics.names import name_lists, verdict_shares
+from fastaspect.topics.names import are_foreign, name_lists, verdict_shares
 
 _MOST_CLAUSES, _MOST_NAMES, _MOST_WORDS, _MOST_ASPECTS = 6000, 500, 3000, 15
 
@@ -43,10 +44,11 @@ class Usage(NamedTuple):
         uses = np.bincount(ids, minlength=size)
         # A misspelt word would make a poor seed.
         is_listed = english_table().vocabulary.find(english.words)[:, 2]
+        is_foreign = are_foreign(tokens.words, language)
         rows = [
             row
             for row in np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)].tolist()
-            if tokens.words[row].isalpha() and is_listed[meant[row]]
+            if tokens.words[row].isalpha() and is_listed[meant[row]] and not is_foreign[row]
         ][:_MOST_WORDS]
         words = [tokens.words[row] for row in rows]
         return cls(
@@ -88,9 +90,9 @@ def find_aspects(
     vectors = clauses.vectors[~clauses.vague][:_MOST_CLAUSES]
     if not len(vectors):
         return {}
-    listed, usage = name_lists().aspects, Usage.of(tokens, clauses, encoder)
+    listed, usage = name_lists(tokens.main_language()).aspects, Usage.of(tokens, clauses, encoder)
     rows = listed.near(vectors, None, _MOST_NAMES)
-    names = [listed.names[row] for row in rows.tolist()]
+    names = [listed.english[row] for row in rows.tolist()]
     centres, (uses, in_verdicts) = encoder.phrases(names, "en"), usage.counts(names)
     # A heading is the better for being a usual one, and for being the reviewers' own word. The
     # thing under review is what their verdicts name: "great app".
@@ -111,10 +113,7 @@ def find_aspects(
         total += rise
     if not chosen:
         return {}
-    names, seeds = [names[name] for name in chosen], list(centres[chosen, None])
-    if tokens.main_language() == "en":
-        taken = {normalise_head(name, "en") for name in names}
-        found = usage.nearest(seeds, taken, n_seeds - 1)
-        return {name: [name, *words] for name, words in zip(names, found, strict=True)}
-    # In another language, the nearest of its own words is the heading.
-    return {words[0]: words for words in usage.nearest(seeds, set(), n_seeds) if words}
+    headings = [listed.names[row] for row in rows[chosen].tolist()]
+    taken = {normalise_head(names[name], "en") for name in chosen} | set(map(fold, headings))
+    found = usage.nearest(list(centres[chosen, None]), taken, n_seeds - 1)
+    return {name: [name, *words] for name, words in zip(headings, found, strict=True)}

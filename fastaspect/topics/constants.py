@@ -50,8 +50,6 @@ _NEUTRAL_MARGIN = 0.05
 SEARCH_MARGIN = 0.14
 
 
-def limits_of(encoder: TextEncoder, language: str, kind: int | None = None) -> ThemeLimits:
-    """The accurate network leaves other languages than English to the fast one."""
-    is_left = encoder.network == "accurate" and language != "en"
-    limits = THEMES["fast" if is_left else encoder.network]
+def limits_of(encoder: TextEncoder, kind: int | None = None) -> ThemeLimits:
+    limits = THEMES[encoder.network]
     return limits._replace(member=limits.member + _NEUTRAL_MARGIN * (kind == NEUTRAL))

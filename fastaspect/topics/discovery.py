@@ -12,7 +12,14 @@ from fastaspect.text.flat import FLAG_BITS, Tokens
 from fastaspect.text.word_table import unit
 from fastaspect.topics.constants import ASPECTS, ThemeLimits, limits_of
 from fastaspect.topics.cover import cover
-from fastaspect.topics.names import is_common, name_lists, oddness, own_phrases, verdict_shares
+from fastaspect.topics.names import (
+    is_common,
+    name_lists,
+    name_vectors,
+    oddness,
+    own_phrases,
+    verdict_shares,
+)
 from fastaspect.topics.themes import KINDS, NO_THEME, Theme, Themes, kinds_of
 
 # For each kind: the clauses that are looked at, the names of either origin, and the examples.
@@ -45,7 +52,7 @@ def find_themes(
         if len(own.first) >= size:
             names, merits = _names(tokens, own, kind, encoder, language, empty)
             taken = {theme.name.casefold() for theme in themes}
-            vectors, limits = encoder.phrases(names, language), limits_of(encoder, language, kind)
+            vectors, limits = name_vectors(names, encoder, language), limits_of(encoder, kind)
             themes += [
                 Theme(group[0], kind, tuple(group), turn=turn, is_new=saved is not None)
                 for group in _grouped(names, merits, vectors, own, size, limits)
@@ -70,18 +77,19 @@ def _names(
     uses = own_phrases(tokens, clauses.first[is_own], clauses.after[is_own], language)
     own = sorted(uses, key=lambda name: (-uses[name] * len(name.split()) ** 0.5, name))
     # Reading the names takes longer than reading a small file does.
-    counts, most = {}, min(_MOST_NAMES, _FEWEST_NAMES + len(clauses.first))
-    if language == "en":
-        listed = name_lists().themes[KINDS[kind]]
-        used = {tokens.words[word] for word in np.unique(tokens.codes >> FLAG_BITS).tolist()}
+    most = min(_MOST_NAMES, _FEWEST_NAMES + len(clauses.first))
+    listed, counts = name_lists(language).themes[KINDS[kind]], {}
+    if language == "en" or encoder.network != "words":
+        english = encoder.in_english(tokens)
+        used = {english.words[word] for word in np.unique(english.codes >> FLAG_BITS).tolist()}
         rows = listed.near(clauses.vectors, used, most).tolist()
         counts = {listed.names[row]: int(listed.counts[row]) for row in rows}
     offered = dict.fromkeys([*own[:most], *counts])
-    names = [name for name in offered if not all(w in empty or is_common(w) for w in name.split())]
+    names = [n for n in offered if not all(w in empty or is_common(w, language) for w in n.split())]
     names = _of_kind(names, kind, encoder, language)
     # A name is the better for being one that labellers chose, and for being the reviewers' own.
     known = np.array([(counts.get(name, 0), uses[name]) for name in names]).reshape(-1, 2)
-    flaws = [max(len(n.split()) - _SHORT_NAME, 0) + oddness(n) * (language == "en") for n in names]
+    flaws = [max(len(n.split()) - _SHORT_NAME, 0) + oddness(n, language) for n in names]
     return names, np.log1p(np.minimum(known, _USUAL_NAME)) @ [1, 0.7] - 0.5 * np.array(flaws)
 
 

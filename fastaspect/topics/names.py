@@ -3,26 +3,31 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from fastaspect._utils import storage
-from fastaspect._utils.arrays import Floats, Floats32, Ints, offsets_of, runs
-from fastaspect.models.base.opinions import Meanings, signs_of
+from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, offsets_of, runs
+from fastaspect.models.base.opinions import Meanings, TextEncoder, signs_of
 from fastaspect.text import tokenize
 from fastaspect.text.flat import FLAG_BITS, Tokens
-from fastaspect.text.word_table import FOLDER, english_table, rarity, unit
+from fastaspect.text.word_table import FOLDER, FOREIGN_WORD_ODDS, english_table, rarity, unit
 
 PATH = FOLDER / "names.npz"
 _LONGEST_NAME, _COMMONEST_WORDS, _EVERYDAY_WORDS = 5, 150, 3000
+_LEAST_SHAPE_USES = 3
+# The share of the names' words that the commonest word would have if they were like any text.
+_COMMONEST_SHARE = 0.03
 _WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]*)*")
 
 
 class ListedNames(NamedTuple):
-    """Names from the training labels, with the number of labels that use each."""
+    """Names from the training labels: in English, as a report gives them, and their uses."""
 
+    english: list[str]
     names: list[str]
     counts: Ints
 
@@ -31,7 +36,7 @@ class ListedNames(NamedTuple):
 
         With `words`, a name may hold no others but the commonest.
         """
-        tokens, table = tokenize(self.names, "en"), english_table()
+        tokens, table = tokenize(self.english, "en"), english_table()
         found = table.vocabulary.find(tokens.words)[:, :2]
         words = words or set()
         is_foreign = np.array(
@@ -62,39 +67,69 @@ class NameLists(NamedTuple):
 
 
 @cache
-def name_lists() -> NameLists:
+def name_lists(language: str = "en") -> NameLists:
+    """In another language than English, only the names that have a translation."""
     with storage.reading(PATH) as record:
 
         def lines(name: str) -> list[str]:
             return record.array(name, np.uint8, None, within=None).tobytes().decode().split("\n")
 
         def listed(name: str) -> ListedNames:
-            return ListedNames(lines(name), record.array(f"{name}_counts", np.int64, None))
+            english, counts = lines(name), record.array(f"{name}_counts", np.int64, None)
+            if language == "en":
+                return ListedNames(english, english, counts)
+            own = translated_names(language)
+            counts, english = counts[[n in own for n in english]], [n for n in english if n in own]
+            return ListedNames(english, [own[name] for name in english], counts)
 
         themes = {name: listed(name) for name in record.value("sentiments", list)}
-        return NameLists(listed("aspects"), themes, frozenset(lines("shapes")))
-
-
-def shape_of(name: str) -> str:
-    """The name with all but the commonest English words blanked: "_ is too _"."""
-    return " ".join(word if is_common(word) else "_" for word in name.split())
-
-
-def oddness(name: str) -> float:
-    """How much rarer its everyday words are in listed names than in reviews, as "however" is."""
-    return sum(_oddnesses().get(word, 0) for word in name.split())
+        names = [name for own in themes.values() for name in own.names]
+        shapes = lines("shapes") if language == "en" else usual_shapes(names, language)
+        return NameLists(listed("aspects"), themes, frozenset(shapes))
 
 
 @cache
-def _oddnesses() -> dict[str, float]:
-    lists = name_lists().themes.values()
-    counts = Counter(word for own in lists for name in own.names for word in name.split())
+def translated_names(language: str) -> dict[str, str]:
+    """The commonest listed names in another language, by their English. It may have none."""
+    path = FOLDER / "names" / f"{language}.tsv"
+    lines = path.read_text("utf-8").splitlines() if path.exists() else []
+    return dict(line.split("\t") for line in lines)
+
+
+def name_vectors(names: Sequence[str], encoder: TextEncoder, language: str) -> Floats32:
+    """A translated name means just what its original does."""
+    originals = {own: english for english, own in translated_names(language).items()}
+    vectors = encoder.phrases(names, language)
+    if encoder.network != "words" and (rows := [r for r, n in enumerate(names) if n in originals]):
+        vectors[rows] = encoder.phrases([originals[names[row]] for row in rows], "en")
+    return vectors
+
+
+def usual_shapes(names: list[str], language: str) -> list[str]:
+    tokens = tokenize(names, language)
+    words = np.split(np.array(tokens.words)[tokens.codes >> FLAG_BITS], tokens.offsets[1:-1])
+    shapes = Counter(_shape_of(own.tolist(), language) for own in words)
+    return sorted(shape for shape, uses in shapes.items() if uses >= _LEAST_SHAPE_USES)
+
+
+def _shape_of(words: list[str], language: str) -> str:
+    """A name with all but its language's commonest words blanked: "_ is too _"."""
+    return " ".join(word if is_common(word, language) else "_" for word in words)
+
+
+def oddness(name: str, language: str) -> float:
+    """How much rarer its everyday words are in listed names than in reviews, as "however" is."""
+    return sum(_oddnesses(language).get(word, 0) for word in name.lower().split())
+
+
+@cache
+def _oddnesses(language: str) -> dict[str, float]:
+    lists = name_lists(language).themes.values()
+    counts = Counter(word for own in lists for name in own.names for word in name.lower().split())
     # By Zipf's law, a word's uses fall with its rank.
-    words = enumerate(english_table().vocabulary.words[1:_EVERYDAY_WORDS], 1)
-    return {
-        word: max(math.log(_EVERYDAY_WORDS / rank / (counts[word] + 0.5)), 0)
-        for rank, word in words
-    }
+    expected = counts.total() * _COMMONEST_SHARE
+    words = enumerate(_ranked_words(language)[:_EVERYDAY_WORDS], 1)
+    return {word: math.log(max(expected / rank / (counts[word] + 0.5), 1)) for rank, word in words}
 
 
 def verdict_shares(tokens: Tokens, clauses: Meanings) -> Floats:
@@ -105,24 +140,39 @@ def verdict_shares(tokens: Tokens, clauses: Meanings) -> Floats:
     return np.bincount(ids, opinions.vague[owners], size) / (np.bincount(ids, minlength=size) + 3)
 
 
-def is_common(word: str, among: int = _COMMONEST_WORDS) -> bool:
-    return word in _commonest_words(among)
+def is_common(word: str, language: str = "en", among: int = _COMMONEST_WORDS) -> bool:
+    return word in _commonest_words(language, among)
 
 
 @cache
-def _commonest_words(count: int) -> frozenset[str]:
-    return frozenset(english_table().vocabulary.words[:count])
+def _commonest_words(language: str, count: int) -> frozenset[str]:
+    return frozenset(_ranked_words(language)[: count - 1])
+
+
+def _ranked_words(language: str) -> list[str]:
+    """A language that the general model lacks has the English ones."""
+    table = english_table()
+    return table.dictionaries.get(language, table).vocabulary.words[1:]
+
+
+def are_foreign(words: tuple[str, ...], language: str) -> Mask:
+    """Which words of English reviews are of another language, as the Hindi "hai" is."""
+    table = english_table()
+    odds = table.language_odds(words, table.vocabulary.find(words))
+    return (odds < FOREIGN_WORD_ODDS) & (language == "en")
 
 
 def own_phrases(tokens: Tokens, first: Ints, after: Ints, language: str) -> Counter[str]:
     """The endings of some clauses that could be names, with their numbers of uses.
 
-    A clause's last words are seldom cut off from anything that they need. An English phrase must
-    also have the shape of a listed name.
+    A clause's last words are seldom cut off from anything that they need. A phrase must also have
+    the shape of a listed name, if its language has any.
     """
     places, owners = runs(first, after)
     found: Counter[str] = Counter()
-    words = np.array(tokens.words, object)[tokens.codes[places] >> FLAG_BITS]
+    shapes, words = name_lists(language).shapes, np.array(tokens.words, object)
+    words[are_foreign(tokens.words, language)] = "0"
+    words = words[tokens.codes[places] >> FLAG_BITS]
     for clause in np.split(words, np.flatnonzero(np.diff(owners)) + 1):
         own = clause.tolist()
         while own and not own[-1][0].isalnum():
@@ -132,5 +182,5 @@ def own_phrases(tokens: Tokens, first: Ints, after: Ints, language: str) -> Coun
             if not all(map(_WORD.fullmatch, ending)) or len(set(ending)) < size:
                 break
             name = ("" if language == "zh" else " ").join(ending)
-            found[name] += language != "en" or shape_of(name) in name_lists().shapes
+            found[name] += not shapes or _shape_of(ending, language) in shapes
     return +found

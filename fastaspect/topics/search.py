@@ -27,7 +27,7 @@ class Matches(NamedTuple):
 def search(tokens: Tokens, phrase: str, encoder: TextEncoder) -> Matches:
     language = tokens.main_language()
     vector, wording = encoder.phrases([phrase], AUTO), Wording(tokens, phrase, language)
-    least = limits_of(encoder, language).member - SEARCH_MARGIN
+    least = limits_of(encoder).member - SEARCH_MARGIN
 
     def matches(clauses: Meanings) -> Matches:
         near, exact = cosines(clauses.vectors, vector)[:, 0], wording.is_in(clauses)

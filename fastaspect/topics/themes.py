@@ -13,14 +13,14 @@ from fastaspect.models.base.opinions import NEUTRAL, SENTIMENTS, Meanings, TextE
 from fastaspect.text import tokenize
 from fastaspect.text.flat import FLAG_BITS, Tokens
 from fastaspect.topics.constants import limits_of
-from fastaspect.topics.names import is_common
+from fastaspect.topics.names import is_common, name_vectors
 from fastaspect.topics.wording import Wording
 
 NO_THEME = -1
 # Beside the signs of opinions: a clause that asks for a change is of this kind, whatever its sign.
 REQUEST = 2
 KINDS = SENTIMENTS | {REQUEST: "request"}
-# So many of the commonest English words say nothing by themselves.
+# So many of the commonest words say nothing by themselves.
 _EMPTY_WORDS = 40
 # A float holds every whole number up to the square of this.
 _STEPS = np.float32(2048)
@@ -60,7 +60,8 @@ class Themes:
             return int([*kinds_of(encoder.clauses(tokenize([phrase], language))), NEUTRAL][0])
 
         themes = [t._replace(kind=kind_of(t.examples[0])) if t.kind is None else t for t in given]
-        vectors = encoder.phrases([each for theme in themes for each in theme.examples], language)
+        examples = [example for theme in themes for example in theme.examples]
+        vectors = name_vectors(examples, encoder, language)
         ends = offsets_of([len(theme.examples) for theme in themes])
         return cls(themes, np.split(vectors, ends[1:])[:-1], language, encoder)
 
@@ -77,7 +78,10 @@ class Themes:
         ]
 
         says = np.array(
-            [word[0].isalpha() and not is_common(word, _EMPTY_WORDS) for word in tokens.words]
+            [
+                word[0].isalpha() and not is_common(word, self.language, _EMPTY_WORDS)
+                for word in tokens.words
+            ]
         )
 
         def themes_of(clauses: Meanings) -> Ids:
@@ -94,7 +98,7 @@ class Themes:
                 for number, columns in zip(own, pairwise(ends.tolist()), strict=True):
                     for wording, weight in rules[number]:
                         fits[wording.is_in(part), slice(*columns)] += weight
-                nearest, limits = fits.argmax(axis=1), limits_of(self.encoder, self.language, kind)
+                nearest, limits = fits.argmax(axis=1), limits_of(self.encoder, kind)
                 is_member = fits[np.arange(len(rows)), nearest] > limits.member
                 found[rows[is_member]] = np.take(own, row_of_each(ends)[nearest[is_member]])
             return found

@@ -18,18 +18,18 @@ GERMAN = [
     "Ein Traum. Die Lage ist hervorragend und der Service ausgezeichnet.",
 ]
 # The general model reads German, but not this.
-DUTCH = [
-    "De kamer was vies en lawaaierig. Het personeel was onvriendelijk. Nooit meer.",
-    "Een ramp. De ligging is slecht en de bediening waardeloos.",
-    "Prachtig verblijf, een brandschone badkamer en erg goedkoop.",
-    "Een droom. De ligging is uitstekend en de bediening geweldig.",
+FINNISH = [
+    "Huone oli likainen ja meluisa. Henkilökunta oli epäystävällistä. Ei enää koskaan.",
+    "Täysi katastrofi. Sijainti on huono ja palvelu surkeaa.",
+    "Ihana majoitus, putipuhdas kylpyhuone ja erittäin edullinen.",
+    "Unelmien paikka. Sijainti on erinomainen ja palvelu loistavaa.",
 ]
-INDONESIAN = [
-    "Kamarnya kotor dan bau.",
-    "Pelayanan di hotel ini lambat sekali.",
+FILIPINO = [
+    "Marumi at mabaho ang kwarto.",
+    "Napakabagal ng serbisyo sa hotel na ito.",
     "",
-    "Kamar bersih, staff ramah.",
-    "Lokasi bagus dan service cepat.",
+    "Malinis ang kwarto, mabait ang staff.",
+    "Maganda ang lokasyon at mabilis ang service.",
     "",
 ]
 
@@ -85,7 +85,7 @@ def test_a_period_does_not_move_with_its_number_of_reviews(run, model):
 @pytest.mark.parametrize(
     ("model", "texts"),
     [
-        *product(["--model hotels", "--seeds hotels"], [DUTCH * 45, INDONESIAN, [""] * 100]),
+        *product(["--model hotels", "--seeds hotels"], [FINNISH * 45, FILIPINO, [""] * 100]),
         ("--model hotels", GERMAN * 45),
     ],
 )
@@ -117,11 +117,11 @@ def test_unread_text_gets_a_warning_and_an_interval_as_wide_as_the_scale(run, mo
     ],
 )
 def test_every_command_warns_once_with_the_count_over_all_files(run, command):
-    for name, texts in {"nl.csv": DUTCH * 3, "en.csv": support.sample().texts[:8]}.items():
+    for name, texts in {"fi.csv": FINNISH * 3, "en.csv": support.sample().texts[:8]}.items():
         stars = [1, 2, 4, 5] * (len(texts) // 4)
         dates = [f"2024-0{1 + row // 4}-15" for row in range(len(texts))]
         write(name, hotel=[name] * len(texts), date=dates, text=texts, overall=stars, room=stars)
-    [warning] = warnings_of(run(command, "nl.csv en.csv"))
+    [warning] = warnings_of(run(command, "fi.csv en.csv"))
     assert "12 of 20 reviews" in warning
 
 
@@ -147,7 +147,7 @@ def test_stars_do_not_harm_a_model_that_was_fitted_without_them(run, method):
 
 
 def test_a_fit_that_can_learn_nothing_is_refused(run):
-    write("id.csv", text=INDONESIAN * 20)
+    write("id.csv", text=FILIPINO * 20)
     outcome = run("fit id.csv --language id --seeds kamar,lokasi -o m.npz")
     assert outcome.status == 2
     assert "no overall or aspect ratings, and its text is not in English" in outcome.err

@@ -5,6 +5,7 @@ import lzma
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from fastaspect.analysis.opinion_scores import found_signs
 from fastaspect.cli import main
 from fastaspect.text import tokenize
 from fastaspect.text.word_table import english_table
+from fastaspect.topics.names import translated_names
 
 pytestmark = pytest.mark.filterwarnings("error::fastaspect.FastaspectWarning")
 
@@ -23,8 +25,12 @@ REVIEWS = {
     "de": "Das Zimmer war wunderschön, aber das Personal war nicht freundlich.",
     "es": "La habitación era preciosa, pero el personal no fue amable.",
     "fr": "La chambre était magnifique, mais le personnel n'était pas aimable.",
+    "id": "Kamarnya indah sekali, tapi stafnya tidak ramah.",
+    "it": "La camera era bellissima, ma il personale non era gentile.",
+    "nl": "De kamer was prachtig, maar het personeel was niet vriendelijk.",
     "pt": "O quarto era lindo, mas os funcionários não foram simpáticos.",
     "ru": "Номер был прекрасный, но персонал не был вежливым.",
+    "tr": "Oda çok güzeldi, ama personel güler yüzlü değildi.",
     "zh": "房间很漂亮，但是服务员不友好。",
 }
 SEEDS = {
@@ -32,11 +38,16 @@ SEEDS = {
     "de": ["Zimmer", "Personal"],
     "es": ["habitación", "empleados"],
     "fr": ["chambre", "personnel"],
+    "id": ["kamar", "staf"],
+    "it": ["stanza", "personale"],
+    "nl": ["kamer", "personeel"],
     "pt": ["quarto", "funcionários"],
     "ru": ["комната", "персонал"],
+    "tr": ["oda", "personel"],
     "zh": ["房间", "服务员"],
 }
-DUTCH = "De kamer was prachtig, maar het personeel was niet vriendelijk."
+FINNISH = "Huone oli ihana, mutta henkilökunta ei ollut ystävällistä."
+NETWORKS = pytest.mark.parametrize("network", ["fast", "accurate"])
 
 
 @pytest.fixture(scope="module")
@@ -45,13 +56,32 @@ def mixed():
     return fa.Corpus.from_texts(list(REVIEWS.values()), language="auto")
 
 
+@NETWORKS
 @pytest.mark.parametrize("language", SEEDS)
-def test_seeds_in_any_language_serve_all(mixed, language):
-    assert found_signs(fa.GeneralRater(SEEDS[language]), mixed).tolist() == [[1, -1]] * len(mixed)
+def test_seeds_in_any_language_serve_all(mixed, language, network):
+    model = fa.GeneralRater(SEEDS[language], network=network)
+    assert found_signs(model, mixed).tolist() == [[1, -1]] * len(mixed)
 
 
-def test_a_review_is_read_in_a_mixed_file_as_in_its_own(mixed):
-    model = fa.GeneralRater("hotels")
+@NETWORKS
+@pytest.mark.parametrize(
+    ("language", "plain", "negated"),
+    [
+        ("de", "Das Personal gefällt mir.", "Das Personal gefällt mir überhaupt nicht."),
+        ("nl", "Het personeel bevalt me.", "Het personeel bevalt me helemaal niet."),
+        ("fr", "J'aime le personnel.", "Le personnel, je ne l'aime pas."),
+        ("tr", "Personel çok ilgili.", "Personel hiç ilgili değil."),
+        ("tr", "Personeli beğendim.", "Personeli beğenmedim."),
+    ],
+)
+def test_a_late_negation_turns_praise_into_a_complaint(language, plain, negated, network):
+    corpus = fa.Corpus.from_texts([plain, negated], language=language)
+    assert found_signs(fa.GeneralRater(["staff"], network=network), corpus).tolist() == [[1], [-1]]
+
+
+@NETWORKS
+def test_a_review_is_read_in_a_mixed_file_as_in_its_own(mixed, network):
+    model = fa.GeneralRater("hotels", network=network)
     alone = [fa.Corpus.from_texts([text], language=code) for code, text in REVIEWS.items()]
     np.testing.assert_allclose(model.predict(mixed), np.vstack(list(map(model.predict, alone))))
     for text, clauses in zip(mixed.texts, model.explain(mixed), strict=True):
@@ -60,8 +90,8 @@ def test_a_review_is_read_in_a_mixed_file_as_in_its_own(mixed):
 
 
 def test_a_language_that_it_lacks_is_counted_named_and_not_read():
-    corpus = fa.Corpus.from_texts([REVIEWS["en"]] * 30 + [DUTCH], language="auto")
-    with pytest.warns(fa.FastaspectWarning, match=r"1 of 31 reviews .*Dutch"):
+    corpus = fa.Corpus.from_texts([REVIEWS["en"]] * 30 + [FINNISH], language="auto")
+    with pytest.warns(fa.FastaspectWarning, match=r"1 of 31 reviews .*Finnish"):
         evidence = fa.GeneralRater("hotels").explain(corpus)
     assert evidence[0]
     assert evidence[-1] == []
@@ -110,6 +140,48 @@ def test_stray_ideographs_do_not_make_a_review_chinese():
     assert tokenize(texts, "auto").languages.tolist() == ["fr", "zh"]
 
 
+@pytest.mark.parametrize("name", ["spanish_after_english_line", "spanish_with_english_quote"])
+def test_a_review_that_opens_with_an_english_quotation_is_read_in_its_own_language(name):
+    path = Path(__file__).parents[1] / "fixtures" / "exports" / f"{name}.csv"
+    corpus = fa.read_reviews(path)
+    assert set(tokenize(corpus.texts, "auto").languages) == {"es"}
+    found = fa.analyse(corpus, seeds=["plot", "music"])
+    assert set(found.opinions().to_dict()["review"]) == set(range(len(corpus)))
+    assert all(len(theme) > 3 for theme in found.themes().to_dict()["theme"])
+
+
+def test_two_words_of_slang_are_read_as_english():
+    texts = ["Buggy af", "laggy af", "trash ngl"]
+    assert set(tokenize(texts, "auto").codes_of_languages()) == {"en"}
+    assert (fa.GeneralRater("apps").predict_overall(fa.Corpus.from_texts(texts)) < 3).all()
+
+
+def test_romanised_hindi_is_no_aspect_and_no_theme():
+    hindi = [
+        "ye app bahut bekar hai",
+        "paisa nahi aaya bahut kharab hai",
+        "Bad app hai",
+        "slow hai",
+    ]
+    english = ["The app crashes on login.", "Support never replies."]
+    texts = [f"{text} {number}" for number in range(15) for text in hindi + english]
+    with pytest.warns(fa.FastaspectWarning, match="Hindi"):
+        found = fa.analyse(fa.Corpus.from_texts(texts))
+    names = " ".join([*found.aspects, *found.themes().to_dict()["theme"]]).split()
+    assert names
+    assert not {"hai", "bahut", "bekar", "nahi", "paisa", "kharab"} & set(names)
+
+
+def test_one_theme_spans_a_mixed_file_and_is_named_in_its_main_language():
+    said = ["De kamer was erg vies.", "Onze kamer was echt heel vies."]
+    said += ["La chambre était très sale.", "The room was dirty."]
+    found = fa.analyse(fa.Corpus.from_texts(said * 5))
+    themes = found.themes().to_dict()
+    assert found.aspects[0] in translated_names("nl").values()
+    assert set(themes["theme"][0].split()) & {"vies", "vieze", "vuile"}
+    assert themes["reviews"].tolist() == [20]
+
+
 def test_english_loads_no_other_language():
     code = f"""
 import sys, fastaspect as fa
@@ -139,10 +211,10 @@ def test_proposed_aspects_are_named_in_the_reviewers_words():
 
 
 def test_aspects_are_proposed_from_the_readable_reviews_or_the_language_is_named():
-    corpus = fa.Corpus.from_texts([DUTCH] * 100 + [REVIEWS["en"]] * 10, language="auto")
-    with pytest.warns(fa.FastaspectWarning, match="100 of 110 .*Dutch"):
+    corpus = fa.Corpus.from_texts([FINNISH] * 100 + [REVIEWS["en"]] * 10, language="auto")
+    with pytest.warns(fa.FastaspectWarning, match="100 of 110 .*Finnish"):
         assert "staff" in fa.GeneralRater().fit(corpus).aspects_
-    with pytest.raises(fa.InputError, match="Dutch"):
+    with pytest.raises(fa.InputError, match="Finnish"):
         fa.analyse(corpus[:100])
 
 
@@ -167,7 +239,5 @@ def test_a_brokers_three_languages_are_told_apart(data_dir):
     meant = np.array([row["language"] for row in rows])
     tokens = tokenize([row["text"] for row in rows], "auto")
     corpus = fa.Corpus.from_texts([row["text"] for row in rows], language="auto")
-    with pytest.warns(fa.FastaspectWarning, match="Dutch"):
-        is_read = fa.GeneralRater("banks")._opinions(corpus).readable
-    assert np.mean((tokens.languages == meant)[meant != "nl"]) >= 0.95
-    assert np.mean(~is_read[meant == "nl"]) >= 0.9
+    assert np.mean(tokens.languages == meant) >= 0.97
+    assert fa.GeneralRater("banks")._opinions(corpus).readable.mean() >= 0.99

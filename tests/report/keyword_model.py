@@ -116,7 +116,7 @@ def inns(**columns):
 def many_languages():
     """Complaints about a room in four languages, and an empty review."""
     said = {
-        "De kamer was erg vies en het personeel was helemaal niet vriendelijk op dag {}.": 12,
+        "Huone oli todella likainen eikä henkilökunta ollut ystävällistä päivänä {}.": 12,
         "La chambre était vraiment très sale. Nous y sommes restés {} nuits.": 5,
         "房间非常脏。我们住了{}天。": 4,
         "The room was really very dirty. We stayed for {} nights.": 3,

@@ -258,7 +258,9 @@ def test_reviews_that_cannot_be_read(page, tmp_path):
 @pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
 def test_reviews_that_are_set_aside_are_counted_at_the_top(page, tmp_path):
     page.open(written(tmp_path, many_languages(), model=fa.GeneralRater(["room"])))
-    assert re.match(r"13 of the 25 .*: 12 in Dutch and 1 with no text\.", page.texts(".notice")[0])
+    assert re.match(
+        r"13 of the 25 .*: 12 in Finnish and 1 with no text\.", page.texts(".notice")[0]
+    )
     assert page.in_sight(".notice")
     assert "5 in French, 4 in Chinese and 3 in English" in page.texts("#about")[0]
     page.press(".bar.complaint")

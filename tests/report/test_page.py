@@ -116,7 +116,7 @@ def test_each_review_is_read_in_its_language_or_set_aside(tmp_path):
     assert (coverage["unreadable"], coverage["empty"], coverage["set_aside"]) == (
         13,
         1,
-        [["Dutch", 12]],
+        [["Finnish", 12]],
     )
     assert coverage["read_in"] == [["French", 5], ["Chinese", 4], ["English", 3]]
     assert sentences(data["all"], "fix")[0].startswith("12 reviews (100%) ")

@@ -5,11 +5,15 @@ FILLER = {
     "de": ["Ich nutze sie seit März.", "Wir haben sie auf dem Handy.", "Eine tolle App."],
     "es": ["La uso desde marzo.", "La tenemos en el móvil.", "Es una aplicación genial."],
     "fr": ["Je l'utilise depuis mars.", "Nous l'avons sur le téléphone.", "Une super application."],
+    "id": ["Saya pakai sejak Maret.", "Kami memasangnya di ponsel.", "Aplikasi yang bagus."],
+    "it": ["La uso da marzo.", "Ce l'abbiamo sul telefono.", "Una bellissima applicazione."],
+    "nl": ["Ik gebruik hem sinds maart.", "We hebben hem op de telefoon.", "Een geweldige app."],
     "pt": ["Eu uso desde março.", "Nós temos no celular.", "É um ótimo aplicativo."],
     "ru": ["Я пользуюсь им с марта.", "Оно стоит у нас на телефоне.", "Отличное приложение."],
+    "tr": ["Marttan beri kullanıyorum.", "Telefonumuzda yüklü duruyor.", "Harika bir uygulama."],
     "zh": ["我从三月开始用。", "我们周末会用。", "这个软件很棒。"],
 }
-DUTCH = "De klantenservice is verschrikkelijk slow en niemand neemt de telefoon op, nummer {}."
+FINNISH = "Asiakaspalvelu on hirveän slow eikä kukaan vastaa puhelimeen, numero {}."
 
 
 def texts_of(counts, language="en"):

@@ -6,14 +6,18 @@ import pytest
 import fastaspect as fa
 from fastaspect.analysis import analysed as analysed_module
 from tests.findings.planted import rows_of
-from tests.topics.reviews import DUTCH, texts_of
+from tests.topics.reviews import FINNISH, texts_of
 
 SLOW_AND_DEAR = {
     "de": {"Alles ist viel zu langsam.": "langsam", "Leider ist es viel zu teuer.": "teuer"},
     "es": {"Todo es demasiado lento.": "lento", "Por desgracia es demasiado caro.": "caro"},
     "fr": {"Tout est beaucoup trop lent.": "lent", "Hélas, c'est beaucoup trop cher.": "cher"},
+    "id": {"Semuanya terlalu lambat.": "lambat", "Sayangnya terlalu mahal.": "mahal"},
+    "it": {"È tutto troppo lento.": "lento", "Purtroppo è troppo caro.": "caro"},
+    "nl": {"Alles is veel te traag.": "traag", "Helaas is het veel te duur.": "duur"},
     "pt": {"Tudo é muito lento.": "lento", "Infelizmente é muito caro.": "caro"},
     "ru": {"Всё слишком медленно.": "медленно", "К сожалению, это слишком дорого.": "дорого"},
+    "tr": {"Her şey çok yavaş.": "yavaş", "Maalesef çok pahalı.": "pahalı"},
     "zh": {"真的太慢了。": "慢", "可惜太贵了。": "贵"},
 }
 
@@ -113,13 +117,13 @@ def test_a_negation_may_follow_its_verb(language, sentence, name):
 @pytest.mark.parametrize("part_tokens", [50, 1 << 20])
 def test_a_mixed_file_has_one_theme_in_its_main_language(monkeypatch, part_tokens):
     monkeypatch.setattr(analysed_module, "_PART_TOKENS", part_tokens)
-    texts = texts_of({"It is all far too slow.": 4}) + [DUTCH.format(row) for row in range(20)]
+    texts = texts_of({"It is all far too slow.": 4}) + [FINNISH.format(row) for row in range(20)]
     texts += texts_of({"Tout est beaucoup trop lent.": 12}, "fr")
-    with pytest.warns(fa.FastaspectWarning, match="20 of 52 reviews.*Dutch"):
+    with pytest.warns(fa.FastaspectWarning, match="20 of 52 reviews.*Finnish"):
         found = analyse(texts, "auto")
     assert (found.reviews, found.unreadable) == (32, 20)
     assert_themes(found, ("lent", 16))
-    assert not any("klanten" in text for text in found.opinions().to_dict()["text"])
+    assert not any("puhelim" in text for text in found.opinions().to_dict()["text"])
 
 
 def test_another_model_finds_themes_in_a_language_that_the_general_one_lacks():

@@ -13,7 +13,7 @@ import numpy as np
 
 from fastaspect._kernels.common.constants import LANES
 from fastaspect._kernels.layout import padded
-from fastaspect._utils.arrays import Floats32, Ints, Mask, row_of_each, shard_rows
+from fastaspect._utils.arrays import Floats32, Ints, row_of_each, shard_rows
 from fastaspect._utils.threads import Workers
 from fastaspect.models.base.opinions import Meanings, TextEncoder
 from fastaspect.models.general.aspects import Aspects
@@ -24,7 +24,6 @@ from fastaspect.models.general.reading import Reading
 from fastaspect.models.general.transformer import TokenStates, Transformer
 from fastaspect.models.general.weights import NetworkName, Weights, bundled_weights
 from fastaspect.text.flat import FLAG_BITS, Tokens
-from fastaspect.text.languages import AUTO
 from fastaspect.text.seed_terms import terms_of
 from fastaspect.text.word_pieces import Pieces
 from fastaspect.text.words import Words
@@ -108,20 +107,13 @@ class Encoder(TextEncoder):
         return Aspects.any_one(self.weights)
 
     def phrases(self, texts: Sequence[str], language: str) -> Floats32:
-        """The unit vector of each word or phrase, from the network that reads its language."""
+        """The unit vector of each word or phrase."""
         table, transformer = self.weights.table, self.weights.transformer
-        if transformer and language == "en":
-            return self._phrase_vectors(transformer, texts)
-        terms = terms_of(table, list(texts), language)
-        vectors = np.array([term.vector for term in terms], np.float32).reshape(
-            -1, table.dimensions
-        )
-        if transformer and language == AUTO:
-            rows = [row for row, term in enumerate(terms) if term.english == term.seed]
-            vectors[rows] = self._phrase_vectors(transformer, [texts[row] for row in rows])
-        return vectors
-
-    def _phrase_vectors(self, transformer: Transformer, texts: Sequence[str]) -> Floats32:
+        if transformer is None:
+            vectors = [term.vector for term in terms_of(table, list(texts), language)]
+            return np.array(vectors, np.float32).reshape(-1, table.dimensions)
+        if language != "en":
+            texts = [term.english for term in terms_of(table, list(texts), language)]
         with Workers(self.n_jobs) as workers:
             read = partial(self._read, transformer, workers=workers, advance=int)
             return transformer.phrase_vectors(texts, read)
@@ -136,15 +128,15 @@ class Encoder(TextEncoder):
             tables = word_tables(self.weights, aspects, tokens, workers)
             if (transformer := self.weights.transformer) is None:
                 return workers.map(lambda rows: use(Logits.of(tables, rows)), shards)
-            is_read = tables.words.readable & (tokens.codes_of_languages() == "en")
-            pieces, results = transformer.vocabulary.split(tokens.words), []
+            is_read, results = tables.words.readable, []
+            pieces = transformer.vocabulary.split(tables.words.glosses(self.weights.table))
             with self._bar(int(np.diff(tokens.offsets)[is_read].sum())) as advance:
                 for start in range(0, len(shards), _SHARDS_A_BLOCK):
                     block = shards[start : start + _SHARDS_A_BLOCK]
                     rows = block[0][0], block[-1][1]
-                    passages = _passages(transformer, pieces, tables, is_read, rows)
+                    passages = _passages(transformer, pieces, tables, rows)
                     states = self._read(transformer, passages, workers, advance)
-                    jobs = [(rows, is_read, passages.tokens, states) for rows in block]
+                    jobs = [(rows, passages.tokens, states) for rows in block]
                     results += workers.map(lambda job: use(_in_context(tables, *job)), jobs)
             return results
 
@@ -198,24 +190,22 @@ class BundledEncoder(Encoder):
 
 
 def _passages(
-    transformer: Transformer, pieces: Pieces, tables: Tables, is_read: Mask, rows: tuple[int, int]
+    transformer: Transformer, pieces: Pieces, tables: Tables, rows: tuple[int, int]
 ) -> Passages:
     tokens = tables.words.tokens
     clauses = Clauses.of(tokens, tables.words.roles, rows)
     reviews = rows[0] + row_of_each(clauses.offsets)
     first, after = tokens.offsets[list(rows)]
-    ids, kept = tokens.codes[first:after] >> FLAG_BITS, is_read[reviews]
+    ids, kept = tokens.codes[first:after] >> FLAG_BITS, tables.words.readable[reviews]
     table = clauses.table[kept] - np.array([first, first, 0, 0])
     passages = Passages.of(transformer.vocabulary, pieces, ids, table, reviews[kept])
     return passages._replace(tokens=passages.tokens + first)
 
 
-def _in_context(
-    tables: Tables, rows: tuple[int, int], is_read: Mask, tokens: Ints, states: TokenStates
-) -> Logits:
+def _in_context(tables: Tables, rows: tuple[int, int], tokens: Ints, states: TokenStates) -> Logits:
     """`states` are those of `tokens`, which may reach beyond the reviews `rows`."""
     logits = Logits.of(tables, rows)
     first, after = np.searchsorted(tokens, tables.words.tokens.offsets[list(rows)])
     own = TokenStates(states.topics[first:after], states.outputs[first:after])
-    clauses = is_read[rows[0] + row_of_each(logits.clauses.offsets)]
+    clauses = logits.readable[row_of_each(logits.clauses.offsets)]
     return logits.in_context(clauses, tokens[first:after] - logits.first_token, own)

@@ -19,16 +19,20 @@ from fastaspect.text.word_table import rarity
 from fastaspect.text.words import Words
 
 _SHARD_TERMS = 1 << 12
+# The accurate network reads another language word by word in English, and the fast one has learnt
+# its idioms, so each mends the other's errors. This is the fast one's share in their logits.
+_FAST_SHARE = np.float32(0.4)
 
 
 class Tables(NamedTuple):
-    """What depends on one word or term alone."""
+    """What depends on one word or term alone. `foreign_gates` are for `Weights.foreign`."""
 
     weights: Weights
     aspects: Aspects
     words: Words
     terms: Terms
     gates: Floats32
+    foreign_gates: Floats32 | None
     matches: Floats32
 
 
@@ -36,6 +40,9 @@ def word_tables(weights: Weights, aspects: Aspects, tokens: Tokens, workers: Wor
     words, lstm = Words.of(tokens, weights.table), weights.lstm
     terms = Terms.of(words, aspects)
     gates = aligned_zeros(len(terms.embedding_rows), lstm.n_gates)
+    foreign, foreign_gates = weights.foreign, None
+    if foreign and words.has_foreign:
+        foreign_gates = aligned_zeros(len(gates), foreign.n_gates)
     matches = aligned_zeros(len(terms.topic_rows), 3, padded(len(aspects)))
     each, seeds = rarity(terms.topic_rows), aspects.lanes
     rarities = (each[:, 0] + each[:, 1]) / 2
@@ -43,11 +50,13 @@ def word_tables(weights: Weights, aspects: Aspects, tokens: Tokens, workers: Wor
     def fill(start: int) -> None:
         part = slice(start, start + _SHARD_TERMS)
         lstm.input_gates(words.embeddings, terms.embedding_rows[part], gates[part])
+        if foreign and foreign_gates is not None:
+            foreign.input_gates(words.embeddings, terms.embedding_rows[part], foreign_gates[part])
         topics = Topics(aspects.topics, terms.topic_rows[part])
         lstm.matcher.match_terms(topics, rarities[part], seeds, matches[part])
 
     workers.map(fill, range(0, len(matches), _SHARD_TERMS))
-    return Tables(weights, aspects, words, terms, gates, matches)
+    return Tables(weights, aspects, words, terms, gates, foreign_gates, matches)
 
 
 class InContext(NamedTuple):
@@ -92,7 +101,12 @@ class Logits:
         table = clauses.table - np.array([first, first, 0, 0]) if first else clauses.table
         words = tables.terms.of_word.take(ids)
         terms = tables.terms.with_pairs(words, table)
-        outputs = lstm.read(words, table, tables.gates)
+        if (foreign := tables.weights.foreign) and tables.foreign_gates is not None:
+            is_foreign = ids[table[:, 0]] >= tables.words.n_english
+            outputs = lstm.read(words, table[~is_foreign], tables.gates)
+            outputs += foreign.read(words, table[is_foreign], tables.foreign_gates)
+        else:
+            outputs = lstm.read(words, table, tables.gates)
         pooled, said = lstm.matcher.match_clauses(terms, table, outputs, tables.matches)
         said = said[:, :, : len(tables.aspects)]
         about, opinion, polarity = said[:, 0], said[:, 1], said[:, 2]
@@ -109,11 +123,14 @@ class Logits:
         rarities = np.zeros(len(tokens), np.float32)
         matcher.match_terms(topics, rarities, aspects.phrase_lanes, matches)
         self.outputs[tokens] = states.outputs
-        self.pooled[clauses], said = matcher.match_clauses(
-            self._places_of(tokens), self.clauses.table[clauses], self.outputs, matches
-        )
-        for place, logits in enumerate((self.about, self.opinion, self.polarity)):
-            logits[clauses] = said[:, place, : len(aspects)]
+        table, words = self.clauses.table[clauses], self.tables.words
+        pooled, said = matcher.match_clauses(self._places_of(tokens), table, self.outputs, matches)
+        ids = words.tokens.codes[self.first_token + table[:, :1]] >> FLAG_BITS
+        kept = (ids >= words.n_english) * _FAST_SHARE
+        fast = self.pooled, self.about, self.opinion, self.polarity
+        accurate = pooled, *said[:, :, : len(aspects)].transpose(1, 0, 2)
+        for logits, own in zip(fast, accurate, strict=True):
+            logits[clauses] = kept * logits[clauses] + (1 - kept) * own
         return replace(self, context=InContext(clauses, tokens, topics, matches))
 
     def _places_of(self, tokens: Ints) -> Ids:

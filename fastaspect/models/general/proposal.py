@@ -81,7 +81,7 @@ def _proposed(
     if tokens is None:
         seeds = company.find_aspects(content, count, n)
     else:
-        is_accurate = network != "fast" and tokens.main_language() == "en"
+        is_accurate = network != "fast"
         if is_accurate:
             tokens = _readable(sample(sampled, _ACCURATE_TOKENS).tokens())
         encoder = BundledEncoder("accurate" if is_accurate else "fast", content.n_jobs)

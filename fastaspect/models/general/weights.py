@@ -21,11 +21,15 @@ _NEVER = -20
 
 
 class Weights(NamedTuple):
-    """The fast network is `table` and `lstm`. With `transformer`, that one reads the English."""
+    """The fast network is `table` and `lstm`, and the accurate one is `transformer`.
+
+    `foreign` takes the place of `lstm` in other languages than English, and has the same matcher.
+    """
 
     table: WordTable
     lstm: Lstm
     transformer: Transformer | None = None
+    foreign: Lstm | None = None
 
     @property
     def network(self) -> NetworkName:
@@ -33,7 +37,6 @@ class Weights(NamedTuple):
 
     @property
     def matcher(self) -> Matcher:
-        """That of the network which reads English."""
         return (self.transformer or self.lstm).matcher
 
     def pack(self) -> dict[str, Any]:
@@ -41,6 +44,7 @@ class Weights(NamedTuple):
         return (
             self.table.pack()
             | storage.prefixed("network_", self.lstm.pack())
+            | storage.prefixed("foreign_", self.foreign.pack() if self.foreign else {})
             | storage.prefixed("accurate_", accurate)
         )
 
@@ -48,6 +52,9 @@ class Weights(NamedTuple):
     def unpack(cls, record: storage.Record) -> "Weights":
         table = WordTable.unpack(record)
         weights = cls(table, _lstm_in(record, table))
+        if "foreign_inputs" in record:
+            foreign = Lstm.unpack(record.part("foreign_"), table.embeddings.shape[1])
+            weights = weights._replace(foreign=foreign)
         if "accurate_layers" not in record:
             return weights
         transformer = Transformer.unpack(record.part("accurate_"), table.dimensions)
@@ -77,8 +84,11 @@ def _accurate_weights() -> Weights:
 
 @cache
 def _fast_weights() -> Weights:
-    with storage.reading(FOLDER / "network.npz") as record:
-        return Weights(english_table(), _lstm_in(record, english_table()))
+    def lstm(name: str) -> Lstm:
+        with storage.reading(FOLDER / f"{name}.npz") as record:
+            return _lstm_in(record, english_table())
+
+    return Weights(english_table(), lstm("network"), foreign=lstm("foreign"))
 
 
 def check_network(network: object, allowed: Any = NetworkName) -> None:
