@@ -86,8 +86,8 @@ class Words(NamedTuple):
         odds = np.where(found[:, 2], np.maximum(odds, UNKNOWN_ODDS), odds)
         readable &= split.sums(odds) > -_PRIOR_ODDS
         stacked = np.concatenate(embeddings) if len(parts) > 1 else table.embeddings
-        rows = found, translations, embedding_rows
-        return cls(split, len(tokens.words), *rows, roles, stacked, readable)
+        looked_up = found, translations, embedding_rows, roles
+        return cls(split, len(tokens.words), *looked_up, stacked, readable)
 
     @property
     def has_foreign(self) -> bool:
