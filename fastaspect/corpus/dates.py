@@ -20,20 +20,21 @@ DAYS = "datetime64[D]"
 PERIODS = ("day", "week", "month", "quarter", "year")
 ORDERS = ("dmy", "mdy", "ymd")
 
-# In English, German, French, Spanish, Portuguese, Russian, Italian and Dutch.
+# In English, German, French, Spanish, Portuguese, Russian, Italian, Dutch, Indonesian and Turkish.
 _MONTHS = (
-    "january januar jänner janvier enero janeiro январь января gennaio januari",
-    "february februar février fevrier febrero fevereiro февраль февраля febbraio februari",
-    "march märz maerz mrz mars marzo março marco март марта maart mrt",
-    "april avril abril апрель апреля aprile",
-    "may mai mayo maio май мая maggio mei",
-    "june juni juin junio junho июнь июня giugno",
-    "july juli juillet julio julho июль июля luglio",
-    "august août aout agosto август августа augustus",
-    "september septembre septiembre setiembre setembro сентябрь сентября settembre",
-    "october oktober octobre octubre outubro октябрь октября ottobre",
-    "november novembre noviembre novembro ноябрь ноября",
-    "december dezember décembre decembre diciembre dezembro декабрь декабря dicembre",
+    "january januar jänner janvier enero janeiro январь января gennaio januari ocak",
+    "february februar février fevrier febrero fevereiro февраль февраля febbraio februari şubat",
+    "march märz maerz mrz mars marzo março marco март марта maart mrt maret mart",
+    "april avril abril апрель апреля aprile nisan",
+    "may mai mayo maio май мая maggio mei mayıs mayis",
+    "june juni juin junio junho июнь июня giugno haziran",
+    "july juli juillet julio julho июль июля luglio temmuz",
+    "august août aout agosto август августа augustus agustus ağustos",
+    "september septembre septiembre setiembre setembro сентябрь сентября settembre eylül",
+    "october oktober octobre octubre outubro октябрь октября ottobre ekim",
+    "november novembre noviembre novembro ноябрь ноября kasım kasim",
+    "december dezember décembre decembre diciembre dezembro декабрь декабря dicembre desember "
+    "aralık aralik",
 )
 # Any three letters or more that start a month's name, but for "jui", which starts two.
 _MONTH_OF = {
