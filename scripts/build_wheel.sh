@@ -20,7 +20,7 @@ for expected in py.typed _kernels/phrase/em.pyi NOTICE; do
 done
 size=$(wc -c <"$wheel")
 echo "$(basename "$wheel"): $size bytes"
-[ "$size" -le 45000000 ] || { echo "the wheel is over 45 MB"; exit 1; }
+[ "$size" -le 55000000 ] || { echo "the wheel is over 55 MB"; exit 1; }
 
 new_env user python3 "$wheel"
 user/bin/fastaspect demo

@@ -53,7 +53,10 @@ def _best(scores: Floats) -> float:
 
 
 def calibrated(weights: Weights, public: Sequence[Labelled], trades: Sequence[Trade]) -> Weights:
-    """The network that reads English is shifted. None of these texts may have been trained on."""
+    """The accurate network is shifted if there is one.
+
+    None of these texts may have been trained on.
+    """
     groups = public, [Labelled.of(trade) for trade in trades]
     scores = [np.mean([opinion_f1s(weights, data) for data in own], 0) for own in groups if own]
     layers = weights.matcher.clause_layers.copy()

@@ -46,9 +46,9 @@ _TO_END = np.array([0, 1])
 class GeneralRater(Estimator[GeneralState]):
     """Finds praise and complaints on any aspect that you name, and needs no fitting or stars.
 
-    It reads English, Chinese, French, German, Portuguese, Russian and Spanish, with networks
-    that come with the library. Seeds may be in any of them. `fit` is optional: it adapts the
-    model to a corpus, and learns from corrections.
+    It reads English, Chinese, Dutch, French, German, Indonesian, Italian, Portuguese, Russian,
+    Spanish and Turkish, with networks that come with the library. Seeds may be in any of them.
+    `fit` is optional: it adapts the model to a corpus, and learns from corrections.
 
     Parameters
     ----------
@@ -58,8 +58,7 @@ class GeneralRater(Estimator[GeneralState]):
         corpus has labels or ratings for, or else proposes some. A name may be a description, such
         as "whether it is a fake".
     network : "fast" or "accurate"
-        The accurate network is a small transformer, which understands more and is far slower. It
-        reads English, and leaves the other languages to the fast one.
+        The accurate network is a small transformer, which understands more and is far slower.
     bias : mapping of str to float, optional
         The mean overall rating minus the mean rating of an aspect, if it is known. By default
         `fit` estimates it from the text.
