@@ -90,13 +90,18 @@ def find_aspects(
     vectors = clauses.vectors[~clauses.vague][:_MOST_CLAUSES]
     if not len(vectors):
         return {}
-    listed, usage = name_lists(tokens.main_language()).aspects, Usage.of(tokens, clauses, encoder)
+    language = tokens.main_language()
+    listed, usage = name_lists(language).aspects, Usage.of(tokens, clauses, encoder)
     rows = listed.near(vectors, None, _MOST_NAMES)
     names = [listed.english[row] for row in rows.tolist()]
     centres, (uses, in_verdicts) = encoder.phrases(names, "en"), usage.counts(names)
     # A heading is the better for being a usual one, and for being the reviewers' own word. The
     # thing under review is what their verdicts name: "great app".
     worths = listed.counts[rows] ** ASPECTS.usual * (1 + uses) ** ASPECTS.own
+    if language != "en":
+        # A heading is also its aspect's first seed, so it must be read as its original is.
+        own = encoder.phrases([listed.names[row] for row in rows.tolist()], language)
+        worths *= (own * centres).sum(axis=1) > ASPECTS.same
     cosines, chosen, total = centres @ vectors.T, list[int](), 0.0
 
     def is_new(name: int, rise: float) -> bool:
