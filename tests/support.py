@@ -52,7 +52,7 @@ def make(method, seeds=SEEDS, **parameters):
 
 def small_weights(n_words=2500):
     """The general model with only its commonest words, which saves to a small file."""
-    table, lstm, _, foreign = bundled_weights()
+    table, lstm, _, foreign, _ = bundled_weights()
     known = table.vocabulary
     pairs = np.flatnonzero(known.pairs.max(axis=1) <= n_words)[::10]
     words = Vocabulary(Lines.of(known.words[1 : 1 + n_words]), known.pairs[pairs], known.roles)

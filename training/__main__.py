@@ -1,7 +1,7 @@
 """Rebuilds fastaspect/data/general.
 
     pip install --group train
-    python -m training [fast] [accurate] [refine] [languages] [names] [identifier]
+    python -m training [fast] [accurate] [refine] [seeds] [languages] [names] [identifier]
 
 `refine` trains the bundled accurate network further, and is the last step of `accurate`. With no
 argument it rebuilds everything, which takes about four hours on two cores. Each stage is kept in
@@ -15,15 +15,16 @@ import sys
 import torch
 
 from fastaspect._utils import storage
-from fastaspect.models.general.weights import bundled_weights
+from fastaspect.models.general.weights import USUAL_SEEDS, bundled_weights
 from fastaspect.text.languages import FOLDER
 from training.general import build, names
+from training.general.usual_seeds import usual_seeds
 from training.labelled import first_labels, trades_in
 from training.languages import identifier
 from training.languages.build import with_languages
 
 # Each is built on the files of those before it.
-_PARTS = "fast", "accurate", "languages", "names", "identifier"
+_PARTS = "fast", "accurate", "seeds", "languages", "names", "identifier"
 
 
 def save(name: str, kind: str, fields: dict[str, object]) -> None:
@@ -46,6 +47,10 @@ def write(part: str) -> None:
     elif part == "refine":
         weights = build.refined(bundled_weights("accurate"))
         save("transformer", "transformer", weights.transformer.pack())
+    elif part == "seeds":
+        trades = [trade for path in build.ALL_LABELS for trade in trades_in(path)]
+        text = usual_seeds(trades, bundled_weights("accurate").transformer)
+        USUAL_SEEDS.write_text(text, "utf-8")
     elif part == "names":
         trades = first_labels() + [trade for path in build.LABELS for trade in trades_in(path)]
         save("names", "names", names.name_lists(trades))

@@ -14,9 +14,11 @@ from hypothesis import strategies as st
 import fastaspect as fa
 from fastaspect._utils.threads import Workers
 from fastaspect.models.general import encoder, transformer
+from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.clauses import ENGLISH_ROLES, Clauses
 from fastaspect.models.general.passages import LONGEST_PASSAGE, Passages
 from fastaspect.models.general.weights import bundled_weights
+from fastaspect.seeds.sets import check_seeds
 from fastaspect.text import tokenize
 from fastaspect.text.word_table import unit
 from tests.reference import transformer as twin
@@ -203,13 +205,15 @@ def test_ctrl_c_lands_within_one_long_review(n_jobs, monkeypatch):
     assert sum(done) < len(passages.bounds) / 2
 
 
-def saved_small(tmp_path, monkeypatch):
+def saved_small(tmp_path, monkeypatch, seeds="hotels", usual_seeds=()):
     weights = bundled_weights()
     small = weights._replace(
-        table=replace(weights.table, dictionaries={}), transformer=small_transformer()
+        table=replace(weights.table, dictionaries={}),
+        transformer=small_transformer(),
+        usual_seeds=usual_seeds,
     )
     monkeypatch.setattr(fa.GeneralRater, "_weights", lambda _: small)
-    model = fa.GeneralRater("hotels", network="accurate")
+    model = fa.GeneralRater(seeds, network="accurate")
     model.save(tmp_path / "model.npz")
     monkeypatch.undo()
     return model
@@ -232,6 +236,31 @@ def test_a_saved_network_brings_its_own_sizes_and_is_checked(tmp_path, monkeypat
         write_members(path, header, members | {f"accurate_{name}": damaged})
         with pytest.raises(fa.FileFormatError, match="damaged"):
             fa.load(path)
+
+
+def test_a_bare_name_gets_its_usual_seeds_unless_another_aspect_is_nearer():
+    def counts(seeds, network="accurate"):
+        aspects = Aspects.of(bundled_weights(network), check_seeds(seeds))
+        return list(map(len, aspects.phrases or aspects.seeds))
+
+    assert counts(["Price", "zorbing"]) == [4, 1]
+    assert counts({"price": ["fee"]}) == [2]
+    assert counts({"price": [], "cost": ["fee"]})[0] < 4
+    assert counts(["price"], "fast") == [1]
+
+
+def test_a_bare_name_covers_what_usually_goes_with_it():
+    corpus = fa.Corpus.from_texts(["The charger stopped working.", "The zip stopped working."])
+    found = fa.GeneralRater(["battery", "screen"], network="accurate").explain(corpus)
+    assert [[clause.aspect for clause in own] for own in found] == [["battery"], []]
+
+
+@pytest.mark.parametrize("usual", [(), (("room", "clean"), ("room", "not clean"))])
+def test_a_saved_model_keeps_its_own_usual_seeds(tmp_path, monkeypatch, usual):
+    saved_small(tmp_path, monkeypatch, ["room"], usual)
+    state = fa.load(tmp_path / "model.npz")._fitted.state
+    assert state.weights.usual_seeds == usual
+    assert len(state.aspects.phrases[0]) == 1 + len(usual)
 
 
 def test_an_unknown_network_is_refused():

@@ -175,7 +175,7 @@ def said(matcher, outputs, match, central, peak_before):
 
 def read(weights, aspects, tokens):
     """Each clause's (about, opinion, polarity), outputs' mean under attention, and vector."""
-    table, network, _ = weights
+    table, network = weights.table, weights.lstm
     rows = table.vocabulary.find(tokens.words)[tokens.codes >> FLAG_BITS, :2]
     pair_rows = {(first, second): row for first, second, row in aspects.pairs.tolist()}
     sentences = []

@@ -41,16 +41,14 @@ class Aspects:
     def of(cls, weights: Weights, seeds: Seeds) -> "Aspects":
         check_limit("the number of an aspect's seeds", max(map(len, seeds.values())), MAX_SEEDS)
         table, vocabulary = weights.table, weights.table.vocabulary
-        vectors, unknown, phrases = [], [], []
+        vectors, unknown, every_term = [], [], seed_terms(table, seeds)
         added: list[Floats32] = []
         new_words: dict[str, int] = {}
         new_pairs: dict[tuple[int, ...], int] = {}
-        for terms in seed_terms(table, seeds):
+        for terms in every_term:
             known = [term.vector for term in terms if term.vector.any()]
             own = np.array(known or [_arbitrary_vector(terms[0].seed, table.dimensions)])
             vectors.append(own)
-            if weights.transformer:
-                phrases.append(weights.transformer.phrase_vectors([t.english for t in terms]))
             for term in terms:
                 unknown += [] if term.is_listed else [_described(term, table)]
                 vector = term.vector if term.vector.any() else unit(own.sum(axis=0))
@@ -70,6 +68,7 @@ class Aspects:
             topics = np.vstack([topics, np.rint(TOPIC_LENGTH * np.array(added)).astype(np.int8)])
         pairs = np.vstack([listed, further]).astype(np.int32)
         pairs = pairs[np.lexsort((pairs[:, 1], pairs[:, 0]))]
+        phrases = _phrases(weights, [[term.english for term in terms] for terms in every_term])
         return cls(vectors, unknown, topics, WordIndex(new_words), pairs, phrases)
 
     @classmethod
@@ -88,6 +87,24 @@ class Aspects:
     @cached_property
     def phrase_lanes(self) -> Floats32:
         return seed_lanes(self.phrases)
+
+
+def _phrases(weights: Weights, seeds: list[list[str]]) -> list[Floats32]:
+    """Each aspect's vectors for the accurate network, which reads a single seed too narrowly.
+
+    That seed gets its usual seeds, but for those that are nearer to another aspect.
+    """
+    if (network := weights.transformer) is None:
+        return []
+    given = [network.phrase_vectors(own) for own in seeds]
+    phrases = list(given)
+    for aspect, (first, *others) in enumerate(seeds):
+        usual = [seed for name, seed in weights.usual_seeds if name == first.lower()]
+        if usual and not others:
+            more = network.phrase_vectors(usual[: MAX_SEEDS - 1])
+            cosines = np.array([(own @ more.T).max(axis=0) for own in given])
+            phrases[aspect] = np.vstack([given[aspect], more[cosines[aspect] == cosines.max(0)]])
+    return phrases
 
 
 def _arbitrary_vector(seed: str, dimensions: int) -> Floats32:

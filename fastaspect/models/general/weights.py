@@ -1,5 +1,6 @@
 """All that the general model was trained to know, and which network a run should take."""
 
+import tomllib
 from dataclasses import replace
 from functools import cache
 from typing import Any, Literal, NamedTuple, get_args
@@ -17,6 +18,7 @@ NetworkChoice = Literal["auto", "fast", "accurate"]
 # Up to this many words, "auto" takes the accurate network: two cores read them in about 30 seconds.
 # bench.general_speed measures that.
 AUTO_WORDS = 1_000_000
+USUAL_SEEDS = FOLDER / "usual-seeds.toml"
 _NEVER = -20
 
 
@@ -24,12 +26,14 @@ class Weights(NamedTuple):
     """The fast network is `table` and `lstm`, and the accurate one is `transformer`.
 
     `foreign` takes the place of `lstm` in other languages than English, and has the same matcher.
+    `usual_seeds` pairs the names of aspects with the seeds that the accurate network adds to them.
     """
 
     table: WordTable
     lstm: Lstm
     transformer: Transformer | None = None
     foreign: Lstm | None = None
+    usual_seeds: tuple[tuple[str, str], ...] = ()
 
     @property
     def network(self) -> NetworkName:
@@ -41,6 +45,9 @@ class Weights(NamedTuple):
 
     def pack(self) -> dict[str, Any]:
         accurate = self.transformer.pack() if self.transformer else {}
+        if self.usual_seeds:
+            names, seeds = zip(*self.usual_seeds, strict=True)
+            accurate |= storage.pack_strings("names", names) | storage.pack_strings("seeds", seeds)
         return (
             self.table.pack()
             | storage.prefixed("network_", self.lstm.pack())
@@ -57,6 +64,11 @@ class Weights(NamedTuple):
             weights = weights._replace(foreign=foreign)
         if "accurate_layers" not in record:
             return weights
+        if "accurate_names_utf8" in record:
+            names, seeds = record.strings("accurate_names"), record.strings("accurate_seeds")
+            if len(names) != len(seeds):
+                raise InputError("the usual seeds do not match their names")
+            weights = weights._replace(usual_seeds=tuple(zip(names, seeds, strict=True)))
         transformer = Transformer.unpack(record.part("accurate_"), table.dimensions)
         return weights._replace(transformer=transformer)
 
@@ -77,9 +89,11 @@ def bundled_weights(network: NetworkName = "fast") -> Weights:
 
 @cache
 def _accurate_weights() -> Weights:
-    fast = _fast_weights()
+    fast, listed = _fast_weights(), tomllib.loads(USUAL_SEEDS.read_text("utf-8"))
+    usual = tuple((name, seed) for name, seeds in listed.items() for seed in seeds)
     with storage.reading(FOLDER / "transformer.npz") as record:
-        return fast._replace(transformer=Transformer.unpack(record, fast.table.dimensions))
+        transformer = Transformer.unpack(record, fast.table.dimensions)
+    return fast._replace(transformer=transformer, usual_seeds=usual)
 
 
 @cache
