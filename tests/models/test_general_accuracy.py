@@ -58,7 +58,7 @@ def test_sentences_that_need_their_meaning():
         said = set(found["sentiment"][found["aspect"] == case["aspect"]]) - {"neutral"}
         return said == {case["meant"]} - {"none"}
 
-    assert sum(map(is_right, rows_in(FIXTURES / "meaning.csv"))) >= 28
+    assert sum(map(is_right, rows_in(FIXTURES / "meaning.csv"))) >= 32
 
 
 def test_reviews_that_hold_a_request(data_dir):
@@ -66,7 +66,7 @@ def test_reviews_that_hold_a_request(data_dir):
     found = opinions_in([row["text"] for row in rows], seeds=["features"])
     said = np.bincount(found["review"], found["request"], len(rows)) > 0
     meant = np.array([row["label"] in ("request", "both") for row in rows])
-    assert 2 * np.sum(said & meant) / (said.sum() + meant.sum()) > 0.545
+    assert 2 * np.sum(said & meant) / (said.sum() + meant.sum()) > 0.65
 
 
 def test_protocol_t(data_dir):
