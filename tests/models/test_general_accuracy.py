@@ -79,3 +79,28 @@ def test_protocol_t(data_dir):
     assert placed > 0.38
     if placed <= 0.50:
         pytest.xfail(f"{placed:.2f} of the texts are placed, and the target is 0.50")
+
+
+@pytest.mark.parametrize(
+    ("name", "network", "least"),
+    [
+        ("restaurants-de", "fast", 0.70),
+        ("restaurants-de", "accurate", 0.74),
+        ("hotels-id", "fast", 0.725),
+        ("hotels-id", "accurate", 0.73),
+        ("hotels-pt", "fast", 0.555),
+        ("hotels-pt", "accurate", 0.585),
+    ],
+)
+def test_text_that_was_written_in_another_language(data_dir, name, network, least):
+    bench = pytest.importorskip("bench.languages")
+    assert bench.scores(bench.native(name), "auto", network)["opinion_f1"] > least
+
+
+def test_translations_are_little_behind_english(data_dir):
+    pytest.importorskip("jieba")
+    bench = pytest.importorskip("bench.languages")
+    english, *others = (
+        bench.protocol_d(bench.DOMAINS, code, code, "fast") for code in ["en", *bench.TRANSLATED]
+    )
+    assert english - np.mean(others) < 0.05
