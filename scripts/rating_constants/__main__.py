@@ -62,6 +62,7 @@ _START = Constants(
     starless_drift=0.25,
     clause_drift_factor=1,
     unread_drift=0.3,
+    offset_drift=0.7,
     labels_for_half_trust=400,
     labels_for_half_trained=2000,
     ratings_for_half_weight=100,

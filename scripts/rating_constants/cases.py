@@ -24,7 +24,7 @@ from fastaspect.models.clause.rater import clause_gaps
 from fastaspect.models.general.bias import english_gaps
 from fastaspect.models.general.encoder import Encoder
 from fastaspect.models.general.fitting import stars_link
-from fastaspect.models.general.signals import gaps_of
+from fastaspect.models.general.signals import Mentions, gaps_of
 from fastaspect.models.general.state import GeneralState
 from fastaspect.models.phrase.bias import phrase_gaps
 from training.rated import without_ratings
@@ -171,7 +171,7 @@ def _general_case(name: str, corpus: fa.Corpus, test: fa.Corpus, conditions: Any
     training, state = model._training(corpus), model._fitted.state
     reading = state.read(content_of(corpus).tokens(), Encoder(state.weights))
     state = state._replace(to_stars=stars_link(reading, training.overall, state.to_stars))
-    signals, _ = model._signals(state, reading, training.overall)
+    signals, _ = state.signals(Mentions.of(reading), training.overall)
     rows, groups = np.arange(len(corpus)), entity_groups(corpus)[1]
     seen = signals, rows, training.overall, training.truth, groups
     scored = _scored(partial(_general_signals, state), name, test, conditions)
@@ -187,7 +187,7 @@ def _clause_signals(network: Network, n_aspects: int, corpus: fa.Corpus, overall
 
 def _general_signals(state: GeneralState, corpus: fa.Corpus, overalls: Any) -> Any:
     reading = state.read(content_of(corpus).tokens(), Encoder(state.weights))
-    return [fa.GeneralRater()._signals(state, reading, overall)[0] for overall in overalls]
+    return [state.signals(Mentions.of(reading), overall)[0] for overall in overalls]
 
 
 def _scored(read: Any, name: str, corpus: fa.Corpus, conditions: Any) -> dict[str, Scored]:

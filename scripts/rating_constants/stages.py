@@ -37,7 +37,7 @@ def _fit_ratings(start: Constants, cases: Cases) -> Constants:
         usual_response=_mean(np.mean(~np.isnan(scored.truth)) for scored in domains),
     )
     names = "general_bias_slope clause_bias_slope phrase_bias_slope attention_for_half_bias"
-    found = _fit(found, names, lambda c: [np.hstack([_bias_errors(b, c) for b in cases.biases])])
+    found = _fit(found, names, _bias_errors(cases.biases))
     names = "overall overall_squared clause_contrast clause_text_gap general_contrast"
     names += " general_text_gap usual_share"
     found = _fit(found, names, _each(_review_errors, both, "stars"))
@@ -68,6 +68,7 @@ def _fit_all_intervals(start: Constants, cases: Cases) -> Constants:
     found = _fit(found, "text_noise", _noise_errors(found, both, "text"))
     for name, chosen, condition in (
         ("unrated_drift", [case for case in both if case.reader == "general"], "stars"),
+        ("offset_drift", cases.nothing, "stars"),
         ("clause_drift_factor", [case for case in both if case.reader == "clause"], "stars"),
         ("text_unrated_drift", cases.stars, "text"),
         ("starless_drift", cases.texts + cases.nothing, "text"),
@@ -122,7 +123,7 @@ def _fit_interval(start: Constants, name: str, cases: list[Case], condition: str
             scores.append(np.nanmean(upper - lower + 2 / _MISSED[condition] * outside))
         return float(np.mean(np.log(scores)))
 
-    best = minimize_scalar(loss, bounds=(-1, 1), options={"xatol": 0.05})
+    best = minimize_scalar(loss, bounds=(-1, 1), options={"xatol": 0.01})
     return _scaled(start, name, np.array([best.x]))
 
 
@@ -135,7 +136,15 @@ def _each(errors: Callable[..., Floats], cases: list[Case], *conditions: str) ->
     return of
 
 
-def _bias_errors(case: BiasCase, constants: Constants) -> Floats:
+def _bias_errors(cases: list[BiasCase]) -> Errors:
+    """An array for each domain and reader, or the one with the widest gaps would set the slope."""
+    groups: dict[tuple[str, str], list[BiasCase]] = {}
+    for case in cases:
+        groups.setdefault((case.domain, case.gaps.reader), []).append(case)
+    return lambda c: [np.hstack([_offset_errors(b, c) for b in own]) for own in groups.values()]
+
+
+def _offset_errors(case: BiasCase, constants: Constants) -> Floats:
     errors = Estimate.of(case.gaps, constants).bias - case.bias
     return (errors - errors.mean()) / np.sqrt(len(errors))
 

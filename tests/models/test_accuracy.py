@@ -26,8 +26,8 @@ def errors(model, corpus):
 @pytest.mark.parametrize(
     ("hidden", "with_stars", "text_only"),
     [
-        pytest.param({}, (0.495, 0.238), (0.587, 0.244), id="labels"),
-        pytest.param({"aspect_ratings": None}, (0.543, 0.233), (0.633, 0.257), id="no labels"),
+        pytest.param({}, (0.495, 0.232), (0.587, 0.240), id="labels"),
+        pytest.param({"aspect_ratings": None}, (0.543, 0.226), (0.631, 0.254), id="no labels"),
     ],
 )
 def test_errors_per_review_and_per_entity(restaurants, hidden, with_stars, text_only):
@@ -44,12 +44,12 @@ def test_the_correction_helps_restaurants_with_many_reviews(restaurants):
     model = fa.ClauseRater("restaurants").fit(train)
     rated, truth = model.rate_entities(test), entity_means(test, model.aspects_)
     plain, many = entity_means(test, model.aspects_, model.predict(test)), rated.reviews > 20
-    assert rmse(rated.ratings[many], truth[many]) < min(rmse(plain[many], truth[many]), 0.0808)
+    assert rmse(rated.ratings[many], truth[many]) < min(rmse(plain[many], truth[many]), 0.0797)
 
 
 def test_errors_after_a_fit_on_texts_alone(restaurants):
     train, test = restaurants
     model = fa.ClauseRater("restaurants").fit(rebuilt(train, overall=None, aspect_ratings=None))
     per_review, per_entity = errors(model, rebuilt(test, overall=None))
-    assert per_review < 0.757
-    assert per_entity < 0.449
+    assert per_review < 0.722
+    assert per_entity < 0.399

@@ -81,6 +81,7 @@ class Calibrator(NamedTuple):
         if np.sum(has_rating & ~np.isnan(overall)) < _LEAST_PAIRED_SHARE * has_rating.sum():
             reviews = replace(reviews, stars_weight=constants.unpaired_stars_weight)
         seen, text_doubt = _range_learnt(stars, bool(has_rating.any()), prior.reader)
+        rated = np.sum(~np.isnan(truth[held_out]), axis=0)
         return cls(
             reviews,
             Lift(
@@ -96,6 +97,7 @@ class Calibrator(NamedTuple):
                 response_rates(truth, constants.usual_response),
                 seen,
                 constants.margins,
+                constants.offset_drift * (1 - _level_known(rated, prior)),
                 constants.unread_drift**2,
                 text_doubt,
                 constants.deviations,
@@ -123,9 +125,10 @@ class Calibrator(NamedTuple):
 
     def entity_stars(self, sums: Floats, reviews: Floats) -> EntityStars:
         count = reviews[:, None]
-        mean, square, noise, drift, unrated, guessed, *rest = sums.transpose(1, 0, 2) / count
-        stars, variance = self.lift.stars(mean, count, *rest), square - mean**2
-        bounds = self.intervals.around(stars, count, variance, noise, drift, unrated, guessed)
+        mean, square, *rest = sums.transpose(1, 0, 2) / count
+        first_of_lift = self.intervals.n_terms
+        stars, variance = self.lift.stars(mean, count, *rest[first_of_lift:]), square - mean**2
+        bounds = self.intervals.around(stars, count, variance, *rest[:first_of_lift])
         return EntityStars(stars, *bounds)
 
     def pack(self) -> dict[str, Any]:
@@ -170,8 +173,6 @@ def _fit_entities(
     truth = np.where(terms.missing == mode, truth, np.nan)
     rated = np.sum(~np.isnan(truth), axis=0)
     noise, drift, unrated_drift = np.outer(prior_variances, np.ones(len(lift)))
-    known = np.maximum(rated, prior.labels)
-    checked = known / (known + c.ratings_for_half_weight)
     if rated.any():
         stars = reviews.stars(terms)
         variances = relative_variance(stars, terms.values[ATTENTION], c.margins)
@@ -183,9 +184,17 @@ def _fit_entities(
             drift = fitted_drift(entities, errors, drift)
     # Ratings, like a bias, fix the corpus's mean, which the lift must then leave alone.
     lift[:, CONSTANT] = 0
-    lift[:, CONSTANT] = -np.maximum(prior.support, checked) * (lift * means).sum(axis=1)
+    lift[:, CONSTANT] = -_level_known(rated, prior) * (lift * means).sum(axis=1)
+    known = np.maximum(rated, prior.labels)
     trained = known / (known + c.labels_for_half_trained)
     return lift.T, noise, trained * drift, (1 - trained) * unrated_drift
+
+
+def _level_known(rated: Ints, prior: Prior) -> Floats:
+    """How far a bias or aspect ratings fix each aspect's mean, from 0 to 1."""
+    known = np.maximum(rated, prior.labels)
+    checked = known / (known + prior.constants.ratings_for_half_weight)
+    return np.asarray(np.maximum(prior.support, checked))
 
 
 def _centre(stars: Floats, groups: Ids | None, signals: Signals, otherwise: float) -> float:

@@ -71,6 +71,8 @@ class Constants(NamedTuple):
     starless_drift: float
     clause_drift_factor: float
     unread_drift: float
+    # Its least value with no known bias, as a share of the rating's distance from the overall one.
+    offset_drift: float
 
     # With aspect ratings: the labels that move the prior half way to the network's own rating,
     # the labels that make a network half trained, and the ratings that count for half.

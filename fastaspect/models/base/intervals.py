@@ -25,7 +25,8 @@ class Intervals:
     were there to check the model, and `unread_drift` where no text is read.
     `response` is the share of reviewers who rate an aspect. `seen` is the range of the stars in
     training, and `text_doubt` the share of a rating from text alone that nothing vouches for.
-    `margins` are those of `relative_variance`.
+    `margins` are those of `relative_variance`. `offset_drift` is the least standard deviation of
+    each aspect's drift, as a share of its rating's distance from the overall one.
     """
 
     noise: Floats
@@ -34,12 +35,18 @@ class Intervals:
     response: Floats
     seen: Floats
     margins: Floats
+    offset_drift: Floats
     unread_drift: float
     text_doubt: float
     deviations: float
 
+    @property
+    def n_terms(self) -> int:
+        """Findings that were saved with no `offset_drift` lack the last term."""
+        return 5 if self.offset_drift.any() else 4
+
     def terms(self, stars: Floats, terms: Terms, overall: Floats, unread: Mask) -> list[Floats]:
-        """For each review: its noise, drift and root of unrated drift, and its guessed share."""
+        """Each review's noise, drift, root of unrated drift, guessed share and overall rating."""
         attention = terms.values[ATTENTION] * ~unread[:, None]
         relative = relative_variance(stars, attention, self.margins)
         drift = terms.by_mode(self.drift) + self.unread_drift * unread[:, None]
@@ -50,17 +57,21 @@ class Intervals:
         beyond = np.abs(overall - np.clip(overall, *self.seen)) / 4
         guessed = np.where(np.isnan(overall), np.maximum(unread, self.text_doubt), beyond)
         noise = terms.by_mode(self.noise) * relative
-        return [noise, drift, unrated, np.broadcast_to(guessed[:, None], stars.shape)]
+        columns = (np.broadcast_to(own, stars.shape) for own in (guessed[:, None], terms.anchor))
+        return [noise, drift, unrated, *columns][: self.n_terms]
 
     def around(
         self, stars: Floats, count: Floats, variance: Floats, *means: Floats
     ) -> tuple[Floats, Floats]:
         """`variance` is that of the `count` reviews' ratings, and `means` are those of `terms`."""
-        noise, drift, unrated, guessed = means
+        noise, drift, unrated, guessed, *overall = means
+        drift = drift + unrated**2
+        if overall:
+            drift = np.maximum(drift, (self.offset_drift * (stars - overall[0])) ** 2)
         # Only some reviewers rate an aspect, and they are a sample of those who wrote.
         raters = np.maximum(count * self.response - (1 - self.response), 1)
         sampling = np.maximum(variance, 0) * (1 / raters - 1 / count)
-        margin = self.deviations * np.sqrt(drift + unrated**2 + noise / raters + sampling)
+        margin = self.deviations * np.sqrt(drift + noise / raters + sampling)
         # The guessed share could lie anywhere on the scale.
         below, above = (margin + guessed * room for room in (stars - 1, 5 - stars))
         return stars - below, stars + above
@@ -75,6 +86,7 @@ class Intervals:
             unrated_drift=np.zeros((2, n_aspects)),
             seen=np.array([1.0, 5.0]),
             margins=np.array([0.2, 0.2]),
+            offset_drift=np.zeros(n_aspects),
             unread_drift=0.0,
             text_doubt=0.0,
         )
@@ -89,7 +101,8 @@ class Intervals:
         response = record.array("response", np.float64, n_aspects, within=(0, 1))
         seen = record.array("seen", np.float64, 2, within=(1, 5))
         margins = record.array("margins", np.float64, 2, within=(0, 1e3))
-        arrays = noise, drift, unrated_drift, response, seen, margins
+        offset_drift = record.array("offset_drift", np.float64, n_aspects, within=(0, 1e3))
+        arrays = noise, drift, unrated_drift, response, seen, margins, offset_drift
         return cls(*arrays, unread_drift, text_doubt, deviations)
 
 
