@@ -7,7 +7,14 @@ import numpy as np
 from fastaspect._utils.arrays import Ints, Mask, Places
 from fastaspect.corpus.repeats import Hashes
 from fastaspect.corpus.sampling import lowest_first, renumbered
-from fastaspect.models.base.opinions import NO_ASPECT, Meanings, Opinions, TextEncoder, signs_of
+from fastaspect.models.base.opinions import (
+    NEUTRAL_SCORE,
+    NO_ASPECT,
+    Meanings,
+    Opinions,
+    TextEncoder,
+    signs_of,
+)
 from fastaspect.models.base.rater import Rater
 from fastaspect.text.flat import Tokens
 from fastaspect.topics.by_words import WordEncoder
@@ -80,6 +87,5 @@ def _clauses_of(opinions: Opinions, clauses: Meanings) -> tuple[Ints, Meanings]:
     rows, own = rows[is_within], clauses.take(places[is_within])
     # A theme is of the whole clause, so an opinion against that clause's own leaning has none.
     is_contrary = signs_of(own.scores) * opinions.signs[rows] < 0
-    return rows, own._replace(
-        scores=opinions.signs[rows].astype(np.float32), vague=own.vague | is_contrary
-    )
+    scores = opinions.signs[rows] * np.maximum(np.abs(own.scores), np.float32(NEUTRAL_SCORE))
+    return rows, own._replace(scores=scores, vague=own.vague | is_contrary)

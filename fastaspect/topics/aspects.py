@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Floats32, runs
-from fastaspect.models.base.opinions import Meanings, TextEncoder
+from fastaspect.models.base.opinions import COMPLAINT, Meanings, TextEncoder, signs_of
 from fastaspect.seeds.sets import Seeds
 from fastaspect.text import normalise_head
 from fastaspect.text.characters import fold
@@ -18,12 +18,14 @@ from fastaspect.topics.cover import cover
 from fastaspect.topics.names import are_foreign, name_lists, verdict_shares
 
 _MOST_CLAUSES, _MOST_NAMES, _MOST_WORDS, _MOST_ASPECTS = 6000, 500, 3000, 15
+_FEW_CLAUSES = 1000
 
 
 class Usage(NamedTuple):
     """A sample's own words, the commonest first, with the English for each.
 
     `in_verdicts` has the share of its uses that are in mere verdicts, for any English word.
+    `in_passing` has the frequent ones whose clauses are about other things: "food on this flight".
     """
 
     words: list[str]
@@ -31,13 +33,14 @@ class Usage(NamedTuple):
     uses: Floats
     in_verdicts: dict[str, float]
     vectors: Floats32
+    in_passing: set[str]
 
     @classmethod
     def of(cls, tokens: Tokens, clauses: Meanings, encoder: TextEncoder) -> "Usage":
         language, english = tokens.main_language(), encoder.in_english(tokens)
         is_own = tokens.codes_of_languages()[clauses.reviews] == language
         chosen = np.flatnonzero(is_own & ~clauses.vague)
-        places, _ = runs(clauses.first[chosen], clauses.after[chosen])
+        places, owners = runs(clauses.first[chosen], clauses.after[chosen])
         ids, size = tokens.codes[places] >> FLAG_BITS, len(tokens.words)
         meant = np.zeros(size, np.int64)
         meant[ids] = english.codes[places] >> FLAG_BITS
@@ -51,12 +54,19 @@ class Usage(NamedTuple):
             if tokens.words[row].isalpha() and is_listed[meant[row]] and not is_foreign[row]
         ][:_MOST_WORDS]
         words = [tokens.words[row] for row in rows]
+        terms = [normalise_head(english.words[row], "en") for row in meant[rows].tolist()]
+        vectors, in_passing = encoder.phrases(words, language), set()
+        for word in np.flatnonzero(uses[rows] > ASPECTS.frequent * len(chosen)).tolist():
+            around = clauses.vectors[chosen[owners[ids == rows[word]]]].mean(axis=0)
+            if around @ vectors[word] < ASPECTS.passing:
+                in_passing.add(terms[word])
         return cls(
             words,
-            [normalise_head(english.words[row], "en") for row in meant[rows].tolist()],
+            terms,
             uses[rows].astype(np.float64),
             dict(zip(english.words, verdict_shares(english, clauses).tolist(), strict=True)),
-            encoder.phrases(words, language),
+            vectors,
+            in_passing,
         )
 
     def counts(self, names: list[str]) -> tuple[Floats, Floats]:
@@ -87,7 +97,10 @@ def find_aspects(
     tokens: Tokens, clauses: Meanings, encoder: TextEncoder, count: int | None, n_seeds: int
 ) -> Seeds:
     """With no `count`, as many as each add enough. The one that covers the most comes first."""
-    vectors = clauses.vectors[~clauses.vague][:_MOST_CLAUSES]
+    specific = clauses.take(np.flatnonzero(~clauses.vague)[:_MOST_CLAUSES])
+    # Complaints are what a reader acts on, and they spread over more headings than praise does.
+    times = np.where(signs_of(specific.scores) == COMPLAINT, ASPECTS.complaints, 1)
+    vectors = specific.vectors.repeat(times, axis=0)
     if not len(vectors):
         return {}
     language = tokens.main_language()
@@ -96,12 +109,15 @@ def find_aspects(
     names = [listed.english[row] for row in rows.tolist()]
     centres, (uses, in_verdicts) = encoder.phrases(names, "en"), usage.counts(names)
     # A heading is the better for being a usual one, and for being the reviewers' own word. The
-    # thing under review is what their verdicts name: "great app".
+    # thing under review is what their verdicts name ("great app"), or what they say in passing.
     worths = listed.counts[rows] ** ASPECTS.usual * (1 + uses) ** ASPECTS.own
     if language != "en":
         # A heading is also its aspect's first seed, so it must be read as its original is.
         own = encoder.phrases([listed.names[row] for row in rows.tolist()], language)
         worths *= (own * centres).sum(axis=1) > ASPECTS.same
+    worths *= in_verdicts < ASPECTS.in_verdicts
+    worths *= [normalise_head(name, "en") not in usage.in_passing for name in names]
+    least = ASPECTS.least if len(specific.first) > _FEW_CLAUSES else ASPECTS.least_of_few
     cosines, chosen, total = centres @ vectors.T, list[int](), 0.0
 
     def is_new(name: int, rise: float) -> bool:
@@ -109,10 +125,8 @@ def find_aspects(
         nearest = (centres[chosen] @ centres[name]).max(initial=0)
         return bool(rise > ASPECTS.new * alone and nearest < ASPECTS.same)
 
-    for name, rise in cover(
-        cosines, ASPECTS.floor, worths * (in_verdicts < ASPECTS.in_verdicts), is_new
-    ):
-        if len(chosen) == (count or _MOST_ASPECTS) or (not count and rise < ASPECTS.least * total):
+    for name, rise in cover(cosines, ASPECTS.floor, worths, is_new):
+        if len(chosen) == (count or _MOST_ASPECTS) or (not count and rise < least * total):
             break
         chosen.append(name)
         total += rise

@@ -1,17 +1,17 @@
 """Finds the themes of a sample of clauses: the few phrases that say most of what they say."""
 
-from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Floats32
+from fastaspect._utils.arrays import Floats, Floats32, Mask
 from fastaspect.models.base.opinions import Meanings, TextEncoder
 from fastaspect.text import tokenize
 from fastaspect.text.flat import FLAG_BITS, Tokens
 from fastaspect.text.word_table import unit
 from fastaspect.topics.constants import ASPECTS, ThemeLimits, limits_of
 from fastaspect.topics.cover import cover
+from fastaspect.topics.fits import fitter, mutual_fits
 from fastaspect.topics.names import (
     is_common,
     name_lists,
@@ -27,8 +27,10 @@ _MOST_CLAUSES, _MOST_NAMES, _MOST_EXAMPLES = 4000, 500, 90
 _FEWEST_NAMES = 60
 # A name is short up to so many words, and no better for being used more than so many times.
 _SHORT_NAME, _USUAL_NAME = 3, 12
-# What a name's merit counts for: as a power of its worth, and against its mean cosine.
-_MERIT_IN_COVER, _MERIT_IN_NAMING = 0.13, 0.035
+# What a name's merit counts for: as a power of its worth, and against its mean fit.
+_MERIT_IN_COVER, _MERIT_IN_NAMING = 0.13, 0.025
+# In choosing examples, clauses count from so far below the fit of a member.
+_NEAR_MISS = 0.1
 # A theme has at least this share of its kind's reviews, and two among few reviews or else three.
 _LEAST_SHARE, _FEW_REVIEWS = 0.003, 200
 
@@ -44,7 +46,7 @@ def find_themes(
     themes = list(saved.themes) if saved else []
     turn = 1 + max((theme.turn for theme in themes), default=0)
     least = 2 + (len(tokens.offsets) > _FEW_REVIEWS)
-    shares = verdict_shares(tokens, clauses)
+    english, shares = encoder.in_english(tokens), verdict_shares(tokens, clauses)
     empty = {tokens.words[word] for word in np.flatnonzero(shares > ASPECTS.in_verdicts).tolist()}
     for kind in KINDS:
         own = clauses.take(np.flatnonzero(is_open & (kinds == kind))[:_MOST_CLAUSES])
@@ -53,11 +55,11 @@ def find_themes(
             names, merits = _names(tokens, own, kind, encoder, language, empty)
             taken = {theme.name.casefold() for theme in themes}
             vectors, limits = name_vectors(names, encoder, language), limits_of(encoder, kind)
-            themes += [
-                Theme(group[0], kind, tuple(group), turn=turn, is_new=saved is not None)
-                for group in _grouped(names, merits, vectors, own, size, limits)
-                if group[0] not in taken
-            ]
+            fits = fitter(english, names, vectors, encoder, language)(own).T.copy()
+            says = limits.related < mutual_fits(names, vectors, encoder, language).T
+            for group in _grouped(merits, vectors, fits, says, own, size, limits):
+                if (examples := tuple(names[n] for n in group))[0] not in taken:
+                    themes.append(Theme(examples[0], kind, examples, turn=turn, is_new=bool(saved)))
     return Themes.of(themes, encoder, language)
 
 
@@ -101,40 +103,49 @@ def _of_kind(phrases: list[str], kind: int, encoder: TextEncoder, language: str)
 
 
 def _grouped(
-    names: Sequence[str],
     merits: Floats,
     vectors: Floats32,
+    fits: Floats32,
+    says: Mask,
     clauses: Meanings,
     least: float,
     limits: ThemeLimits,
-) -> list[list[str]]:
-    """Each theme's examples. The first is its name."""
-    cosines = vectors @ clauses.vectors.T
-    picks = cover(cosines, limits.member, np.exp(_MERIT_IN_COVER * merits))
+) -> list[list[int]]:
+    """Each theme's examples. The first is its name.
+
+    `fits` is (names, clauses), and `says` has for each name the names that fit it.
+    """
+    # By fits alone, the names with the fewest words would win: "no seats".
+    claims = (fits + vectors @ clauses.vectors.T) / 2
+    picks = cover(claims, limits.member - _NEAR_MISS, np.exp(_MERIT_IN_COVER * merits))
     chosen = np.array([name for name, _ in islice(picks, _MOST_EXAMPLES)], np.int64)
     if not len(chosen):
         return []
-    is_member = cosines[chosen].max(axis=0) > limits.member
-    owners = np.where(is_member, chosen[cosines[chosen].argmax(axis=0)], NO_THEME)
-    means = unit((cosines[chosen] > limits.member).astype(np.float32) @ clauses.vectors)
+    is_member = fits[chosen] > limits.member
+    owners = np.where(is_member.any(axis=0), chosen[fits[chosen].argmax(axis=0)], NO_THEME)
+    means = unit(is_member.astype(np.float32) @ clauses.vectors)
     by_name, by_clauses = vectors[chosen] @ vectors[chosen].T, means @ means.T
-    # Names that share their clauses are one, if either could be a clause of the other.
-    sharing = np.minimum(by_clauses - limits.same_clauses, by_name - limits.member)
+    # Names that share their clauses are one, if they are at all alike.
+    sharing = np.minimum(by_clauses - limits.same_clauses, by_name - limits.related)
     alike = np.maximum(by_name - limits.same_name, sharing)
     groups: dict[int, list[int]] = {}
     for example in range(len(chosen)):
         leader = max(groups, key=alike[example].__getitem__, default=example)
         groups.setdefault(leader if alike[example, leader] > 0 else example, []).append(example)
     found: dict[int, list[int]] = {}
-    for examples in (chosen[group].tolist() for group in groups.values()):
+    waiting = [chosen[group] for group in groups.values()]
+    for examples in waiting:
         if (is_own := np.isin(owners, examples)).any():
             # The name is the phrase that is truest of all the clauses, and reads well.
-            fits = cosines[:, is_own].mean(axis=1) + _MERIT_IN_NAMING * merits
-            name = int(fits.argmax())
+            name = int(np.argmax(claims[:, is_own].mean(axis=1) + _MERIT_IN_NAMING * merits))
             same = (n for n in found if vectors[n] @ vectors[name] > limits.same_name)
-            found.setdefault(next(same, name), [name]).extend(examples)
+            name = next((n for n in same if says[n, name]), name)
+            # Examples that do not say what the name says would bring in clauses that do not.
+            found.setdefault(name, [name]).extend(examples[says[name, examples]].tolist())
+            if says[name, examples].any():
+                waiting.append(examples[~says[name, examples]])
     return [
-        [names[example] for example in dict.fromkeys(examples)]
+        list(dict.fromkeys(examples))
         for examples in found.values()
         if len(np.unique(clauses.reviews[np.isin(owners, examples[1:])])) >= least
     ]

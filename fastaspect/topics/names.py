@@ -140,13 +140,13 @@ def verdict_shares(tokens: Tokens, clauses: Meanings) -> Floats:
     return np.bincount(ids, opinions.vague[owners], size) / (np.bincount(ids, minlength=size) + 3)
 
 
-def is_common(word: str, language: str = "en", among: int = _COMMONEST_WORDS) -> bool:
-    return word in _commonest_words(language, among)
+def is_common(word: str, language: str = "en") -> bool:
+    return word in _commonest_words(language)
 
 
 @cache
-def _commonest_words(language: str, count: int) -> frozenset[str]:
-    return frozenset(_ranked_words(language)[: count - 1])
+def _commonest_words(language: str) -> frozenset[str]:
+    return frozenset(_ranked_words(language)[: _COMMONEST_WORDS - 1])
 
 
 def _ranked_words(language: str) -> list[str]:

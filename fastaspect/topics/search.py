@@ -8,8 +8,8 @@ from fastaspect._utils.arrays import Floats32, Ints, Mask
 from fastaspect.models.base.opinions import Meanings, TextEncoder
 from fastaspect.text.flat import Tokens
 from fastaspect.text.languages import AUTO
-from fastaspect.topics.constants import SEARCH_MARGIN, limits_of
-from fastaspect.topics.themes import cosines
+from fastaspect.topics.constants import THEMES
+from fastaspect.topics.fits import cosines
 from fastaspect.topics.wording import Wording
 
 
@@ -27,7 +27,7 @@ class Matches(NamedTuple):
 def search(tokens: Tokens, phrase: str, encoder: TextEncoder) -> Matches:
     language = tokens.main_language()
     vector, wording = encoder.phrases([phrase], AUTO), Wording(tokens, phrase, language)
-    least = limits_of(encoder).member - SEARCH_MARGIN
+    least = THEMES[encoder.network].search
 
     def matches(clauses: Meanings) -> Matches:
         near, exact = cosines(clauses.vectors, vector)[:, 0], wording.is_in(clauses)

@@ -1,4 +1,4 @@
-"""A theme is a name and a few examples. A clause belongs to the one whose example it is nearest."""
+"""A theme is a name and a few examples. A clause belongs to the one whose example it fits best."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,22 +8,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.arrays import Floats32, Ids, Mask, offsets_of, row_of_each
+from fastaspect._utils.arrays import Floats32, Ids, offsets_of, row_of_each
 from fastaspect.models.base.opinions import NEUTRAL, SENTIMENTS, Meanings, TextEncoder, signs_of
 from fastaspect.text import tokenize
-from fastaspect.text.flat import FLAG_BITS, Tokens
+from fastaspect.text.flat import Tokens
 from fastaspect.topics.constants import limits_of
-from fastaspect.topics.names import is_common, name_vectors
+from fastaspect.topics.fits import fitter
+from fastaspect.topics.names import name_vectors
 from fastaspect.topics.wording import Wording
 
 NO_THEME = -1
 # Beside the signs of opinions: a clause that asks for a change is of this kind, whatever its sign.
 REQUEST = 2
 KINDS = SENTIMENTS | {REQUEST: "request"}
-# So many of the commonest words say nothing by themselves.
-_EMPTY_WORDS = 40
-# A float holds every whole number up to the square of this.
-_STEPS = np.float32(2048)
 
 
 class Theme(NamedTuple):
@@ -70,31 +67,26 @@ class Themes:
         groups: dict[tuple[int, int | None], list[int]] = {}
         for number, theme in enumerate(self.themes):
             groups.setdefault((theme.turn, theme.kind), []).append(number)
-        # The cosines lie within 2 of each other, so a word outweighs them.
+        # The fits lie within 2 of each other, so a word outweighs them.
         rules = [
             [(Wording(tokens, phrase, self.language), 3) for phrase in theme.always]
             + [(Wording(tokens, phrase, self.language), -np.inf) for phrase in theme.never]
             for theme in self.themes
         ]
-
-        says = np.array(
-            [
-                word[0].isalpha() and not is_common(word, self.language, _EMPTY_WORDS)
-                for word in tokens.words
-            ]
-        )
+        english, fitters = self.encoder.in_english(tokens), {}
+        for key, own in groups.items():
+            examples = [example for number in own for example in self.themes[number].examples]
+            vectors = np.vstack([self.vectors[number] for number in own])
+            fitters[key] = fitter(english, examples, vectors, self.encoder, self.language)
 
         def themes_of(clauses: Meanings) -> Ids:
-            # A scrap such as "but" has the meaning of the clauses around it, and shows none of it.
-            is_vague = clauses.vague | ~_has_any(tokens, says, clauses)
             kinds, found = kinds_of(clauses), np.full(len(clauses.first), NO_THEME, np.int32)
-            for (_, kind), own in sorted(groups.items()):
-                is_open = ~is_vague | any(self.themes[number].always for number in own)
+            for (turn, kind), own in sorted(groups.items()):
+                is_open = ~clauses.vague | any(self.themes[number].always for number in own)
                 rows = np.flatnonzero((kinds == kind) & (found == NO_THEME) & is_open)
-                part, examples = clauses.take(rows), [self.vectors[number] for number in own]
-                ends = offsets_of(list(map(len, examples)))
-                fits = cosines(part.vectors, np.vstack(examples))
-                fits[is_vague[rows]] = -1
+                part, ends = clauses.take(rows), offsets_of([len(self.vectors[n]) for n in own])
+                fits = fitters[turn, kind](part)
+                fits[clauses.vague[rows]] = -1
                 for number, columns in zip(own, pairwise(ends.tolist()), strict=True):
                     for wording, weight in rules[number]:
                         fits[wording.is_in(part), slice(*columns)] += weight
@@ -106,24 +98,5 @@ class Themes:
         return themes_of
 
 
-def _has_any(tokens: Tokens, words: Mask, clauses: Meanings) -> Mask:
-    """Whether each clause holds one of some words."""
-    if not len(clauses.first):
-        return np.zeros(0, np.bool_)
-    start = clauses.first.min()
-    counts = offsets_of(words.take(tokens.codes[start : clauses.after.max()] >> FLAG_BITS))
-    return np.asarray(counts[clauses.after - start] > counts[clauses.first - start])
-
-
 def kinds_of(clauses: Meanings) -> NDArray[np.int8]:
     return np.where(clauses.requests, np.int8(REQUEST), signs_of(clauses.scores))
-
-
-def cosines(first: Floats32, second: Floats32) -> Floats32:
-    """Of unit vectors, as (first, second).
-
-    They are rounded to whole numbers, whose sums are exact, so that a clause's cosine does not
-    depend on the clauses that it is multiplied with.
-    """
-    # Dividing by a power of two is exact too, and cheapest on the shorter table.
-    return np.asarray(np.rint(first * _STEPS) @ (np.rint(second * _STEPS) / _STEPS**2).T)

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 import fastaspect as fa
 from fastaspect.topics.cover import cover
+from fastaspect.topics.fits import cosines
 from fastaspect.topics.saved import SavedThemes, read_themes
-from fastaspect.topics.themes import Theme, cosines
+from fastaspect.topics.themes import Theme
 from tests.findings.planted import rows_of
 from tests.report.keyword_model import all_text_of
 from tests.topics.reviews import texts_of
