@@ -19,9 +19,9 @@ from fastaspect.errors import InputError
 from fastaspect.models import catalogue
 from fastaspect.models.base.opinions import NO_ASPECT, EntityTerms, Opinions, Read, TextEncoder
 from fastaspect.models.base.unread import unwarned
+from fastaspect.models.base.word_encoder import WordEncoder
 from fastaspect.models.general.encoder import BundledEncoder
 from fastaspect.models.general.weights import check_network
-from fastaspect.topics.by_words import WordEncoder
 from fastaspect.topics.saved import SavedThemes, parse_themes
 from fastaspect.topics.themes import NO_THEME, Themes
 

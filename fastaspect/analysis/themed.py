@@ -16,8 +16,8 @@ from fastaspect.models.base.opinions import (
     signs_of,
 )
 from fastaspect.models.base.rater import Rater
+from fastaspect.models.base.word_encoder import WordEncoder
 from fastaspect.text.flat import Tokens
-from fastaspect.topics.by_words import WordEncoder
 from fastaspect.topics.discovery import find_themes
 from fastaspect.topics.saved import SavedThemes
 from fastaspect.topics.themes import NO_THEME, Themes

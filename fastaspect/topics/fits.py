@@ -13,7 +13,7 @@ from fastaspect.topics.constants import THEMES
 
 # A float holds every whole number up to the square of this.
 _STEPS = np.float32(2048)
-_BYTE, _LONGEST_CLAUSE, _WORDS_AT_ONCE = 255, 100, 4096
+_BYTE, _LONGEST_CLAUSE, _WORDS_AT_ONCE = 255, 60, 4096
 
 
 def fitter(
@@ -30,22 +30,26 @@ def fitter(
     ids, weights = own.codes >> FLAG_BITS, np.zeros((len(own_rows), len(phrases)))
     weights[ids, row_of_each(own.offsets)] = 1.1 + rarity(own_rows[ids, 0])
     # Whole numbers, as in `cosines`.
-    steps = (np.rint(normalised(weights, 0) * _STEPS)).astype(np.float32)
+    steps = np.rint(normalised(weights, 0) * _STEPS).astype(np.float32)
     blocks, wanted = np.array_split(rows, len(rows) // _WORDS_AT_ONCE + 1), table.vectors(own_rows)
     alike = np.vstack(
         [(cosines(table.vectors(b), wanted).clip(0, 1) * _BYTE).astype(np.uint8) for b in blocks]
     )
+    # A word that the table lacks, such as a brand, is still like itself.
+    for column in np.flatnonzero(~wanted.any(axis=1)).tolist():
+        if own.words[column] in tokens.words:
+            alike[tokens.words.index(own.words[column]), column] = _BYTE
 
     def fits(clauses: Meanings) -> Floats32:
         # With the longest first, the clauses that reach any place are the first few.
         order = np.argsort(clauses.first - clauses.after)
-        first, lengths = clauses.first[order], (clauses.after - clauses.first)[order]
-        best = np.zeros((len(first), len(wanted)), np.uint8)
-        for place in range(min(lengths.max(initial=0), _LONGEST_CLAUSE)):
-            words = tokens.codes.take(first[lengths > place] + place) >> FLAG_BITS
-            np.maximum(best[: len(words)], alike.take(words, 0), out=best[: len(words)])
-        best[order] = best.copy()
-        found = best.astype(np.float32) @ steps
+        lengths = (clauses.after - clauses.first)[order]
+        places = np.arange(min(lengths.max(initial=0), _LONGEST_CLAUSE))[:, None]
+        words = tokens.codes.take(clauses.first[order] + places, mode="clip") >> FLAG_BITS
+        best = np.zeros((len(order), len(wanted)), np.uint8)
+        for row, count in zip(words, (lengths > places).sum(axis=1).tolist(), strict=True):
+            np.maximum(best[:count], alike.take(row[:count], 0), out=best[:count])
+        found = best.take(np.argsort(order), 0).astype(np.float32) @ steps
         found *= limits.words / (_BYTE * _STEPS)
         found += cosines(clauses.vectors, (1 - limits.words) * vectors)
         is_opinion = (clauses.scores != 0) & ~clauses.requests

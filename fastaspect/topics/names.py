@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -114,7 +115,8 @@ def usual_shapes(names: list[str], language: str) -> list[str]:
 
 def _shape_of(words: list[str], language: str) -> str:
     """A name with all but its language's commonest words blanked: "_ is too _"."""
-    return " ".join(word if is_common(word, language) else "_" for word in words)
+    common = _commonest_words(language)
+    return " ".join([word if word in common else "_" for word in words])
 
 
 def oddness(name: str, language: str) -> float:
@@ -168,13 +170,12 @@ def own_phrases(tokens: Tokens, first: Ints, after: Ints, language: str) -> Coun
     A clause's last words are seldom cut off from anything that they need. A phrase must also have
     the shape of a listed name, if its language has any.
     """
-    places, owners = runs(first, after)
     found: Counter[str] = Counter()
     shapes, words = name_lists(language).shapes, np.array(tokens.words, object)
     words[are_foreign(tokens.words, language)] = "0"
-    words = words[tokens.codes[places] >> FLAG_BITS]
-    for clause in np.split(words, np.flatnonzero(np.diff(owners)) + 1):
-        own = clause.tolist()
+    words = words[tokens.codes[runs(first, after)[0]] >> FLAG_BITS]
+    for start, stop in pairwise(offsets_of(after - first).tolist()):
+        own = words[start:stop].tolist()
         while own and not own[-1][0].isalnum():
             own.pop()
         for size in range(2, min(len(own), _LONGEST_NAME) + 1):

@@ -13,13 +13,13 @@ from fastaspect.errors import InputError, warn
 from fastaspect.models.general.encoder import BundledEncoder
 from fastaspect.models.general.unread import nothing_to_read
 from fastaspect.models.general.weights import NetworkChoice
+from fastaspect.seeds import company
 from fastaspect.seeds.sets import Seeds, SeedsLike, check_seeds
 from fastaspect.text import normalise_head
 from fastaspect.text.flat import Tokens
 from fastaspect.text.seed_terms import seed_terms
 from fastaspect.text.word_table import english_table
 from fastaspect.text.words import Words
-from fastaspect.topics import company
 from fastaspect.topics.aspects import Usage, find_aspects
 
 SAMPLE_TOKENS = 150_000
