@@ -41,12 +41,10 @@ def themes_in(
     tokens = renumbered(tokens)
     if len(tokens.codes) and not encoder.reads(tokens.main_language()):
         encoder = WordEncoder(tokens, opinions)
-    rows, clauses = _clauses_of(opinions, encoder.clauses(tokens))
+    rows, places, clauses = _clauses_of(opinions, encoder.clauses(tokens))
     known = saved and Themes.of(saved.themes, encoder, saved.language)
-    # A clause has a row for each of its aspects, and counts once for each of their signs.
-    _, firsts = np.unique(3 * opinions.first[rows] + opinions.signs[rows], return_index=True)
-    found = find_themes(tokens, clauses.take(firsts), encoder, known)
-    members, names, themes = found.sorter(tokens)(clauses), [None, *model.aspects_], []
+    found = find_themes(tokens, clauses, encoder, known)
+    members, names, themes = found.sorter(tokens)(clauses)[places], [None, *model.aspects_], []
     for number, theme in enumerate(found.themes):
         votes = np.bincount(opinions.aspects[rows[members == number]] - NO_ASPECT, minlength=1)
         is_kept = theme.aspect in model.aspects_
@@ -67,25 +65,30 @@ class Themed(NamedTuple):
         shown = [NO_THEME if theme.ignored else i for i, theme in enumerate(themes.themes)]
 
         def fill(shard: Meanings) -> None:
-            rows, clauses = _clauses_of(opinions, shard)
-            found.themes[rows] = np.take([*shown, NO_THEME], themes_of(clauses))
-            found.requests[rows] = clauses.requests
+            rows, places, clauses = _clauses_of(opinions, shard)
+            found.themes[rows] = np.take([*shown, NO_THEME], themes_of(clauses))[places]
+            found.requests[rows] = clauses.requests[places]
 
         themes.encoder.map_clauses(fill, tokens)
         return found
 
 
-def _clauses_of(opinions: Opinions, clauses: Meanings) -> tuple[Ints, Meanings]:
-    """The opinions that start within these clauses, and for each its clause, with its own sign."""
+def _clauses_of(opinions: Opinions, clauses: Meanings) -> tuple[Ints, Ints, Meanings]:
+    """The opinions that start within these clauses, and their places among the `Meanings`.
+
+    Those have a clause once for each sign of its opinions.
+    """
     if not len(clauses.first):
-        return np.zeros(0, np.int64), clauses
+        return np.zeros(0, np.int64), np.zeros(0, np.int64), clauses
     # With another type, the search would first convert the whole column.
     ends = np.array([clauses.first[0], clauses.after[-1]], opinions.first.dtype)
     rows = np.arange(*np.searchsorted(opinions.first, ends))
     places = np.searchsorted(clauses.first, opinions.first[rows], "right") - 1
     is_within = opinions.first[rows] < clauses.after[places]
-    rows, own = rows[is_within], clauses.take(places[is_within])
+    rows = rows[is_within]
+    keys, places = np.unique(3 * places[is_within] + opinions.signs[rows] + 1, return_inverse=True)
+    own, signs = clauses.take(keys // 3), (keys % 3 - 1).astype(np.float32)
     # A theme is of the whole clause, so an opinion against that clause's own leaning has none.
-    is_contrary = signs_of(own.scores) * opinions.signs[rows] < 0
-    scores = opinions.signs[rows] * np.maximum(np.abs(own.scores), np.float32(NEUTRAL_SCORE))
-    return rows, own._replace(scores=scores, vague=own.vague | is_contrary)
+    is_contrary = signs_of(own.scores) * signs < 0
+    scores = signs * np.maximum(np.abs(own.scores), np.float32(NEUTRAL_SCORE))
+    return rows, places, own._replace(scores=scores, vague=own.vague | is_contrary)

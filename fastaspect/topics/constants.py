@@ -54,8 +54,8 @@ class AspectLimits(NamedTuple):
 
 ASPECTS = AspectLimits()
 THEMES = {
-    "accurate": ThemeLimits(0.59, 0.42, 0.2, 0.77, 0.9, 0.64, 0.5),
-    "fast": ThemeLimits(0.6, 0.42, 0.2, 0.77, 0.9, 0.62, 0.48),
+    "accurate": ThemeLimits(0.6, 0.42, 0.2, 0.77, 0.9, 0.64, 0.5),
+    "fast": ThemeLimits(0.61, 0.42, 0.2, 0.77, 0.9, 0.62, 0.48),
     "words": ThemeLimits(0.45, 0, 0, 0.7, 0.8, 0.45, 0.31),
 }
 # With no sentiment to share, a clause must be so much nearer to say the same.

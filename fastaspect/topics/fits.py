@@ -13,7 +13,7 @@ from fastaspect.topics.constants import THEMES
 
 # A float holds every whole number up to the square of this.
 _STEPS = np.float32(2048)
-_BYTE, _LONGEST_CLAUSE, _WORDS_AT_ONCE = 255, 60, 4096
+_BYTE, _LONGEST_CLAUSE, _WORDS_AT_ONCE = 255, 40, 4096
 
 
 def fitter(

@@ -1,9 +1,10 @@
-"""Shows how the cosines of themes do against their neighbours.
+"""Shows how the limits of themes do against their neighbours.
 
     python -m training.general.topics
 
 It scores themes as protocol T does, but on the public train files' texts that have one aspect. That
-does not see whether a name is true, which rises with `member`; bench/themes-rubric.md does.
+does not see whether a name is true, which rises with `member`, `words` and `doubt`;
+bench/themes-rubric.md does.
 """
 
 import warnings
@@ -54,6 +55,8 @@ def main() -> None:
     for network in "accurate", "fast":
         print(f"{network}: purity and placed are {score(network)}; with {_STEP} less and more:")
         for name, value in THEMES[network]._asdict().items():
+            if name == "search":
+                continue
             tried = []
             for other in value - _STEP, value + _STEP:
                 with patch.dict(THEMES, {network: THEMES[network]._replace(**{name: other})}):
