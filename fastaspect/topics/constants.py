@@ -54,7 +54,7 @@ class AspectLimits(NamedTuple):
 
 ASPECTS = AspectLimits()
 THEMES = {
-    "accurate": ThemeLimits(0.6, 0.42, 0.2, 0.77, 0.9, 0.64, 0.5),
+    "accurate": ThemeLimits(0.575, 0.42, 0.2, 0.77, 0.9, 0.64, 0.5),
     "fast": ThemeLimits(0.61, 0.42, 0.2, 0.77, 0.9, 0.62, 0.48),
     "words": ThemeLimits(0.45, 0, 0, 0.7, 0.8, 0.45, 0.31),
 }

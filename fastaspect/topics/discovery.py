@@ -116,7 +116,7 @@ def _grouped(
     `fits` is (names, clauses), and `says` has for each name the names that fit it.
     """
     # By fits alone, the names with the fewest words would win: "no seats".
-    claims = (fits + vectors @ clauses.vectors.T) / 2
+    claims = (fits + vectors @ clauses.vectors.T) * np.float32(0.5)
     picks = cover(claims, limits.member - _NEAR_MISS, np.exp(_MERIT_IN_COVER * merits))
     chosen = np.array([name for name, _ in islice(picks, _MOST_EXAMPLES)], np.int64)
     if not len(chosen):
