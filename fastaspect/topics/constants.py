@@ -19,8 +19,6 @@ class ThemeLimits(NamedTuple):
     same_name: float
     # The same, by the means of their clauses.
     same_clauses: float
-    # The cosine that their own vectors need then, and the fit that an example needs to its name.
-    related: float
     # The cosine from which a search lists a clause.
     search: float
 
@@ -54,9 +52,9 @@ class AspectLimits(NamedTuple):
 
 ASPECTS = AspectLimits()
 THEMES = {
-    "accurate": ThemeLimits(0.575, 0.42, 0.2, 0.77, 0.9, 0.64, 0.5),
-    "fast": ThemeLimits(0.61, 0.42, 0.2, 0.77, 0.9, 0.62, 0.48),
-    "words": ThemeLimits(0.45, 0, 0, 0.7, 0.8, 0.45, 0.31),
+    "accurate": ThemeLimits(0.575, 0.42, 0.2, 0.77, 0.9, 0.5),
+    "fast": ThemeLimits(0.61, 0.42, 0.2, 0.77, 0.9, 0.48),
+    "words": ThemeLimits(0.45, 0, 0, 0.7, 0.8, 0.31),
 }
 # With no sentiment to share, a clause must be so much nearer to say the same.
 _NEUTRAL_MARGIN = 0.05

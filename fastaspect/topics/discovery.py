@@ -56,7 +56,7 @@ def find_themes(
             taken = {theme.name.casefold() for theme in themes}
             vectors, limits = name_vectors(names, encoder, language), limits_of(encoder, kind)
             fits = fitter(english, names, vectors, encoder, language)(own).T.copy()
-            says = limits.related < mutual_fits(names, vectors, encoder, language).T
+            says = limits.member < mutual_fits(names, vectors, encoder, language).T
             for group in _grouped(merits, vectors, fits, says, own, size, limits):
                 if (examples := tuple(names[n] for n in group))[0] not in taken:
                     themes.append(Theme(examples[0], kind, examples, turn=turn, is_new=bool(saved)))
@@ -125,8 +125,8 @@ def _grouped(
     owners = np.where(is_member.any(axis=0), chosen[fits[chosen].argmax(axis=0)], NO_THEME)
     means = unit(is_member.astype(np.float32) @ clauses.vectors)
     by_name, by_clauses = vectors[chosen] @ vectors[chosen].T, means @ means.T
-    # Names that share their clauses are one, if they are at all alike.
-    sharing = np.minimum(by_clauses - limits.same_clauses, by_name - limits.related)
+    # Names that share their clauses are one, if either could be a clause of the other.
+    sharing = np.minimum(by_clauses - limits.same_clauses, by_name - limits.member)
     alike = np.maximum(by_name - limits.same_name, sharing)
     groups: dict[int, list[int]] = {}
     for example in range(len(chosen)):
