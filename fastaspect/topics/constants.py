@@ -12,6 +12,7 @@ class ThemeLimits(NamedTuple):
     # From this fit on, a clause says what a theme's example says.
     member: float
     # The share of a fit that is for holding the example's words. The rest is for the cosine.
+    # With 0, the fit is the cosine alone.
     words: float
     # What a fit loses if the clause may as well be of the other sentiment.
     doubt: float
@@ -53,7 +54,8 @@ class AspectLimits(NamedTuple):
 ASPECTS = AspectLimits()
 THEMES = {
     "accurate": ThemeLimits(0.575, 0.42, 0.2, 0.77, 0.9, 0.5),
-    "fast": ThemeLimits(0.61, 0.42, 0.2, 0.77, 0.9, 0.48),
+    # Words gain little with the fast network, and would slow its reports by a tenth.
+    "fast": ThemeLimits(0.62, 0, 0, 0.77, 0.9, 0.48),
     "words": ThemeLimits(0.45, 0, 0, 0.7, 0.8, 0.31),
 }
 # With no sentiment to share, a clause must be so much nearer to say the same.

@@ -25,6 +25,8 @@ def fitter(
     subject. So each word of the phrase must also have its like among the clause's own.
     """
     table, limits = english_table(), THEMES[encoder.network]
+    if not limits.words:
+        return lambda clauses: cosines(clauses.vectors, vectors)
     own = encoder.in_english(tokenize(phrases, language))
     rows, own_rows = (table.vocabulary.find(each.words)[:, :2] for each in (tokens, own))
     ids, weights = own.codes >> FLAG_BITS, np.zeros((len(own_rows), len(phrases)))

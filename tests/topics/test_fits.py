@@ -8,7 +8,7 @@ from fastaspect.text import tokenize
 from fastaspect.topics.constants import THEMES
 from fastaspect.topics.fits import cosines, fitter
 
-ENCODER, LIMITS = BundledEncoder("fast"), THEMES["fast"]
+ENCODER, LIMITS = BundledEncoder("accurate"), THEMES["accurate"]
 
 
 def read(texts, phrases):

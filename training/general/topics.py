@@ -55,7 +55,7 @@ def main() -> None:
     for network in "accurate", "fast":
         print(f"{network}: purity and placed are {score(network)}; with {_STEP} less and more:")
         for name, value in THEMES[network]._asdict().items():
-            if name == "search":
+            if name == "search" or not value:
                 continue
             tried = []
             for other in value - _STEP, value + _STEP:
