@@ -10,10 +10,11 @@ import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from scipy import special
 
 import fastaspect as fa
 from fastaspect._utils.threads import Workers
-from fastaspect.models.general import encoder, transformer
+from fastaspect.models.general import encoder, logits, transformer
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.clauses import ENGLISH_ROLES, Clauses
 from fastaspect.models.general.passages import LONGEST_PASSAGE, Passages
@@ -155,24 +156,19 @@ def test_reviews_are_read_once_for_aspects_opinions_and_themes(monkeypatch):
     assert {keys.count(key) for key in own} == {1}
 
 
-def test_other_languages_are_left_to_the_fast_network():
-    texts = [
-        "Das Zimmer war leider sehr schmutzig.",
-        "The room was filthy.",
-        "",
-        "La chambre est sale.",
-    ]
+def test_another_language_is_read_by_both_networks(monkeypatch):
+    texts = ["Das Zimmer war etwas klein.", "The room was a bit small.", "La chambre est petite."]
     corpus = fa.Corpus.from_texts(texts, language="auto")
-    fast, accurate = (
-        fa.GeneralRater("hotels", network=n).explain(corpus) for n in ("fast", "accurate")
-    )
-    assert [one == other for one, other in zip(fast, accurate, strict=True)] == [
-        True,
-        False,
-        True,
-        True,
-    ]
-    assert all(accurate[row] for row in (0, 1, 3))
+
+    def weights(network):
+        found = fa.GeneralRater(["room"], network=network).explain(corpus)
+        return special.logit([clause.weight for [clause] in found])
+
+    fast, mixed = weights("fast"), weights("accurate")
+    monkeypatch.setattr(logits, "_FAST_SHARE", np.float32(0))
+    alone, share = weights("accurate"), np.array([0.4, 0, 0.4])
+    assert (np.abs(fast - alone) > 0.01).all()
+    np.testing.assert_allclose(mixed, share * fast + (1 - share) * alone, atol=0.01)
 
 
 def test_long_work_shows_its_progress(monkeypatch, capsys):
