@@ -34,6 +34,7 @@ JUDGED = {
     "food-delivery": "general/reviews/food-delivery.csv.xz",
     "clothing": "general/reviews/clothing.csv.xz",
     "firms": "general/reviews/firms.csv.xz",
+    "broker": "exports/broker-three-languages.csv.xz",
 }
 _TOPIC_TEXTS, _JUDGED_WORDS = 1500, 40_000
 

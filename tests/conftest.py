@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 from hypothesis import HealthCheck, settings
 
-from fastaspect.models.general.encoder import BundledEncoder
+from fastaspect.io.formats import workbooks
 
 settings.register_profile(
     "quick",
@@ -37,13 +37,9 @@ def simd(request, monkeypatch):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def passages_read_once():
-    """Many tests analyse the same sample, and what a network makes of a passage never varies."""
-    known, start = {}, BundledEncoder.__init__
-
-    def sharing(self, *arguments, **options):
-        start(self, *arguments, **options)
-        self._known = known
-
-    with patch.object(BundledEncoder, "__init__", sharing):
+def room_for_the_sanitiser():
+    """AddressSanitizer reserves terabytes, which the limit on a workbook's reader forbids."""
+    is_sanitised = "libasan" in os.environ.get("LD_PRELOAD", "")
+    limit = 1 << 62 if is_sanitised else workbooks.MAX_MEMORY_BYTES
+    with patch.object(workbooks, "MAX_MEMORY_BYTES", limit):
         yield

@@ -32,7 +32,7 @@ def save(name: str, kind: str, fields: dict[str, object]) -> None:
     storage.write(FOLDER / f"{name}.npz", kind, fields, compress=False)
 
 
-def write(part: str) -> None:
+def write(part: str, steps: int | None) -> None:
     if part == "fast":
         weights = build.fast_weights()
         save("en", "word-table", weights.table.pack())
@@ -45,7 +45,7 @@ def write(part: str) -> None:
     elif part == "accurate":
         save("transformer", "transformer", build.accurate_weights().transformer.pack())
     elif part == "refine":
-        weights = build.refined(bundled_weights("accurate"))
+        weights = build.refined(bundled_weights("accurate"), steps)
         save("transformer", "transformer", weights.transformer.pack())
     elif part == "seeds":
         trades = [trade for path in build.ALL_LABELS for trade in trades_in(path)]
@@ -63,7 +63,9 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("parts", nargs="*")
-    parts = parser.parse_args().parts or _PARTS
+    parser.add_argument("--steps", type=int, help="the length of `refine`, if it runs alone")
+    arguments = parser.parse_args()
+    parts = arguments.parts or _PARTS
     if unknown := set(parts) - {*_PARTS, "refine"}:
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
     if len(parts) > 1:
@@ -73,7 +75,7 @@ def main() -> None:
         return
     # Numbers that decay toward 0 would slow training down threefold.
     torch.set_flush_denormal(True)
-    write(parts[0])
+    write(parts[0], arguments.steps)
 
 
 if __name__ == "__main__":

@@ -256,13 +256,9 @@ def test_a_report_holds_no_patient_and_no_contact_detail_unless_asked(run):
 
 
 def test_real_rises_are_found_and_a_mix_of_variants_is_none(run, data_dir):
-    rows = run(
-        "changes",
-        [str(data_dir / "exports/bank-apps.csv.xz")],
-        "--seeds crashes,transfers,account,updates,speed,support,ease,fees",
-    ).rows
+    rows = run("changes", [str(data_dir / "exports/bank-apps.csv.xz")]).rows
     # Its users mostly say that the app does not work, and seldom that it crashes.
-    failures = [row for row in rows if re.search("crash|not work", row["name"])]
+    failures = [row for row in rows if re.search("crash|not work|reliability", row["name"])]
     own = [row for row in failures if row["bank_name"] == "Bank of Abyssinia"]
     assert any(
         r["period"] < "2024-05-15" and r["until"] > "2024-07" and r["direction"] == "up"

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import os
 import re
 import sys
 import zipfile
@@ -345,7 +346,10 @@ def test_xls_and_ods(read):
         read(b"\xd0\xcf\x11\xe0\xa1", "a.xls")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+@pytest.mark.skipif(
+    sys.platform != "linux" or "libasan" in os.environ.get("LD_PRELOAD", ""),
+    reason="needs a limit on memory",
+)
 def test_an_ods_file_that_repeats_a_long_row_is_refused(read, monkeypatch):
     pytest.importorskip("python_calamine")
     monkeypatch.setattr(workbooks, "MAX_MEMORY_BYTES", 1 << 27)

@@ -20,4 +20,7 @@ def texts_of(counts, language="en"):
     """Each sentence in as many reviews as its count, and as many reviews again with none."""
     said = [sentence for sentence, count in counts.items() for _ in range(count)]
     filler = FILLER[language]
-    return [f"{filler[row % 3]} {row}\n{text}" for row, text in enumerate(said + [""] * len(said))]
+    # The numbers keep the texts apart. A 0 would be read as "no" before the next line.
+    return [
+        f"{filler[row % 3]} {row + 1}\n{text}" for row, text in enumerate(said + [""] * len(said))
+    ]

@@ -205,8 +205,9 @@ def accurate_weights() -> Weights:
     return refined(_calibrated(bundled_weights()._replace(transformer=network)))
 
 
-def refined(weights: Weights) -> Weights:
-    plan, foreign = refinement.Plan(), {code: texts.trades_of(code) for code in texts.LANGUAGES}
+def refined(weights: Weights, steps: int | None = None) -> Weights:
+    plan = refinement.Plan(steps) if steps else refinement.Plan()
+    foreign = {code: texts.trades_of(code) for code in texts.LANGUAGES}
     stages = {code: untrained(code, weights.table) for code in foreign}
 
     def build(progress: Path) -> object:

@@ -17,6 +17,11 @@ _CHANCES = 0.38, 0.42, 0.12, 0.08
 # Each kind's first patterns are plain ones, which can be joined in one sentence.
 _PLAIN, _JOINED, _JOINS = 3, 0.25, (", ", ", ", " and ", " but ", ", but ", ". ", "\n")
 _TEXTS_A_TRADE, _NARROW = 150, 0.3
+# The share of single opinions that take the first pattern, or the neutral ones that look like it
+# would teach that "the N was cold" is no opinion.
+_PLAINEST = 0.3
+# The share of texts that go on with background, which must not change what they say.
+_BACKGROUND = 0.3
 _CHOICE = re.compile(r"\(([^()]*)\)")
 
 
@@ -30,7 +35,8 @@ class _Writer:
 
     def clause(self, kind: str, thing: str, *, plain: bool = False) -> str:
         draw, words = self.draw, self.words | {"N": [thing]}
-        text = draw.choice(self.patterns[kind][: _PLAIN if plain else None])
+        is_plainest = kind in ("praise", "complaint") and draw.random() < _PLAINEST
+        text = draw.choice(self.patterns[kind][: 1 if is_plainest else _PLAIN if plain else None])
         text = _CHOICE.sub(lambda found: draw.choice(found[1].split("|")), text)
         text = re.sub(r"\b[A-Z]+\b", lambda found: draw.choice(words[found[0]]), text)
         return " ".join(text.split())
@@ -57,6 +63,10 @@ class _Writer:
                 draw.sample(things, 2) for _ in range(_TEXTS_A_TRADE * (len(things) > 1))
             )
         ]
+        background = [own.text for own in trade.texts if not any(s.labels for s in own.spans)]
+        for row, text in enumerate(texts):
+            if background and draw.random() < _BACKGROUND:
+                texts[row] = text._replace(text=f"{text.text}\n{draw.choice(background)}")
         return replace(trade, texts=texts, aspects=aspects, rate=1)
 
     def _text(self, things: list[tuple[str, tuple[str, ...]]]) -> Text:

@@ -183,7 +183,10 @@ class Follower:
             tried = ((f.name, sides.explained_by(f, marks, level)) for f in self._factors)
             return next((name for name, explains in tried if explains[0]), None)
         explanations = sides.explanations(topic, self._factors, level, sides.tested)
-        return next((name for name, explains in explanations if explains[0]), None)
+        names = [name for name, explains in explanations if explains[0]]
+        # A column whose values only follow each other goes with any change, so it says the least.
+        periods = {factor.name for factor in self._factors if not factor.coexists}
+        return min(names, key=periods.__contains__, default=None)
 
     def _by_length(self, topic: Topic, change: Change) -> str | None:
         """Once the length is known to mislead."""
