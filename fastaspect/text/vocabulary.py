@@ -70,10 +70,16 @@ class Vocabulary:
         """
         words, earlier = tuple(words), _LAST_FOUND.setdefault(self, {})
         kind = len(words) > _MANY_WORDS, compounds
-        if (last := earlier.get(kind)) and last[0] == words:
-            return last[1]
+        known, rows = earlier.get(kind, _NOTHING_FOUND)
+        # Reviews that turn out to be in another language add their words after the rest.
+        if known != words[: len(known)]:
+            known, rows = _NOTHING_FOUND
+        if len(known) == len(words):
+            return rows
         found = np.empty((len(words), 3), np.int32)
-        spellings.find(Lines.of(words).text, *self._table, compounds, found)
+        found[: len(known)] = rows
+        new = Lines.of(words[len(known) :]).text
+        spellings.find(new, *self._table, compounds, found[len(known) :])
         found.setflags(write=False)
         earlier[kind] = words, found
         return found
@@ -105,4 +111,5 @@ class Vocabulary:
 # It asks for short lists in between, so those are kept apart.
 _MANY_WORDS = 5000
 _Answers: TypeAlias = dict[tuple[bool, bool], tuple[tuple[str, ...], Ids]]
+_NOTHING_FOUND: tuple[tuple[str, ...], Ids] = (), np.zeros((0, 3), np.int32)
 _LAST_FOUND: WeakKeyDictionary[Vocabulary, _Answers] = WeakKeyDictionary()

@@ -25,7 +25,10 @@ _FAST_SHARE = np.float32(0.4)
 
 
 class Tables(NamedTuple):
-    """What depends on one word or term alone. `foreign_gates` are for `Weights.foreign`."""
+    """What depends on one word or term alone.
+
+    `foreign_gates` are for `Weights.foreign`, and have a row for each word that is not English.
+    """
 
     weights: Weights
     aspects: Aspects
@@ -42,7 +45,9 @@ def word_tables(weights: Weights, aspects: Aspects, tokens: Tokens, workers: Wor
     gates = aligned_zeros(len(terms.embedding_rows), lstm.n_gates)
     foreign, foreign_gates = weights.foreign, None
     if foreign and words.has_foreign:
-        foreign_gates = aligned_zeros(len(gates), foreign.n_gates)
+        rows = terms.embedding_rows[terms.of_word[words.n_english :]]
+        foreign_gates = aligned_zeros(len(rows), foreign.n_gates)
+        foreign.input_gates(words.embeddings, rows, foreign_gates)
     matches = aligned_zeros(len(terms.topic_rows), 3, padded(len(aspects)))
     each, seeds = rarity(terms.topic_rows), aspects.lanes
     rarities = (each[:, 0] + each[:, 1]) / 2
@@ -50,8 +55,6 @@ def word_tables(weights: Weights, aspects: Aspects, tokens: Tokens, workers: Wor
     def fill(start: int) -> None:
         part = slice(start, start + _SHARD_TERMS)
         lstm.input_gates(words.embeddings, terms.embedding_rows[part], gates[part])
-        if foreign and foreign_gates is not None:
-            foreign.input_gates(words.embeddings, terms.embedding_rows[part], foreign_gates[part])
         topics = Topics(aspects.topics, terms.topic_rows[part])
         lstm.matcher.match_terms(topics, rarities[part], seeds, matches[part])
 
@@ -101,10 +104,12 @@ class Logits:
         table = clauses.table - np.array([first, first, 0, 0]) if first else clauses.table
         words = tables.terms.of_word.take(ids)
         terms = tables.terms.with_pairs(words, table)
-        if (foreign := tables.weights.foreign) and tables.foreign_gates is not None:
-            is_foreign = ids[table[:, 0]] >= tables.words.n_english
+        foreign, n_english = tables.weights.foreign, tables.words.n_english
+        if foreign and tables.foreign_gates is not None and ids.max(initial=0) >= n_english:
+            is_foreign = ids[table[:, 0]] >= n_english
+            rows_of_gates = np.maximum(ids.view(np.int32) - n_english, 0)
             outputs = lstm.read(words, table[~is_foreign], tables.gates)
-            outputs += foreign.read(words, table[is_foreign], tables.foreign_gates)
+            foreign.read(rows_of_gates, table[is_foreign], tables.foreign_gates, outputs)
         else:
             outputs = lstm.read(words, table, tables.gates)
         pooled, said = lstm.matcher.match_clauses(terms, table, outputs, tables.matches)

@@ -88,9 +88,15 @@ class Lstm:
         """Fills `gates` with what each word adds to them. A word is the mean of two `rows`."""
         fastest(lstm).input_gates(embeddings, rows, *self._laid_out.inputs, gates)
 
-    def read(self, words: Ids, clauses: Ints, gates: Floats32) -> Floats32:
-        """Each token's logits. `words` has its row of `gates`."""
-        outputs, laid = np.zeros((len(words), LANES), np.float32), self._laid_out
+    def read(
+        self, words: Ids, clauses: Ints, gates: Floats32, outputs: Floats32 | None = None
+    ) -> Floats32:
+        """Each token's logits. `words` has its row of `gates`.
+
+        Given `outputs`, it fills in the tokens of these clauses and leaves the rest.
+        """
+        outputs = np.zeros((len(words), LANES), np.float32) if outputs is None else outputs
+        laid = self._laid_out
         if len(clauses):
             states = aligned_zeros((Limit.LONGEST_SENTENCE + 2) * len(self.recurrent))
             fastest(lstm).read_sentences(
