@@ -12,7 +12,7 @@ from fastaspect._utils.arrays import Floats32, Ids, offsets_of, row_of_each
 from fastaspect.models.base.opinions import NEUTRAL, SENTIMENTS, Meanings, TextEncoder, signs_of
 from fastaspect.text import tokenize
 from fastaspect.text.flat import Tokens
-from fastaspect.topics.constants import limits_of
+from fastaspect.topics.constants import THEMES, limits_of
 from fastaspect.topics.fits import fitter
 from fastaspect.topics.names import name_vectors
 from fastaspect.topics.wording import Wording
@@ -73,7 +73,9 @@ class Themes:
             + [(Wording(tokens, phrase, self.language), -np.inf) for phrase in theme.never]
             for theme in self.themes
         ]
-        english, fitters = self.encoder.in_english(tokens), {}
+        # Translating copies the tokens, which a large file has no room for.
+        uses_words = THEMES[self.encoder.network].words
+        english, fitters = self.encoder.in_english(tokens) if uses_words else tokens, {}
         for key, own in groups.items():
             examples = [example for number in own for example in self.themes[number].examples]
             vectors = np.vstack([self.vectors[number] for number in own])
