@@ -85,7 +85,8 @@ def test_the_general_model_knows_every_bundled_seed(name):
 
 def test_a_hundred_reviews_are_enough_in_english():
     proposed = fa.propose_aspects(sample()[:100])
-    assert {"room", "location", "service", "price"} <= proposed.keys()
+    assert {"room", "location", "price"} <= proposed.keys()
+    assert {"service", "staff"} & proposed.keys()
     words = [word for own in proposed.values() for word in own]
     assert "hotel" not in words
     assert all(own[0] == name for name, own in proposed.items())

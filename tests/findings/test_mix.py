@@ -58,7 +58,8 @@ def test_what_is_the_time_a_cause_or_the_verdict_explains_nothing(details):
     stars = [1 if "bad" in text else 5 for text in texts]
     changes = keyword_findings(texts, stars, details=details, dates=DATES).changes()
     assert told(changes) == [("room", "up"), ("complaints", "up"), ("overall rating", "down")]
-    assert set(changes.to_dict()["event"]) == {1}
+    # The themes are the general model's, and not planted.
+    assert {row["event"] for row in rows_of(changes) if row["kind"] != "theme"} == {1}
 
 
 def test_a_difference_that_lies_in_a_column_is_told_as_that():

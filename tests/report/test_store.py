@@ -97,7 +97,7 @@ def test_quotations_alone_leave_the_rest_of_each_review_out(tmp_path):
 def test_past_the_limit_it_holds_an_even_sample_and_the_counts_stay_exact(tmp_path, monkeypatch):
     corpus = corpus_of({"Ash": reviews(3000, bad_room=600)}, dates=days("2024-01-01", 300, 3000))
     whole, store = (data_of(written(tmp_path, corpus), part) for part in ("data", "store"))
-    budget = len(contents.packed(whole)) + len(contents.packed(store)) // 2
+    budget = len(contents.packed(whole)) + 2 * len(contents.packed(store)) // 3
     monkeypatch.setattr(contents, "_DATA_BYTES", budget)
     data, store = (data_of(written(tmp_path, corpus), part) for part in ("data", "store"))
     assert (whole.pop("held"), data.pop("held")) == (
