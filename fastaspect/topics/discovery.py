@@ -48,11 +48,12 @@ def find_themes(
     least = 2 + (len(tokens.offsets) > _FEW_REVIEWS)
     english, shares = encoder.in_english(tokens), verdict_shares(tokens, clauses)
     empty = {tokens.words[word] for word in np.flatnonzero(shares > ASPECTS.in_verdicts).tolist()}
+    used = {english.words[word] for word in np.unique(english.codes >> FLAG_BITS).tolist()}
     for kind in KINDS:
         own = clauses.take(np.flatnonzero(is_open & (kinds == kind))[:_MOST_CLAUSES])
         size = max(least, _LEAST_SHARE * len(np.unique(clauses.reviews[kinds == kind])))
         if len(own.first) >= size:
-            names, merits = _names(tokens, own, kind, encoder, language, empty)
+            names, merits = _names(tokens, own, kind, encoder, language, empty, used)
             taken = {theme.name.casefold() for theme in themes}
             vectors, limits = name_vectors(names, encoder, language), limits_of(encoder, kind)
             fits = fitter(english, names, vectors, encoder, language)(own).T.copy()
@@ -70,10 +71,11 @@ def _names(
     encoder: TextEncoder,
     language: str,
     empty: set[str],
+    used: set[str],
 ) -> tuple[list[str], Floats]:
     """The phrases that could name these clauses' themes, and how good a name each is.
 
-    A name needs more than `empty` words.
+    A name needs more than `empty` words. `used` has the sample's words, in English.
     """
     is_own = tokens.codes_of_languages()[clauses.reviews] == language
     uses = own_phrases(tokens, clauses.first[is_own], clauses.after[is_own], language)
@@ -82,8 +84,6 @@ def _names(
     most = min(_MOST_NAMES, _FEWEST_NAMES + len(clauses.first))
     listed, counts = name_lists(language).themes[KINDS[kind]], {}
     if language == "en" or encoder.network != "words":
-        english = encoder.in_english(tokens)
-        used = {english.words[word] for word in np.unique(english.codes >> FLAG_BITS).tolist()}
         rows = listed.near(clauses.vectors, used, most).tolist()
         counts = {listed.names[row]: int(listed.counts[row]) for row in rows}
     offered = dict.fromkeys([*own[:most], *counts])
