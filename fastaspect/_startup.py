@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import importlib.util
 import os
 import signal
 import sys
@@ -15,6 +16,16 @@ def _is_the_command() -> bool:
     return any(os.path.basename(path) in ("fastaspect", "fastaspect.exe") for path in program)
 
 
+def _import_on_first_use(name: str) -> None:
+    if name in sys.modules or not (spec := importlib.util.find_spec(name)) or not spec.loader:
+        return
+    spec.loader = importlib.util.LazyLoader(spec.loader)
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    package, _, own_name = name.rpartition(".")
+    setattr(sys.modules[package], own_name, module)
+
+
 if _is_the_command():
     # Ctrl-C ends it quietly while it is still importing.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
@@ -22,3 +33,6 @@ if _is_the_command():
     # It makes few cycles, and a short run would spend a tenth of its time looking for them.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # SciPy copies all of NumPy's names, which would import these two, slowly and for nothing.
+    _import_on_first_use("numpy.f2py")
+    _import_on_first_use("numpy.testing")

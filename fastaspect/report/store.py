@@ -1,5 +1,6 @@
 """The reviews and their opinions as the page holds them: all, or an even sample that fits."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,6 +27,8 @@ _MOST_TOKENS = 5_000_000
 _TRIAL_TOKENS, _TOKENS_A_REVIEW = 200_000, 10
 _MOST_VALUES, _MOST_VERSIONS, _MOST_STARS = 200, 2000, 11
 _BLANK = "(blank)"
+# JavaScript counts each of these characters as two.
+_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 
 class Held(NamedTuple):
@@ -157,7 +160,7 @@ class Store:
 
 def _for_the_page(text: str, spans: Any) -> str:
     """The text as it is shown. `spans` are moved to match, in the units that JavaScript counts."""
-    if "&" not in text and (text.isascii() or max(text) < "\U00010000"):
+    if "&" not in text and (text.isascii() or not _TWO_UNITS.search(text)):
         return shown_text(text)
     cuts = sorted({0, len(text), *spans.ravel().tolist()})
     pieces = [shown_text(text[start:end]) for start, end in pairwise(cuts)]

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats32, Ids, row_of_each
+from fastaspect._utils.arrays import Floats32, Ids, Ints, lengths_of, offsets_of, row_of_each
 from fastaspect.text.flat import FLAG_BITS, Codes, Tokens
 from fastaspect.text.identification import bundled_identifier
 from fastaspect.text.languages import AUTO
@@ -71,24 +71,40 @@ def terms_of(table: WordTable, seeds: list[str], language: str = AUTO) -> list[S
     else:
         words = Words.of(tokenize(seeds, language), table)
     tokens, found, english = words.tokens, words.found, words.glosses(table)
-    ids, terms = (tokens.codes >> FLAG_BITS).tolist(), []
+    ids, meanings = (tokens.codes >> FLAG_BITS).tolist(), []
+    kept: list[list[int]] = []
     for seed, (start, stop) in zip(seeds, pairwise(tokens.offsets.tolist()), strict=True):
         own = ids[start:stop]
-        is_foreign = any(index >= words.n_english for index in own)
-        meant = " ".join(english[index] for index in own) if is_foreign else seed
-        own = [index for index in own if english[index] not in _FILLERS] or own
-        rows = found[own, :2]
-        # A rare word says more of a phrase's subject than a common one.
-        weights = 1.1 + rarity(rows[:, 0])
-        if len(own) == 2:
-            pair = np.flatnonzero((table.vocabulary.pairs == rows[:, 0]).all(axis=1))
-            if len(pair):
-                rows = np.full((1, 2), table.vocabulary.first_pair + pair[0], np.int32)
-                weights = np.ones(1, np.float32)
-        vector = unit(weights @ table.vectors(rows))
-        spelled = [tokens.words[index] for index in own]
-        terms.append(SeedTerm(seed, spelled, found[own], rows, weights, vector, meant))
-    return terms
+        is_foreign = max(own, default=-1) >= words.n_english
+        meanings.append(" ".join(english[index] for index in own) if is_foreign else seed)
+        kept.append([index for index in own if english[index] not in _FILLERS] or own)
+    offsets, flat = offsets_of(list(map(len, kept))), list(chain.from_iterable(kept))
+    spelled, found = [tokens.words[index] for index in flat], found[flat]
+    rows, weights, stops = _weighted_rows(table, found, offsets)
+    parts = list(map(slice, offsets[:-1].tolist(), stops.tolist()))
+    vectors, sums = table.vectors(rows), np.empty((len(seeds), table.dimensions), np.float32)
+    for place, part in enumerate(parts):
+        sums[place] = weights[part] @ vectors[part]
+    each = zip(seeds, pairwise(offsets.tolist()), parts, unit(sums), meanings, strict=True)
+    return [
+        SeedTerm(seed, spelled[start:stop], found[start:stop], rows[part], weights[part], *rest)
+        for seed, (start, stop), part, *rest in each
+    ]
+
+
+def _weighted_rows(table: WordTable, found: Ids, offsets: Ints) -> tuple[Ids, Floats32, Ints]:
+    """The rows and the weight of each word of some seeds, and where each seed's own stop.
+
+    A listed pair stands in the place of its first word, and its seed stops there.
+    """
+    # A rare word says more of a phrase's subject than a common one.
+    rows, weights = found[:, :2].copy(), 1.1 + rarity(found[:, 0])
+    stops, of_two = offsets[1:].copy(), np.flatnonzero(lengths_of(offsets) == 2)
+    pair_rows = table.vocabulary.pair_rows(found[offsets[of_two], 0], found[stops[of_two] - 1, 0])
+    listed = of_two[pair_rows > 0]
+    rows[offsets[listed]], weights[offsets[listed]] = pair_rows[pair_rows > 0, None], 1
+    stops[listed] -= 1
+    return rows, weights, stops
 
 
 def _languages(table: WordTable, seeds: Tokens) -> Codes:

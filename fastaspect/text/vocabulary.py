@@ -63,6 +63,10 @@ class Vocabulary:
     def _roles(self) -> WordIndex:
         return WordIndex(self.roles)
 
+    @cached_property
+    def _row_of_pair(self) -> dict[tuple[int, ...], int]:
+        return {tuple(pair): row for row, pair in enumerate(self.pairs.tolist(), self.first_pair)}
+
     def find(self, words: Sequence[str], *, compounds: bool = False) -> Ids:
         """For each word, two rows whose mean stands for it, and 1 if it is listed as spelled.
 
@@ -90,6 +94,11 @@ class Vocabulary:
         spellings.find_listed(Lines.of(words).text, *self._table[:2], rows)
         return rows
 
+    def pair_rows(self, firsts: Ids, seconds: Ids) -> Ids:
+        """The row of each pair of words' rows, if it is listed, or else 0."""
+        wanted = zip(firsts.tolist(), seconds.tolist(), strict=True)
+        return np.array([self._row_of_pair.get(pair, 0) for pair in wanted], np.int32)
+
     def roles_of(self, words: Sequence[str] | Lines) -> NDArray[np.uint8]:
         lines = words if isinstance(words, Lines) else Lines.of(words)
         return self._roles.find(lines).astype(np.uint8)
@@ -100,11 +109,12 @@ class Vocabulary:
 
     @classmethod
     def unpack(cls, record: Record) -> "Vocabulary":
-        text = record.array("word_lines", np.uint8, None, within=None).tobytes()
-        roles, n_words = record.value("word_roles", dict), text.count(b"\n")
+        text = record.array("word_lines", np.uint8, None, within=None)
+        roles, n_words = record.value("word_roles", dict), int(np.count_nonzero(text == ord("\n")))
         if not n_words or any(role not in range(8) for role in roles.values()):
             raise InputError("word_lines or word_roles is out of range")
-        return cls(Lines(text, n_words), record.ids("word_pairs", n_words + 1, None, 2), roles)
+        pairs = record.ids("word_pairs", n_words + 1, None, 2)
+        return cls(Lines(text.tobytes(), n_words), pairs, roles)
 
 
 # One reading asks for a corpus's words several times, and an unlisted word takes long to guess.

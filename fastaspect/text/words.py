@@ -1,6 +1,7 @@
 """Looks a corpus's words up, each in the language of the review that uses it."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -56,14 +57,14 @@ class Words(NamedTuple):
 
     @classmethod
     def _looked_up(cls, tokens: Tokens, table: WordTable) -> "Words":
-        words, codes, embeddings = tokens.words, tokens.codes, [table.embeddings]
+        words, codes, n_embeddings = tokens.words, tokens.codes, len(table.embeddings)
         found = table.vocabulary.find(words)
         roles = table.vocabulary.roles_of(tokens.spellings)
         odds = table.language_odds(words, found)
         parts = [
             english := _Found(found, np.zeros((len(found), 2), np.int32), found[:, :2], roles, odds)
         ]
-        readable = tokens.lengths > 0
+        readable, languages = tokens.lengths > 0, []
         for language, rows in tokens.foreign_rows():
             if not table.reads(language):
                 readable[rows] = False
@@ -77,15 +78,16 @@ class Words(NamedTuple):
             codes[places] += new_ids[ids] - ids << FLAG_BITS
             own = tuple(tokens.words[index] for index in np.flatnonzero(is_used).tolist())
             as_english = _Found._make(part[is_used] for part in english)
-            parts.append(_in_language(own, dictionary, as_english, sum(map(len, embeddings))))
+            parts.append(_in_language(own, dictionary, as_english, n_embeddings))
             words += own
-            embeddings.append(dictionary.embeddings)
+            n_embeddings += len(dictionary.embeddings)
+            languages.append(language)
         split = Tokens(words, codes, tokens.offsets, tokens.spans, tokens.languages)
         found, translations, embedding_rows, roles, odds = joined(parts)
         # Slang may be a common word elsewhere, as "af" is in Danish, and one should not decide.
         odds = np.where(found[:, 2], np.maximum(odds, UNKNOWN_ODDS), odds)
         readable &= split.sums(odds) > -_PRIOR_ODDS
-        stacked = np.concatenate(embeddings) if len(parts) > 1 else table.embeddings
+        stacked = _stacked_embeddings(table, tuple(languages)) if languages else table.embeddings
         looked_up = found, translations, embedding_rows, roles
         return cls(split, len(tokens.words), *looked_up, stacked, readable)
 
@@ -116,6 +118,13 @@ class Words(NamedTuple):
 
 # A call asks first which reviews can be read, and then reads them.
 _KNOWN: WeakKeyDictionary[Tokens, tuple[WordTable, Words]] = WeakKeyDictionary()
+
+
+@lru_cache(1)
+def _stacked_embeddings(table: WordTable, languages: tuple[str, ...]) -> NDArray[np.int8]:
+    """They take megabytes, and a corpus, its sample and its blocks mostly need the same ones."""
+    foreign = (table.dictionaries[language].embeddings for language in languages)
+    return np.concatenate([table.embeddings, *foreign])
 
 
 def _in_language(
