@@ -30,6 +30,7 @@ _HEADER = (
 _START = Constants(
     usual_stars=4,
     usual_variance=1,
+    usual_text_variance=1,
     usual_share=0.5,
     general_bias_slope=1,
     clause_bias_slope=1,

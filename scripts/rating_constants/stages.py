@@ -34,6 +34,9 @@ def _fit_ratings(start: Constants, cases: Cases) -> Constants:
     found = start._replace(
         usual_stars=_mean(np.nanmean(scored.overall) for scored in domains),
         usual_variance=_mean(np.nanvar(scored.overall) for scored in domains),
+        usual_text_variance=_mean(
+            case.scored["text"].signals.overall_on_scale().var() for case in cases.texts
+        ),
         usual_response=_mean(np.mean(~np.isnan(scored.truth)) for scored in domains),
     )
     names = "general_bias_slope clause_bias_slope phrase_bias_slope attention_for_half_bias"

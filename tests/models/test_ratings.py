@@ -129,6 +129,27 @@ def test_intervals_widen_as_the_evidence_thins(make):
     assert mentioned < widths(model, said, None)[room]
 
 
+@pytest.mark.parametrize("is_rated", [False, True])
+def test_reviews_that_differ_widen_an_interval_only_where_some_are_known_to_skip(is_rated):
+    corpus = gadget_reviews()
+    ratings = {"screen": np.where(np.arange(len(corpus)) % 2, corpus.overall, np.nan)}
+    model = fa.GeneralRater(GADGET).fit(
+        rebuilt(corpus, aspect_ratings=ratings if is_rated else None)
+    )
+    intervals, ones = model._fitted.state.calibrator.intervals, np.ones((1, 2))
+    terms = [ones, *[0 * ones] * (intervals.n_terms - 1)]
+    alike, varied = (intervals.around(3 * ones, 10 * ones, v * ones, *terms)[1] for v in (0, 2))
+    assert (varied > alike).tolist() == [[is_rated, False]]
+
+
+def test_with_no_stars_the_texts_show_how_much_reviewers_differ():
+    said = ["The screen is good.", "The screen is excellent.", "The screen is terrible."]
+    corpora = (fa.Corpus.from_texts(texts * 60) for texts in (said[:2], said[1:]))
+    agreeing, divided = (fa.GeneralRater(GADGET).fit(c)._fitted.state.calibrator for c in corpora)
+    assert (divided.intervals.noise > 2 * agreeing.intervals.noise).all()
+    np.testing.assert_array_equal(divided.intervals.unrated_drift, agreeing.intervals.unrated_drift)
+
+
 @pytest.mark.filterwarnings("ignore::fastaspect.FastaspectWarning")
 @pytest.mark.parametrize("method", ALL_METHODS)
 def test_a_corpus_without_entities_is_one_row(method):

@@ -29,6 +29,10 @@ class Signals(NamedTuple):
     # How much the review says of the aspect: m / (m + 1) for m mentions.
     attention: NDArray[np.floating[Any]]
 
+    def overall_on_scale(self) -> Floats:
+        """`overall_from_text`, kept within 1 to 5."""
+        return np.clip(self.overall_from_text.astype(np.float64), 1, 5)
+
 
 class PerTerm(NamedTuple):
     """A number for each term of the regression, in the order that saved files have."""
@@ -111,7 +115,7 @@ class Terms(NamedTuple):
 
     @classmethod
     def of(cls, signals: Signals, overall: Floats, centre: float) -> "Terms":
-        from_text = np.clip(signals.overall_from_text[:, None].astype(np.float64), 1, 5)
+        from_text = signals.overall_on_scale()[:, None]
         missing = np.isnan(overall)[:, None]
         anchor = np.where(missing, from_text, overall[:, None])
         stars = np.where(missing, signals.stars_from_text, signals.stars)

@@ -73,7 +73,7 @@ class Calibrator(NamedTuple):
                 None if groups is None else groups[held_out],
                 prior,
                 mode,
-                _prior_variances(stars, prior)[mode],
+                _prior_variances(stars, signals, prior)[mode],
             )
             for mode, given in enumerate((overall, np.full_like(overall, np.nan)))
         )
@@ -95,6 +95,7 @@ class Calibrator(NamedTuple):
                 drift,
                 unrated_drift,
                 response_rates(truth, constants.usual_response),
+                np.where(np.isnan(truth).all(axis=0), 0.0, 1.0),
                 seen,
                 constants.margins,
                 constants.offset_drift * (1 - _level_known(rated, prior)),
@@ -143,20 +144,27 @@ class Calibrator(NamedTuple):
         )
 
 
-def _prior_variances(stars: Floats, prior: Prior) -> Floats:
+def _prior_variances(stars: Floats, signals: Signals, prior: Prior) -> Floats:
     """The noise, the drift and the unrated drift, in a row for reviews with stars and one without.
 
-    Where reviewers differ more in their overall ratings, they differ more on each aspect.
+    Where reviewers differ more in their overall ratings, they differ more on each aspect. With no
+    stars, the texts show how much they differ. That scales only the noise: the drift is then mostly
+    an error in the level of all ratings, which is no smaller where reviewers agree.
     """
     c, present = prior.constants, stars[~np.isnan(stars)]
-    scale = max(present.var() / c.usual_variance, _LEAST_SCALE) if len(present) else 1
+    scale = _spread(present, c.usual_variance)
+    of_noise = scale if len(present) else _spread(signals.overall_on_scale(), c.usual_text_variance)
     unrated = np.array(
         [c.unrated_drift, c.text_unrated_drift if len(present) else c.starless_drift]
     )
     unrated *= c.clause_drift_factor if prior.reader == "clause" else 1
-    drift = np.array([c.drift, c.text_drift])
-    variances = [c.noise, c.text_noise], drift**2, unrated**2 * [scale, 1]
-    return np.asarray(scale * np.column_stack(variances))
+    noise, drift = np.array([c.noise, c.text_noise]), np.array([c.drift, c.text_drift])
+    return np.column_stack([of_noise * noise, scale * drift**2, unrated**2 * [scale**2, scale]])
+
+
+def _spread(ratings: Floats, usual: float) -> float:
+    """The ratings' variance over the usual one, or 1 if there are none."""
+    return max(float(ratings.var()) / usual, _LEAST_SCALE) if len(ratings) else 1
 
 
 def _fit_entities(
@@ -201,7 +209,7 @@ def _centre(stars: Floats, groups: Ids | None, signals: Signals, otherwise: floa
     """The usual overall rating: that of the usual entity if there are any, or else the text's."""
     column = stars[:, None]
     if np.isnan(column).all():
-        column = np.clip(signals.overall_from_text[:, None].astype(np.float64), 1, 5)
+        column = signals.overall_on_scale()[:, None]
     elif groups is not None:
         column = group_means(column, groups, groups.max() + 1)
     return float(np.nan_to_num(present_mean(column), nan=otherwise)[0])

@@ -22,6 +22,8 @@ class Constants(NamedTuple):
     # The mean overall rating of the usual corpus, and their variance.
     usual_stars: float
     usual_variance: float
+    # The variance of the overall ratings that its texts suggest, in a fit that sees no stars.
+    usual_text_variance: float
     # How far the rating that aspects regress to lies from a corpus's own mean toward the usual one.
     usual_share: float
 

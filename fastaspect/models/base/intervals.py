@@ -23,7 +23,8 @@ class Intervals:
     `noise` scales the variance of one reviewer's rating. The drifts are the variance of the error
     that an entity's reviews share: `drift` always, `unrated_drift` as far as no aspect ratings
     were there to check the model, and `unread_drift` where no text is read.
-    `response` is the share of reviewers who rate an aspect. `seen` is the range of the stars in
+    `response` is the share of reviewers who rate an aspect, and `response_known` is 1 where its
+    ratings showed that share and 0 where it is a guess. `seen` is the range of the stars in
     training, and `text_doubt` the share of a rating from text alone that nothing vouches for.
     `margins` are those of `relative_variance`. `offset_drift` is the least standard deviation of
     each aspect's drift, as a share of its rating's distance from the overall one.
@@ -33,6 +34,7 @@ class Intervals:
     drift: Floats
     unrated_drift: Floats
     response: Floats
+    response_known: Floats
     seen: Floats
     margins: Floats
     offset_drift: Floats
@@ -68,9 +70,10 @@ class Intervals:
         drift = drift + unrated**2
         if overall:
             drift = np.maximum(drift, (self.offset_drift * (stars - overall[0])) ** 2)
-        # Only some reviewers rate an aspect, and they are a sample of those who wrote.
         raters = np.maximum(count * self.response - (1 - self.response), 1)
-        sampling = np.maximum(variance, 0) * (1 / raters - 1 / count)
+        # Where some reviewers are known to skip an aspect, its raters are a sample of those who
+        # wrote. Elsewhere all may answer, and the mean is then over the very reviews read.
+        sampling = self.response_known * np.maximum(variance, 0) * (1 / raters - 1 / count)
         margin = self.deviations * np.sqrt(drift + noise / raters + sampling)
         # The guessed share could lie anywhere on the scale.
         below, above = (margin + guessed * room for room in (stars - 1, 5 - stars))
@@ -84,6 +87,7 @@ class Intervals:
         # Older files lack these fields.
         record = record.with_defaults(
             unrated_drift=np.zeros((2, n_aspects)),
+            response_known=np.ones(n_aspects),
             seen=np.array([1.0, 5.0]),
             margins=np.array([0.2, 0.2]),
             offset_drift=np.zeros(n_aspects),
@@ -98,11 +102,14 @@ class Intervals:
             min(abs(record.value(name, float)), 1e3)
             for name in ("unread_drift", "text_doubt", "deviations")
         )
-        response = record.array("response", np.float64, n_aspects, within=(0, 1))
+        response, known = (
+            record.array(name, np.float64, n_aspects, within=(0, 1))
+            for name in ("response", "response_known")
+        )
         seen = record.array("seen", np.float64, 2, within=(1, 5))
         margins = record.array("margins", np.float64, 2, within=(0, 1e3))
         offset_drift = record.array("offset_drift", np.float64, n_aspects, within=(0, 1e3))
-        arrays = noise, drift, unrated_drift, response, seen, margins, offset_drift
+        arrays = noise, drift, unrated_drift, response, known, seen, margins, offset_drift
         return cls(*arrays, unread_drift, text_doubt, deviations)
 
 
