@@ -255,8 +255,9 @@ def test_a_report_holds_no_patient_and_no_contact_detail_unless_asked(run):
         assert [each for each in details if each in all_text_of(Path("r.html"))] == expected
 
 
-def test_real_rises_are_found_and_a_mix_of_variants_is_none(run, data_dir):
-    rows = run("changes", [str(data_dir / "exports/bank-apps.csv.xz")]).rows
+@pytest.mark.parametrize("flags", [[], ["--seeds", "crashes,login,transfers,speed,design,support"]])
+def test_a_real_rise_is_found_and_named(run, data_dir, flags):
+    rows = run("changes", [str(data_dir / "exports/bank-apps.csv.xz"), *flags]).rows
     # Its users mostly say that the app does not work, and seldom that it crashes.
     failures = [row for row in rows if re.search("crash|not work|reliability", row["name"])]
     own = [row for row in failures if row["bank_name"] == "Bank of Abyssinia"]
@@ -264,6 +265,9 @@ def test_real_rises_are_found_and_a_mix_of_variants_is_none(run, data_dir):
         r["period"] < "2024-05-15" and r["until"] > "2024-07" and r["direction"] == "up"
         for r in own
     )
+
+
+def test_a_real_mix_of_variants_is_no_change_in_complaints(run, data_dir):
     rows = run("changes", [str(data_dir / "exports/smart-speaker.tsv")]).rows
     # The rating does fall within one variant for nine days, from 4.7 to 3.9.
     assert {row["name"] for row in rows} <= {"variation", "overall rating"}

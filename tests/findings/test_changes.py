@@ -15,6 +15,7 @@ from fastaspect.analysis.table import behind
 from fastaspect.corpus.access import assemble, content_of
 from fastaspect.corpus.details import Details
 from tests.findings.planted import FIRST_DAY, analysed, keyword_findings, keyword_texts, rows_of
+from tests.report.keyword_model import KeywordModel
 
 DAY = np.repeat(np.arange(20), 150)
 
@@ -178,3 +179,35 @@ def test_shuffled_reviews_seldom_raise_a_finding():
         corpus = assemble(content, stars, None, None, (1, 5), None, details)
         alarms += bool(Changes.by(replace(analysed, corpus=corpus, known_themes=themes), []).found)
     assert alarms / 150 <= 0.05
+
+
+def changes_with_rises(**rises):
+    """Each aspect has complaints in a tenth of 1,200 reviews, and so many more on days 50 to 69."""
+    row = np.arange(1200)
+    shares = 0.1 + np.outer(list(rises.values()), (row >= 500) & (row < 700))
+    # Multiples of the golden ratio spread the complaints evenly, so that no chance blurs a rise.
+    kinds = np.sum(row * 0.618034 % 1 >= np.cumsum(shares, axis=0), axis=0)
+    said = np.array([*(f"A bad {name}." for name in rises), ""])[kinds]
+    texts = [f"Visit {number}. {text}" for number, text in enumerate(said)]
+    corpus = fa.Corpus.from_texts(texts, dates=FIRST_DAY + row // 10)
+    model = KeywordModel({name: [name] for name in rises}).fit(corpus)
+    analysed = fa.analyse(corpus, model=model)._analysed
+    # Themes are the general model's, and not planted.
+    no_themes = replace(analysed.themes, themes=[], vectors=[])
+    return rows_of(fa.Findings(replace(analysed, known_themes=no_themes)).changes())
+
+
+def test_a_rise_in_all_complaints_is_told_by_the_aspect_that_carries_it():
+    others = dict.fromkeys(["food", "pool", "bed", "view"], 0.0)
+    assert not changes_with_rises(room=0.09, **others)
+    carrier, whole = changes_with_rises(room=0.09, **dict.fromkeys(others, 0.035))
+    assert (carrier["name"], whole["kind"]) == ("room", "all")
+    assert all(carrier[name] == whole[name] for name in ("event", "period", "until"))
+    assert (carrier["share"], carrier["usual_share"]) == pytest.approx((0.19, 0.1), abs=0.02)
+    assert whole["p_value"] <= carrier["p_value"] < 0.05
+    assert "room" in carrier["quotation"]
+
+
+def test_a_rise_that_all_aspects_share_names_none():
+    rows = changes_with_rises(**dict.fromkeys(["room", "food", "pool", "bed", "view"], 0.08))
+    assert [row["kind"] for row in rows] == ["all"]

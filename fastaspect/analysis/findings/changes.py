@@ -111,23 +111,13 @@ class Changes:
         """Each event's findings, with the one that tells it first. The surest events come first."""
         events: list[list[Finding]] = []
         for each in sorted(found, key=_rank):
-            if not any(self._echoes(each, other) for event in events for other in event):
+            if not any(_echoes(each, other) for event in events for other in event):
                 same = next((event for event in events if self._coincide(each, event[0])), None)
                 if same is None:
                     events.append([each])
                 else:
                     same.append(each)
-        return [sorted(own, key=lambda f: _SPECIFIC.get(f.topic.kind, 0)) for own in events]
-
-    def _echoes(self, one: Finding, other: Finding) -> bool:
-        """A change in one entity also shows in all reviews, and the reverse."""
-        return (
-            one.topic[:2] == other.topic[:2]
-            and one.topic.kind != "burst"
-            and (one.group == ALL) != (other.group == ALL)
-            and one.rose == other.rose
-            and max(one.start, other.start) < min(one.stop, other.stop)
-        )
+        return [_most_specific_first(own, found) for own in events]
 
     def _coincide(self, one: Finding, other: Finding) -> bool:
         """Whether the news is of one kind, and of much the same reviews."""
@@ -208,6 +198,34 @@ class Changes:
             of_groups = with_all.columns(np.array([each.group for each in found], np.int64))
         remarks = on_reading(analysed, bursts=not self.axis.is_time) + [self.tested()] * (not found)
         return Table(with_labels(of_groups, columns), lambda row: found[row].opinions, remarks)
+
+
+def _most_specific_first(event: list[Finding], found: Sequence[Finding]) -> list[Finding]:
+    """An event in which no aspect or theme was found is told by the one that carries it.
+
+    That is not done where the carrier's rise was `found` by itself, as another event.
+    """
+    ordered = sorted(event, key=lambda each: _SPECIFIC.get(each.topic.kind, 0))
+    carrier = ordered[0].carrier
+    if carrier is None or any(_is_same_change(carrier, other) for other in found):
+        return ordered
+    return [carrier, *ordered]
+
+
+def _is_same_change(one: Finding, other: Finding) -> bool:
+    """Whether one topic moves the same way in both, in some of the same reviews."""
+    return (
+        one.topic[:2] == other.topic[:2]
+        and one.topic.kind != "burst"
+        and (one.group == other.group or ALL in (one.group, other.group))
+        and one.rose == other.rose
+        and max(one.start, other.start) < min(one.stop, other.stop)
+    )
+
+
+def _echoes(one: Finding, other: Finding) -> bool:
+    """A change in one entity also shows in all reviews, and the reverse."""
+    return one.group != other.group and _is_same_change(one, other)
 
 
 def _overlap(spans: Ints) -> bool:

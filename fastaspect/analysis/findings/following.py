@@ -11,7 +11,7 @@ import numpy as np
 from fastaspect._utils.arrays import Floats, Ints, Mask, divide
 from fastaspect.analysis.analysed import Analysed, Topic
 from fastaspect.analysis.findings.axes import Axis
-from fastaspect.analysis.findings.change_search import Change, Timeline, find_changes
+from fastaspect.analysis.findings.change_search import Change, Timeline, find_changes, is_large
 from fastaspect.analysis.findings.factors import Factor
 from fastaspect.analysis.findings.mix import LENGTH, Shift, Sides
 from fastaspect.analysis.findings.shares import (
@@ -19,9 +19,11 @@ from fastaspect.analysis.findings.shares import (
     Contrast,
     Marks,
     crossed,
+    is_among,
     numbered,
     places_among,
 )
+from fastaspect.models.base.opinions import COMPLAINT
 
 _NONE = np.zeros(0, np.int64)
 RATING = Topic("overall rating", "rating", 0, _NONE, _NONE)
@@ -30,6 +32,8 @@ RATING = Topic("overall rating", "rating", 0, _NONE, _NONE)
 _ALARMS = {"aspect": 0.78, "theme": 0.1, "all": 0.06, "rating": 0.06}
 # A change in the rating matters from this share of the scale, which is a fifth of a star.
 _LEAST_RATING_GAP = 0.05
+# A topic carries a rise in all complaints if its own rise is at least this share of that.
+_CARRIED = 1 / 3
 
 
 class Finding(NamedTuple):
@@ -37,7 +41,8 @@ class Finding(NamedTuple):
 
     It has the steps from `start` to before `stop`. `value` and `usual` are shares of the reviews,
     but mean ratings for the rating and tokens for the length. `opinions` bear it out. A change in
-    the mix has a `shift`, and stands in for so many `explained` changes.
+    the mix has a `shift`, and stands in for so many `explained` changes. A rise in all complaints
+    may have a `carrier`: the rise, in the same steps, of the topic that adds the most to it.
     """
 
     topic: Topic
@@ -53,6 +58,7 @@ class Finding(NamedTuple):
     opinions: Ints
     shift: Shift | None = None
     explained: int = 0
+    carrier: "Finding | None" = None
 
     @property
     def rose(self) -> bool:
@@ -101,7 +107,8 @@ class Follower:
         found, shifts = [], dict[str, Finding]()
         for (topic, change), cause in zip(changes, causes, strict=True):
             if cause is None:
-                found.append(self._finding(topic, change))
+                carrier = self._carrier(topic, change) if topic.kind == "all" else None
+                found.append(self._finding(topic, change)._replace(carrier=carrier))
             elif cause not in shifts:
                 shift = self._sides(topic, change).shift(cause, self.factors, 0)
                 shifts[cause] = self._of_shift(shift, change, causes.count(cause))
@@ -189,12 +196,36 @@ class Follower:
         return min(names, key=periods.__contains__, default=None)
 
     def _by_length(self, topic: Topic, change: Change) -> str | None:
-        """Once the length is known to mislead."""
-        sides, level = self._sides(topic, change), FALSE_ALARMS / change.tests
+        """The length has explained another change, so this one must clearly outlast it."""
         if topic is RATING:
             return None
+        sides, level = self._sides(topic, change), FALSE_ALARMS / change.tests
         explains = sides.explained_by_length(topic, level, sides.tested, misleads=True)
         return LENGTH if explains[0] else None
+
+    def _carrier(self, complaints: Topic, change: Change) -> Finding | None:
+        """The aspect or theme that adds the most to a rise in all complaints, if one does clearly.
+
+        The rise is established and has its steps, so each topic counts as one test and not as a
+        search. A file with no such rise gets no test here, and so no further false alarm.
+        """
+        if change.contrast.excess <= 0:
+            return None
+        topics = [topic for topic in self.analysed.topics if topic.sign == COMPLAINT]
+        sides, rises = self._sides(complaints, change), []
+        for topic in topics:
+            contrast = Contrast._make(
+                of_sides[0] for of_sides in sides.cells.contrast(sides.marks(topic.reviews))
+            )
+            # It is no surer than the rise that it was looked for in.
+            p_value = max(float(contrast.p_value) * len(topics), change.p_value)
+            carries = contrast.excess >= _CARRIED * change.contrast.excess
+            if carries and p_value < FALSE_ALARMS and is_large(contrast):
+                own = change._replace(contrast=contrast, p_value=p_value, tests=len(topics))
+                if self._explanation(topic, own) is None:
+                    rises.append((topic, own))
+        rises.sort(key=lambda pair: (-round(float(pair[1].contrast.excess), 6), pair[0].name))
+        return self._finding(*rises[0]) if rises else None
 
     def _finding(self, topic: Topic, change: Change) -> Finding:
         contrast, scale = change.contrast, self.analysed.corpus.scale
@@ -211,7 +242,7 @@ class Follower:
         if contrast.excess < 0:
             # A fall is shown by what people said before it.
             is_shown = (steps >= change.compared[0]) & (steps < change.start)
-        is_shown &= self.reviews.take(np.searchsorted(self.reviews, owners), mode="clip") == owners
+        is_shown &= is_among(owners, self.reviews)
         figures = value, usual, reviews, hits, change.p_value
         return Finding(
             topic, self.group, change.start, change.stop, change.lasting, *figures, rows[is_shown]
@@ -234,6 +265,7 @@ class Follower:
 
 
 def _size(change: Change) -> float:
+    """The square of its z-score, rounded so that the order of the rows cannot break a tie."""
     return round(float(divide(change.contrast.excess**2, change.contrast.variance, 0)), 6)
 
 

@@ -105,12 +105,18 @@ def is_large_gap(one: Floats | float, other: Floats | float) -> Mask:
     return np.asarray((high > low) & ((high >= LEAST_FACTOR * low) | (high - low >= _LEAST_GAP)))
 
 
+def is_among(values: Ints, ordered: Ints) -> Mask:
+    """As `np.isin`, but faster, since the `ordered` values need no sort. There must be some."""
+    return np.asarray(ordered.take(np.searchsorted(ordered, values), mode="clip") == values)
+
+
 def places_among(reviews: Ints, chosen: Ints) -> Ints:
     """Where those of the `chosen` that are among the `reviews` stand there. Both are in order."""
     if not len(reviews) or not len(chosen):
         return chosen[:0]
+    # The shorter of the two is looked up in the longer.
     if len(reviews) < len(chosen):
-        return np.flatnonzero(chosen.take(np.searchsorted(chosen, reviews), mode="clip") == reviews)
+        return np.flatnonzero(is_among(reviews, chosen))
     places = np.searchsorted(reviews, chosen)
     return np.asarray(places[reviews.take(places, mode="clip") == chosen])
 
