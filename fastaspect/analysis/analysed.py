@@ -233,7 +233,7 @@ class Analysed:
         # About half have no theme, and need not be kept.
         order, offsets = order[offsets[1] :].copy(), offsets - offsets[1]
         return [
-            self._topic(theme.name, "theme", theme.kind or 0, order[offsets[i] : offsets[i + 1]])
+            self.topic(theme.name, "theme", theme.kind or 0, order[offsets[i] : offsets[i + 1]])
             for i, theme in enumerate(self.themes.themes, 1)
         ]
 
@@ -241,7 +241,7 @@ class Analysed:
     def topics(self) -> list[Topic]:
         """The complaints on each aspect, and then the complaints and praise that recur."""
         aspects = [
-            self._topic(name, "aspect", COMPLAINT, self.on_aspect(aspect, COMPLAINT))
+            self.topic(name, "aspect", COMPLAINT, self.on_aspect(aspect, COMPLAINT))
             for aspect, name in enumerate(self.model.aspects_)
         ]
         return aspects + [
@@ -255,9 +255,9 @@ class Analysed:
         """All of them together, with an aspect or without."""
         is_complaint = (self.opinions.signs == COMPLAINT) & self.counted[self.opinions.reviews]
         rows = np.flatnonzero(is_complaint).astype(index_type(len(is_complaint)))
-        return self._topic("complaints", "all", COMPLAINT, rows)
+        return self.topic("complaints", "all", COMPLAINT, rows)
 
-    def _topic(self, name: str, kind: str, sign: int, rows: Ints) -> Topic:
+    def topic(self, name: str, kind: str, sign: int, rows: Ints) -> Topic:
         return Topic(name, kind, sign, rows, self.reviews_of(rows))
 
     def reviews_of(self, rows: Ints) -> Ints:

@@ -47,23 +47,17 @@ class Breakdown:
 
     @classmethod
     def of(cls, analysed: Analysed, entities: Groups) -> "Breakdown":
-        model, size, tally = (
-            analysed.model,
-            len(entities),
-            Tally.of(analysed, entities, stars_of(analysed)),
-        )
+        model, size = analysed.model, len(entities)
+        tally = Tally.of(analysed, entities, stars_of(analysed))
         names, opinions = model.aspects_, analysed.opinions
         sizes = np.array([len(each.reviews) for each in analysed.theme_topics], np.int64)
         themes = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-
-        def topic(name: str, kind: str, sign: int, rows: Ints) -> Topic:
-            return Topic(name, kind, sign, rows, analysed.reviews_of(rows))
 
         def count(reviews: Ints) -> Ints:
             return np.append(np.bincount(entities.of_review[reviews], minlength=size), len(reviews))
 
         topics = [
-            topic(name, "aspect", sign, analysed.on_aspect(aspect, sign))
+            analysed.topic(name, "aspect", sign, analysed.on_aspect(aspect, sign))
             for sign in (COMPLAINT, PRAISE)
             for aspect, name in enumerate(names)
         ] + [analysed.theme_topics[theme] for theme in themes]
@@ -130,12 +124,10 @@ class Breakdown:
 
 def _is_main(opinions: Opinions) -> Mask:
     """A clause on the legroom also counts, less surely, toward an aspect with the seed "room"."""
-    first, weights, is_main = (
-        opinions.first,
-        opinions.weights,
-        np.ones(len(opinions.first), np.bool_),
-    )
-    # A clause's rows are next to each other, and few clauses have many.
+    first, weights = opinions.first, opinions.weights
+    is_main = np.ones(len(first), np.bool_)
+    # A clause's rows are next to each other, and few clauses have many. So each row is set
+    # against the one that is `step` further on, for as long as that is of the same clause.
     step, pairs = 1, np.flatnonzero(first[1:] == first[:-1])
     while len(pairs):
         gaps = weights[pairs + step] - weights[pairs]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fastaspect._utils.arrays import Floats, Ints, Mask
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.findings.factors import Factor, factors_of
-from fastaspect.analysis.findings.groups import Groups, advice, choices, is_period, listing_order
+from fastaspect.analysis.findings.groups import Groups, advice, are_periods, choices, listing_order
 from fastaspect.analysis.findings.mix import LENGTH, Shift, Sides
 from fastaspect.analysis.findings.phrasing import counted
 from fastaspect.analysis.findings.remarks import on_reading, shift_name
@@ -68,7 +68,7 @@ class Comparison:
                 f"gives fewer: {advice(corpus, names)}"
             )
         spells = np.zeros(len(corpus), np.int64)
-        if corpus.dates is not None and not any(is_period(corpus, name) for name in names):
+        if corpus.dates is not None and not any(are_periods(corpus, names)):
             spells = _spells(corpus.dates, groups.of_review, is_counted)
         cells = Cells(np.where(is_counted, groups.of_review, -1), spells, sizes > 0)
         contrasts = [cells.contrast(Marks(topic.reviews)) for topic in analysed.topics]
@@ -87,7 +87,7 @@ class Comparison:
 
     def table(self) -> Table:
         analysed, found, topics = self.analysed, self.found, self.analysed.topics
-        periods = [is_period(analysed.corpus, name) for name in self.groups.names]
+        periods = are_periods(analysed.corpus, self.groups.names)
         order = listing_order(self.groups.keys, periods)
         group = np.repeat(order, len(topics))
         topic = np.lexsort((np.log(found.p_value + 1e-300).round(6), ~self.differs))[order].ravel()

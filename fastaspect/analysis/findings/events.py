@@ -122,6 +122,7 @@ class History:
 
 
 def _is_uneven(follower: Follower, steps: Steps, topic: Topic) -> bool:
+    """Whether some run of steps is far enough from the rest to be worth a full search."""
     values: Floats = np.zeros(len(follower.reviews))
     if topic is RATING:
         values = np.nan_to_num(follower.shortfalls - np.nanmean(follower.shortfalls))
@@ -144,16 +145,25 @@ def _leading(events: list[Event], n: int) -> list[Event]:
     for event in events:
         same = next((i for i, other in enumerate(chosen) if _coincide(event, other)), None)
         if same is None:
-            is_first = event.versions and not any(e.versions or e.by_version for e in chosen[:n])
+            is_first = event.versions and not _name_a_version(chosen[:n])
             chosen.insert(1 if is_first else len(chosen), event)
         elif event.versions and not chosen[same].versions and not chosen[same].by_version:
             chosen[same] = chosen[same]._replace(by_version=event)
-            if not any(e.versions or e.by_version for e in chosen[: min(same, 2)]):
+            if not _name_a_version(chosen[: min(same, 2)]):
                 chosen.insert(min(same, 1), chosen.pop(same))
     return chosen[:n]
 
 
+def _name_a_version(events: list[Event]) -> bool:
+    return any(event.versions or event.by_version for event in events)
+
+
 def _coincide(one: Event, other: Event) -> bool:
+    """Whether they are of one mix, or the same kind of news on much the same reviews.
+
+    The larger must have over a third of the smaller's reviews and, unless they are of one topic,
+    be under ten times its size: a rise in all complaints holds those of any small theme.
+    """
     if one.found.shift and other.found.shift:
         return (
             one.found.shift.name == other.found.shift.name and one.found.group == other.found.group

@@ -114,6 +114,10 @@ def is_period(corpus: Corpus, name: str) -> bool:
     return name in PERIODS and name not in details_of(corpus).columns
 
 
+def are_periods(corpus: Corpus, names: Sequence[str]) -> list[bool]:
+    return [is_period(corpus, name) for name in names]
+
+
 def choices(corpus: Corpus) -> list[str]:
     """All that `by` can be for this corpus."""
     periods = PERIODS if corpus.dates is not None else ()

@@ -11,7 +11,7 @@ from fastaspect.analysis.findings.breakdown import Breakdown
 from fastaspect.analysis.findings.comparison import Comparison
 from fastaspect.analysis.findings.groups import ALL
 from fastaspect.analysis.findings.rivals import complaints_against
-from fastaspect.analysis.findings.shares import DEVIATIONS, LEAST_FACTOR, interval
+from fastaspect.analysis.findings.shares import DEVIATIONS, LEAST_FACTOR, interval, is_among
 from fastaspect.analysis.findings.standings import Standings
 from fastaspect.models.base.opinions import COMPLAINT, NEUTRAL, NO_ASPECT, PRAISE
 from fastaspect.text import normalise_head, tokenize
@@ -129,8 +129,7 @@ class Headlines:
         if (topic, other) not in self._repeating:
             starts, topics = self._breakdown.analysed.opinions.first, self._breakdown.topics
             own, others = (starts[topics[each].opinions] for each in (topic, other))
-            shared = others.take(np.searchsorted(others, own), mode="clip") == own
-            self._repeating[topic, other] = bool(shared.mean() > _SAME_CLAUSES)
+            self._repeating[topic, other] = bool(is_among(own, others).mean() > _SAME_CLAUSES)
         return self._repeating[topic, other]
 
     def themes_under(self, subject: int, topic: int, n: int) -> list[int]:
@@ -158,18 +157,17 @@ class Headlines:
     def _differences(self) -> list[Difference]:
         """All that the page marks or states: both its signs and its sentences come from these.
 
-        Of two on one aspect that point different ways, the test of its complaints has the word,
-        and then its rating.
+        Where two on one aspect point different ways, the test of its complaints decides, or
+        failing that its rating, and the other is left out.
         """
         breakdown, count = self._breakdown, self._breakdown.n_aspects
         if len(breakdown.entities) < 2:
             return []
         in_ratings = rating_differences(breakdown.ratings.ratings, self._standings)
+        in_complaints = [each for each in self._in_shares if each.topic < count]
         others = in_ratings + [each for each in self._in_shares if each.topic >= count]
         found, sides = [], dict[tuple[int, int], bool]()
-        for each in [d for d in self._in_shares if d.topic < count] + [
-            *filter(self._is_borne_out, others)
-        ]:
+        for each in [*in_complaints, *filter(self._is_borne_out, others)]:
             aspect = int(breakdown.aspects[each.topic])
             side = sides.setdefault((each.entity, aspect), each.is_better)
             if not self._standings.thin[each.entity] and (

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fastaspect._utils.arrays import Ids, Ints, divide
 from fastaspect._utils.limits import MAX_PHRASE_CHARACTERS, MAX_THEME_ROWS, check_limit
 from fastaspect.analysis.analysed import Analysed
-from fastaspect.analysis.findings.groups import Groups, Split, is_period, listing_order
+from fastaspect.analysis.findings.groups import Groups, Split, are_periods, listing_order
 from fastaspect.analysis.findings.remarks import on_reading, on_search
 from fastaspect.analysis.findings.shares import interval
 from fastaspect.analysis.findings.stars_lost import Lost, Regression, room_sums, stars_lost
@@ -122,7 +122,7 @@ def themes_table(analysed: Analysed, names: list[str]) -> Table:
     for number, topic in enumerate(topics):
         counts[:, number] = np.bincount(groups.of_review[topic.reviews], minlength=len(groups))
     largest = np.argsort(-counts.sum(axis=0), kind="stable")[: np.count_nonzero(counts.any(axis=0))]
-    periods = [is_period(analysed.corpus, name) for name in names]
+    periods = are_periods(analysed.corpus, names)
     listed = listing_order(groups.keys, periods)
     cells = np.repeat(listed, len(largest)), np.tile(largest, len(listed))
     totals = np.bincount(groups.of_review[analysed.counted], minlength=len(groups))[cells[0]]

@@ -106,7 +106,7 @@ class Sides:
         """
         if not self._unreadable_shift.any():
             return np.zeros(len(self.tested), np.bool_)
-        marks, (stars, is_unread, cells) = self.marks(topic.reviews), self._unreadable
+        marks, stars, (is_unread, cells) = self.marks(topic.reviews), self._stars, self._unreadable
         crude, unread = self.cells.contrast(marks), np.flatnonzero(is_unread)
         sizes = np.bincount(stars[self._is_in], minlength=6)
         rates = divide(np.bincount(stars[marks.reviews], minlength=6), sizes, np.nan)
@@ -135,15 +135,23 @@ class Sides:
         return offsets[self.reviews + 1] - offsets[self.reviews]
 
     @cached_property
-    def _unreadable(self) -> tuple[Ints, Mask, Cells]:
-        """A row with neither text nor stars says nothing of its writer."""
+    def _unreadable(self) -> tuple[Mask, Cells]:
+        """Which reviews are unreadable, and the cells that have them too.
+
+        A row with neither text nor stars says nothing of its writer, and is left out.
+        """
         is_unread = ~self._is_in & ((self._lengths > 0) | (self._stars > 0))
-        return self._stars, is_unread, self._cells(among=self._is_in | is_unread)
+        return is_unread, self._cells(among=self._is_in | is_unread)
+
+    @cached_property
+    def _in_unreadable(self) -> Contrast:
+        """Each group against the rest, in its share of unreadable reviews."""
+        is_unread, cells = self._unreadable
+        return cells.contrast(Marks(np.flatnonzero(is_unread)))
 
     @cached_property
     def _unreadable_shift(self) -> Mask:
-        _, is_unread, cells = self._unreadable
-        found = cells.contrast(Marks(np.flatnonzero(is_unread)))
+        found = self._in_unreadable
         return np.asarray(found.excess**2 > _DEVIATIONS**2 * found.variance) & (found.variance > 0)
 
     def explained_by_length(
@@ -191,10 +199,10 @@ class Sides:
 
     @cached_property
     def _length_shift(self) -> Floats:
-        """The log of how much longer a group's reviews are, or 0 unless it has another cause than
-        complaints.
+        """The log of how much longer a group's reviews are, or 0 if complaints may be the cause.
 
-        That shows in those with the same stars and no complaint, or else in the amount of praise.
+        Another cause shows in the reviews with the same stars and no complaint, or else in the
+        amount of praise.
         """
         logs, is_content = np.log(np.maximum(self._lengths, 1)), self._is_in.copy()
         is_content[self.marks(self.analysed.complaints.reviews).reviews] = False
@@ -236,8 +244,7 @@ class Sides:
             best = int(np.argmax([round(contrast.gap[group], 9) for contrast in each]))
             label, found = factor.labels[values[best]], each[best]
         elif name == UNREADABLE:
-            _, is_unread, cells = self._unreadable
-            found = cells.contrast(Marks(np.flatnonzero(is_unread)))
+            found = self._in_unreadable
         else:
             scale = int(self._lengths.max())
             found = self.cells.contrast(Marks(np.arange(len(self.reviews)), self._lengths / scale))

@@ -44,10 +44,8 @@ class Part(NamedTuple):
         stars = Stars.of(whole.stars, whole.entities, screening.repeated)
         sampled, parts = sample_rows(whole.lengths, screening.repeated, screening.keys), []
         for first, after in pairwise(offsets_of([len(each.texts) for each in outlines]).tolist()):
-            own, places = (
-                slice(first, after),
-                np.flatnonzero((sampled >= first) & (sampled < after)),
-            )
+            own = slice(first, after)
+            places = np.flatnonzero((sampled >= first) & (sampled < after))
             rows = sampled[places] - first
             parts.append(cls(first, n_words, screening.part(own), stars.part(own), rows, places))
         return parts

@@ -32,10 +32,8 @@ class Stars(NamedTuple):
         rated = ~np.isnan(overall)
         _, which = np.unique(entities, return_inverse=True)
         has_several = np.bincount(which, rated) > 1
-        strata, count = (
-            np.where(has_several, np.cumsum(has_several), 0)[which],
-            int(has_several.sum()) + 1,
-        )
+        strata = np.where(has_several, np.cumsum(has_several), 0)[which]
+        count = int(has_several.sum()) + 1
         own, best = strata[rated], np.full(count, -np.inf)
         np.maximum.at(best, own, overall[rated])
         means = divide(np.bincount(own, overall[rated], count), np.bincount(own, None, count), 0)

@@ -8,7 +8,13 @@ import numpy as np
 from fastaspect._utils.arrays import Floats, Ints, divide, sum_by_group
 from fastaspect.analysis.analysed import Analysed
 from fastaspect.analysis.direction import Agreement
-from fastaspect.analysis.findings.groups import Groups, Key, is_period, label_columns, listing_order
+from fastaspect.analysis.findings.groups import (
+    Groups,
+    Key,
+    are_periods,
+    label_columns,
+    listing_order,
+)
 from fastaspect.analysis.findings.remarks import on_reading, on_remainder
 from fastaspect.analysis.findings.shares import interval
 from fastaspect.analysis.findings.stars_lost import Regression, Stars, room_sums, stars_lost
@@ -149,7 +155,7 @@ def summary_table(analysed: Analysed, names: list[str]) -> Table:
         rows = np.concatenate([analysed.on_aspect(aspect, sign) for sign in (COMPLAINT, PRAISE)])
         return np.sort(rows[groups.of_review[analysed.opinions.reviews[rows]] == group])
 
-    periods = [is_period(analysed.corpus, name) for name in names]
+    periods = are_periods(analysed.corpus, names)
     tally = Tally.of(analysed, groups, stars_of(analysed))
     return tally.table(analysed.model, names, periods, on_reading(analysed), behind)
 

@@ -28,6 +28,8 @@ _OPENING_TOKENS = 32
 CONTENT_WORD = 1 << 15
 # In any language, most shorter words are function words. Two Chinese characters make a word.
 _CONTENT_LETTERS, _FIRST_IDEOGRAPH = 4, "\u2e80"
+# The kinds of token. A number, a code or a sign is no word.
+_NO_WORD, _FUNCTION, _CONTENT = range(3)
 _BLOCK = 1 << 15
 
 
@@ -107,8 +109,8 @@ def _openings(tokens: Tokens, rows: Ints) -> NDArray[np.uint16]:
         return openings
     kinds = np.fromiter(map(_kind_of, tokens.words), np.uint8, tokens.n_words)
     of_words = (word_hashes(tokens) % np.uint64(CONTENT_WORD - 1)).astype(np.uint16) + np.uint16(1)
-    of_words[kinds == 0] = 0
-    of_words[kinds == 2] |= CONTENT_WORD
+    of_words[kinds == _NO_WORD] = 0
+    of_words[kinds == _CONTENT] |= CONTENT_WORD
     for start in range(0, len(rows), _BLOCK):
         block = rows[start : start + _BLOCK]
         places = tokens.offsets[block, None] + np.arange(_OPENING_TOKENS)
@@ -118,7 +120,7 @@ def _openings(tokens: Tokens, rows: Ints) -> NDArray[np.uint16]:
 
 
 def _kind_of(word: str) -> int:
-    """2 for a content word, 1 for any other, and 0 for a number, a code or a sign."""
     if not (word[:1].isalpha() and word[-1:].isalpha()):
-        return 0
-    return 1 + (len(word) >= (2 if word[0] >= _FIRST_IDEOGRAPH else _CONTENT_LETTERS))
+        return _NO_WORD
+    shortest = 2 if word[0] >= _FIRST_IDEOGRAPH else _CONTENT_LETTERS
+    return _CONTENT if len(word) >= shortest else _FUNCTION

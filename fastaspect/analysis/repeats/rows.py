@@ -51,8 +51,10 @@ def _without_copied_files(outline: Outline, contents: Hashes) -> Ints:
     _, files = np.unique(outline.files, return_inverse=True)
     lines = combined(outline.files, outline.rows, contents)
     _, which, counts = np.unique(lines, return_inverse=True, return_counts=True)
+    # A file was given again if each of its rows comes more than once under the same row number.
     is_again = np.bincount(files, (counts[which] == 1) | (outline.rows == 0)) == 0
     rows = np.flatnonzero(~is_again[files] | (copy_numbers(lines) == 0))
+    # Files with the same rows, in any order, have the same sum of hashes. The first one stays.
     sums = np.zeros(len(is_again), np.uint64)
     np.add.at(sums, files[rows], contents[rows])
     _, starts = np.unique(files, return_index=True)
@@ -77,6 +79,7 @@ def _without_multiples(outline: Outline, contents: Hashes, groups: Hashes, rows:
 
 
 def _times_given(counts: Ints, texts: Hashes, is_long: Mask) -> int:
+    """How often a group's rows were given: a number that divides nearly all their `counts`."""
     n_texts, candidates = len(np.unique(texts)), [int(np.bincount(counts).argmax())]
     # Where the counts vary, it is no accident that all are even.
     candidates += [2] * (2 * len(np.unique(counts)) >= _FEWEST_TEXTS)
@@ -113,17 +116,20 @@ def _without_copied_runs(contents: Hashes, texts: Hashes, rows: Ints) -> Ints:
     own, size = contents[rows], len(rows) - _RUN + 1
     is_copy = np.zeros(len(rows), np.bool_)
     _, which, counts = np.unique(own, return_inverse=True, return_counts=True)
+    # Only a run whose rows all recur can be a copy.
     recurring = offsets_of(counts[which] > 1)
     starts = np.flatnonzero(recurring[_RUN:] - recurring[: max(size, 0)] == _RUN)
     windows = which[starts[:, None] + np.arange(_RUN)]
     _, firsts, same = np.unique(combined(*windows.T), return_index=True, return_inverse=True)
     wordings = combined(*texts[rows][starts + np.arange(_RUN)[:, None]])
     _, alike, times = np.unique(wordings, return_inverse=True, return_counts=True)
+    # A run's chance is the product of the frequencies of its distinct rows.
     windows.sort(axis=1)
     is_new = np.diff(windows, axis=1, prepend=-1) > 0
     log_chances = np.sum(np.log(counts / len(rows))[windows] * is_new, axis=1)
     is_plain = log_chances < np.log(_ACCIDENT / max(size, 1) ** 2)
     is_plain &= (2 * is_new.sum(axis=1) >= _RUN) & (times[alike] <= _MOST_RUNS)
+    # Each copied run lies so many rows after its original, and is extended while they agree.
     shifts = (starts - starts[firsts[same]]) * is_plain
     for start, shift in zip(starts[shifts > 0].tolist(), shifts[shifts > 0].tolist(), strict=True):
         if not is_copy[start : start + _RUN].all():
