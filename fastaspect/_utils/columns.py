@@ -1,20 +1,17 @@
 """Columns as users hold them (list, NumPy, pandas, Polars, Arrow) to checked Python values."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
-from itertools import count
 from numbers import Real
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Ints
+from fastaspect._utils.arrays import Floats
 from fastaspect.errors import InputError, import_extra
 
 Column: TypeAlias = Any
 Entity: TypeAlias = str | int | None
-_Value = TypeVar("_Value")
 
 # What exports write in a cell that has no number or date, in lower case.
 MISSING_MARKS = frozenset({
@@ -36,13 +33,6 @@ def as_list(column: Column, name: str) -> list[Any]:
         f"{name} must be one column with a value for each review, such as a list; "
         f"got {type(column).__name__}" + (f" with {dimensions} dimensions" * (dimensions != 1))
     )
-
-
-def factorised(values: Sequence[_Value]) -> tuple[list[_Value], Ints]:
-    """The distinct values in order of appearance, and each row's index among them."""
-    places: dict[_Value, int] = defaultdict(count().__next__)
-    codes = np.fromiter(map(places.__getitem__, values), np.int64, len(values))
-    return list(places), codes
 
 
 def column_names(table: Any) -> list[str] | None:

@@ -15,13 +15,13 @@ from fastaspect._utils.columns import (
     as_numbers,
     as_texts,
     column_names,
-    factorised,
 )
 from fastaspect._utils.limits import MAX_ASPECTS, check_limit
 from fastaspect._utils.threads import thread_count
 from fastaspect.corpus.content import Content
 from fastaspect.corpus.dates import Dates
 from fastaspect.corpus.details import Details, Label
+from fastaspect.corpus.factors import factorised
 from fastaspect.corpus.index import RowIndex
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError

@@ -5,12 +5,14 @@ import unicodedata
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from functools import lru_cache
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastaspect._utils.columns import MISSING_MARKS, Column, as_list, factorised, is_missing
+from fastaspect._utils.columns import MISSING_MARKS, Column, as_list, is_missing
+from fastaspect.corpus.factors import factorised
 from fastaspect.errors import InputError
 
 # Whole days, with NaT for a missing one.
@@ -50,6 +52,7 @@ _TIME = re.compile(
     # 11.35, 11h35 and 11 am count only after a date, since 24.02.2015 starts alike.
     r"|(?<=\d)(?:t|,? (?:at |- )?)\d{1,2}(?:[.h]\d\d(?!\d|\.\d{4})| ?[ap]\.?m\b).*"
 )
+_DIGIT = re.compile(r"\d")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?=[T ]|$)")
 _PART = re.compile(r"(\d+)(?:st|nd|rd|th|er|[年月日년월일])?|([^\W\d]+)")
 _PLAIN_NUMBER = re.compile(r"(\d{5,13})(?:[.,]\d+)?")
@@ -78,7 +81,7 @@ class WrittenDates:
         distinct, rows = factorised(cells)
         days, places = factorised(list(map(_without_time, distinct)))
         found, rows = list(map(_day_numbers, days)), places[rows]
-        numbers = np.array([own or _NO_DAYS for own in found], np.int64)
+        numbers = np.fromiter(chain.from_iterable(own or _NO_DAYS for own in found), np.int64)
         table = numbers.reshape(-1, len(ORDERS)).view(DAYS).T
         self._days = {order: own[rows] for order, own in zip(ORDERS, table, strict=True)}
         self._is_date = ~np.isnat(table).all(axis=0)[rows]
@@ -177,7 +180,9 @@ def readings(cell: Any) -> dict[str, date]:
         return _in_any_order(date(cell.year, cell.month, cell.day))
     if len(text := str(cell).strip()) > _LONGEST:
         return {}
-    text = _TIME.sub("", " ".join(unicodedata.normalize("NFKC", text).casefold().split()))
+    if not _DIGIT.search(text := unicodedata.normalize("NFKC", text)):
+        return {}
+    text = _TIME.sub("", " ".join(text.casefold().split()))
     if number := _PLAIN_NUMBER.fullmatch(text):
         return _in_any_order(_counted_date(number[1]))
     parts = _PART.findall(text)

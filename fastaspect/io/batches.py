@@ -4,22 +4,23 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from hashlib import blake2b
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fastaspect._kernels.files.columns import hash_texts, strip_cells
 from fastaspect._utils.arrays import Floats, Ints
-from fastaspect._utils.columns import MISSING_MARKS, Column, factorised
+from fastaspect._utils.columns import MISSING_MARKS, Column
 from fastaspect._utils.storage import FilePath
 from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.dates import WrittenDates
 from fastaspect.corpus.details import Details, Version
+from fastaspect.corpus.factors import factorised
+from fastaspect.corpus.repeats import Hashes, combined
 from fastaspect.errors import InputError, warn
-from fastaspect.io import chunks, names
-from fastaspect.io.cells import as_labels, as_texts
-from fastaspect.io.chunks import Chunk, Skipped
+from fastaspect.io import names
+from fastaspect.io.cells import as_labels, as_text
+from fastaspect.io.chunks import Chunk, Skipped, is_full
 from fastaspect.io.formats.frames import Frame
 from fastaspect.io.options import Options
 from fastaspect.io.people import named_within
@@ -33,9 +34,7 @@ from fastaspect.io.sources import read_chunks, source_name
 # Rows wait for a date that settles the order of day and month, up to this many characters.
 _WAITING_CHARACTERS = 1 << 28
 # Such ids may start again in each file, so they name a review only together with its text.
-_RUNNING_NUMBER = re.compile(r"\s*\d{1,7}\s*")
-# Copying a hash is quicker than starting one.
-_EMPTY_HASH = blake2b(digest_size=8)
+_RUNNING_NUMBER = re.compile(r"\d{1,7}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,11 +113,11 @@ class BatchReader:
                     yield run, (layout := self._layout(run, layout))
                     run = []
                 run.append(chunk)
-                rows, size = sum(map(len, run)), sum(part.size for part in run)
-                if rows >= chunks.CHUNK_ROWS or size >= chunks.CHUNK_CHARACTERS:
+                if is_full(sum(map(len, run)), sum(part.size for part in run)):
                     yield run, (layout := self._layout(run, layout))
                     run = []
-            self._empty += [source_name(path)] * (self.counts["read"] == before)
+            if self.counts["read"] == before:
+                self._empty.append(source_name(path))
         if run:
             yield run, self._layout(run, layout)
 
@@ -184,18 +183,20 @@ class BatchReader:
         return entities
 
     def _begin(self, batch: Batch) -> None:
+        """Called before each batch is given out. The command adds its own notes here."""
         while batch.layout.doubts:
             warn(batch.layout.doubts.pop(0))
 
     def _end(self) -> None:
+        """Called after the last batch. The command prints its account of the rows instead."""
         if self.counts["hidden"]:
             warn(self.remarks()[0])
 
     def remarks(self) -> list[str]:
         """What a reader of the findings should know of the reading."""
         hidden = self.counts["hidden"]
-        found = [f"{hidden:,} of the rows {'is' if hidden == 1 else 'are'} hidden in the workbook"]
-        return found * bool(hidden) + self.texts.remarks()
+        remark = f"{hidden:,} of the rows {'is' if hidden == 1 else 'are'} hidden in the workbook"
+        return [remark, *self.texts.remarks()] if hidden else self.texts.remarks()
 
     def _report(self) -> None:
         options, counts, empty = self.options, self.counts, self._empty
@@ -221,18 +222,22 @@ class BatchReader:
             warn(f"reviews with no entity are grouped as one: there are {counts['nameless']:,}")
 
 
-def _ids(chunk: Chunk, layout: Layout, texts: list[str]) -> NDArray[np.uint64] | None:
+def _ids(chunk: Chunk, layout: Layout, texts: list[str]) -> Hashes | None:
+    """A hash of each review's id, or 0 if it has none."""
     if layout.review_id is None:
         return None
+    cells, lengths = chunk.column(layout.review_id), np.empty(len(chunk), np.int64)
+    ids = strip_cells(cells, lambda row: as_text(cells[row]), lengths)
+    hashes = _hashes(ids)
     # Where each answer has a row, a review's rows share its id.
-    ids = as_texts(chunk.column(layout.review_id))
-    is_shared = layout.questions or any(map(_RUNNING_NUMBER.fullmatch, ids))
-    keys = map(str.__add__, ids, texts) if is_shared else ids
-    is_given = [own.casefold() not in MISSING_MARKS for own in ids]
-    return np.where(is_given, np.frombuffer(b"".join(map(_hash, keys)), "<u8"), np.uint64(0))
+    if layout.questions or any(map(_RUNNING_NUMBER.fullmatch, ids)):
+        hashes = combined(hashes, _hashes(texts))
+    if marks := MISSING_MARKS.intersection(map(str.casefold, ids)):
+        hashes[[own.casefold() in marks for own in ids]] = 0
+    return hashes
 
 
-def _hash(key: str) -> bytes:
-    state = _EMPTY_HASH.copy()
-    state.update(key.encode("utf-8", "replace"))
-    return state.digest()
+def _hashes(texts: list[str]) -> Hashes:
+    hashes = np.empty(len(texts), np.uint64)
+    hash_texts(texts, hashes)
+    return hashes

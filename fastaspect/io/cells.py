@@ -55,10 +55,6 @@ def as_text(cell: Cell) -> str:
     return "" if cell is None else cell.isoformat() if isinstance(cell, date) else str(cell)
 
 
-def as_texts(cells: Sequence[Cell]) -> list[str]:
-    return [cell if isinstance(cell, str) else as_text(cell) for cell in cells]
-
-
 def as_labels(cells: Sequence[Cell]) -> list[str | None]:
     """Names to group by. Stray spaces, and how an accent is encoded, make no difference."""
     labels = {
@@ -80,9 +76,11 @@ def is_missing(cell: Cell) -> bool:
 
 def is_prose(text: str) -> bool:
     """Whether a cell has a few words, and is not capitalised as names and addresses are."""
-    words = _LETTERS.findall(text := text[: 5 * _LONGEST])
-    if CODED.match(text) or len(words) < 3 or len(text.split()) < 3:
-        return len(_UNSPACED.findall(text)) > 5 and not CODED.match(text)
+    if CODED.match(text := text[: 5 * _LONGEST]):
+        return False
+    words = _LETTERS.findall(text)
+    if len(words) < 3 or len(text.split(maxsplit=2)) < 3:
+        return len(_UNSPACED.findall(text)) > 5
     is_shouted = text.isupper() and len(words) > 5
     return is_shouted or 3 * sum(not word[0].isupper() for word in words) > len(words)
 
@@ -95,9 +93,8 @@ class Rating(NamedTuple):
     says_stars: bool = False
 
 
-def parse_rating(cell: Cell) -> Rating | None:
-    """NaN for a missing rating, and None for a cell that is not a rating."""
-    text = spelling(cell)
+def parse_rating(text: str) -> Rating | None:
+    """From a cell's `spelling`. NaN for a missing rating, and None for what is not a rating."""
     if text in MISSING_MARKS:
         return Rating(math.nan)
     if len(text) > _LONGEST:
@@ -112,5 +109,5 @@ def parse_rating(cell: Cell) -> Rating | None:
 
 
 def is_number(cell: Cell) -> bool:
-    rating = parse_rating(cell)
+    rating = parse_rating(spelling(cell))
     return rating is not None and not math.isnan(rating.value)

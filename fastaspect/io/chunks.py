@@ -15,6 +15,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from fastaspect._kernels.files.columns import measure_cells
+from fastaspect._utils.arrays import Ints
 from fastaspect._utils.columns import is_missing
 from fastaspect._utils.limits import check_limit
 from fastaspect.errors import FastaspectError, InputError
@@ -42,6 +44,13 @@ class TypedCells(list[Cell]):
     def __init__(self, cells: Iterable[Cell], array: Any = None) -> None:
         super().__init__(cells)
         self.array = array
+
+
+def measured(cells: Sequence[Cell]) -> Ints:
+    """The length of each string, and 0 for any other cell."""
+    lengths = np.empty(len(cells), np.int64)
+    measure_cells(cells, lengths)
+    return lengths
 
 
 def pick_cells(cells: Sequence[Cell], rows: Sequence[int]) -> Sequence[Cell]:
@@ -109,6 +118,11 @@ class Chunk:
         return f"its columns are {names.listed(self.header)}"
 
 
+def is_full(rows: int, size: int) -> bool:
+    """Whether so many rows, of so many characters, make a chunk."""
+    return rows >= CHUNK_ROWS or size >= CHUNK_CHARACTERS
+
+
 def check_columns(source: str, count: int) -> None:
     check_limit(f"the number of columns in {source}", count, MAX_COLUMNS)
 
@@ -148,7 +162,7 @@ def chunks_of(
     for row in rows:
         run.append(row)
         size += max(len(header), len(row[1])) + sum(map(length_hint, row[1]))
-        if len(run) >= CHUNK_ROWS or size >= CHUNK_CHARACTERS:
+        if is_full(len(run), size):
             yield chunk(run)
             run, size = [], 0
     if run:

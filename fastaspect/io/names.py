@@ -45,7 +45,24 @@ def _unaccented(text: str) -> str:
 
 def plain(text: str) -> str:
     """A short text's words in lower case, without accents or punctuation."""
-    return plain_words(text, _LONGEST, _plain_character)
+    return plain_words([text], _LONGEST, _plain_character)[:-1]
+
+
+def whole_matches(texts: Iterable[str], *patterns: str) -> dict[int, str]:
+    """By their places, the `plain` words of the texts that are all one of the lexicon's patterns,
+    or that have no words. One search of many lines is quicker than a search of each text."""
+    lines = "\n" + plain_words(texts, _LONGEST, _plain_character)
+    found, place, counted = {}, 0, 0
+    for match in _line_pattern(patterns).finditer(lines):
+        place += lines.count("\n", counted, match.start())
+        found[place], counted = match[1], match.start()
+    return found
+
+
+@cache
+def _line_pattern(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    own = (_unaccented(lexicon()["patterns"][name]).removeprefix("(?x)") for name in patterns)
+    return re.compile(rf"\n({'|'.join(own)}|)(?=\n)", re.VERBOSE)
 
 
 @lru_cache(1 << 14)

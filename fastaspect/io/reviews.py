@@ -181,14 +181,17 @@ def gather(
     usual: dict[str | None, str] = {
         next(iter(counts)): max(counts, key=lambda name: (counts[name], name.istitle(), name))
         for counts in reader.spellings.values()
+        if len(counts) > 1
     }
+    if usual:
+        entities = list(map(usual.get, entities, entities))
     joined = Details.concat(details)
     has_dates = joined.dates is not None and not np.isnat(joined.dates).all()
     dates = joined.dates if has_dates and not reader.dates.has_failed else None
     return assemble(
         contents[0] if len(contents) == 1 else Content.concat(contents),
         ratings(None),
-        list(map(usual.get, entities, entities)) if has_entities else None,
+        entities if has_entities else None,
         {aspect: ratings(aspect) for aspect in aspects if aspect not in reader.ratings.dropped},
         *reader.ratings.settle(),
         replace(

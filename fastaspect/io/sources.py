@@ -16,7 +16,7 @@ from fastaspect._utils.storage import FilePath
 from fastaspect.errors import InputError
 from fastaspect.io.chunks import Chunk, Skipped
 from fastaspect.io.compression import COMPRESSIONS, decompressed
-from fastaspect.io.encodings import Utf8Reader, lines_of
+from fastaspect.io.encodings import lines_of, open_text, whole_lines
 from fastaspect.io.formats import frames, tripadvisor, workbooks
 from fastaspect.io.formats.delimited import read_delimited
 from fastaspect.io.formats.frames import Frame
@@ -32,7 +32,7 @@ _XML_START = re.compile(r"\s*<(?:[?!]|[\w:.-]+(?:\s[^<>]*)?>\s*<)")
 _JSON_LINES = (".jsonl", ".ndjson")
 _BUFFER = 1 << 20
 # The format of a text is told from this much of it.
-_START_BYTES = 4096
+_START_CHARACTERS = 4096
 
 
 def source_name(path: FilePath | Frame) -> str:
@@ -124,13 +124,14 @@ class _Counted(io.RawIOBase):
 
 
 def _read_text(
-    path: FilePath, file: IO[bytes], options: Options, skipped: Skipped
+    path: FilePath, file: io.BufferedReader, options: Options, skipped: Skipped
 ) -> Iterator[Chunk]:
     source, suffix = source_name(path), format_suffix(path)
     try:
-        text = Utf8Reader(file, options.encoding)
-        start = text.read(_START_BYTES).decode()
-        parts = text.whole_lines(source, start.encode())
+        text = open_text(file, options.encoding)
+        start = text.read(_START_CHARACTERS)
+        parts = whole_lines(source, text, start)
+        # UTF-16 and binary data can pass for another encoding, but no text has so many zeros.
         if start.count("\0") > len(start) / 4:
             raise UnicodeError
         if suffix in (".json", *_JSON_LINES) or _JSON_START.match(start):
@@ -151,12 +152,12 @@ def _read_text(
 
 
 def _records(
-    path: FilePath, text: Utf8Reader, start: str, options: Options, skipped: Skipped
+    path: FilePath, text: IO[str], start: str, options: Options, skipped: Skipped
 ) -> Iterator[Record]:
     pending = [start]
     return read_records(
         source_name(path),
-        lambda size: pending.pop() if pending else text.read(size).decode(),
+        lambda size: pending.pop() if pending else text.read(size),
         options,
         skipped,
         may_wrap=format_suffix(path) not in _JSON_LINES,
@@ -168,6 +169,6 @@ def _all_keys(path: FilePath, options: Options) -> list[str]:
     if not can_be_read_again(path):
         return []
     with _opened(path, None) as (file, _):
-        text = Utf8Reader(file, options.encoding)
-        records = _records(path, text, text.read(_START_BYTES).decode(), options, Counter())
+        text = open_text(file, options.encoding)
+        records = _records(path, text, text.read(_START_CHARACTERS), options, Counter())
         return keys_of(source_name(path), records)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastaspect._kernels.text.review_sums import sum_rows
 from fastaspect._utils import storage
 from fastaspect._utils.arrays import Floats32, Ids, Ints, offsets_of, runs
 from fastaspect.text.flat import FLAG_BITS, Codes, Tokens
@@ -23,7 +24,7 @@ _READ_PRIOR, _UNREAD_PRIOR = -4.5, -8.5
 # From these log odds in the English table on, a text is English with no further test.
 _SURELY_ENGLISH = 5.0
 _MOST_ASCII_IN_CHINESE = 0.85
-_MOST_TOKENS, _BLOCK = 48, 1 << 11
+_MOST_TOKENS = 48
 _FIRST_IDEOGRAPH, _LAST_IDEOGRAPH = 0x3400, 0x9FFF
 
 
@@ -50,13 +51,9 @@ class Identifier:
         ids, offsets = tokens.codes[places] >> FLAG_BITS, offsets_of(counts)
         used, found = np.flatnonzero(np.bincount(ids)), np.zeros(len(tokens.words), np.int32)
         found[used] = self._rows([tokens.words[index] for index in used.tolist()])
-        sums = np.zeros((len(rows), len(self.languages)), np.float32)
-        for first in range(0, len(rows), _BLOCK):
-            bounds = offsets[first : first + _BLOCK + 1]
-            filled = np.flatnonzero(np.diff(bounds))
-            scores = self.scores[found[ids[bounds[0] : bounds[-1]]]]
-            sums[first + filled] = np.add.reduceat(scores, bounds[filled] - bounds[0], 0, np.int16)
-        return sums * np.float32(STEP)
+        sums = np.zeros((len(rows), len(self.languages)), np.int32)
+        sum_rows(found[ids], offsets, np.ascontiguousarray(self.scores), sums)
+        return sums.astype(np.float32) * np.float32(STEP)
 
     def _rows(self, words: list[str]) -> Ids:
         rows = self.vocabulary.listed(words)

@@ -82,14 +82,15 @@ def terms_of(table: WordTable, seeds: list[str], language: str = AUTO) -> list[S
     spelled, found = [tokens.words[index] for index in flat], found[flat]
     rows, weights, stops = _weighted_rows(table, found, offsets)
     parts = list(map(slice, offsets[:-1].tolist(), stops.tolist()))
-    vectors, sums = table.vectors(rows), np.empty((len(seeds), table.dimensions), np.float32)
+    of_rows, sums = table.vectors(rows), np.empty((len(seeds), table.dimensions), np.float32)
     for place, part in enumerate(parts):
-        sums[place] = weights[part] @ vectors[part]
-    each = zip(seeds, pairwise(offsets.tolist()), parts, unit(sums), meanings, strict=True)
-    return [
-        SeedTerm(seed, spelled[start:stop], found[start:stop], rows[part], weights[part], *rest)
-        for seed, (start, stop), part, *rest in each
-    ]
+        sums[place] = weights[part] @ of_rows[part]
+    vectors, terms = unit(sums), []
+    for place, (start, stop) in enumerate(pairwise(offsets.tolist())):
+        seed, part = seeds[place], parts[place]
+        own_words, own_rows = (spelled[start:stop], found[start:stop]), (rows[part], weights[part])
+        terms.append(SeedTerm(seed, *own_words, *own_rows, vectors[place], meanings[place]))
+    return terms
 
 
 def _weighted_rows(table: WordTable, found: Ids, offsets: Ints) -> tuple[Ids, Floats32, Ints]:

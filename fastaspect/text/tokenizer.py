@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fastaspect._kernels import fastest
 from fastaspect._kernels.text import clauses, scanner
-from fastaspect._utils.arrays import Ids, Ints, Mask, offsets_of, runs, shard_rows
+from fastaspect._utils.arrays import Ids, Ints, offsets_of, runs, shard_rows
 from fastaspect._utils.limits import MAX_TEXT_CHARACTERS, check_limit
 from fastaspect._utils.threads import Workers
 from fastaspect.text.characters import fold, kinds_of_block, unstretch
@@ -84,21 +84,22 @@ def _with_rows(tokens: Tokens, parts: list[tuple[Ints, Tokens]]) -> Tokens:
     offsets = offsets_of(lengths)
     codes = np.empty(offsets[-1], np.uint32)
     spans = None if tokens.spans is None else np.empty((len(codes), 2), np.int32)
-
-    def put(
-        places: Mask | Ints, own: Tokens, chosen: Mask | slice, new: NDArray[np.uint32]
-    ) -> None:
-        codes[places] = new[chosen]
-        if spans is not None and own.spans is not None:
-            # As one number a token, masks apply several times as fast.
-            spans.view(np.int64)[:, 0][places] = own.spans.view(np.int64)[:, 0][chosen]
-
-    put(np.repeat(stays, lengths), tokens, np.repeat(stays, np.diff(tokens.offsets)), tokens.codes)
+    # The reviews that stay are copied a run at a time, as there are usually few runs.
+    bounds = np.flatnonzero(np.diff(stays, prepend=False, append=False)).reshape(-1, 2).T
+    each = zip(*offsets[bounds].tolist(), *tokens.offsets[bounds].tolist(), strict=True)
+    for start, stop, first, after in each:
+        codes[start:stop] = tokens.codes[first:after]
+        if spans is not None and tokens.spans is not None:
+            spans[start:stop] = tokens.spans[first:after]
     for rows, part in parts:
         renumbered, ids = np.empty_like(part.codes), numbering.add(part.lines) - 1
         check_limit("the number of distinct words", numbering.n_words, MAX_WORDS)
         scanner.renumber(part.codes, ids.view(np.uint32), renumbered)
-        put(runs(offsets[rows], offsets[rows + 1])[0], part, slice(None), renumbered)
+        places, _ = runs(offsets[rows], offsets[rows + 1])
+        codes[places] = renumbered
+        if spans is not None and part.spans is not None:
+            # As one number a token, spans are placed several times as fast.
+            spans.view(np.int64)[places, 0] = part.spans.view(np.int64)[:, 0]
     return Tokens(numbering.lines(), codes, offsets, spans, tokens.languages)
 
 

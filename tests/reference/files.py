@@ -5,6 +5,8 @@ import io
 import re
 import unicodedata
 
+from tests.reference.review_sums import mix
+
 
 def split_records(text, separator, strict):
     """Each record's cells, end in the text and number of lines, and whether a fault follows."""
@@ -19,8 +21,24 @@ def split_records(text, separator, strict):
     return found, False
 
 
-def with_line_feeds(text):
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+def number_cells(cells):
+    distinct = list(dict.fromkeys(cells))
+    return distinct, [distinct.index(cell) for cell in cells]
+
+
+def hash_text(text):
+    bits, points = mix(len(text) + 1), [*map(ord, text), 0]
+    for place in range(0, len(text), 2):
+        bits = mix(bits ^ mix(points[place] << 32 | points[place + 1]))
+    return bits
+
+
+def doubtful_rows(firsts, name):
+    return [
+        row
+        for row, cell in enumerate(firsts)
+        if cell in (None, name) or (isinstance(cell, str) and not cell[:1].isalnum())
+    ]
 
 
 def plain_words(text, longest):

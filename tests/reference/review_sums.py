@@ -14,6 +14,10 @@ def sums(tokens, values, most):
     return [values[ids[:: max(len(ids) // most, 1)][:most]].sum() for ids in reviews(tokens)]
 
 
+def row_sums(tokens, table):
+    return [table[ids].sum(axis=0).tolist() for ids in reviews(tokens)]
+
+
 def mix(bits):
     bits = bits * 0x9E3779B97F4A7C15 % 2**64
     return bits ^ bits >> 32

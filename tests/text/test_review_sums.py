@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from fastaspect._kernels.text.review_sums import sum_rows
 from fastaspect.corpus import repeats
 from fastaspect.text import flat, tokenize
 from tests.reference import review_sums as reference
@@ -21,6 +22,13 @@ def test_sums_match_the_twin(tokens, most):
     values = np.random.default_rng(1).normal(size=len(tokens.words)).astype(np.float32)
     expected = reference.sums(tokens, values, most)
     np.testing.assert_allclose(tokens.sums(values, most), expected, atol=1e-4)
+
+
+def test_sums_of_rows_match_the_twin(tokens):
+    table = np.random.default_rng(1).integers(-128, 128, (len(tokens.words), 37), np.int8)
+    sums = np.zeros((len(LENGTHS), 37), np.int32)
+    sum_rows((tokens.codes >> flat.FLAG_BITS).astype(np.int32), tokens.offsets, table, sums)
+    assert sums.tolist() == reference.row_sums(tokens, table)
 
 
 def test_fingerprints_match_the_twin(tokens):

@@ -1,52 +1,74 @@
-"""The words at the start of a text, spelled plainly and joined by single spaces."""
+"""The words at the start of each text, spelled plainly and joined by single spaces."""
 
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
 from libc.stdint cimport uint8_t
 
 
 cdef extern from "Python.h":
-    Py_UCS4 PyUnicode_ReadChar(object, Py_ssize_t) except? 0xFFFFFFFF
+    Py_UCS4 *PyUnicode_AsUCS4Copy(object) except NULL
+    Py_ssize_t PyUnicode_GetLength(object) except -1
 
 cdef bytes ASCII_SPELLINGS = bytes(
     [ord(chr(code).lower()) if chr(code).isalnum() else ord(" ") for code in range(128)]
 )
 
+cdef struct Buffer:
+    char *data
+    Py_ssize_t size
+    Py_ssize_t capacity
 
-def plain_words(text, Py_ssize_t longest, spell):
-    """Of ASCII, letters are put in lower case, digits stay, and the rest parts words.
 
-    For any other character, `spell` gives the UTF-8 bytes to write, with spaces to part words.
+def plain_words(texts, Py_ssize_t longest, spell):
+    """One line for each text, which ends in a line feed.
+
+    Of ASCII, letters are put in lower case, digits stay, and the rest parts words. For any other
+    character, `spell` gives the UTF-8 bytes to write, with spaces to part words.
     """
-    cdef Py_ssize_t length = min(len(text), longest), index, size = 0
+    cdef Buffer lines = Buffer(NULL, 0, 0)
+    try:
+        _reserve(&lines, 1)
+        for text in texts:
+            _write_line(&lines, text if len(text) <= longest else text[:longest], spell)
+        return lines.data[:lines.size].decode("utf-8")
+    finally:
+        PyMem_Free(lines.data)
+
+
+cdef int _write_line(Buffer *lines, text, spell) except -1:
+    cdef Py_ssize_t length = PyUnicode_GetLength(text), index, size = lines.size
     cdef const char *ascii_spellings = ASCII_SPELLINGS
-    cdef char *words = _resized(NULL, length)
+    cdef Py_UCS4 *characters = PyUnicode_AsUCS4Copy(text)
     cdef bint in_word = False
-    cdef Py_UCS4 character
     cdef bytes spelled
     cdef char byte
-
     try:
+        # There is always room for a byte for each character still to come, and the line feed.
+        _reserve(lines, size + length + 1)
         for index in range(length):
-            character = PyUnicode_ReadChar(text, index)
-            if character < 128:
-                _append(words, &size, &in_word, ascii_spellings[<uint8_t>character])
+            if characters[index] < 128:
+                _append(lines.data, &size, &in_word, ascii_spellings[<uint8_t>characters[index]])
                 continue
-            spelled = spell(character)
-            # There is always room for a byte for each character that is still to come.
-            if len(spelled) > 1:
-                words = _resized(words, size + len(spelled) + length - index)
+            spelled = spell(characters[index])
+            _reserve(lines, size + len(spelled) + length - index)
             for byte in spelled:
-                _append(words, &size, &in_word, byte)
-        return words[:size - (size > 0 and not in_word)].decode("utf-8")
+                _append(lines.data, &size, &in_word, byte)
     finally:
-        PyMem_Free(words)
+        PyMem_Free(characters)
+    # The line feed takes the place of a space after the last word.
+    size -= size > lines.size and not in_word
+    lines.data[size] = c"\n"
+    lines.size = size + 1
+    return 0
 
 
-cdef inline char *_resized(char *memory, Py_ssize_t size) except NULL:
-    memory = <char *>PyMem_Realloc(memory, size)
-    if not memory:
-        raise MemoryError
-    return memory
+cdef inline int _reserve(Buffer *buffer, Py_ssize_t capacity) except -1:
+    cdef char *data
+    if capacity > buffer.capacity:
+        data = <char *>PyMem_Realloc(buffer.data, 2 * capacity)
+        if not data:
+            raise MemoryError
+        buffer.data, buffer.capacity = data, 2 * capacity
+    return 0
 
 
 cdef inline void _append(char *words, Py_ssize_t *size, bint *in_word, char byte) noexcept:

@@ -1,14 +1,14 @@
 """Cuts CSV in UTF-8 into cells, as the csv module does with `skipinitialspace`."""
 
 from cpython.unicode cimport PyUnicode_DecodeUTF8
-from libc.stdint cimport int64_t, uint8_t, uint32_t
-from libc.string cimport memchr, memcmp, memset
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memchr, memcmp, memcpy, memset
 
 # Ratings, dates and names recur. Such a cell shares the string of an earlier one, which spares
 # making, hashing and freeing its own.
 cdef enum:
     SHORT_BYTES = 32
-    SLOT_BITS = 10
+    SLOT_BITS = 11
 
 cdef struct Earlier:
     const char *start
@@ -96,14 +96,23 @@ cdef inline Py_ssize_t _find_separator(
 
 cdef inline object _shared_string(const char *start, Py_ssize_t size, list cells, Earlier *earlier):
     """The string of the cell that will be the next of `cells`."""
-    cdef uint32_t code = 0
-    cdef Py_ssize_t index
     cdef Earlier *slot
     if size <= SHORT_BYTES:
-        for index in range(size):
-            code = 31 * code + <uint8_t>start[index]
-        slot = &earlier[code * 0x9E3779B1U >> 32 - SLOT_BITS]
+        slot = &earlier[_hash(start, size) >> 64 - SLOT_BITS]
         if slot.start and slot.size == size and not memcmp(slot.start, start, size):
             return cells[slot.index]
         slot[0] = Earlier(start, size, len(cells))
     return PyUnicode_DecodeUTF8(start, size, NULL)
+
+
+cdef inline uint64_t _hash(const char *start, Py_ssize_t size) noexcept:
+    """Of a cell's first and last eight bytes, which tell most short cells apart."""
+    cdef uint64_t first = 0, last = 0
+    cdef Py_ssize_t index
+    if size >= 8:
+        memcpy(&first, start, 8)
+        memcpy(&last, start + size - 8, 8)
+    else:
+        for index in range(size):
+            first = first << 8 | <unsigned char>start[index]
+    return (first * 0x9E3779B97F4A7C15ULL ^ last) * 0x9E3779B97F4A7C15ULL

@@ -8,6 +8,12 @@ def sum_values(
     most: int,
     sums: NDArray[np.float32],
 ) -> None: ...
+def sum_rows(
+    rows: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    table: NDArray[np.int8],
+    sums: NDArray[np.int32],
+) -> None: ...
 def hash_words(lines: bytes, hashes: NDArray[np.uint64]) -> None: ...
 def hash_reviews(
     codes: NDArray[np.uint32],

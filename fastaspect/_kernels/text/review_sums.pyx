@@ -1,6 +1,6 @@
-"""Reduces each review's tokens to one number."""
+"""Reduces each review's tokens to one number, or to one row of a table."""
 
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from fastaspect._kernels.common.codes cimport FLAG_BITS
 
@@ -21,6 +21,24 @@ def sum_values(
             for index in range(min(length, most)):
                 total += values[codes[start + index * step] >> FLAG_BITS]
             sums[review] = <float>total
+
+
+def sum_rows(
+    const int32_t[::1] rows,        # each token's row of the table
+    const int64_t[::1] offsets,
+    const int8_t[:, ::1] table,
+    int32_t[:, ::1] sums,           # INOUT (reviews, the table's columns)
+):
+    cdef int64_t review, token, column, width = table.shape[1]
+    cdef const int8_t *row
+    cdef int32_t *total
+    with nogil:
+        for review in range(sums.shape[0]):
+            total = &sums[review, 0]
+            for token in range(offsets[review], offsets[review + 1]):
+                row = &table[rows[token], 0]
+                for column in range(width):
+                    total[column] += row[column]
 
 
 cdef inline uint64_t mix(uint64_t bits) noexcept nogil:

@@ -12,7 +12,7 @@ from fastaspect._utils.arrays import Ints
 from fastaspect.errors import InputError, LimitError, warn
 from fastaspect.io.cells import is_number
 from fastaspect.io.chunks import Chunk, Row, Skipped
-from fastaspect.io.encodings import MAX_ROW_CHARACTERS, count_characters, lines_of
+from fastaspect.io.encodings import MAX_ROW_CHARACTERS, lines_of
 from fastaspect.io.formats.grid import TOP_ROWS, read_grid, top_rows
 from fastaspect.io.formats.header import find_header
 from fastaspect.io.formats.rows import Rows
@@ -22,7 +22,7 @@ _MAX_ROW_LINES = 1 << 22
 _SEPARATORS = ",;\t|"
 _SAMPLE_BYTES = 1 << 18
 _SAMPLE_CELLS = 500
-_BLOCK_ROWS = 4096
+_BLOCK_BYTES, _BLOCK_ROWS = 1 << 20, 4096
 # Excel's way to state the separator.
 _STATED = re.compile(r'"?sep=([^"\n ])"?[\s,;]*', re.IGNORECASE)
 _HOW_TO_QUOTE = 'put the whole cell in double quotes, and write a quote inside it as ""'
@@ -52,10 +52,10 @@ class _Records(NamedTuple):
 
 
 def read_delimited(
-    source: str, texts: Iterator[bytes], options: Options, skipped: Skipped
+    source: str, parts: Iterator[str], options: Options, skipped: Skipped
 ) -> Iterator[Chunk]:
-    """Each of `texts` is some whole lines of the file."""
-    separator, width, texts = _sniffed(source, texts, options)
+    """Each of `parts` is some whole lines of the file. The kernel cuts them as UTF-8."""
+    separator, width, texts = _sniffed(source, map(str.encode, parts), options)
     blocks = _Splitter(source, separator, width).blocks(texts)
     yield from read_grid(source, blocks, options, skipped, is_sheet=False)
 
@@ -93,7 +93,7 @@ def _joined(texts: Iterator[bytes], least: int) -> bytes:
 
 
 def _is_too_long(row: bytes) -> bool:
-    is_long = len(row) > MAX_ROW_CHARACTERS and count_characters(row) > MAX_ROW_CHARACTERS
+    is_long = len(row) > MAX_ROW_CHARACTERS and len(row.decode()) > MAX_ROW_CHARACTERS
     return is_long or row.count(b"\n", 0, -1) >= _MAX_ROW_LINES
 
 
@@ -114,6 +114,7 @@ def _fit(top: list[Row], options: Options) -> tuple[tuple[float, ...], int]:
     splits = widths[0] > 1 and 2 * sum(width > 1 for width in widths) >= len(widths)
     evenness = widths.count(widths[0]) / len(widths)
     is_plain = splits and evenness == 1 and not header.position and header.known > 0
+    # Scores are compared item by item, so each counts only where those before it are equal.
     score = is_plain, splits, min(header.known, 2), evenness, -header.position, header.filled
     return score, widths[0]
 
@@ -131,7 +132,7 @@ class _Splitter:
     def blocks(self, texts: Iterator[bytes]) -> Iterator[Rows]:
         rest = yield from self._quoted(texts)
         for text in chain([rest], texts):
-            lines = lines_of(text)
+            lines = lines_of(text.decode())
             for start in range(0, len(lines), _BLOCK_ROWS):
                 cut = [line.split(self._separator) for line in lines[start : start + _BLOCK_ROWS]]
                 yield Rows.of(list(enumerate(cut, self._number)))
@@ -139,7 +140,7 @@ class _Splitter:
 
     def _quoted(self, texts: Iterator[bytes]) -> Generator[Rows, None, bytes]:
         """Reads quotes as quotes. If the file proves plain, returns what is left of that text."""
-        text, start = _joined(texts, 1), 0
+        text, start = _joined(texts, _BLOCK_BYTES), 0
         while text:
             records = _Records.at(text, start, self._number, self._separator, _BLOCK_ROWS)
             if (plain_from := (yield from self._checked(records))) is not None:
@@ -155,23 +156,26 @@ class _Splitter:
                     return text[start:]
                 text, start = read + more, 0
             elif start == len(text):
-                text, start = _joined(texts, 1), 0
+                text, start = _joined(texts, _BLOCK_BYTES), 0
         return b""
 
     def _checked(self, records: _Records) -> Generator[Rows, None, int | None]:
         """Yields the rows. If one shows the file to be plain, returns its place in the text."""
         text, rows, bounds, heights, _ = records
+        # Only odd rows need a closer look: those that are long, have several lines, or bear on
+        # whether the file is plain.
         may_be_long = (np.diff(bounds) > MAX_ROW_CHARACTERS) | (heights > _MAX_ROW_LINES)
         is_odd = may_be_long | (heights > 1)
         if self._may_be_plain:
             n_between = np.maximum(rows.widths - 1, 0).sum()
             has_quoted_tabs = text.count(b"\t", bounds[0], bounds[-1]) > n_between
             is_odd |= (rows.widths != self._width) | has_quoted_tabs
-        first, done, places = self._number, 0, bounds.tolist()
-        for row in np.flatnonzero(is_odd).tolist():
-            start, end, self._number = places[row], places[row + 1], first + row
+        first, done, odd = self._number, 0, np.flatnonzero(is_odd)
+        facts = odd, bounds[odd], bounds[odd + 1], may_be_long[odd]
+        for row, start, end, is_large in zip(*(own.tolist() for own in facts), strict=True):
+            self._number = first + row
             starts_as_row = self._is_a_row(line := _line_at(text, start).decode())
-            if may_be_long[row] and _is_too_long(text[start:end]):
+            if is_large and _is_too_long(text[start:end]):
                 yield rows[done:row]
                 self._refuse_unless_plain(line, is_long=True)
                 return int(start)
@@ -179,12 +183,12 @@ class _Splitter:
                 yield rows[done:row]
                 return int(start)
             if starts_as_row and heights[row] > 1 and self._width > 1:
-                lines = lines_of(text[start:end])
-                if all(map(self._is_a_row, filter(str.strip, lines))):
+                lines = lines_of(text[start:end].decode())
+                if self._are_rows(lines, rows.row(row)):
                     # Whatever is wrong with the rows before it is told first.
                     yield rows[done:row]
-                    done, place = row, f"{self._source}, row {self._number}"
-                    _doubt_quote(place, lines, rows.row(row), self._separator)
+                    done = row
+                    self._doubt_quote(len(lines))
             if self._may_be_plain and rows.widths[row] == self._width:
                 self._may_be_plain = starts_as_row and heights[row] == 1
         self._number = first + len(rows)
@@ -193,6 +197,29 @@ class _Splitter:
 
     def _is_a_row(self, line: str) -> bool:
         return line.count(self._separator) == self._width - 1
+
+    def _are_rows(self, lines: list[str], cells: list[str]) -> bool:
+        """Whether the lines that gave these cells look like rows that two stray quotes joined."""
+        filled = list(filter(str.strip, lines))
+        if not all(map(self._is_a_row, filled)):
+            return False
+        if self._separator == "\t":
+            return True
+        # Prose has commas too, but seldom with a number in just the right place on each line.
+        numeric = [index for index, cell in enumerate(cells) if is_number(cell)]
+        rows = (line.split(self._separator) for line in filled)
+        return bool(numeric) and all(
+            is_number(row[index]) for row in rows for index in numeric if index < len(row)
+        )
+
+    def _doubt_quote(self, n_lines: int) -> None:
+        doubt = (
+            f"{self._source}, row {self._number} has a double quote that joins {n_lines:,} lines, "
+            "which look like rows"
+        )
+        if self._separator == "\t":
+            raise InputError(f"{doubt}; remove that quote, or the tabs inside the text")
+        warn(f"{doubt}; if they are, {_HOW_TO_QUOTE}")
 
     def _refuse_unless_plain(self, line: str, *, is_long: bool) -> None:
         """The next row, which starts with this line, cannot be read with its quotes as quotes."""
@@ -208,15 +235,3 @@ class _Splitter:
             f"{place} has a double quote that is left open, or text after a closing one; "
             + _HOW_TO_QUOTE
         )
-
-
-def _doubt_quote(place: str, lines: list[str], cells: list[str], separator: str) -> None:
-    """Each line of this quoted cell could be a row, which two stray quotes have joined."""
-    doubt = f"{place} has a double quote that joins {len(lines):,} lines, which look like rows"
-    if separator == "\t":
-        raise InputError(f"{doubt}; remove that quote, or the tabs inside the text")
-    # Prose has commas too, but seldom with a number in just the right place on each line.
-    numeric = [index for index, cell in enumerate(cells) if is_number(cell)]
-    rows = (line.split(separator) for line in lines if line.strip())
-    if numeric and all(is_number(row[i]) for row in rows for i in numeric if i < len(row)):
-        warn(f"{doubt}; if they are, {_HOW_TO_QUOTE}")

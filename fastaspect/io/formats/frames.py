@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
-from operator import length_hint
 from typing import Any
 
 from fastaspect._utils.columns import as_list
 from fastaspect.errors import InputError
 from fastaspect.io import chunks
-from fastaspect.io.chunks import Chunk, TypedCells, as_cells
+from fastaspect.io.chunks import Chunk, TypedCells, as_cells, measured
 from fastaspect.io.formats.parquet import arrow_chunk
 
 SOURCE = "the frame"
@@ -39,7 +38,7 @@ class Frame:
                 yield arrow_chunk(SOURCE, part, start + 1)
                 continue
             header, column = tuple(map(_name, part.columns)), cache(partial(_column, part))
-            size = sum(sum(map(length_hint, column(index))) for index in range(len(header)))
+            size = sum(int(measured(column(index)).sum()) for index in range(len(header)))
             yield Chunk(SOURCE, header, range(start + 1, start + 1 + len(part)), column, size=size)
 
 

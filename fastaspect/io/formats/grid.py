@@ -7,6 +7,7 @@ from operator import length_hint
 
 import numpy as np
 
+from fastaspect._kernels.files.rows import append_rows, doubtful_rows
 from fastaspect.errors import InputError, warn
 from fastaspect.io import chunks, names
 from fastaspect.io.cells import as_text, is_number, spelling
@@ -74,6 +75,7 @@ def read_grid(
 
 
 def _top_and_rest(source: str, blocks: Iterator[Rows]) -> tuple[list[Row], Iterator[Rows]]:
+    """The rows among which the header is looked for, and the blocks of those after them."""
     block, taken = Rows.of([]), 0
 
     def each_row() -> Iterator[Row]:
@@ -91,18 +93,13 @@ def _top_and_rest(source: str, blocks: Iterator[Rows]) -> tuple[list[Row], Itera
 def _data_rows(
     blocks: Iterator[Rows], last: int, header: Header, skipped: Skipped
 ) -> Iterator[Rows]:
-    """`last` is the number of the row before them."""
+    """The rows that are neither blank nor the header again. `last` is the number of the row before
+    them, as a gap in the numbers counts the blank rows."""
     for block in blocks:
         rows = block[block.widths > 0]
         is_filled, is_header = np.ones(len(rows), np.bool_), np.zeros(len(rows), np.bool_)
         # Its first cell shows that nearly any row is neither blank nor a header.
-        name, firsts = header.cells[0], rows.cells[rows.starts].tolist()
-        doubtful = [
-            row
-            for row, cell in enumerate(firsts)
-            if cell is None or cell == name or (type(cell) is str and not cell[:1].isalnum())
-        ]
-        for row in doubtful:
+        for row in doubtful_rows(rows.cells, rows.starts, header.cells[0]):
             is_filled[row] = not is_blank(cells := rows.row(row))
             # Files that were joined end to end repeat their header.
             is_header[row] = header.filled > 1 and cells == header.cells
@@ -110,7 +107,7 @@ def _data_rows(
             continue
         rows, is_header = rows[is_filled], is_header[is_filled]
         gaps, last = np.diff(rows.numbers, prepend=last) - 1, int(rows.numbers[-1])
-        # The kinds are told in the order in which they were first counted.
+        # Row by row, since messages list the kinds of skipped row in the order of their first.
         for row in np.flatnonzero(gaps + is_header).tolist():
             if gaps[row]:
                 skipped["empty"] += int(gaps[row])
@@ -120,6 +117,8 @@ def _data_rows(
 
 
 def _checked(source: str, blocks: Iterator[Rows], width: int, padded: int) -> Iterator[Rows]:
+    """Refuses a row with too few cells or too many. `padded` counts the header's trailing blank
+    names too, and `width` does not."""
     for rows in blocks:
         for row in np.flatnonzero((rows.widths != width) & (rows.widths != padded)).tolist():
             count = rows.widths[row]
@@ -134,6 +133,7 @@ def _checked(source: str, blocks: Iterator[Rows], width: int, padded: int) -> It
 
 
 def _without_total(source: str, blocks: Iterator[Rows], skipped: Skipped) -> Iterator[Rows]:
+    """Only the last row may be a total, so each block's last is held back until more rows come."""
     last = Rows.of([])
     for rows in filter(len, blocks):
         yield last
@@ -149,7 +149,7 @@ def _without_total(source: str, blocks: Iterator[Rows], skipped: Skipped) -> Ite
 
 
 def _runs(blocks: Iterator[Rows], width: int) -> Iterator[tuple[list[int], list[list[Cell]], int]]:
-    """Each chunk's row numbers, columns and size."""
+    """Each chunk's row numbers, columns and size. No row has fewer than `width` cells."""
     numbers: list[int] = []
     columns: list[list[Cell]] = [[] for _ in range(width)]
     size = 0
@@ -159,10 +159,9 @@ def _runs(blocks: Iterator[Rows], width: int) -> Iterator[tuple[list[int], list[
             fitting = int(np.searchsorted(sizes, chunks.CHUNK_CHARACTERS)) + 1
             taken = min(len(rows), fitting, chunks.CHUNK_ROWS - len(numbers))
             numbers += rows.numbers[:taken].tolist()
-            for column, cells in zip(columns, rows[:taken].columns(width), strict=True):
-                column += cells
+            append_rows(rows.cells, rows.starts[:taken], columns)
             rows, size = rows[taken:], int(sizes[taken - 1])
-            if len(numbers) >= chunks.CHUNK_ROWS or size >= chunks.CHUNK_CHARACTERS:
+            if chunks.is_full(len(numbers), size):
                 yield numbers, columns, size
                 numbers, columns, size = [], [[] for _ in range(width)], 0
     if numbers:

@@ -3,21 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from operator import length_hint
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Ints, Mask, offsets_of
-from fastaspect.io.chunks import Cell, Row
+from fastaspect.io.chunks import Row, measured
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
     """All but `cells` have a value for each row."""
 
-    cells: NDArray[np.object_]
+    cells: list[Any]
     # The row's number in its file.
     numbers: Ints
     # The place of its first cell in `cells`, and how many it has.
@@ -28,14 +26,13 @@ class Rows:
 
     @classmethod
     def of_cells(
-        cls, cells: Sequence[Cell], numbers: Ints, widths: Ints, sizes: Ints | None = None
+        cls, cells: list[Any], numbers: Ints, widths: Ints, sizes: Ints | None = None
     ) -> "Rows":
         """Rows whose cells lie end to end."""
         offsets = offsets_of(widths)
         if sizes is None:
-            lengths = np.fromiter(map(length_hint, cells), np.int64, len(cells))
-            sizes = np.diff(offsets_of(lengths)[offsets])
-        return cls(np.fromiter(cells, object, len(cells)), numbers, offsets[:-1], widths, sizes)
+            sizes = np.diff(offsets_of(measured(cells))[offsets])
+        return cls(cells, numbers, offsets[:-1], widths, sizes)
 
     @classmethod
     def of(cls, rows: Sequence[Row]) -> "Rows":
@@ -47,17 +44,12 @@ class Rows:
         return len(self.numbers)
 
     def __getitem__(self, key: slice | Mask) -> "Rows":
-        own = self.numbers, self.starts, self.widths, self.sizes
-        return Rows(self.cells, *(values[key] for values in own))
+        own = self.numbers[key], self.starts[key], self.widths[key], self.sizes[key]
+        return Rows(self.cells, *own)
 
     def __iter__(self) -> Iterator[Row]:
         return ((int(self.numbers[row]), self.row(row)) for row in range(len(self)))
 
     def row(self, row: int) -> list[Any]:
         start = self.starts[row]
-        return list(self.cells[start : start + self.widths[row]])
-
-    def columns(self, width: int) -> list[list[Cell]]:
-        """The first `width` columns. No row may have fewer cells."""
-        columns: list[list[Cell]] = self.cells[np.arange(width)[:, None] + self.starts].tolist()
-        return columns
+        return self.cells[start : start + self.widths[row]]

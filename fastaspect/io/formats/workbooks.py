@@ -1,5 +1,6 @@
 """Workbooks of every format. python-calamine reads their cells."""
 
+import io
 import pickle
 import re
 import sys
@@ -32,37 +33,54 @@ _UNSAVED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</
 # calamine builds each sheet whole, and ends its process if memory runs out, so it gets its own.
 # Starting that takes as long as reading a thousand rows, so it imports as little as it can.
 _PROGRAM = """
-import _pickle, datetime, io, sys
-sys.path[:] = sys.argv[2:]
+import _pickle, datetime, functools, io, sys
+most_bytes, may_be_merged, *sys.path[:] = sys.argv[1:]
 import python_calamine as calamine
 try:
     import resource
-    resource.setrlimit(resource.RLIMIT_AS, (int(sys.argv[1]),) * 2)
+    resource.setrlimit(resource.RLIMIT_AS, (int(most_bytes),) * 2)
 except (ImportError, OSError, ValueError):
     pass
 whole = lambda number: int(number) if number.is_integer() and abs(number) <= 2**53 else number
-plain = {float: whole, datetime.time: str, datetime.timedelta: str}
+plain = {float: functools.lru_cache(whole), datetime.time: str, datetime.timedelta: str}
 plain[calamine.CellError] = lambda error: error.value
 book, sheets = calamine.load_workbook(io.BytesIO(sys.stdin.buffer.read())), []
 for facts in book.sheets_metadata:
     if facts.typ == calamine.SheetTypeEnum.WorkSheet:
         try:
-            sheet = book.get_sheet_by_name(facts.name, load_merged_cells=True)
-            merged = sheet.merged_cell_ranges
+            sheet = book.get_sheet_by_name(facts.name, load_merged_cells=may_be_merged == "True")
+            merged = sheet.merged_cell_ranges if may_be_merged == "True" else []
         except calamine.MergedCellsNotSupported:
             sheet, merged = book.get_sheet_by_name(facts.name, load_merged_cells=False), []
         rows = sheet.to_python(skip_empty_area=False, empty_as_none=True, preserve_errors=True)
-        width, cells = max(map(len, rows), default=0) or 1, []
+        width = max(map(len, rows), default=0) or 1
         for row in rows:
-            cells += [plain[type(cell)](cell) if type(cell) in plain else cell for cell in row]
-            cells += [None] * (width - len(row))
-            row.clear()
+            row += [None] * (width - len(row))
+        cells = [plain[type(c)](c) if type(c) in plain else c for row in rows for c in row]
         is_visible = facts.visible == calamine.SheetVisibleEnum.Visible
         sheets.append((facts.name, is_visible, cells, width, merged))
 pickler = _pickle.Pickler(sys.stdout.buffer)
 pickler.fast = True
 pickler.dump(sheets)
 """
+
+
+class _Markup(NamedTuple):
+    """What an xlsx sheet's XML shows, and calamine does not tell or is slow to."""
+
+    hidden_rows: frozenset[int] = frozenset()
+    # The cells, such as "B2", whose formulas have no saved value.
+    unsaved: tuple[bytes, ...] = ()
+    # calamine reads the whole sheet again to find merged cells.
+    may_be_merged: bool = True
+
+    @classmethod
+    def of(cls, xml: bytes) -> "_Markup":
+        return cls(
+            frozenset(map(int, _HIDDEN_ROW.findall(xml) if b"hidden=" in xml else ())),
+            tuple(_UNSAVED.findall(xml) if b"><f" in xml else ()),
+            b"mergeCell" in xml,
+        )
 
 
 class _Sheet(NamedTuple):
@@ -93,19 +111,22 @@ class _Sheet(NamedTuple):
 def read_workbook(
     source: str, file: IO[bytes], options: Options, skipped: Skipped
 ) -> Iterator[Chunk]:
+    import_extra("python_calamine", "xlsx")
     with reporting_damage(source, "a workbook"):
         file.seek(0)
-        archive = zipfile.ZipFile(file) if file.read(2) == b"PK" else None
-        if archive:
+        data, markups = file.read(), {}
+        if data.startswith(b"PK"):
+            archive = zipfile.ZipFile(io.BytesIO(data))
             _check_archive(source, archive)
-        sheet = _chosen(source, _sheets(source, file), options)
-        xml = _sheet_xml(archive, sheet.title) if archive else b""
-    if b"<f" in xml and (unsaved := _UNSAVED.findall(xml)):
+            markups = _markups(archive)
+        may_be_merged = not markups or any(own.may_be_merged for own in markups.values())
+        sheet = _chosen(source, _sheets(source, data, may_be_merged), options)
+        hidden, unsaved, _ = markups[sheet.title] if markups else _Markup()
+    if unsaved:
         warn(
             f"{source} has formulas with no saved value, which are read as empty: "
             f"{len(unsaved):,}, from cell {unsaved[0].decode()}; save it in a spreadsheet program"
         )
-    hidden = set(map(int, _HIDDEN_ROW.findall(xml) if b"hidden=" in xml else ()))
     sheet.fill_merged()
     blocks = sheet.blocks(_BLOCK_CELLS // sheet.width + 1)
     for chunk in read_grid(source, blocks, options, skipped, is_sheet=True):
@@ -124,13 +145,12 @@ def _check_archive(source: str, archive: zipfile.ZipFile) -> None:
         raise InputError(f"{source} is a zip archive, not a workbook; unpack it first")
 
 
-def _sheets(source: str, file: IO[bytes]) -> list[_Sheet]:
+def _sheets(source: str, data: bytes, may_be_merged: bool) -> list[_Sheet]:
     import subprocess
 
-    import_extra("python_calamine", "xlsx")
-    file.seek(0)
-    command = [sys.executable, "-P", "-S", "-c", _PROGRAM, *map(str, [MAX_MEMORY_BYTES, *sys.path])]
-    done = subprocess.run(command, input=file.read(), capture_output=True, check=False)
+    arguments = map(str, [MAX_MEMORY_BYTES, may_be_merged, *sys.path])
+    command = [sys.executable, "-P", "-S", "-c", _PROGRAM, *arguments]
+    done = subprocess.run(command, input=data, capture_output=True, check=False)
     if re.search(rb"memory allocation|MemoryError|limit exceeded", done.stderr):
         raise LimitError(
             f"reading {source} goes past the limit of {MAX_MEMORY_BYTES:,} bytes of memory; "
@@ -142,18 +162,23 @@ def _sheets(source: str, file: IO[bytes]) -> list[_Sheet]:
     return [_Sheet(*fields) for fields in pickle.loads(done.stdout)]
 
 
-def _sheet_xml(archive: zipfile.ZipFile, title: str) -> bytes:
-    """An xlsx sheet as stored, for what calamine does not tell. Other formats give nothing."""
+def _markups(archive: zipfile.ZipFile) -> dict[str, _Markup]:
+    """Those of an xlsx workbook's sheets, by title. Other formats give none."""
     from xml.etree.ElementTree import fromstring
 
-    if "xl/workbook.xml" not in archive.namelist():
-        return b""
-    sheets = fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-    own = next(sheet.attrib for sheet in sheets if sheet.get("name") == title)
-    link = next(value for name, value in own.items() if name.endswith("}id"))
+    if "xl/workbook.xml" not in (stored := set(archive.namelist())):
+        return {}
     links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = next(other.attrib["Target"] for other in links if other.get("Id") == link)
-    return archive.read("xl/" + target.removeprefix("/").removeprefix("xl/"))
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    parts = {}
+    for sheet in fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
+        link = next((value for name, value in sheet.items() if name.endswith("}id")), "")
+        part = "xl/" + targets.get(link, "").removeprefix("/").removeprefix("xl/")
+        if part in stored:
+            parts[sheet.attrib["name"]] = part
+    # Each part is read once, however many sheets name it.
+    of_part = {part: _Markup.of(archive.read(part)) for part in set(parts.values())}
+    return {title: of_part[part] for title, part in parts.items()}
 
 
 def _chosen(source: str, sheets: list[_Sheet], options: Options) -> _Sheet:
@@ -166,6 +191,7 @@ def _chosen(source: str, sheets: list[_Sheet], options: Options) -> _Sheet:
         raise InputError(f"{source} has no sheet {options.sheet!r}; its sheets are {titles}")
 
     def promise(sheet: _Sheet) -> tuple[bool, bool, int]:
+        """Whether it is visible, whether it names a text, and else how many names are known."""
         top = top_rows(source, chain.from_iterable(sheet.blocks(TOP_ROWS)))
         if len(top) < 2:
             return False, False, -1

@@ -35,9 +35,8 @@ def expected(chunk: Chunk, free: Mapping[int, Candidate], options: Options) -> d
             group, _, last = (name := chunk.header[index]).rpartition(".")
             spellings = [name, last] if names.is_rating(group) else [name]
             is_named = _key(aspect) in filter(None, map(_key, spellings))
-            # Past 100, numbers under "room" are more likely the rooms' own.
-            if is_named and (not column.values.sample or 0 < column.ratings.highest <= 100):
-                found += [index] * (column.values.prose < 0.5 or bool(column.ratings.levels))
+            if is_named and _may_hold_ratings(column):
+                found.append(index)
         found = [index for index in found if chunk.header[index] == aspect] or found
         if len(found) > 1 and options.read_aspects:
             raise InputError(
@@ -45,8 +44,15 @@ def expected(chunk: Chunk, free: Mapping[int, Candidate], options: Options) -> d
                 f"{names.listed(chunk.header[index] for index in found)}; "
                 f"choose with {options.spelled('aspects')}"
             )
-        rated |= dict.fromkeys([aspect] * bool(found), *found[:1])
+        if found:
+            rated[aspect] = found[0]
     return rated
+
+
+def _may_hold_ratings(column: Candidate) -> bool:
+    # Past 100, numbers under "room" are more likely the rooms' own.
+    is_in_range = not column.values.sample or 0 < column.ratings.highest <= 100
+    return is_in_range and (column.values.prose < 0.5 or bool(column.ratings.levels))
 
 
 def guessed(
@@ -66,13 +72,14 @@ def guessed(
             is_plain = bool(_RATING_WORDS & set(names.words(name))) or _is_usual(aspect)
             if is_plain or not hints & _SELDOM_AN_ASPECT:
                 found[aspect] = index
-                doubtful += [name] * (not is_plain)
+                if not is_plain:
+                    doubtful.append(name)
     doubt = (
         f"these columns hold small numbers, and are taken for aspect ratings: "
         f"{names.listed(doubtful)}; if any is something else, name the right ones with "
         f"{options.spelled('aspects')}"
     )
-    return found, [doubt] * bool(doubtful)
+    return found, [doubt] if doubtful else []
 
 
 @lru_cache(1024)

@@ -18,6 +18,7 @@ from fastaspect.io.roles.values import Values
 
 _SHOWN_ROLES = ("text", "title", "overall", "date", "version", "entity")
 _NOUNS = {"overall": "overall rating", "date": "date"}
+_WAYS_TO_NAME = {"id", "name", "title"}
 # Scores closer than this are equal.
 _MARGIN = 0.04
 # A name with this weight makes its column look like one of that role.
@@ -67,8 +68,8 @@ class Chooser:
     """The roles in chunks of one table. Where it goes on from `earlier`, roles are only added."""
 
     def __init__(self, chunks: Sequence[Chunk], options: Options, earlier: Layout | None) -> None:
-        self.chunk, self.options = chunk, _ = chunks[0], options
-        header, titles = chunk.header, chunk.captions or chunk.header
+        self.chunk, self.options = chunks[0], options
+        header, titles = self.chunk.header, self.chunk.captions or self.chunk.header
         cells = (list(chain(*(part.column(i) for part in chunks))) for i in range(len(header)))
         pairs = zip(map(Values, cells), titles, strict=True)
         self.columns = [Candidate(own, name, names.hints(name), options) for own, name in pairs]
@@ -78,9 +79,11 @@ class Chooser:
         # Where another column names the people, a plain "name" is that of a thing.
         has_people = any(c.hints in ({"person", "name"}, {"person", "title"}) for c in self.columns)
         for column in self.columns:
-            column.hints |= {"group"} if has_people and column.hints == {"name"} else set()
             column.usual_variety = max(prose, default=1)
-            column.hints -= {"other"} if is_foreign and column.hints == {"other"} else set()
+            if has_people and column.hints == {"name"}:
+                column.hints |= {"group"}
+            if is_foreign and column.hints == {"other"}:
+                column.hints = frozenset()
         self.layout, self.free = Layout(header, titles), list(range(len(header)))
         if earlier and tuple(header[: len(earlier.header)]) == tuple(earlier.header):
             self.layout = replace(earlier, header=header, names=titles, doubts=[])
@@ -117,6 +120,7 @@ class Chooser:
         return layout
 
     def _note_the_rest(self, roles: list[str]) -> None:
+        """Fills in the levels, segments and people, and notes what the free columns look like."""
         layout, columns = self.layout, self.columns
         rated = (i for i in (layout.overall, *layout.aspects.values()) if i is not None)
         layout.levels = {index: columns[index].ratings.levels for index in rated} | layout.levels
@@ -180,9 +184,10 @@ class Chooser:
         best, columns = next(iter(scores)), self.columns
         rivals = [i for i in scores if columns[i].values.cells != columns[best].values.cells]
         if role == "entity":
-            # Names read better than ids, but two hotels may share a name.
-            same = {"id", "name", "title"}.union
-            for index in [i for i in rivals if same(columns[i].hints) == same(columns[best].hints)]:
+            # Names read better than ids, but two hotels may share a name. So an id wins over
+            # the name of the same thing if it tells more of them apart.
+            subject = columns[best].hints - _WAYS_TO_NAME
+            for index in [i for i in rivals if columns[i].hints - _WAYS_TO_NAME == subject]:
                 is_finer = columns[index].values.distinct > columns[best].values.distinct
                 if is_finer and "id" in columns[index].hints:
                     best, rivals = index, []
@@ -207,9 +212,11 @@ class Chooser:
         return best
 
     def _texts(self, named: list[int]) -> None:
+        """Chooses the columns of text, with their title, their sides and their questions."""
         options, layout, columns = self.options, self.layout, self.columns
         asked = self._passing("question") if len(self.free) + len(named) > 1 else {}
         if not options.text:
+            # A column of questions is no text, and is free again once the texts are chosen.
             spared = self.free
             self._take(*asked)
             named = sorted({*layout.text, *named, *self._answers([*layout.text, *named])})

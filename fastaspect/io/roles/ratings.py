@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fastaspect._utils.arrays import Floats, Ints
-from fastaspect._utils.columns import factorised
+from fastaspect.corpus.factors import factorised
 from fastaspect.corpus.scale import Scale
 from fastaspect.errors import InputError, warn
 from fastaspect.io.cells import Rating
@@ -17,16 +17,19 @@ from fastaspect.io.roles.layout import Layout
 from fastaspect.io.roles.scales import NOT_RATED, STARS, rating_of, scale_of, zero_is_a_rating
 
 # With this many ratings and none in the upper half of the scale, it may be the wrong scale.
-_RATINGS_TO_JUDGE_BY = 12
+_RATINGS_TO_DOUBT_A_SCALE = 12
 
 
 @dataclass
 class _Column:
-    """`counts` is of all rows, and `files` of each file's. `places` has selected cells."""
+    """What has been seen of a column of ratings."""
 
     name: str
+    # How many rows have each rating, selected or not.
     counts: Counter[Rating] = field(default_factory=Counter)
+    # The same for each file, by the rating's value.
     files: dict[str, Counter[float]] = field(default_factory=lambda: defaultdict(Counter))
+    # For messages, where each rating first stands among the selected rows.
     places: dict[Rating, str] = field(default_factory=dict)
 
 
@@ -88,6 +91,8 @@ class RatingReader:
 
     def scales(self) -> tuple[Scale, Scale]:
         """Those of the overall rating and of the aspects, as given or as shown so far."""
+        if self._settled:
+            return self._settled
         options, overall = self._options, self._columns.get(None, _Column(""))
         scale = options.scale or scale_of(overall.counts, overall.name, has_zero=self._has_zero)
         usual = options.model_scale
@@ -96,7 +101,7 @@ class RatingReader:
         rated = sum((c.counts for key, c in self._columns.items() if key is not None), Counter())
         own = scale_of(rated, "", has_zero=False)
         is_same = not rated or options.scale or (own.high == scale.high and own.low >= scale.low)
-        return self._settled or (scale, options.aspect_scale or (scale if is_same else own))
+        return scale, options.aspect_scale or (scale if is_same else own)
 
     @staticmethod
     def _off(column: _Column, scale: Scale) -> list[Rating]:
@@ -134,7 +139,8 @@ class RatingReader:
                 unrated[f"{count:,} in {column.name!r}"] = _option(aspect), Scale(0, high)
             flag = options.spelled(_option(aspect), scale)
             for source, counts in column.files.items():
-                if counts.total() >= _RATINGS_TO_JUDGE_BY and 1 < max(counts) <= high / 2 >= 5:
+                is_many = counts.total() >= _RATINGS_TO_DOUBT_A_SCALE
+                if is_many and high >= 10 and 1 < max(counts) <= high / 2:
                     doubt = f"{source} has no rating above {max(counts):g}, on a scale of {scale}"
                     if aspect is None and not options.scale and len(column.files) > 1:
                         raise InputError(f"{doubt}; read it alone, or give {flag}")

@@ -36,14 +36,15 @@ def _usual_levels() -> list[list[str]]:
 
 def rating_of(cell: Cell, levels: Sequence[str], options: Options, scale: Scale) -> Rating | None:
     """NaN for a missing rating, and None for a cell that is none. Levels lie evenly on `scale`."""
-    word, rating = spelling(cell), parse_rating(cell)
-    if any((rating or word) == (parse_rating(mark) or spelling(mark)) for mark in options.missing):
-        return Rating(math.nan)
+    rating = parse_rating(word := spelling(cell))
+    for mark in map(spelling, options.missing):
+        if (rating or word) == (parse_rating(mark) or mark):
+            return Rating(math.nan)
     if word in levels:
         return Rating(scale.low + (scale.high - scale.low) * levels.index(word) / (len(levels) - 1))
     if word in THUMBS and not levels:
         return Rating(THUMBS[word], 1)
-    is_blank = rating is None and names.pattern("non_answer").fullmatch(names.plain(word))
+    is_blank = rating is None and names.whole_matches([word], "non_answer").get(0)
     return Rating(math.nan) if is_blank else rating
 
 

@@ -64,7 +64,7 @@ def _weights(role: str) -> list[tuple[set[str], float]]:
 
 def _words(column: Candidate) -> float:
     values = column.values
-    is_flag = values.flags == 1 and values.filled > 2
+    is_flag = values.are_flags and values.filled > 2
     return 0 if is_flag or max(values.numbers, values.coded, values.dates) > 0.6 else _POSSIBLE
 
 
@@ -110,7 +110,7 @@ def _entity(column: Candidate) -> float:
     is_rating = (
         "id" not in column.hints and column.ratings.highest == column.ratings.scale.high <= 10
     )
-    if is_rating or values.flags == 1 or (values.dates > 0.6 and values.numbers < 0.5):
+    if is_rating or values.are_flags or (values.dates > 0.6 and values.numbers < 0.5):
         return 0
     named = 0.1 * values.proper_names + 0.25 * values.things - 0.5 * (values.people > 0.25)
     written = values.prose * (1 - column.repeats)

@@ -4,17 +4,18 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import compress
-from typing import Any
+from functools import partial
 
 import numpy as np
 
-from fastaspect._utils.columns import factorised
+from fastaspect._kernels.files.columns import strip_cells
+from fastaspect._utils.arrays import Ints
 from fastaspect._utils.limits import MAX_TEXT_CHARACTERS, check_limit
+from fastaspect.corpus.factors import factorised
 from fastaspect.errors import InputError
 from fastaspect.io import names
-from fastaspect.io.cells import as_text, as_texts
-from fastaspect.io.chunks import Chunk, Nested
+from fastaspect.io.cells import as_text
+from fastaspect.io.chunks import Chunk, Nested, measured
 from fastaspect.io.roles.layout import Layout
 
 _LONGEST_NON_ANSWER, _LONGEST_BOILERPLATE = 70, 150
@@ -30,7 +31,7 @@ _MARKS = " .-–—_*/?"
 
 def find_boilerplate(chunks: Sequence[Chunk], layout: Layout) -> None:
     for index in layout.text:
-        texts = sorted(set().union(*(_cells(chunk, index) for chunk in chunks)) - {""})
+        texts = sorted(set().union(*(_stripped(chunk, index)[0] for chunk in chunks)) - {""})
         texts = texts[:: len(texts) // _SAMPLE + 1]
         layout.boilerplate.setdefault(index, [*_shared(texts, 0), *_shared(texts, -1)])
 
@@ -40,7 +41,7 @@ class TextReader:
 
     def __init__(self) -> None:
         self._blanks = 0
-        self._stripped: Counter[str] = Counter()
+        self._boilerplate: Counter[str] = Counter()
 
     def read(self, chunk: Chunk, layout: Layout) -> list[str]:
         """One text a row, with a blank line between columns so that no sentence runs across."""
@@ -58,31 +59,31 @@ class TextReader:
             if layout.questions:
                 rows = (sorted(row, key=lambda t: t[:6] in ("Pros: ", "Cons: ")) for row in rows)
             texts = ["\n\n".join(filter(None, parts)) for parts in rows]
-        if (longest := max(map(len, texts), default=0)) > MAX_TEXT_CHARACTERS:
-            number = chunk.numbers[list(map(len, texts)).index(longest)]
+        lengths = measured(texts)
+        if (longest := int(lengths.max(initial=0))) > MAX_TEXT_CHARACTERS:
+            number = chunk.numbers[int(lengths.argmax())]
             what = f"the length of the text in {chunk.source}, {chunk.unit} {number}"
             check_limit(what, longest, MAX_TEXT_CHARACTERS)
         return texts
 
     def _column(self, chunk: Chunk, layout: Layout, index: int) -> list[str]:
-        texts = _cells(chunk, index)
+        texts, lengths = _stripped(chunk, index)
         for end, part in layout.boilerplate.get(index, ()):
-            whole, texts = texts, _without(texts, end, part)
-            self._stripped[part] += sum(map(str.__ne__, whole, texts))
+            texts = _without(texts, end, part)
+            before, lengths = lengths, measured(texts)
+            self._boilerplate[part] += int(np.count_nonzero(lengths < before))
+        # The rows that hold pros, those that hold cons, and under None those that hold neither.
         rows_of = {layout.sides.get(index): np.arange(len(texts))}
         if index in layout.questions:
             questions, codes = factorised(chunk.column(layout.questions[index]))
             sides = [names.side(as_text(question)) for question in questions]
             asks = {side: np.array([own == side for own in sides]) for side in set(sides)}
             rows_of = {side: np.flatnonzero(is_own[codes]) for side, is_own in asks.items()}
-        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
         is_short = (lengths > 0) & (lengths <= _LONGEST_NON_ANSWER)
         for side, rows in rows_of.items():
             short = rows[is_short[rows]].tolist()
-            own = list(map(texts.__getitem__, short))
-            blank = _non_answers(set(own), side)
-            for row in compress(short, map(blank.__contains__, own)):
-                texts[row] = ""
+            for place in _non_answers(list(map(texts.__getitem__, short)), side):
+                texts[short[place]] = ""
                 self._blanks += 1
             if side:
                 heading = f"{side.title()}: "
@@ -92,37 +93,39 @@ class TextReader:
 
     def remarks(self) -> list[str]:
         noun = "placeholder is" if self._blanks == 1 else "placeholders are"
-        return [f"{self._blanks:,} {noun} read as blank"] * bool(self._blanks) + [
-            f"{affix!r} is left out of {count:,} text{'s' * (count > 1)}"
-            for affix, count in (+self._stripped).items()
-        ]
+        remarks = [f"{self._blanks:,} {noun} read as blank"] if self._blanks else []
+        for affix, count in self._boilerplate.items():
+            if count:
+                remarks.append(f"{affix!r} is left out of {count:,} text{'s' * (count > 1)}")
+        return remarks
 
 
-def _cells(chunk: Chunk, index: int) -> list[str]:
-    cells: Sequence[Any] = chunk.column(index)
-    kinds = set(map(type, cells))
-    if {Nested, bytes} & kinds:
-        cells = list(cells)
-        for row, cell in enumerate(cells):
-            if isinstance(cell, bytes):
-                raise InputError(f"{chunk.place(row, index)} holds bytes that are not UTF-8 text")
-            if isinstance(cell, Nested):
-                parts = json.loads(cell)
-                if not (isinstance(parts, list) and all(isinstance(p, str) for p in parts)):
-                    raise InputError(
-                        f"{chunk.place(row, index)} holds a list of records, not a text; "
-                        "name another column, or give each review a row of its own"
-                    )
-                cells[row] = "\n".join(parts)
-    return list(map(str.strip, cells if kinds == {str} else as_texts(cells)))
+def _stripped(chunk: Chunk, index: int) -> tuple[list[str], Ints]:
+    """A column's texts without white space at their ends, and their lengths."""
+    lengths = np.empty(len(chunk), np.int64)
+    return strip_cells(chunk.column(index), partial(_as_text, chunk, index), lengths), lengths
 
 
-def _non_answers(texts: set[str], side: str | None) -> set[str]:
-    found = {text for text in texts if not text.strip(_MARKS)}
-    words = list(map(names.plain, texts))
-    for name in ("non_answer", "denial") if side else ("non_answer",):
-        found.update(compress(texts, map(names.pattern(name).fullmatch, words)))
-    return found
+def _as_text(chunk: Chunk, index: int, row: int) -> str:
+    cell = chunk.column(index)[row]
+    if isinstance(cell, bytes):
+        raise InputError(f"{chunk.place(row, index)} holds bytes that are not UTF-8 text")
+    if not isinstance(cell, Nested):
+        return as_text(cell)
+    parts = json.loads(cell)
+    if not (isinstance(parts, list) and all(isinstance(part, str) for part in parts)):
+        raise InputError(
+            f"{chunk.place(row, index)} holds a list of records, not a text; "
+            "name another column, or give each review a row of its own"
+        )
+    return "\n".join(parts)
+
+
+def _non_answers(texts: list[str], side: str | None) -> list[int]:
+    """The places of the texts that stand for no answer. An emoji has no words, but is an answer."""
+    patterns = ("non_answer", "denial") if side else ("non_answer",)
+    found = names.whole_matches(texts, *patterns)
+    return [place for place, words in found.items() if words or not texts[place].strip(_MARKS)]
 
 
 def _without(texts: list[str], end: int, part: str) -> list[str]:
@@ -133,7 +136,7 @@ def _shared(texts: list[str], end: int, most: int = 4) -> list[tuple[int, str]]:
     """The first (0) or last (-1) sentences that nearly all texts share, from the outside in."""
     edge = slice(-_LONGEST_BOILERPLATE, None) if end else slice(_LONGEST_BOILERPLATE)
     least = _NEARLY_ALL * len(texts)
-    # No link comes first, so texts that do not even start with one letter need not be cut.
+    # A link only ever ends a text. So a start must be common, and then its first letter is too.
     if not end and max(Counter(text[:1] for text in texts).values(), default=0) < least:
         return []
     cuts = (cut.groups() for text in texts if (cut := _CUTS[end].match(text[edge].strip())))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from fastaspect.corpus.dates import readings
 from fastaspect.corpus.labels import is_label
@@ -17,9 +17,14 @@ _VERSION = re.compile(r"v?\d+(\.\d+)+(?:[ _+(-].{0,20})?", re.IGNORECASE)
 _INITIAL = re.compile(r"[^\W\d]+ [A-Z]\.|[A-Z]\. ?[^\W\d]+")
 
 
+@cache
+def _given_names() -> frozenset[str]:
+    return frozenset(names.lexicon()["given_names"].split())
+
+
 def _is_person(text: str) -> bool:
     first = names.plain(text).partition(" ")[0]
-    return bool(_INITIAL.fullmatch(text)) or first in names.lexicon()["given_names"].split()
+    return bool(_INITIAL.fullmatch(text)) or first in _given_names()
 
 
 def _hints(text: str) -> set[str]:
@@ -61,7 +66,6 @@ class Values:
 
     prose = _share(is_prose)
     numbers = _share(is_number)
-    flags = _share(lambda text: spelling(text) in THUMBS or is_label(text))
     coded = _share(CODED.match)
     spaced = _share(lambda text: " " in text)
     questions = _share(lambda text: text.endswith(("?", "？", ":")) or text.startswith("Please "))
@@ -72,6 +76,12 @@ class Values:
     people = _share(_is_person)
     things = _share(lambda text: _is_name(text) and _hints(text) & {"thing", "group"})
     remarks = _share(lambda text: _hints(text) & {"opinion", "date"})
+
+    @cached_property
+    def are_flags(self) -> bool:
+        """Whether all are answers such as yes and no, or labels of sentiment."""
+        flags = (spelling(text) in THUMBS or is_label(text) for text in self.sample)
+        return bool(self.sample) and all(flags)
 
     def follows(self, other: "Values | None") -> bool:
         """Whether it repeats one value for each of another column's, or else for all rows."""

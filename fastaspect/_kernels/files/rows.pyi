@@ -1,0 +1,6 @@
+from typing import Any
+
+from fastaspect._utils.arrays import Ints
+
+def append_rows(cells: list[Any], starts: Ints, columns: list[list[Any]]) -> None: ...
+def doubtful_rows(cells: list[Any], starts: Ints, name: str) -> list[int]: ...
