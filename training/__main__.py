@@ -22,6 +22,7 @@ from training.general.usual_seeds import usual_seeds
 from training.labelled import first_labels, trades_in
 from training.languages import identifier
 from training.languages.build import with_languages
+from training.languages.texts import LANGUAGES
 
 # Each is built on the files of those before it.
 _PARTS = "fast", "accurate", "seeds", "languages", "names", "identifier"
@@ -32,13 +33,13 @@ def save(name: str, kind: str, fields: dict[str, object]) -> None:
     storage.write(FOLDER / f"{name}.npz", kind, fields, compress=False)
 
 
-def write(part: str, steps: int | None) -> None:
+def write(part: str, steps: int | None, only: list[str]) -> None:
     if part == "fast":
         weights = build.fast_weights()
         save("en", "word-table", weights.table.pack())
         save("network", "network", storage.prefixed("network_", weights.lstm.pack()))
     elif part == "languages":
-        weights = with_languages(bundled_weights("accurate"))
+        weights = with_languages(bundled_weights("accurate"), only)
         save("foreign", "network", storage.prefixed("network_", weights.foreign.pack()))
         for language, dictionary in weights.table.dictionaries.items():
             save(f"languages/{language}", "dictionary", dictionary.pack())
@@ -64,6 +65,13 @@ def main() -> None:
     )
     parser.add_argument("parts", nargs="*")
     parser.add_argument("--steps", type=int, help="the length of `refine`, if it runs alone")
+    parser.add_argument(
+        "--only",
+        nargs="+",
+        default=[],
+        choices=LANGUAGES,
+        help="the dictionaries that `languages` rebuilds, for the bundled LSTM, if it runs alone",
+    )
     arguments = parser.parse_args()
     parts = arguments.parts or _PARTS
     if unknown := set(parts) - {*_PARTS, "refine"}:
@@ -75,7 +83,7 @@ def main() -> None:
         return
     # Numbers that decay toward 0 would slow training down threefold.
     torch.set_flush_denormal(True)
-    write(parts[0], arguments.steps)
+    write(parts[0], arguments.steps, arguments.only)
 
 
 if __name__ == "__main__":

@@ -2,8 +2,9 @@
 
 import hashlib
 import pickle
+from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,16 +12,20 @@ import torch
 from torch import Tensor
 
 from fastaspect._utils.arrays import Ids
+from fastaspect.models.general.lstm import Lstm
 from fastaspect.models.general.weights import Weights
+from fastaspect.text.dictionary import Dictionary
 from fastaspect.text.word_table import EMBEDDING_SPREAD, WordTable, unit
 from fastaspect.topics.names import translated_names
 from training import labelled, pretrained, reviews
 from training.general import calibration, export
+from training.general.lessons import Lesson
 from training.general.lstm import EMBEDDING
 from training.general.matcher import PEAK_GATE
 from training.labelled import Trade
-from training.languages import dictionary, forms, meanings, network, odds, texts
+from training.languages import dictionary, forms, meanings, network, odds, texts, typed
 from training.languages.dictionary import Untrained
+from training.languages.lessons import lesson
 from training.scoring import Labelled
 from training.stages import Stage
 
@@ -35,7 +40,7 @@ _SECOND_MEANINGS = 22_000
 def untrained(language: str, table: WordTable) -> Stage[Untrained]:
     files = [path for path in texts.FILES if path.parent.name == language]
     files += [dictionary.LISTS / f"{language}.toml", *reviews.files()]
-    code = dictionary, forms, meanings, odds, texts, labelled, pretrained.MODELS
+    code = dictionary, forms, meanings, odds, texts, typed, labelled, pretrained.MODELS
     english = hashlib.sha256(table.embeddings.tobytes()).hexdigest()
     return Stage(
         f"dictionary-{language}",
@@ -44,19 +49,35 @@ def untrained(language: str, table: WordTable) -> Stage[Untrained]:
     )
 
 
-def with_languages(weights: Weights) -> Weights:
+def with_languages(weights: Weights, only: Collection[str] = ()) -> Weights:
     """The English fast network, with dictionaries and `Weights.foreign` that are made for it.
 
-    The accurate network of `weights` teaches them.
+    The accurate network of `weights` teaches them. With `only`, the result has just those
+    languages' dictionaries. They are made for `weights.foreign`, so the others still suit it.
     """
-    stages = {language: untrained(language, weights.table) for language in texts.LANGUAGES}
-    english, plan = pickle.dumps((weights.lstm.pack(), weights.transformer.pack())), network.Plan()
-    inputs = [*stages.values(), *labelled.FOLDER.glob("written/*.txt"), english, network, plan]
-    foreign, dictionaries = Stage(
-        "languages", partial(_train, weights, stages, plan), inputs
-    ).result
+    stages = {code: _stages(weights, code) for code in sorted(only or texts.LANGUAGES)}
+    plan = network.Plan(keeps_lstm=bool(only))
+
+    def build(progress: Path) -> tuple[Lstm, dict[str, Dictionary]]:
+        courses = {
+            code: network.Course(start.result, _split(code)[0], taught.result)
+            for code, (start, taught) in stages.items()
+        }
+        return _exported(weights, network.train(weights, courses, plan, progress), courses)
+
+    inputs = [*chain(*stages.values()), *sorted(labelled.FOLDER.glob("written/*.txt"))]
+    inputs += [pickle.dumps((weights.foreign if only else weights.lstm).pack())]
+    inputs += [network, plan, _SAME_TOPIC, _SECOND_MEANINGS]
+    foreign, dictionaries = Stage("languages", build, inputs).result
     table = replace(weights.table, dictionaries=dictionaries)
+    if only:
+        return Weights(table, weights.lstm, foreign=weights.foreign)
     return _calibrated(Weights(table, weights.lstm, foreign=foreign))
+
+
+def _stages(weights: Weights, language: str) -> tuple[Stage[Untrained], Stage[Lesson]]:
+    start = untrained(language, weights.table)
+    return start, lesson(weights, language, start, _split(language)[0])
 
 
 def _split(language: str) -> tuple[list[Trade], list[tuple[Trade, Trade]]]:
@@ -72,19 +93,18 @@ def _second_meanings(topics: Tensor, firsts: Ids, table: WordTable) -> Ids:
     english, found = torch.from_numpy(unit(table.topics)), firsts.copy()
     offered, near = english[:_SECOND_MEANINGS], (topics * english[firsts]).sum(1)
     for rows in torch.where((near < _SAME_TOPIC) & topics.any(1))[0].split(200):
+        # The cosine to a sum of two unit vectors is the sum of the cosines, over the sum's length.
         lengths = (2 + 2 * english[firsts[rows.numpy()]] @ offered.T).clamp_(min=0.1).sqrt_()
         found[rows.numpy()] = ((near[rows, None] + topics[rows] @ offered.T) / lengths).argmax(1)
     return found
 
 
-def _train(
-    weights: Weights, stages: dict[str, Stage[Untrained]], plan: network.Plan, progress: Path
-) -> object:
-    given = {language: stage.result for language, stage in stages.items()}
-    trades = {language: _split(language)[0] for language in given}
-    student = network.train(weights, given, trades, plan, progress)
+def _exported(
+    weights: Weights, student: network.Student, courses: dict[str, network.Course]
+) -> tuple[Lstm, dict[str, Dictionary]]:
     dictionaries, first = {}, len(weights.table.embeddings)
-    for language, (own, *_) in given.items():
+    for language, course in courses.items():
+        own = course.untrained.dictionary
         entries = student.entries(first + torch.arange(len(own.meanings))).detach()
         heads, first = own.meanings[:, 0], first + len(entries)
         seconds = _second_meanings(entries[:, EMBEDDING:], heads, weights.table)

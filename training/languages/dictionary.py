@@ -28,13 +28,18 @@ _SAME_WORD = 0.8
 _FIRST_MEANING = 1.5
 # Only the order of the first rows matters, and the rest take less space in alphabetical order.
 _RANKED_ROWS = 15_000
+# A word with a smaller share of all words is not also listed without its accents.
+_RAREST_RESPELLED = 3e-7
+# The doubt of a guessed meaning is this less its probability, so even a sure guess leaves some.
+_MOST_DOUBT = 1.3
 
 # Each word's meanings, and each meaning's one or two English words.
 _Glosses = dict[str, list[list[str]]]
 
 
 class Untrained(NamedTuple):
-    """For each entry: its expected topic vector, and what else may help to correct its numbers."""
+    """`topics` has each entry's expected topic vector. Its `hints` help training to correct its
+    embedding: they are the embedding that `regressed` suggests, and how doubtful its meaning is."""
 
     dictionary: Dictionary
     topics: Floats32
@@ -75,7 +80,7 @@ def untrained_dictionary(language: str, table: WordTable) -> Untrained:
         export.whole(np.vstack([table.embeddings[0], embeddings])),
     )
     is_listed = np.array([word in glosses for word in words])
-    doubts = np.where(is_listed, 0, 1.3 - meanings.weights[:, 0])
+    doubts = np.where(is_listed, 0, _MOST_DOUBT - meanings.weights[:, 0])
     hints = np.column_stack([regressed(vectors, table), doubts]).astype(np.float32)
     return Untrained(
         dictionary, *map(_after_no_word, (unit(meanings.mean_of(table.topics)), hints))
@@ -83,6 +88,7 @@ def untrained_dictionary(language: str, table: WordTable) -> Untrained:
 
 
 def _after_no_word(entries: np.ndarray) -> np.ndarray:
+    """With a first row of zeros, for the unknown word."""
     return np.pad(entries, ((1, 0), (0, 0)))
 
 
@@ -98,6 +104,7 @@ def _by_word(listed: dict[str, str]) -> _Glosses:
 def _with_like_forms(
     glosses: _Glosses, words: list[str], vectors: Floats32, language: str
 ) -> _Glosses:
+    """A listed word's glosses go also to the words of its stem that the teacher finds alike."""
     stems, listed_of_stem = forms.stems_of(words, language), {}
     for place, word in enumerate(words):
         if word in glosses:
@@ -121,6 +128,7 @@ def _corrected(
     row_of = {vocabulary.spelling(row): row for row in range(len(vocabulary))}
     for place, own in enumerate(glosses):
         if own:
+            # A meaning of two words is one row if the table lists the pair, and else two.
             first, *rest = (
                 [row_of[" ".join(each)]] if " ".join(each) in row_of else [row_of[w] for w in each]
                 for each in own[:2]
@@ -137,7 +145,7 @@ def _spellings(chosen: forms.Forms, language: str) -> dict[str, str]:
     """`Forms.like`, with the ways in which people also type its words."""
     shares, like = chosen.shares, dict(chosen.like)
     for word, share in reversed(shares.items()):
-        for plain in forms.plain_spellings(word, language) if share > 3e-7 else ():
+        for plain in forms.plain_spellings(word, language) if share > _RAREST_RESPELLED else ():
             if shares.get(plain, 0) < share / 3:
                 like[plain] = like[word]
     if language == "zh":

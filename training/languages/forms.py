@@ -6,16 +6,19 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-import numpy as np
 import Stemmer
 import wordfreq
 
 from fastaspect.text import tokenize
 from fastaspect.text.characters import fold
-from fastaspect.text.flat import FLAG_BITS
+from training.languages.typed import token_shares
 from training.reviews import native_reviews
 
 _MOST_FORMS = 130_000
+# Shares of all words: the least that a form needs, and that from which it is surely the language's.
+_RAREST, _COMMON = 4e-8, 3e-5
+# Our texts are about few things, so the language at large counts for this many times as much.
+_NARROWER = 3
 # The commonest forms are each read by the teacher, and after them one form of each stem.
 _READ_ALONE, _READ = 11_000, 21_000
 # A Turkish verb holds its own negation, so forms of one stem cannot share a meaning.
@@ -47,26 +50,22 @@ def choose_forms(language: str, written: list[str]) -> Forms:
     """`written` are clean texts on many trades, each of whose words is worth having."""
     shares: Counter[str] = Counter()
     for word, share in wordfreq.get_frequency_dict(language).items():
-        if share > 4e-8:
+        if share > _RAREST:
             shares[fold(word)] += share
-    if texts := [review.text for review in native_reviews(language)]:
-        tokens = tokenize(texts, language)
-        counts = np.bincount(tokens.codes >> FLAG_BITS)
-        # The reviews are about few things, so they count for less than the language at large.
-        for word, count in zip(tokens.words, counts.tolist(), strict=True):
-            shares[word] += (count - 1) / len(tokens.codes) / 3
-    tokens = tokenize(written, language)
-    for word, count in zip(tokens.words, np.bincount(tokens.codes >> FLAG_BITS), strict=True):
-        shares[word] += count / len(tokens.codes) / 3
+    # A word that real reviews use only once may be a slip.
+    reviews = [review.text for review in native_reviews(language)]
+    for texts, discount in (reviews, 1), (written, 0):
+        for word, share in token_shares(tokenize(texts, language), discount).items():
+            shares[word] += share / _NARROWER
     script = _script(wordfreq.top_n_list(language, 1)[0])
     english = wordfreq.get_frequency_dict("en")
     ranked = [
         (word, share)
         for word, share in shares.most_common(2 * _MOST_FORMS)
-        # Names and loans are as common in English, whose table has them.
         if share > 0
         and _script(word) == script
-        and (share > 3e-5 or share > 2 * english.get(word, 0))
+        # A rare word that is about as common in English is a name or a loan, which that table has.
+        and (share > _COMMON or share > 2 * english.get(word, 0))
     ][:_MOST_FORMS]
 
     stems = stems_of([word for word, _ in ranked], language)
@@ -79,6 +78,7 @@ def choose_forms(language: str, written: list[str]) -> Forms:
         if others := read_of_stem.get(stem):
             like[word] = max(others, key=lambda other: _shared_start(other, word))
             kept[word] = share
+    # A bare stem is listed too, unless it is so short or so English that it would match by chance.
     for stem, (first, *_) in read_of_stem.items():
         if stem not in kept and len(stem) > 4 and stem not in english:
             like[stem] = first

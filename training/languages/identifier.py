@@ -14,6 +14,8 @@ from training.languages.typed import review_shares
 
 # Languages that wordfreq lacks, and that have a script to themselves.
 _ONLY_A_SCRIPT = {"am": "ሀኀጀ", "hy": "աք", "ka": "ა", "te": "క", "th": "ก"}
+# Scripts from here on tell their language by themselves, so their words and endings are not listed.
+_FIRST_TELLING_LETTER = "\u0700"
 _IN_WORDFREQ = {"no": "nb", "tl": "fil"}
 # The languages that the general model reads need more words, and so do their nearest kin.
 _N_WORDS = {"en": 12_000, "zh": 300} | dict.fromkeys(["bg", "ca", "hi", "uk"], 3_000)
@@ -28,38 +30,34 @@ _LOANS, _LOANS_ACROSS_SCRIPTS = 0.02, 0.2
 _MOST_OF_WORD, _MOST_OF_ENDING, _MOST_OF_SCRIPT = 8.0, 3.5, 20.0
 
 
-def word_shares(language: str) -> Counter[str]:
-    shares: Counter[str] = Counter()
+def _word_shares(language: str) -> Counter[str]:
     if language in _ONLY_A_SCRIPT:
         return Counter(dict.fromkeys(_ONLY_A_SCRIPT[language], 0.3))
+    shares: Counter[str] = Counter()
     listed = wordfreq.get_frequency_dict(_IN_WORDFREQ.get(language, language), "small")
     for word, share in listed.items():
         if word[-1].isalpha() and word[0].isalpha():
             shares[fold(word)] += share
-    typed = review_shares(language)
-    return (
-        Counter({w: shares[w] + _REVIEW_SHARE * (typed[w] - shares[w]) for w in shares | typed})
-        if typed
-        else shares
-    )
+    if not (typed := review_shares(language)):
+        return shares
+    return Counter({w: shares[w] + _REVIEW_SHARE * (typed[w] - shares[w]) for w in shares | typed})
 
 
 def build_identifier() -> Identifier:
     languages = sorted(NAMES, key=lambda code: (code != "en", code))
-    shares = [word_shares(language) for language in languages]
+    shares = [_word_shares(language) for language in languages]
     words = {
         word
         for language, own in zip(languages, shares, strict=True)
         for word, _ in own.most_common(_N_WORDS.get(language, _USUAL_N_WORDS))
-        # Further scripts tell their language by themselves.
-        if word[-1] < "\u0700"
+        if word[-1] < _FIRST_TELLING_LETTER
     }
     endings, scripts = [Counter() for _ in shares], [Counter() for _ in shares]
     for own, by_ending, by_script in zip(shares, endings, scripts, strict=True):
         for word, share in own.most_common(_N_WORDS["en"] * 4):
             by_script[script_of(word)] += share
             # Each language is judged by its rare words, however many of its words are listed.
-            if share < 2e-5 and len(word) > ENDING and word[-1] < "\u0700":
+            if share < 2e-5 and len(word) > ENDING and word[-1] < _FIRST_TELLING_LETTER:
                 by_ending[ending_of(word)] += share
         total = by_ending.total()
         for ending in by_ending:

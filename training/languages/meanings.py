@@ -17,7 +17,8 @@ from training.reviews import english_reviews
 _ENGLISH_WORDS, _NEAREST, _BLOCK = 22_000, 6, 2_000
 # The English table lists common words of other languages too, with odds below this.
 _LEAST_ODDS = -1.0
-# A word of up to three letters needs ten times as many for each letter that it lacks.
+# A meaning must occur so often in lower case. Short strings are often slips or abbreviations, so
+# a word needs ten times as many uses for each letter that it has fewer than four.
 _LEAST_USES = 3
 # Some words are close to a great many. This share of the mean of a word's ten best cosines is taken
 # off all of them, as in CSLS (Conneau et al. 2018).
@@ -25,10 +26,11 @@ _CROWDING = 0.5
 # What is taken off a cosine for each nat by which the English word is rarer than the other.
 _RARER = 0.025
 _TEMPERATURE = 0.04
-# In a translated clause: the temperature at which words choose their counterparts, and how far
-# below its best meaning of all a word would as soon have none.
-_ALIGNING, _UNALIGNED = 0.06, 0.25
-# What the teacher's own guess counts for, in aligned words.
+# The temperature at which the words of a clause choose their counterparts in its translation.
+_ALIGNING = 0.06
+# A word rather has no counterpart than one whose score is this far below its best meaning's.
+_UNALIGNED = 0.25
+# The teacher's own guess at a word's meaning has as many votes as this many translated clauses.
 _GUESSES = 0.7
 
 
@@ -47,10 +49,8 @@ class Meanings(NamedTuple):
 def _english_rows(table: WordTable) -> Ints:
     """Words and pairs that English reviews use in lower case. A name is a poor meaning, and the
     teacher takes it for any word that looks like it."""
-    tokens, vocabulary = (
-        tokenize([review.text for review in english_reviews()], "en"),
-        table.vocabulary,
-    )
+    vocabulary = table.vocabulary
+    tokens = tokenize([review.text for review in english_reviews()], "en")
     rows = vocabulary.listed(tokens.words)[tokens.codes >> FLAG_BITS]
     inner = tokens.codes & CLAUSE_START == 0
     is_lower = tokens.codes & (CAPITALISED | ALL_CAPITALS) == 0
@@ -61,6 +61,12 @@ def _english_rows(table: WordTable) -> Ints:
     is_word &= (lengths > 3) | (lower > _LEAST_USES * 10 ** (4.0 - lengths))
     is_word[_ENGLISH_WORDS:] = False
     return np.flatnonzero(np.r_[is_word, is_word[vocabulary.pairs].all(axis=1)])
+
+
+@cache
+def _english_vectors(table: WordTable) -> Floats32:
+    """The teacher's vectors of `_english_rows`."""
+    return pretrained.encode("labse", list(map(table.vocabulary.spelling, _english_rows(table))))
 
 
 def teacher_vectors(words: list[str], language: str) -> Floats32:
@@ -77,10 +83,10 @@ def regressed(vectors: Floats32, table: WordTable) -> Floats32:
     It is blunter than a nearest word, and less often the opposite of what is meant.
     """
     rows = _english_rows(table)
-    rows = rows[rows < table.vocabulary.first_pair]
-    english = pretrained.encode("labse", list(map(table.vocabulary.spelling, rows)))
+    is_word = rows < table.vocabulary.first_pair
+    english = _english_vectors(table)[is_word]
     english -= english.mean(axis=0)
-    known = table.embeddings[rows] / EMBEDDING_SPREAD
+    known = table.embeddings[rows[is_word]] / EMBEDDING_SPREAD
     slopes = np.linalg.solve(english.T @ english + np.eye(english.shape[1]), english.T @ known)
     return ((vectors - vectors.mean(axis=0)) @ slopes).astype(np.float32)
 
@@ -93,9 +99,9 @@ def find_meanings(
     `parallel` has clauses and their translations: as places in `vectors`, and as rows of the table.
     """
     rows = _english_rows(table)
-    scores = _scores(vectors, rows, table)
+    scores = _scores(vectors, table)
     clauses = [(own, np.flatnonzero(np.isin(rows, english))) for own, english in parallel]
-    # The second round knows the words that the first one met twice.
+    # Two rounds: the second favours the pairs of words that the first one often aligned.
     counts = _aligned(scores, clauses, _aligned(scores, clauses, sparse.csr_array(scores.shape)))
     nearest = np.empty((len(vectors), _NEAREST), np.int32)
     weights = np.empty(nearest.shape, np.float32)
@@ -111,9 +117,9 @@ def find_meanings(
     return Meanings(rows.astype(np.int32)[nearest], weights / weights.sum(axis=1, keepdims=True))
 
 
-def _scores(vectors: Floats32, rows: Ints, table: WordTable) -> Floats32:
-    """How well each of the English rows would do as each word's meaning."""
-    english = pretrained.encode("labse", list(map(table.vocabulary.spelling, rows)))
+def _scores(vectors: Floats32, table: WordTable) -> Floats32:
+    """How well each of `_english_rows` would do as each word's meaning."""
+    rows, english = _english_rows(table), _english_vectors(table)
     cosines = unit(vectors - vectors.mean(axis=0)) @ unit(english - english.mean(axis=0)).T
     crowding = [
         np.partition(part, -10)[:, -10:].mean(axis=1)

@@ -1,8 +1,7 @@
-"""Trains the fast network for the further languages, all at once, from the English one."""
+"""Trains the further languages' entries, and from the English LSTM the one that they share."""
 
 import random
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,43 +10,54 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fastaspect._utils.arrays import Floats, Ints, joined
 from fastaspect.models.general.weights import Weights
 from fastaspect.text.seed_terms import terms_of
 from fastaspect.text.word_table import EMBEDDING_SPREAD, rarity, unit
 from fastaspect.text.words import Words
 from training.general import loading
 from training.general.descent import descend
-from training.general.examples import Batch, schedule
+from training.general.examples import Batch, Examples, schedule
 from training.general.lessons import Imitation, Lesson, balanced, star_loss, unlabelled_texts
 from training.general.lstm import EMBEDDING, mean_of
 from training.general.matcher import DIMENSIONS, Read
 from training.general.refinement import AsTeacher
 from training.general.supervision import Supervision
-from training.labelled import Text, Trade
+from training.labelled import Trade
 from training.languages.dictionary import Untrained
-from training.languages.texts import examples_of, texts_of
+from training.languages.lessons import LONGEST_REVIEW, taught_trades
+from training.languages.texts import all_trades, examples_of
 from training.reviews import native_reviews
 
-_LONGEST_REVIEW, _ENGLISH_WORDS = 400, 500_000
-# The teacher reads so many bytes of each language's reviews.
-_TAUGHT_BYTES = 900_000
+_ENGLISH_WORDS = 500_000
+# A trade of whole, ordinary reviews has a name that ends so.
+_WHOLE_REVIEWS = ", whole reviews"
 _UNITS = 128
+# A unit vector's numbers are small, so they are scaled up to the size of an embedding's.
+_TOPIC_SCALE = 8
+# `Student.blend` learns this many times as fast as the shared layers.
+_BLEND_SPEED = 5
 
 
 class Plan(NamedTuple):
     """Chosen on written trades that were left out. With more steps, it learns texts by heart."""
 
-    steps: int = 2400
-    # Tokens in a step.
+    steps_a_language: int = 240
+    # The entries alone learn, under `Weights.foreign` as it is.
+    keeps_lstm: bool = False
+    # Tokens in a step: of labelled texts, rated reviews, the teacher's lesson and English text.
     labelled: int = 1200
     rated: int = 2000
     taught: int = 2400
     english: int = 800
     star_weight: float = 0.7
     english_weight: float = 0.04
+    # Most written texts are short, hard and complaints, so that plain description comes to be read
+    # as a complaint. Whole, ordinary reviews mend that, and are drawn this many times as often.
+    whole_rate: float = 3
     # The spread, in tokens, of the moves that put English words out of order.
     disorder: float = 0.6
-    # The shares of tokens, of their numbers and of entries' own rows that a step goes without.
+    # Dropout of whole words, of single numbers of embeddings, and of entries' own rows.
     word_dropout: float = 0.08
     dropout: float = 0.15
     row_dropout: float = 0.3
@@ -58,9 +68,32 @@ class Plan(NamedTuple):
     topic_rate: float = 0.01
 
 
+class Course(NamedTuple):
+    """What one language is learnt from. `lesson` is the teacher's, of its `taught_trades`."""
+
+    untrained: Untrained
+    labelled: list[Trade]
+    lesson: Lesson
+
+
+class _Source(NamedTuple):
+    """Some examples, their words, and the texts that each step takes of them."""
+
+    examples: Examples
+    words: Words
+    steps: list[Ints]
+
+    def batch(self, step: int) -> Batch:
+        return Batch.of(self.examples, self.steps[step])
+
+
 class Student(nn.Module):
-    """An entry starts with the numbers of its English meanings. A function that all languages
-    share corrects them, and so does a row of its own. Its rows are those of `Words.embeddings`."""
+    """The LSTM, and the entries of all the dictionaries.
+
+    An entry starts with the embedding and the topic of its English meanings. Layers that all
+    languages share correct the embedding, and the entry's own rows correct both. Rows are numbered
+    as in `Words.embeddings`: the English words, which stay as they are, and then each language's.
+    """
 
     def __init__(self, weights: Weights, languages: list[Untrained], plan: Plan) -> None:
         super().__init__()
@@ -82,7 +115,8 @@ class Student(nn.Module):
         for layer in self.own_embedding, self.own_topic, self.shared[-1]:
             for value in layer.parameters():
                 nn.init.zeros_(value)
-        self.sentences = loading.sentences_of(weights.lstm)
+        self.sentences = loading.sentences_of(weights.foreign if plan.keeps_lstm else weights.lstm)
+        self.sentences.requires_grad_(not plan.keeps_lstm)
         self.matcher = loading.matcher_of(weights.lstm.matcher).requires_grad_(False)
 
     def entries(self, rows: Tensor) -> Tensor:
@@ -91,8 +125,8 @@ class Student(nn.Module):
         suggested, doubts = hints.split(EMBEDDING, 1)
         is_entry = self.is_entry[rows]
         has_own = is_entry & (torch.rand(len(rows), 1) >= self.plan.row_dropout * self.training)
-        moves = self.shared(torch.cat([start, 8 * topics, hints], 1))
-        moves = moves + 5 * self.blend * doubts * (suggested - start)
+        moves = self.shared(torch.cat([start, _TOPIC_SCALE * topics, hints], 1))
+        moves = moves + _BLEND_SPEED * self.blend * doubts * (suggested - start)
         embeddings = start + is_entry * moves + has_own * self.own_embedding(rows)
         topics = functional.normalize(topics + has_own * self.own_topic(rows))
         return torch.cat([embeddings, topics], 1)
@@ -116,69 +150,70 @@ def _out_of_order(batch: Batch, spread: float) -> Tensor:
 
 
 def _rated_reviews(language: str) -> Trade:
-    short = [own for own in native_reviews(language) if len(own.text) <= _LONGEST_REVIEW]
+    short = [own for own in native_reviews(language) if len(own.text) <= LONGEST_REVIEW]
     # Praise is far the more common, and would rub off on every word.
     count = 3 * sum(review.stars <= 3 for review in short)
     return Trade("rated", balanced(short, random.Random(0))[:count])
 
 
-def _unlabelled(language: str, labelled: list[Trade]) -> Trade:
-    """What the teacher reads: the labelled texts too, as it says more of them than labels do."""
-    reviews = balanced(native_reviews(language), random.Random(1))
-    reviews = [Text(review.text[:_LONGEST_REVIEW]) for review in reviews]
-    count = np.searchsorted(np.cumsum([len(own.text.encode()) for own in reviews]), _TAUGHT_BYTES)
-    return Trade("unlabelled", [text for own in labelled for text in own.texts] + reviews[:count])
+def _rates(trades: dict[str, list[Trade]], plan: Plan) -> Floats:
+    """How often each text is drawn in an epoch."""
+    names = [trade.name for trade in all_trades(trades) for _ in trade.texts]
+    return np.where([name.endswith(_WHOLE_REVIEWS) for name in names], plan.whole_rate, 1)
 
 
-def train(
-    weights: Weights,
-    untrained: dict[str, Untrained],
-    trades: dict[str, list[Trade]],
-    plan: Plan,
-    progress: Path,
-) -> Student:
-    """Both mappings are by language, in the order of the codes."""
+def train(weights: Weights, courses: dict[str, Course], plan: Plan, progress: Path) -> Student:
+    """`courses` are by language, in the order of the codes."""
     torch.manual_seed(0)
-    student = Student(weights, list(untrained.values()), plan)
-    dictionaries = {language: own.dictionary for language, own in untrained.items()}
+    student = Student(weights, [course.untrained for course in courses.values()], plan)
+    dictionaries = {code: course.untrained.dictionary for code, course in courses.items()}
     table = replace(weights.table, dictionaries=dictionaries)
-    parts = [
-        texts_of(trades),
-        texts_of({language: [_rated_reviews(language)] for language in untrained}),
-        texts_of({"en": [Trade("plain", unlabelled_texts(_ENGLISH_WORDS))]}),
-    ]
-    texts, languages = (list(chain(*own)) for own in zip(*parts, strict=True))
-    examples, words = examples_of(texts, languages, table)
-    labels = Supervision([trade for own in trades.values() for trade in own], examples)
+    n_steps = plan.steps_a_language * len(courses)
+
+    def source(trades: dict[str, list[Trade]], n_tokens: int) -> _Source:
+        examples, words = examples_of(trades, table)
+        steps = schedule(examples, _rates(trades, plan), n_tokens, n_steps)
+        return _Source(examples, words, steps)
+
+    trades = {code: course.labelled for code, course in courses.items()}
+    labelled = source(trades, plan.labelled)
+    rated = source({code: [_rated_reviews(code)] for code in courses}, plan.rated)
+    taught = source({code: taught_trades(code, own) for code, own in trades.items()}, plan.taught)
+    english = source({"en": [Trade("plain", unlabelled_texts(_ENGLISH_WORDS))]}, plan.english)
+
+    labels, matcher = Supervision(all_trades(trades), labelled.examples), student.matcher
     seeds = torch.from_numpy(np.array([t.vector for t in terms_of(table, labels.phrases, "en")]))
-    part_of = np.repeat(np.arange(len(parts)), [len(own) for own, _ in parts])
-    sizes = plan.labelled, plan.rated, plan.english
-    steps = [schedule(examples, part_of == n, size, plan.steps) for n, size in enumerate(sizes)]
-    teacher = AsTeacher(weights.transformer)
-    unlabelled = {language: [_unlabelled(language, own)] for language, own in trades.items()}
-    native, native_words = examples_of(*texts_of(unlabelled), table)
-    lesson = Lesson.of(teacher, replace(native, words=native_words.glosses(table)))
-    imitation, taught = Imitation(teacher, labels), schedule(native, 1, plan.taught, plan.steps)
-    english = loading.sentences_of(weights.lstm).requires_grad_(False)
+    imitation = Imitation(AsTeacher(weights.transformer), labels)
+    lesson = Lesson(*joined([course.lesson for course in courses.values()]))
+    english_network = loading.sentences_of(weights.lstm).requires_grad_(False)
+
+    def read(source: _Source, step: int) -> tuple[Batch, Read]:
+        batch = source.batch(step)
+        return batch, student(batch, source.words)
+
+    def taught_loss(batch: Batch, read: Read) -> Tensor:
+        parts = imitation.loss(batch, read, lesson.read(batch), matcher, seeds.__getitem__)
+        return sum(parts.values())
+
+    def english_loss(batch: Batch) -> Tensor:
+        """It keeps what the English network knows by reading English, in no fixed word order."""
+        rows = english.words.embedding_rows[english.examples.ids[batch.tokens]]
+        inputs, order = student.start[rows].mean(1), _out_of_order(batch, plan.disorder)
+        said, meant = student.sentences(batch, inputs[order]), english_network(batch, inputs)
+        return functional.huber_loss(said, meant[order], reduction="sum")
 
     def losses(step: int) -> dict[str, Tensor]:
         torch.manual_seed(step)
-        batch, rated, plain = (Batch.of(examples, own[step]) for own in steps)
-        read, matcher = student(batch, words), student.matcher
-        found = labels.loss(batch, read, matcher, seeds.__getitem__, random.Random(step))
-        found["stars"] = plan.star_weight * star_loss(rated, student(rated, words), matcher)
-        batch = Batch.of(native, taught[step])
-        read, meant = student(batch, native_words), lesson.read(batch)
-        apart = imitation.loss(batch, read, meant, matcher, seeds.__getitem__)
-        found["taught"] = sum(apart.values())
-        # It keeps what the English network knows by reading English, in no fixed word order.
-        inputs = student.start[words.embedding_rows[examples.ids[plain.tokens]]].mean(1)
-        order = _out_of_order(plain, plan.disorder)
-        said, meant = student.sentences(plain, inputs[order]), english(plain, inputs)[order]
-        errors = functional.huber_loss(said, meant, reduction="sum")
-        return found | {"english": plan.english_weight * errors}
+        found = {
+            **labels.loss(*read(labelled, step), matcher, seeds.__getitem__, random.Random(step)),
+            "stars": plan.star_weight * star_loss(*read(rated, step), matcher),
+            "taught": taught_loss(*read(taught, step)),
+        }
+        if not plan.keeps_lstm:
+            found["english"] = plan.english_weight * english_loss(english.batch(step))
+        return found
 
     rates = {"own_embedding": plan.embedding_rate, "own_topic": plan.topic_rate}
     rates |= {"sentences": plan.rate, "": plan.shared_rate}
-    descend(student, rates, losses, plan.steps, progress)
+    descend(student, rates, losses, n_steps, progress)
     return student

@@ -17,7 +17,7 @@ _LEAST_ODDS, _MOST_ODDS, _RAREST = -4.0, 2.5, 3e-7
 
 
 def language_odds(words: list[str], shares: list[float], language: str) -> NDArray[np.int8]:
-    """With a first row for no word."""
+    """The log of how much commoner each word is in `language`, after a row for the unknown word."""
     others = [code for code in _OTHERS + _MORE * (language != "en") if code != language]
     tables = [wordfreq.get_frequency_dict(code, "small") for code in others]
     tables.append(romanised_hindi())

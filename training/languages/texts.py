@@ -1,6 +1,6 @@
 """The labelled texts of further languages. labels/GUIDE.md gives the forms of the files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -71,24 +71,25 @@ def _labelled_like(english: Text, clauses: list[str]) -> Text:
     return Text(" ".join(clauses), tuple(spans))
 
 
-def examples_of(
-    texts: Sequence[Text], languages: Sequence[str], table: WordTable
-) -> tuple[Examples, Words]:
-    """`languages` has each text's. The examples' ids are those of the words."""
-    codes = np.array(languages, "U3")
-    tokens = tokenize_each([text.text for text in texts], lambda _: codes, spans=True)
+def examples_of(trades: Mapping[str, list[Trade]], table: WordTable) -> tuple[Examples, Words]:
+    """All the texts of some languages' trades. The examples' ids are those of the words."""
+    texts = [text for trade in all_trades(trades) for text in trade.texts]
+    codes = [code for code, own in trades.items() for trade in own for _ in trade.texts]
+    languages = np.array(codes, "U3")
+    tokens = tokenize_each([text.text for text in texts], lambda _: languages, spans=True)
     words = Words.of(tokens, table)
     return Examples.of_tokens(texts, words.tokens, words.roles), words
 
 
-def texts_of(trades: Mapping[str, list[Trade]]) -> tuple[list[Text], list[str]]:
-    """All the texts of some languages' trades, and each one's language."""
-    pairs = [(text, code) for code, own in trades.items() for trade in own for text in trade.texts]
-    return [text for text, _ in pairs], [code for _, code in pairs]
+def all_trades(trades: Mapping[str, list[Trade]]) -> list[Trade]:
+    return [trade for own in trades.values() for trade in own]
+
+
+def glossed_examples(trades: Mapping[str, list[Trade]], table: WordTable) -> Examples:
+    """The texts as the accurate network reads them: word by word in English."""
+    examples, words = examples_of(trades, table)
+    return replace(examples, words=words.glosses(table))
 
 
 def glossed(trades: Mapping[str, list[Trade]], table: WordTable) -> Supervision:
-    """The texts as the accurate network reads them."""
-    examples, words = examples_of(*texts_of(trades), table)
-    examples = replace(examples, words=words.glosses(table))
-    return Supervision([trade for own in trades.values() for trade in own], examples)
+    return Supervision(all_trades(trades), glossed_examples(trades, table))

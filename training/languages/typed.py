@@ -17,6 +17,12 @@ _HINDI = frozenset("hai hain nahi nhi bahut bhi raha kya aur mein karo hota".spl
 _COMMONER = 60
 
 
+def token_shares(tokens: Tokens, discount: int = 0) -> dict[str, float]:
+    """Each word's share of the tokens, after `discount` is taken off its count."""
+    counts = np.bincount(tokens.codes >> FLAG_BITS, minlength=len(tokens.words))
+    return dict(zip(tokens.words, ((counts - discount) / len(tokens.codes)).tolist(), strict=True))
+
+
 def review_shares(language: str) -> Counter[str]:
     """For Hindi, they are of words in Latin letters."""
     if language in ("en", "hi"):
@@ -47,6 +53,6 @@ def _english_and_hindi() -> tuple[Counter[str], Counter[str]]:
 
 
 def _shares(tokens: Tokens) -> Counter[str]:
-    """A word that is met once may be a slip."""
-    counts = zip(tokens.words, np.bincount(tokens.codes >> FLAG_BITS).tolist(), strict=False)
-    return Counter({w: (n - 1) / len(tokens.codes) for w, n in counts if n > 1 and w.isalpha()})
+    """Of the words that are met more than once, as the others may be slips."""
+    shares = token_shares(tokens, discount=1).items()
+    return Counter({word: share for word, share in shares if share > 0 and word.isalpha()})
