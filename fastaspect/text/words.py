@@ -116,7 +116,8 @@ class Words(NamedTuple):
         return replace(self.tokens, spellings=spellings, languages=None)
 
 
-# A call asks first which reviews can be read, and then reads them.
+# A call asks first which reviews can be read, and then reads them. This saves the passes over its
+# tokens. `Vocabulary.find` saves only the guessing of words, which other callers ask for too.
 _KNOWN: WeakKeyDictionary[Tokens, tuple[WordTable, Words]] = WeakKeyDictionary()
 
 

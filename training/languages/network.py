@@ -204,11 +204,11 @@ def train(weights: Weights, courses: dict[str, Course], plan: Plan, progress: Pa
 
     def losses(step: int) -> dict[str, Tensor]:
         torch.manual_seed(step)
-        found = {
-            **labels.loss(*read(labelled, step), matcher, seeds.__getitem__, random.Random(step)),
-            "stars": plan.star_weight * star_loss(*read(rated, step), matcher),
-            "taught": taught_loss(*read(taught, step)),
-        }
+        found = labels.loss(*read(labelled, step), matcher, seeds.__getitem__, random.Random(step))
+        # A language that is trained alone may have no reviews.
+        if len(rated.examples):
+            found["stars"] = plan.star_weight * star_loss(*read(rated, step), matcher)
+        found["taught"] = taught_loss(*read(taught, step))
         if not plan.keeps_lstm:
             found["english"] = plan.english_weight * english_loss(english.batch(step))
         return found
