@@ -4,7 +4,7 @@
     python -m training [fast] [accurate] [refine] [seeds] [languages] [names] [identifier]
 
 `refine` trains the bundled accurate network further, and is the last step of `accurate`. With no
-argument it rebuilds everything, which takes about four hours on two cores. Each stage is kept in
+argument it rebuilds everything, which takes about five hours on two cores. Each stage is kept in
 FASTASPECT_CACHE (by default ~/.cache/fastaspect), so a build that was stopped goes on.
 """
 
@@ -17,9 +17,9 @@ import torch
 from fastaspect._utils import storage
 from fastaspect.models.general.weights import USUAL_SEEDS, bundled_weights
 from fastaspect.text.languages import FOLDER
-from training.general import build, names
+from training.general import build, names, refinement
 from training.general.usual_seeds import usual_seeds
-from training.labelled import first_labels, trades_in
+from training.labelled import CODEBOOKS, first_labels, trades_in
 from training.languages import identifier
 from training.languages.build import with_languages
 from training.languages.texts import LANGUAGES
@@ -33,7 +33,7 @@ def save(name: str, kind: str, fields: dict[str, object]) -> None:
     storage.write(FOLDER / f"{name}.npz", kind, fields, compress=False)
 
 
-def write(part: str, steps: int | None, only: list[str]) -> None:
+def write(part: str, steps: int, only: list[str]) -> None:
     if part == "fast":
         weights = build.fast_weights()
         save("en", "word-table", weights.table.pack())
@@ -46,14 +46,16 @@ def write(part: str, steps: int | None, only: list[str]) -> None:
     elif part == "accurate":
         save("transformer", "transformer", build.accurate_weights().transformer.pack())
     elif part == "refine":
-        weights = build.refined(bundled_weights("accurate"), steps)
+        weights = build.refined(bundled_weights("accurate"), refinement.Plan(steps))
         save("transformer", "transformer", weights.transformer.pack())
     elif part == "seeds":
         trades = [trade for path in build.ALL_LABELS for trade in trades_in(path)]
         text = usual_seeds(trades, bundled_weights("accurate").transformer)
         USUAL_SEEDS.write_text(text, "utf-8")
     elif part == "names":
-        trades = first_labels() + [trade for path in build.LABELS for trade in trades_in(path)]
+        trades = first_labels() + [
+            trade for path in (*build.ALL_LABELS, *CODEBOOKS) for trade in trades_in(path)
+        ]
         save("names", "names", names.name_lists(trades))
     else:
         save("identifier", "identifier", identifier.build_identifier().pack())
@@ -64,7 +66,12 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("parts", nargs="*")
-    parser.add_argument("--steps", type=int, help="the length of `refine`, if it runs alone")
+    parser.add_argument(
+        "--steps",
+        type=int,
+        default=refinement.Plan().steps,
+        help="the length of `refine`, if it runs alone",
+    )
     parser.add_argument(
         "--only",
         nargs="+",

@@ -9,7 +9,7 @@ from pathlib import Path
 
 def data_dir() -> Path:
     if not os.environ.get("FASTASPECT_DATA"):
-        sys.exit("Set FASTASPECT_DATA to the folder of real data; docs/benchmarks.md lists it.")
+        sys.exit("Set FASTASPECT_DATA to the folder of real data; docs/data.md lists it.")
     return Path(os.environ["FASTASPECT_DATA"])
 
 

@@ -15,6 +15,11 @@ from typing import NamedTuple
 from training.data import data_dir, rows
 
 FOLDER = Path(__file__).with_name("labels")
+BATCHES = (*sorted(FOLDER.glob("real/*.txt")), *sorted(FOLDER.glob("written/*.txt")))
+CODEBOOKS = FOLDER / "codebooks" / "reviews.txt", FOLDER / "codebooks" / "tickets.txt"
+# Never trained on, so that the limits of themes can be chosen on them.
+KEPT_BACK_CODEBOOKS = FOLDER / "codebooks" / "kept-back.txt"
+JUDGED_NAMES = FOLDER / "names.txt"
 DOMAINS = ("courses", "groceries", "hotels", "laptops", "mixed", "restaurants", "shops")
 OVERALL, OTHER = "overall", "other"
 _SIGNS = {"positive": "+", "negative": "-", "neutral": "0"}
@@ -51,7 +56,8 @@ class Trade:
     """The texts on one subject. If it lists `aspects`, its labels name all of those that apply.
 
     `is_public` marks annotators' labels, which give only the listed aspects and their signs.
-    `rate` is how often a text is drawn in an epoch.
+    `rate` is how often a text is drawn in an epoch. A codebook lists `themes` too, each with
+    whether its name is a good one.
     """
 
     name: str
@@ -59,6 +65,7 @@ class Trade:
     aspects: dict[str, Aspect] = field(default_factory=dict)
     is_public: bool = False
     rate: float = 1
+    themes: dict[Label, bool] = field(default_factory=dict)
 
 
 def labels_in(written: str) -> tuple[Label, ...]:
@@ -75,7 +82,7 @@ def text_hash(text: str) -> str:
 
 
 def trades_in(path: Path) -> list[Trade]:
-    """A file of written/ or real/."""
+    """A file of written/, real/ or codebooks/."""
     trades: list[Trade] = []
     source = None
     for line in filter(None, map(str.strip, path.read_text("utf-8").splitlines())):
@@ -85,6 +92,8 @@ def trades_in(path: Path) -> list[Trade]:
         elif aspect := re.fullmatch(r"@ (.*?): (.*?)(?:; (.*))?", line):
             seeds = tuple(seed.strip() for seed in aspect[2].lower().split(","))
             trades[-1].aspects[aspect[1].lower()] = Aspect(seeds, aspect[3] or "")
+        elif theme := re.fullmatch(r"([=!]) ([-+>0]) ([^{}]*)", line):
+            trades[-1].themes[Label(theme[2], (), theme[3])] = theme[1] == "="
         else:
             trades[-1].texts.append(_real_text(line, source) if source else written_text(line))
     return trades
@@ -110,6 +119,16 @@ def _real_text(line: str, source: str) -> Text:
 @cache
 def _texts_by_hash(source: str) -> dict[str, str]:
     return {text_hash(row["text"]): row["text"] for row in rows(source)}
+
+
+@cache
+def judged_names() -> dict[str, bool]:
+    """Some phrases, each with whether it is a good name for a theme."""
+    return {line[2:]: line[0] == "=" for line in JUDGED_NAMES.read_text("utf-8").splitlines()}
+
+
+def is_bad_name(phrase: str) -> bool:
+    return not judged_names().get(phrase, True)
 
 
 def first_labels() -> list[Trade]:

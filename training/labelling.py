@@ -21,7 +21,7 @@ import numpy as np
 from fastaspect.models.general.clauses import ENGLISH_ROLES, Clauses
 from fastaspect.text import tokenize
 from training.data import rows
-from training.labelled import FOLDER, Label, Text, labels_in, text_hash, trades_in
+from training.labelled import BATCHES, FOLDER, Label, Text, labels_in, text_hash, trades_in
 
 CHECKED = FOLDER / "second-labels.tsv"
 # A passage has up to this many sentences, and more than one only within this many tokens.
@@ -89,7 +89,7 @@ def store(batch: str, answers: Path) -> None:
 
 def _sampled() -> Iterator[tuple[str, str, Text]]:
     """Some texts of each batch, with the batch's name and the text's trade."""
-    for path in sorted(FOLDER.glob("*/*.txt")):
+    for path in BATCHES:
         texts = [(trade.name, text) for trade in trades_in(path) for text in trade.texts]
         for row in sorted(random.Random(path.stem).sample(range(len(texts)), _CHECKED_TEXTS)):
             yield path.stem, *texts[row]

@@ -1,5 +1,6 @@
 """A corpus's themes, and which of them each of a model's opinions belongs to."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,7 +50,7 @@ def themes_in(
         votes = np.bincount(opinions.aspects[rows[members == number]] - NO_ASPECT, minlength=1)
         is_kept = theme.aspect in model.aspects_
         themes.append(theme if is_kept else theme._replace(aspect=names[votes.argmax()]))
-    return Themes(themes, found.vectors, found.language, encoder)
+    return replace(found, themes=themes)
 
 
 class Themed(NamedTuple):
@@ -91,4 +92,4 @@ def _clauses_of(opinions: Opinions, clauses: Meanings) -> tuple[Ints, Ints, Mean
     # A theme is of the whole clause, so an opinion against that clause's own leaning has none.
     is_contrary = signs_of(own.scores) * signs < 0
     scores = signs * np.maximum(np.abs(own.scores), np.float32(NEUTRAL_SCORE))
-    return rows, places, own._replace(scores=scores, vague=own.vague | is_contrary)
+    return rows, places, own._replace(scores=scores, claims=own.claims.without(is_contrary))

@@ -55,7 +55,7 @@ class Usage(NamedTuple):
         ][:_MOST_WORDS]
         words = [tokens.words[row] for row in rows]
         terms = [normalise_head(english.words[row], "en") for row in meant[rows].tolist()]
-        vectors, in_passing = encoder.phrases(words, language), set()
+        vectors, in_passing = encoder.phrases(words, language).vectors, set()
         for word in np.flatnonzero(uses[rows] > ASPECTS.frequent * len(chosen)).tolist():
             around = clauses.vectors[chosen[owners[ids == rows[word]]]].mean(axis=0)
             if around @ vectors[word] < ASPECTS.passing:
@@ -107,13 +107,13 @@ def find_aspects(
     listed, usage = name_lists(language).aspects, Usage.of(tokens, clauses, encoder)
     rows = listed.near(vectors, None, _MOST_NAMES)
     names = [listed.english[row] for row in rows.tolist()]
-    centres, (uses, in_verdicts) = encoder.phrases(names, "en"), usage.counts(names)
+    centres, (uses, in_verdicts) = encoder.phrases(names, "en").vectors, usage.counts(names)
     # A heading is the better for being a usual one, and for being the reviewers' own word. The
     # thing under review is what their verdicts name ("great app"), or what they say in passing.
     worths = listed.counts[rows] ** ASPECTS.usual * (1 + uses) ** ASPECTS.own
     if language != "en":
         # A heading is also its aspect's first seed, so it must be read as its original is.
-        own = encoder.phrases([listed.names[row] for row in rows.tolist()], language)
+        own = encoder.phrases([listed.names[row] for row in rows.tolist()], language).vectors
         worths *= (own * centres).sum(axis=1) > ASPECTS.same
     worths *= in_verdicts < ASPECTS.in_verdicts
     worths *= [normalise_head(name, "en") not in usage.in_passing for name in names]

@@ -5,23 +5,21 @@ training.general.topics derives those of themes. Those of aspects were set by re
 
 from typing import NamedTuple
 
-from fastaspect.models.base.opinions import NEUTRAL, TextEncoder
-
 
 class ThemeLimits(NamedTuple):
     # From this fit on, a clause says what a theme's example says.
     member: float
-    # The share of a fit that is for holding the example's words. The rest is for the cosine.
-    # With 0, the fit is the cosine alone.
-    words: float
-    # What a fit loses if the clause may as well be of the other sentiment.
-    doubt: float
-    # From this cosine on, two examples are of one theme: by their own vectors.
-    same_name: float
-    # The same, by the means of their clauses.
-    same_clauses: float
-    # The cosine from which a search lists a clause.
+    # How much more a clause needs if it seems to be a mere verdict, or background.
+    vague: float
+    # From this fit on, one phrase says another. Opposites, such as "too big" and "too small", stay
+    # below it.
+    says: float
+    # Two phrases are of one theme from this cosine of their sets of clauses on.
+    shared: float
+    # The fit from which a search lists a clause.
     search: float
+    # The least fit of a clause that ends in a phrase's own words, if context can lower it.
+    verbatim: float = 0
 
 
 class AspectLimits(NamedTuple):
@@ -53,15 +51,7 @@ class AspectLimits(NamedTuple):
 
 ASPECTS = AspectLimits()
 THEMES = {
-    "accurate": ThemeLimits(0.575, 0.42, 0.2, 0.77, 0.9, 0.5),
-    # Words gain little with the fast network, and would slow its reports by a tenth.
-    "fast": ThemeLimits(0.62, 0, 0, 0.77, 0.9, 0.48),
-    "words": ThemeLimits(0.45, 0, 0, 0.7, 0.8, 0.31),
+    "accurate": ThemeLimits(0.67, 0.08, 0.77, 0.55, 0.68, verbatim=0.8),
+    "fast": ThemeLimits(0.64, 1, 0.74, 0.55, 0.48),
+    "words": ThemeLimits(0.45, 1, 0.7, 0.6, 0.31),
 }
-# With no sentiment to share, a clause must be so much nearer to say the same.
-_NEUTRAL_MARGIN = 0.05
-
-
-def limits_of(encoder: TextEncoder, kind: int | None) -> ThemeLimits:
-    limits = THEMES[encoder.network]
-    return limits._replace(member=limits.member + _NEUTRAL_MARGIN * (kind == NEUTRAL))

@@ -1,38 +1,41 @@
 """Finds the themes of a sample of clauses: the few phrases that say most of what they say."""
 
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Floats32, Mask
+from fastaspect._utils.arrays import Floats, Floats32, Ints
+from fastaspect.models.base.claims import Claims
 from fastaspect.models.base.opinions import Meanings, TextEncoder
 from fastaspect.text import tokenize
 from fastaspect.text.flat import FLAG_BITS, Tokens
 from fastaspect.text.word_table import unit
-from fastaspect.topics.constants import ASPECTS, ThemeLimits, limits_of
+from fastaspect.topics.constants import ASPECTS, THEMES, ThemeLimits
 from fastaspect.topics.cover import cover
-from fastaspect.topics.fits import fitter, mutual_fits
-from fastaspect.topics.names import (
-    is_common,
-    name_lists,
-    name_vectors,
-    oddness,
-    own_phrases,
-    verdict_shares,
-)
-from fastaspect.topics.themes import KINDS, NO_THEME, Theme, Themes, kinds_of
+from fastaspect.topics.names import is_common, name_lists, own_phrases, read_names, verdict_shares
+from fastaspect.topics.themes import KINDS, NO_THEME, Theme, Themes, fits_of, kinds_of
 
 # For each kind: the clauses that are looked at, the names of either origin, and the examples.
 _MOST_CLAUSES, _MOST_NAMES, _MOST_EXAMPLES = 4000, 500, 90
 _FEWEST_NAMES = 60
 # A name is short up to so many words, and no better for being used more than so many times.
 _SHORT_NAME, _USUAL_NAME = 3, 12
-# What a name's merit counts for: as a power of its worth, and against its mean fit.
-_MERIT_IN_COVER, _MERIT_IN_NAMING = 0.13, 0.025
+# A name's worth is the exponential of so many times its merit.
+_MERIT_WEIGHT = 0.08
 # In choosing examples, clauses count from so far below the fit of a member.
-_NEAR_MISS = 0.1
+_NEAR_MISS = 0.08
 # A theme has at least this share of its kind's reviews, and two among few reviews or else three.
 _LEAST_SHARE, _FEW_REVIEWS = 0.003, 200
+
+
+class Candidates(NamedTuple):
+    """Phrases that could name themes, with their claims as names and when read as clauses."""
+
+    names: list[str]
+    worths: Floats
+    claims: Claims
+    as_clauses: Claims
 
 
 def find_themes(
@@ -45,7 +48,7 @@ def find_themes(
         is_open &= saved.sorter(tokens)(clauses) == NO_THEME
     themes = list(saved.themes) if saved else []
     turn = 1 + max((theme.turn for theme in themes), default=0)
-    least = 2 + (len(tokens.offsets) > _FEW_REVIEWS)
+    least, limits = 2 + (len(tokens.offsets) > _FEW_REVIEWS), THEMES[encoder.network]
     english, shares = encoder.in_english(tokens), verdict_shares(tokens, clauses)
     empty = {tokens.words[word] for word in np.flatnonzero(shares > ASPECTS.in_verdicts).tolist()}
     used = {english.words[word] for word in np.unique(english.codes >> FLAG_BITS).tolist()}
@@ -53,18 +56,16 @@ def find_themes(
         own = clauses.take(np.flatnonzero(is_open & (kinds == kind))[:_MOST_CLAUSES])
         size = max(least, _LEAST_SHARE * len(np.unique(clauses.reviews[kinds == kind])))
         if len(own.first) >= size:
-            names, merits = _names(tokens, own, kind, encoder, language, empty, used)
+            offered = _candidates(tokens, own, kind, encoder, language, empty, used)
+            fits = fits_of(tokens, own, offered.names, offered.claims, limits)
             taken = {theme.name.casefold() for theme in themes}
-            vectors, limits = name_vectors(names, encoder, language), limits_of(encoder, kind)
-            fits = fitter(english, names, vectors, encoder, language)(own).T.copy()
-            says = limits.member < mutual_fits(names, vectors, encoder, language).T
-            for group in _grouped(merits, vectors, fits, says, own, size, limits):
-                if (examples := tuple(names[n] for n in group))[0] not in taken:
+            for group in _grouped(offered, fits.T.copy(), own.reviews, size, limits):
+                if (examples := tuple(offered.names[row] for row in group))[0] not in taken:
                     themes.append(Theme(examples[0], kind, examples, turn=turn, is_new=bool(saved)))
     return Themes.of(themes, encoder, language)
 
 
-def _names(
+def _candidates(
     tokens: Tokens,
     clauses: Meanings,
     kind: int,
@@ -72,11 +73,8 @@ def _names(
     language: str,
     empty: set[str],
     used: set[str],
-) -> tuple[list[str], Floats]:
-    """The phrases that could name these clauses' themes, and how good a name each is.
-
-    A name needs more than `empty` words. `used` has the sample's words, in English.
-    """
+) -> Candidates:
+    """A name needs more than `empty` words. `used` has the sample's words, in English."""
     is_own = tokens.codes_of_languages()[clauses.reviews] == language
     uses = own_phrases(tokens, clauses.first[is_own], clauses.after[is_own], language)
     own = sorted(uses, key=lambda name: (-uses[name] * len(name.split()) ** 0.5, name))
@@ -88,64 +86,51 @@ def _names(
         counts = {listed.names[row]: int(listed.counts[row]) for row in rows}
     offered = dict.fromkeys([*own[:most], *counts])
     names = [n for n in offered if not all(w in empty or is_common(w, language) for w in n.split())]
-    names = _of_kind(names, kind, encoder, language)
+    # Read alone, a name must be one clause that says something of this kind.
+    alone = encoder.clauses(tokenize(names, language))
+    is_whole = np.bincount(alone.reviews)[alone.reviews] == 1
+    # A translated name is known to be specific, however it reads word by word.
+    is_specific = ~alone.vague
+    if language != "en":
+        is_specific |= np.isin(names, listed.names)[alone.reviews]
+    alone = alone.take(is_whole & is_specific & (kinds_of(alone) == kind))
+    names = [names[row] for row in alone.reviews]
     # A name is the better for being one that labellers chose, and for being the reviewers' own.
     known = np.array([(counts.get(name, 0), uses[name]) for name in names]).reshape(-1, 2)
-    flaws = [max(len(n.split()) - _SHORT_NAME, 0) + oddness(n, language) for n in names]
-    return names, np.log1p(np.minimum(known, _USUAL_NAME)) @ [1, 0.7] - 0.5 * np.array(flaws)
-
-
-def _of_kind(phrases: list[str], kind: int, encoder: TextEncoder, language: str) -> list[str]:
-    """Those that say something of that kind when they are read alone."""
-    read = encoder.clauses(tokenize(phrases, language))
-    is_whole = np.bincount(read.reviews)[read.reviews] == 1
-    return [phrases[row] for row in read.reviews[is_whole & ~read.vague & (kinds_of(read) == kind)]]
+    extra = np.array([max(len(name.split()) - _SHORT_NAME, 0) for name in names])
+    read = read_names(names, encoder, language)
+    merits = np.log1p(np.minimum(known, _USUAL_NAME)) @ [0.8, 1] + 0.5 * (read.merits - extra)
+    worths = np.exp(_MERIT_WEIGHT * merits) * (read.merits >= 0)
+    return Candidates(names, worths, read.claims, alone.claims)
 
 
 def _grouped(
-    merits: Floats,
-    vectors: Floats32,
-    fits: Floats32,
-    says: Mask,
-    clauses: Meanings,
-    least: float,
-    limits: ThemeLimits,
-) -> list[list[int]]:
-    """Each theme's examples. The first is its name.
+    offered: Candidates, fits: Floats32, reviews: Ints, least: float, limits: ThemeLimits
+) -> list[Ints]:
+    """Each theme's examples. The first to be chosen says the most, and is its name.
 
-    `fits` is (names, clauses), and `says` has for each name the names that fit it.
+    `fits` is (names, clauses), and `reviews` has each clause's.
     """
-    # By fits alone, the names with the fewest words would win: "no seats".
-    claims = (fits + vectors @ clauses.vectors.T) * np.float32(0.5)
-    picks = cover(claims, limits.member - _NEAR_MISS, np.exp(_MERIT_IN_COVER * merits))
+    picks = cover(fits, limits.member - _NEAR_MISS, offered.worths)
     chosen = np.array([name for name, _ in islice(picks, _MOST_EXAMPLES)], np.int64)
     if not len(chosen):
         return []
-    is_member = fits[chosen] > limits.member
-    owners = np.where(is_member.any(axis=0), chosen[fits[chosen].argmax(axis=0)], NO_THEME)
-    means = unit(is_member.astype(np.float32) @ clauses.vectors)
-    by_name, by_clauses = vectors[chosen] @ vectors[chosen].T, means @ means.T
-    # Names that share their clauses are one, if either could be a clause of the other.
-    sharing = np.minimum(by_clauses - limits.same_clauses, by_name - limits.member)
-    alike = np.maximum(by_name - limits.same_name, sharing)
+    says = offered.as_clauses[chosen].fits(offered.claims[chosen])
+    members = unit((fits[chosen] > limits.member).astype(np.float32))
+    # Two phrases are one if each says the other, or if they share most of their clauses.
+    alike = np.maximum(np.minimum(says, says.T) - limits.says, members @ members.T - limits.shared)
     groups: dict[int, list[int]] = {}
     for example in range(len(chosen)):
-        leader = max(groups, key=alike[example].__getitem__, default=example)
-        groups.setdefault(leader if alike[example, leader] > 0 else example, []).append(example)
-    found: dict[int, list[int]] = {}
-    waiting = [chosen[group] for group in groups.values()]
-    for examples in waiting:
-        if (is_own := np.isin(owners, examples)).any():
-            # The name is the phrase that is truest of all the clauses, and reads well.
-            name = int(np.argmax(claims[:, is_own].mean(axis=1) + _MERIT_IN_NAMING * merits))
-            same = (n for n in found if vectors[n] @ vectors[name] > limits.same_name)
-            name = next((n for n in same if says[n, name]), name)
-            # Examples that do not say what the name says would bring in clauses that do not.
-            found.setdefault(name, [name]).extend(examples[says[name, examples]].tolist())
-            if says[name, examples].any():
-                waiting.append(examples[~says[name, examples]])
+        name = max(groups, key=alike[example].__getitem__, default=None)
+        if name is None or alike[example, name] <= 0:
+            groups[example] = [example]
+        elif says[example, name] > limits.says:
+            groups[name].append(example)
+    found = [chosen[examples] for examples in groups.values()]
+    best = np.array([fits[examples].max(axis=0) for examples in found])
+    owners = np.where(best.max(axis=0) > limits.member, best.argmax(axis=0), NO_THEME)
     return [
-        list(dict.fromkeys(examples))
-        for examples in found.values()
-        if len(np.unique(clauses.reviews[np.isin(owners, examples[1:])])) >= least
+        examples
+        for number, examples in enumerate(found)
+        if len(np.unique(reviews[owners == number])) >= least
     ]

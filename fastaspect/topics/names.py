@@ -1,9 +1,8 @@
 """The phrases that may name an aspect or a theme: listed ones, and the reviews' own."""
 
-import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,16 +11,16 @@ import numpy as np
 
 from fastaspect._utils import storage
 from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, offsets_of, runs
-from fastaspect.models.base.opinions import Meanings, TextEncoder, signs_of
+from fastaspect.models.base.claims import Claims
+from fastaspect.models.base.opinions import Meanings, PhraseMeanings, TextEncoder, signs_of
 from fastaspect.text import tokenize
 from fastaspect.text.flat import FLAG_BITS, Tokens
 from fastaspect.text.word_table import FOLDER, FOREIGN_WORD_ODDS, english_table, rarity, unit
 
 PATH = FOLDER / "names.npz"
-_LONGEST_NAME, _COMMONEST_WORDS, _EVERYDAY_WORDS = 5, 150, 3000
-_LEAST_SHAPE_USES = 3
-# The share of the names' words that the commonest word would have if they were like any text.
-_COMMONEST_SHARE = 0.03
+_LONGEST_NAME, _COMMONEST_WORDS = 5, 150
+# A usual shape is that of more than this share of a language's listed names.
+_RAREST_SHAPE = 5e-5
 _WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]*)*")
 
 
@@ -97,41 +96,32 @@ def translated_names(language: str) -> dict[str, str]:
     return dict(line.split("\t") for line in lines)
 
 
-def name_vectors(names: Sequence[str], encoder: TextEncoder, language: str) -> Floats32:
+def read_names(names: Sequence[str], encoder: TextEncoder, language: str) -> PhraseMeanings:
     """A translated name means just what its original does."""
     originals = {own: english for english, own in translated_names(language).items()}
-    vectors = encoder.phrases(names, language)
-    if encoder.network != "words" and (rows := [r for r, n in enumerate(names) if n in originals]):
-        vectors[rows] = encoder.phrases([originals[names[row]] for row in rows], "en")
-    return vectors
+    if encoder.network == "words" or not originals:
+        return encoder.phrases(names, language)
+    own = encoder.phrases([name for name in names if name not in originals], language)
+    english = encoder.phrases([originals[name] for name in names if name in originals], "en")
+    places = np.argsort(np.argsort([name in originals for name in names], kind="stable"))
+    return PhraseMeanings(
+        np.vstack([own.vectors, english.vectors])[places],
+        Claims.concat([own.claims, english.claims])[places],
+        np.r_[own.merits, english.merits][places],
+    )
 
 
 def usual_shapes(names: list[str], language: str) -> list[str]:
     tokens = tokenize(names, language)
     words = np.split(np.array(tokens.words)[tokens.codes >> FLAG_BITS], tokens.offsets[1:-1])
-    shapes = Counter(_shape_of(own.tolist(), language) for own in words)
-    return sorted(shape for shape, uses in shapes.items() if uses >= _LEAST_SHAPE_USES)
+    shapes = Counter(_shape_of(own.tolist(), language) for own in words if len(own))
+    return sorted(shape for shape, uses in shapes.items() if uses > len(names) * _RAREST_SHAPE)
 
 
 def _shape_of(words: list[str], language: str) -> str:
     """A name with all but its language's commonest words blanked: "_ is too _"."""
     common = _commonest_words(language)
     return " ".join([word if word in common else "_" for word in words])
-
-
-def oddness(name: str, language: str) -> float:
-    """How much rarer its everyday words are in listed names than in reviews, as "however" is."""
-    return sum(_oddnesses(language).get(word, 0) for word in name.lower().split())
-
-
-@cache
-def _oddnesses(language: str) -> dict[str, float]:
-    lists = name_lists(language).themes.values()
-    counts = Counter(word for own in lists for name in own.names for word in name.lower().split())
-    # By Zipf's law, a word's uses fall with its rank.
-    expected = counts.total() * _COMMONEST_SHARE
-    words = enumerate(_ranked_words(language)[:_EVERYDAY_WORDS], 1)
-    return {word: math.log(max(expected / rank / (counts[word] + 0.5), 1)) for rank, word in words}
 
 
 def verdict_shares(tokens: Tokens, clauses: Meanings) -> Floats:
@@ -148,13 +138,9 @@ def is_common(word: str, language: str = "en") -> bool:
 
 @cache
 def _commonest_words(language: str) -> frozenset[str]:
-    return frozenset(_ranked_words(language)[: _COMMONEST_WORDS - 1])
-
-
-def _ranked_words(language: str) -> list[str]:
     """A language that the general model lacks has the English ones."""
     table = english_table()
-    return table.dictionaries.get(language, table).vocabulary.words[1:]
+    return frozenset(table.dictionaries.get(language, table).vocabulary.words[1:_COMMONEST_WORDS])
 
 
 def are_foreign(words: tuple[str, ...], language: str) -> Mask:
@@ -164,24 +150,32 @@ def are_foreign(words: tuple[str, ...], language: str) -> Mask:
     return (odds < FOREIGN_WORD_ODDS) & (language == "en")
 
 
-def own_phrases(tokens: Tokens, first: Ints, after: Ints, language: str) -> Counter[str]:
-    """The endings of some clauses that could be names, with their numbers of uses.
+def endings(tokens: Tokens, first: Ints, after: Ints) -> Iterator[tuple[int, list[str]]]:
+    """The last two words of each clause, then the last three, and so on, with the clause's row.
 
-    A clause's last words are seldom cut off from anything that they need. A phrase must also have
-    the shape of a listed name, if its language has any.
+    A clause's last words are seldom cut off from anything that they need.
     """
-    found: Counter[str] = Counter()
-    shapes, words = name_lists(language).shapes, np.array(tokens.words, object)
-    words[are_foreign(tokens.words, language)] = "0"
-    words = words[tokens.codes[runs(first, after)[0]] >> FLAG_BITS]
-    for start, stop in pairwise(offsets_of(after - first).tolist()):
-        own = words[start:stop].tolist()
+    ids = (tokens.codes[runs(first, after)[0]] >> FLAG_BITS).tolist()
+    for row, (start, stop) in enumerate(pairwise(offsets_of(after - first).tolist())):
+        own = [tokens.words[word] for word in ids[start:stop]]
         while own and not own[-1][0].isalnum():
             own.pop()
         for size in range(2, min(len(own), _LONGEST_NAME) + 1):
-            ending = own[-size:]
-            if not all(map(_WORD.fullmatch, ending)) or len(set(ending)) < size:
-                break
-            name = ("" if language == "zh" else " ").join(ending)
-            found[name] += not shapes or _shape_of(ending, language) in shapes
-    return +found
+            yield row, own[-size:]
+
+
+def own_phrases(tokens: Tokens, first: Ints, after: Ints, language: str) -> Counter[str]:
+    """The endings of some clauses that could be names, with their numbers of uses.
+
+    A phrase must have the shape of a listed name, if its language has any.
+    """
+    shapes, is_foreign = name_lists(language).shapes, are_foreign(tokens.words, language)
+    fit = {
+        w for w, no in zip(tokens.words, is_foreign, strict=True) if not no and _WORD.fullmatch(w)
+    }
+    return Counter(
+        ("" if language == "zh" else " ").join(own)
+        for _, own in endings(tokens, first, after)
+        if len(fit.intersection(own)) == len(own)
+        and (not shapes or _shape_of(own, language) in shapes)
+    )

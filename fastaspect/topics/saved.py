@@ -16,7 +16,7 @@ _LISTS = "examples", "always", "never"
 _KIND_OF = {name: kind for kind, name in KINDS.items()}
 _HEADING = """\
 # Aspects and themes. Give this file to --themes, or to themes= in Python.
-# A clause belongs to the theme of its sentiment whose example it is nearest to in meaning.
+# A clause belongs to the theme of its sentiment whose example it fits best in meaning.
 #   Rename a theme: change its name.        Merge two: give them the same name.
 #   Hide one: add ignore = true.            Add one: a name is enough.
 #   Words that settle it: always = ["refund"], never = ["gift card"].

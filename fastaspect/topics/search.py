@@ -9,7 +9,6 @@ from fastaspect.models.base.opinions import Meanings, TextEncoder
 from fastaspect.text.flat import Tokens
 from fastaspect.text.languages import AUTO
 from fastaspect.topics.constants import THEMES
-from fastaspect.topics.fits import cosines
 from fastaspect.topics.wording import Wording
 
 
@@ -20,17 +19,17 @@ class Matches(NamedTuple):
     first: Ints
     after: Ints
     scores: Floats32
-    cosines: Floats32
+    fits: Floats32
     exact: Mask
 
 
 def search(tokens: Tokens, phrase: str, encoder: TextEncoder) -> Matches:
     language = tokens.main_language()
-    vector, wording = encoder.phrases([phrase], AUTO), Wording(tokens, phrase, language)
+    claims, wording = encoder.phrases([phrase], AUTO).claims, Wording(tokens, phrase, language)
     least = THEMES[encoder.network].search
 
     def matches(clauses: Meanings) -> Matches:
-        near, exact = cosines(clauses.vectors, vector)[:, 0], wording.is_in(clauses)
+        near, exact = clauses.claims.fits(claims)[:, 0], wording.is_in(clauses)
         rows = np.flatnonzero(exact | (near > least) & ~clauses.vague)
         return Matches._make(column[rows] for column in (*clauses[:4], near, exact))
 

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Floats32, Ids, offsets_of, row_of_each
+from fastaspect.models.base.claims import Claims
 from fastaspect.models.base.opinions import NEUTRAL, SENTIMENTS, Meanings, TextEncoder, signs_of
 from fastaspect.text import tokenize
 from fastaspect.text.flat import Tokens
-from fastaspect.topics.constants import THEMES, limits_of
-from fastaspect.topics.fits import fitter
-from fastaspect.topics.names import name_vectors
+from fastaspect.topics.constants import THEMES, ThemeLimits
+from fastaspect.topics.names import endings, read_names
 from fastaspect.topics.wording import Wording
 
 NO_THEME = -1
@@ -44,10 +43,10 @@ class Theme(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Themes:
-    """`vectors` has the examples' for each theme. They are phrases of `language`."""
+    """`claims` are those of all the themes' examples, which are phrases of `language`."""
 
     themes: Sequence[Theme]
-    vectors: Sequence[Floats32]
+    claims: Claims
     language: str
     encoder: TextEncoder
 
@@ -58,46 +57,56 @@ class Themes:
 
         themes = [t._replace(kind=kind_of(t.examples[0])) if t.kind is None else t for t in given]
         examples = [example for theme in themes for example in theme.examples]
-        vectors = name_vectors(examples, encoder, language)
-        ends = offsets_of([len(theme.examples) for theme in themes])
-        return cls(themes, np.split(vectors, ends[1:])[:-1], language, encoder)
+        return cls(themes, read_names(examples, encoder, language).claims, language, encoder)
 
     def sorter(self, tokens: Tokens) -> Callable[[Meanings], Ids]:
         """A function from clauses of these tokens to their places in `themes`."""
-        groups: dict[tuple[int, int | None], list[int]] = {}
-        for number, theme in enumerate(self.themes):
-            groups.setdefault((theme.turn, theme.kind), []).append(number)
-        # The fits lie within 2 of each other, so a word outweighs them.
+        owners = row_of_each(offsets_of([len(theme.examples) for theme in self.themes]))
+        keys = [(theme.turn, theme.kind) for theme in self.themes]
+        groups, limits = [], THEMES[self.encoder.network]
+        for key in sorted(set(keys)):
+            is_own = np.array([own == key for own in keys])[owners]
+            examples = [e for t in self.themes if (t.turn, t.kind) == key for e in t.examples]
+            groups.append((key[1], owners[is_own], (examples, self.claims[is_own])))
+        # Fits lie within 2 of each other, so a word outweighs them.
         rules = [
-            [(Wording(tokens, phrase, self.language), 3) for phrase in theme.always]
-            + [(Wording(tokens, phrase, self.language), -np.inf) for phrase in theme.never]
-            for theme in self.themes
+            (number, Wording(tokens, phrase, self.language), weight)
+            for number, theme in enumerate(self.themes)
+            for phrases, weight in ((theme.always, 3), (theme.never, -np.inf))
+            for phrase in phrases
         ]
-        # Translating copies the tokens, which a large file has no room for.
-        uses_words = THEMES[self.encoder.network].words
-        english, fitters = self.encoder.in_english(tokens) if uses_words else tokens, {}
-        for key, own in groups.items():
-            examples = [example for number in own for example in self.themes[number].examples]
-            vectors = np.vstack([self.vectors[number] for number in own])
-            fitters[key] = fitter(english, examples, vectors, self.encoder, self.language)
 
         def themes_of(clauses: Meanings) -> Ids:
             kinds, found = kinds_of(clauses), np.full(len(clauses.first), NO_THEME, np.int32)
-            for (turn, kind), own in sorted(groups.items()):
-                is_open = ~clauses.vague | any(self.themes[number].always for number in own)
-                rows = np.flatnonzero((kinds == kind) & (found == NO_THEME) & is_open)
-                part, ends = clauses.take(rows), offsets_of([len(self.vectors[n]) for n in own])
-                fits = fitters[turn, kind](part)
-                fits[clauses.vague[rows]] = -1
-                for number, columns in zip(own, pairwise(ends.tolist()), strict=True):
-                    for wording, weight in rules[number]:
-                        fits[wording.is_in(part), slice(*columns)] += weight
-                nearest, limits = fits.argmax(axis=1), limits_of(self.encoder, kind)
-                is_member = fits[np.arange(len(rows)), nearest] > limits.member
-                found[rows[is_member]] = np.take(own, row_of_each(ends)[nearest[is_member]])
+            for kind, own, examples in groups:
+                rows = np.flatnonzero((kinds == kind) & (found == NO_THEME))
+                fits = fits_of(tokens, clauses.take(rows), *examples, limits)
+                fits[clauses.vague[rows]] -= limits.vague
+                for number, wording, weight in rules:
+                    if number in own:
+                        fits[np.ix_(wording.is_in(clauses)[rows], own == number)] += weight
+                is_member = fits.max(axis=1) > limits.member
+                found[rows[is_member]] = own[fits.argmax(axis=1)[is_member]]
             return found
 
         return themes_of
+
+
+def fits_of(
+    tokens: Tokens, clauses: Meanings, phrases: Sequence[str], claims: Claims, limits: ThemeLimits
+) -> Floats32:
+    """As (clauses, phrases). `claims` are those of the phrases.
+
+    The sentences around a clause sway its claims, but never out of a phrase that it ends in.
+    """
+    fits = clauses.claims.fits(claims)
+    if limits.verbatim:
+        columns = {own.lower().replace(" ", ""): column for column, own in enumerate(phrases)}
+        for row, words in endings(tokens, clauses.first, clauses.after):
+            # A fit of 0 is that of a clause with no claims, which joins no theme.
+            if (column := columns.get("".join(words))) is not None and fits[row, column]:
+                fits[row, column] = max(fits[row, column], limits.verbatim)
+    return fits
 
 
 def kinds_of(clauses: Meanings) -> NDArray[np.int8]:

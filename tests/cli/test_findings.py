@@ -158,8 +158,10 @@ def case(name):
 def test_the_worst_complaint_leads_with_whatever_quotation_there_is(run, name, count):
     data = report_of(run, case(name), "--seeds staff,room,battery,screen")
     *_, topic, _, _, quotations = data["all"]["findings"]["fix"][0]
-    reviews = next(said[1] for said in data["all"]["said"] if said[0] == topic)
-    assert (reviews >= 0.8 * count, len(quotations) > 0) == (True, True)
+    # A theme may lead, with its aspect second.
+    _, _, aspect = data["topics"][topic]
+    reviews = {said[0]: said[1] for said in data["all"]["said"]}
+    assert (reviews[topic if aspect is None else aspect], len(quotations) > 0) == (count, True)
 
 
 @pytest.mark.parametrize("name", ["simpson", "impossible"])

@@ -193,7 +193,7 @@ def changes_with_rises(**rises):
     model = KeywordModel({name: [name] for name in rises}).fit(corpus)
     analysed = fa.analyse(corpus, model=model)._analysed
     # Themes are the general model's, and not planted.
-    no_themes = replace(analysed.themes, themes=[], vectors=[])
+    no_themes = replace(analysed.themes, themes=[])
     return rows_of(fa.Findings(replace(analysed, known_themes=no_themes)).changes())
 
 

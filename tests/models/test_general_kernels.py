@@ -62,8 +62,9 @@ def assert_reads_as_the_twin(weights, texts, seeds):
     tokens, aspects = tokenize(texts, "en"), Aspects.of(weights, fa.read_seeds(seeds))
     [got] = Encoder(weights).map_logits(lambda logits: logits, aspects, tokens)
     three = np.stack([got.about, got.opinion, got.polarity], axis=1)
-    expected = twin.read(weights, aspects, tokens)
-    for own, meant in zip((three, got.pooled, got.vectors()), expected, strict=True):
+    *expected, vectors = twin.read(weights, aspects, tokens)
+    expected.append(vectors[got.readable.repeat(np.diff(got.clauses.offsets))])
+    for own, meant in zip((three, got.pooled, got.meanings()[0]), expected, strict=True):
         np.testing.assert_allclose(own, meant.reshape(own.shape), atol=3e-3)
 
 

@@ -59,11 +59,12 @@ def passages_of(network, texts):
 
 def assert_reads_as_the_twin(network, texts, least_cosine, tolerance):
     passages = passages_of(network, texts)
-    topics, outputs = network.read(passages, Workers(None), int)
+    topics, outputs, claims = network.read(passages, Workers(None), int)
     for number in range(len(passages.offsets) - 1):
         own, rows = passages.take(np.array([number])), slice(*passages.first_tokens[number:][:2])
         expected = twin.read_passage(network, own.pieces, own.sections, own.bounds)
-        assert (unit(topics[rows].astype(float)) * expected[0]).sum(axis=1).min() > least_cosine
+        for found, meant in (topics, expected[0]), (claims, expected[2]):
+            assert (unit(found[rows].astype(float)) * meant).sum(axis=1).min() > least_cosine
         np.testing.assert_allclose(outputs[rows], expected[1], atol=tolerance)
 
 

@@ -12,7 +12,7 @@ def weights_in_order(network):
     for attention, _, inner in network.layers.tolist():
         sizes += [(width, 3 * attention), (attention, width), (0, width)]
         sizes += [(width, inner), (inner, width), (0, width)]
-    for n_inputs, n_outputs in [*sizes, (width, 64 * ((network.dimensions + 71) // 64))]:
+    for n_inputs, n_outputs in [*sizes, (width, 64 * ((2 * network.dimensions + 71) // 64))]:
         own, vectors = np.split(vectors, [(3 if n_inputs else 2) * n_outputs])
         if n_inputs:
             panels, matrices = np.split(matrices, [n_inputs * n_outputs])
@@ -31,7 +31,7 @@ def in_bytes(rows):
 
 
 def read_passage(network, pieces, sections, bounds):
-    """The tokens' unit topic vectors and their outputs. `bounds` has the pieces of each."""
+    """The tokens' unit topics, outputs and unit claims. `bounds` has the pieces of each."""
     weights = weights_in_order(network)
 
     def norm(rows):
@@ -54,5 +54,7 @@ def read_passage(network, pieces, sections, bounds):
         inner = product(states)
         states = norm(states + product(inner * ndtr(inner)))
     last = product(np.array([states[first:after].mean(axis=0) for first, after in bounds]))
-    topics, outputs, _ = np.split(last, [network.dimensions, network.dimensions + 8], axis=1)
-    return topics / np.linalg.norm(topics, axis=1, keepdims=True), outputs
+    ends = np.cumsum([network.dimensions, 8, network.dimensions])
+    topics, outputs, claims, _ = np.split(last, ends, axis=1)
+    topics, claims = (own / np.linalg.norm(own, axis=1, keepdims=True) for own in (topics, claims))
+    return topics, outputs, claims

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 import fastaspect as fa
 from fastaspect.topics.cover import cover
-from fastaspect.topics.fits import cosines
 from fastaspect.topics.saved import SavedThemes, read_themes
 from fastaspect.topics.themes import Theme
 from tests.findings.planted import rows_of
@@ -217,13 +216,3 @@ def test_the_cover_is_that_of_plain_greedy_choice():
         expected.append(rises.argmax())
         best = np.maximum(best, table[expected[-1]])
     assert [phrase for phrase, _ in cover(table, 0.6, worths)] == expected
-
-
-def test_a_cosine_does_not_depend_on_its_neighbours():
-    vectors = np.random.default_rng(0).normal(size=(300, 128)).astype(np.float32)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    whole = cosines(vectors, vectors[:40])
-    np.testing.assert_allclose(whole, vectors @ vectors[:40].T, atol=2e-3)
-    assert all(
-        (cosines(vectors[row, None], vectors[:40]) == whole[row]).all() for row in range(300)
-    )

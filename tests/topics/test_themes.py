@@ -64,6 +64,18 @@ def test_a_complaint_that_nearly_all_make_is_found():
     assert_themes(analyse(texts_of({"The screen flickers horribly.": 120})), ("flickers", 120))
 
 
+def test_the_numbers_of_a_list_join_no_theme():
+    texts = [f"Visit {row}.\n1.\nThey charged me twice.\n2.\nIt is too slow." for row in range(9)]
+    themed = {row["text"] for row in rows_of(analyse(texts).opinions()) if row["theme"]}
+    assert len(themed) == 2
+    assert all("twice" in text or "slow" in text for text in themed)
+
+
+def test_opposite_complaints_are_two_themes():
+    counts = {"It is too small.": 9, "It runs small.": 3, "It is too big.": 7}
+    assert_themes(analyse(texts_of(counts)), ("small", 12), ("big", 7))
+
+
 def test_a_review_counts_once_and_a_copy_not_at_all():
     spam = "This is a total scam, a scam from the first day to the very last."
     texts = texts_of({"Too slow. Really slow. So slow.": 4}) + [spam] * 30

@@ -11,6 +11,8 @@ from training import labelled, pretrained, reviews
 from training.general import (
     accurate,
     calibration,
+    claims,
+    codebooks,
     descent,
     examples,
     export,
@@ -29,13 +31,21 @@ from training.general.examples import Examples
 from training.general.lessons import Lesson
 from training.general.supervision import Supervision
 from training.general.teacher import Teacher
-from training.labelled import DOMAINS, FOLDER, Trade, first_labels, public_trade, trades_in
+from training.labelled import (
+    BATCHES,
+    CODEBOOKS,
+    DOMAINS,
+    Trade,
+    first_labels,
+    public_trade,
+    trades_in,
+)
 from training.languages import texts
 from training.languages.build import untrained
 from training.scoring import LEFT_OUT, Labelled, left_out
 from training.stages import Stage
 
-ALL_LABELS = tuple(path for path in sorted(FOLDER.glob("*/*.txt")) if path != LEFT_OUT)
+ALL_LABELS = tuple(path for path in BATCHES if path != LEFT_OUT)
 
 
 class Round(NamedTuple):
@@ -69,7 +79,7 @@ _PUBLIC_RATE = 2
 KEPT_BACK = 200
 _UNLABELLED_WORDS = 900_000
 # How often the refinement draws an older label, against one of the newest.
-_OLDER_RATE = 0.2
+_OLDER_RATE = 0.6
 # An aspect's name gets a row in the table if the labels use it this often.
 _COMMON_NAME = 3
 
@@ -202,11 +212,11 @@ def accurate_weights() -> Weights:
     student = accurate.Student()
     student.load_state_dict(ACCURATE_STUDENT.result)
     network = export.accurate_weights(student.network, student.matcher)
-    return refined(_calibrated(bundled_weights()._replace(transformer=network)))
+    weights = _calibrated(bundled_weights()._replace(transformer=network))
+    return refined(weights, refinement.Plan(starts_claims=True))
 
 
-def refined(weights: Weights, steps: int | None = None) -> Weights:
-    plan = refinement.Plan(steps) if steps else refinement.Plan()
+def refined(weights: Weights, plan: refinement.Plan) -> Weights:
     foreign = {code: texts.trades_of(code) for code in texts.LANGUAGES}
     stages = {code: untrained(code, weights.table) for code in foreign}
 
@@ -217,6 +227,7 @@ def refined(weights: Weights, steps: int | None = None) -> Weights:
         return refinement.refine(weights.transformer, course, plan, progress)
 
     inputs = [*SHARED, *ALL_LABELS, *stages.values(), patterns, *patterns.FILES, refinement, plan]
+    inputs += [*CODEBOOKS, labelled.JUDGED_NAMES, claims, codebooks]
     stage = Stage(
         "refined", build, [*inputs, _OLDER_RATE, pickle.dumps(weights.transformer.pack())]
     )
@@ -226,4 +237,5 @@ def refined(weights: Weights, steps: int | None = None) -> Weights:
 def refinement_course(glossed: Supervision) -> refinement.Course:
     labels = supervision_of(ALL_LABELS, LABELS, _OLDER_RATE, _PUBLIC_RATE)
     trades = patterns.pattern_trades([trade for path in ALL_LABELS for trade in trades_in(path)])
-    return refinement.Course(labels, Supervision(trades), glossed, UNLABELLED.result)
+    coded = codebooks.Codebooks([trade for path in CODEBOOKS for trade in trades_in(path)])
+    return refinement.Course(labels, Supervision(trades), glossed, UNLABELLED.result, coded)

@@ -107,6 +107,13 @@ class Batch(NamedTuple):
         owners = map(torch.from_numpy, (text_of_clause, clause_of_token))
         return cls(examples, texts, clauses, tokens, table[clauses], *owners)
 
+    def units(self) -> tuple[Tensor, list[tuple[Label, ...]]]:
+        """Each clause's unit, and each unit's labels."""
+        own = [self.examples.labels[text] for text in self.texts.tolist()]
+        firsts = offsets_of(list(map(len, own)))
+        units = firsts[self.text_of_clause] + self.examples.units[self.clauses]
+        return torch.from_numpy(units), [labels for text in own for labels in text]
+
 
 def batches_of(texts: Ints, lengths: Ints, n_tokens: int) -> list[Ints]:
     """The texts in their order, in runs of about `n_tokens`. Empty ones are left out."""

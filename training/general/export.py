@@ -85,7 +85,7 @@ def accurate_weights(network: transformer.Transformer, trained: matcher.Matcher)
         add_product(layer.narrow.weight, layer.narrow.bias)
         add_norm(layer.second_norm)
         sizes.append((attention, network.head_width, layer.widen.out_features))
-    heads = network.topics, network.outputs
+    heads = network.topics, network.outputs, network.claims
     weight = torch.cat([torch.column_stack([head.weight, head.bias]) for head in heads])
     weight = nn.functional.pad(weight, (0, 0, 0, -len(weight) % Size.COLUMNS))
     add_product(weight[:, :-1], weight[:, -1])

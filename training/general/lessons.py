@@ -106,7 +106,7 @@ class Lesson(NamedTuple):
         topics, outputs = (np.zeros((len(examples.ids), n), np.float16) for n in (DIMENSIONS, 8))
         for texts in batches_of(np.arange(len(examples)), examples.lengths, 1500):
             batch = Batch.of(examples, texts)
-            topics[batch.tokens], outputs[batch.tokens], _ = teacher.network(batch)
+            topics[batch.tokens], outputs[batch.tokens], *_ = teacher.network(batch)
         return cls(topics, outputs)
 
     def read(self, batch: Batch) -> Read:

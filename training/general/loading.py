@@ -65,9 +65,10 @@ def transformer_of(given: Transformer) -> transformer.Transformer:
         fill(layer.widen, layer.narrow, layer.second_norm)
         for values in layer.project.weight, layer.project.bias:
             values[: layer.mix.in_features] *= found.head_width**0.5
-    heads = (part[: given.dimensions + LANES].split(given.dimensions) for part in next(stored))
+    sizes = [given.dimensions, LANES, given.dimensions]
+    heads = (part[: sum(sizes)].split(sizes) for part in next(stored))
     stored = zip(*heads, strict=True)
-    fill(found.topics, found.outputs)
+    fill(found.topics, found.outputs, found.claims)
     found.sections[:] = torch.tensor(given.sections)
     return found
 

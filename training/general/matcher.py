@@ -18,11 +18,15 @@ DIMENSIONS, UNITS = 128, 12
 
 
 class Read(NamedTuple):
-    """What a network makes of each token: a unit vector, eight logits, and its word's rarity."""
+    """What a network makes of each token: a unit vector and eight logits.
+
+    The fast network adds its word's rarity, and the accurate one a second unit vector.
+    """
 
     topics: Tensor
     outputs: Tensor
     rarity: Tensor | None = None
+    claims: Tensor | None = None
 
     def vectors(self, owners: Tensor, count: int) -> Tensor:
         """The unit vector of each run of tokens."""

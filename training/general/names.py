@@ -1,28 +1,35 @@
 """The names of aspects and themes in the labels, as the package lists them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from fastaspect.topics.names import usual_shapes
-from training.labelled import OTHER, OVERALL, Trade
+from training.labelled import OTHER, OVERALL, Trade, is_bad_name
 
 _SENTIMENTS = {"-": "complaint", "+": "praise", ">": "request", "0": "neutral"}
 _LEAST_ASPECT_USES = 3
 
 
-def name_lists(trades: Iterable[Trade]) -> dict[str, Any]:
+def name_lists(trades: Sequence[Trade]) -> dict[str, Any]:
     """The fields of names.npz."""
-    texts = [text for trade in trades for text in trade.texts]
+    texts = [text for trade in trades if not trade.themes for text in trade.texts]
     labels = [label for text in texts for span in text.spans for label in span.labels]
     aspects = Counter(name for label in labels for name in label.aspects if _is_plain(name))
     del aspects[OVERALL], aspects[OTHER]
     lists = {"aspects": {name: n for name, n in aspects.items() if n >= _LEAST_ASPECT_USES}}
     for sign, sentiment in _SENTIMENTS.items():
-        own = (label.theme for label in labels if label.sign == sign)
-        lists[sentiment] = Counter(name for name in own if " " in name and _is_plain(name))
+        own = [label.theme for label in labels if label.sign == sign]
+        # A codebook's labellers chose each name once, however many clauses say it.
+        own += [
+            t.theme
+            for trade in trades
+            for t, is_good in trade.themes.items()
+            if is_good and t.sign == sign
+        ]
+        lists[sentiment] = Counter(name for name in own if _is_name(name))
     fields: dict[str, Any] = {"sentiments": list(_SENTIMENTS.values())}
     for kind, counts in lists.items():
         names = sorted(counts)
@@ -30,6 +37,10 @@ def name_lists(trades: Iterable[Trade]) -> dict[str, Any]:
 
     themes = [name for kind in _SENTIMENTS.values() for name in lists[kind]]
     return fields | {"shapes": _lines(usual_shapes(themes, "en"))}
+
+
+def _is_name(theme: str) -> bool:
+    return " " in theme and _is_plain(theme) and not is_bad_name(theme)
 
 
 def _is_plain(name: str) -> bool:

@@ -1,7 +1,8 @@
 """Goes on training the accurate network, on labels that its teacher never read.
 
-Some are of other languages, which it learns to read as their words' English, in their own order.
-The network as it was takes the teacher's place on unlabelled text, so that it forgets nothing.
+Those teach it its claims. Some are of other languages, which it learns to read as their words'
+English, in their own order. The network as it was takes the teacher's place on unlabelled text, so
+that it forgets nothing.
 """
 
 import random
@@ -13,8 +14,9 @@ import torch
 from torch import Tensor
 
 from fastaspect.models.general.transformer import Transformer
-from training.general import export, loading
+from training.general import claims, export, loading
 from training.general.accurate import Student
+from training.general.codebooks import Codebooks
 from training.general.descent import descend
 from training.general.examples import Batch, Examples, schedule
 from training.general.lessons import Imitation, distance, star_loss, token_loss
@@ -23,17 +25,20 @@ from training.general.supervision import Supervision
 
 
 class Plan(NamedTuple):
-    steps: int = 1500
-    rate: float = 9e-5
+    steps: int = 3000
+    rate: float = 1.3e-4
     # Tokens in a step.
-    labelled: int = 700
-    patterns: int = 200
-    glossed: int = 450
-    unlabelled: int = 350
+    labelled: int = 600
+    coded: int = 800
+    patterns: int = 100
+    glossed: int = 200
+    unlabelled: int = 250
     phrases: int = 100
     # The weights of the losses on labels and patterns, and of a phrase's move.
     label_weight: float = 0.7
     phrase_weight: float = 10
+    # Whether the network has not learnt any claims yet.
+    starts_claims: bool = False
 
 
 class AsTeacher:
@@ -53,10 +58,11 @@ class Course(NamedTuple):
     patterns: Supervision
     glossed: Supervision
     unlabelled: Examples
+    codebooks: Codebooks
 
 
 def refine(weights: Transformer, course: Course, plan: Plan, progress: Path) -> Transformer:
-    labels, patterns, glossed, unlabelled = course
+    labels, patterns, glossed, unlabelled, codebooks = course
     before, student = AsTeacher(weights), Student()
     student.network.load_state_dict(before.network.state_dict())
     student.matcher.load_state_dict(before.matcher.state_dict())
@@ -73,14 +79,26 @@ def refine(weights: Transformer, course: Course, plan: Plan, progress: Path) -> 
     rates[labels.themes] = 0.2
     named = schedule(phrases, rates, plan.phrases, plan.steps)
     plain = schedule(unlabelled, 1, plan.unlabelled, plan.steps)
+    coded = codebooks.schedule(plan.coded, plan.steps)
+    of_aspects, themes = before.vectors(codebooks.aspects), claims.OwnThemes(labels.examples)
+    if plan.starts_claims:
+        themes.start(network)
 
     def losses(step: int) -> dict[str, Tensor]:
         torch.manual_seed(step)
-        found = {}
+        found, draw = {}, random.Random(step)
         for name, (own, encode, texts) in zip(Course._fields, supervised, strict=False):
             batch = Batch.of(own.examples, texts[step])
-            parts = own.loss(batch, network(batch), matcher, encode, random.Random(step))
+            read = network(batch)
+            parts = own.loss(batch, read, matcher, encode, draw)
             found[name] = plan.label_weight * sum(parts.values())
+            if own is not patterns:
+                found[f"{name}' claims"] = themes.loss(batch, read, network)
+        found["names"] = themes.name_loss(network, draw)
+        batch = Batch.of(codebooks.examples, coded[step])
+        read = network(batch)
+        found |= codebooks.theme_loss(batch, read, network, draw)
+        found |= codebooks.aspect_loss(batch, read, matcher, of_aspects.__getitem__)
         batch = Batch.of(unlabelled, plain[step])
         read = network(batch)
         taught = before.network(batch)
@@ -92,6 +110,6 @@ def refine(weights: Transformer, course: Course, plan: Plan, progress: Path) -> 
         apart = distance(student.phrase_vectors(batch), imitation.vectors[batch.texts])
         return found | {"phrases": plan.phrase_weight * apart.sum()}
 
-    rates_of = {"network.layers": plan.rate, "network.norm": plan.rate, "": 6 * plan.rate}
+    rates_of = {"network.layers": plan.rate, "network.norm": plan.rate, "": 4 * plan.rate}
     descend(student, rates_of, losses, plan.steps, progress)
     return export.accurate_weights(network, matcher)

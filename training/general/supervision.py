@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from fastaspect._utils.arrays import Floats32, Ints, offsets_of
+from fastaspect._utils.arrays import Floats32, Ints
 from training import pretrained
 from training.general.examples import Batch, Examples
 from training.general.matcher import (
@@ -124,16 +124,14 @@ class Supervision:
     ) -> dict[str, Tensor]:
         """The summed losses of a batch of `examples`."""
         texts = batch.texts.tolist()
-        labels = [unit for text in texts for unit in self.examples.labels[text]]
-        firsts = offsets_of([len(self.examples.labels[text]) for text in texts])
-        units = torch.from_numpy(firsts[batch.text_of_clause] + self.examples.units[batch.clauses])
+        units, labels = batch.units()
         questions = [self._questions(text, draw) for text in texts]
         seeds = np.zeros((len(texts), MOST_ASPECTS, MOST_SEEDS), np.int64)
         for own, rows in zip(questions, seeds, strict=True):
             for question, row in zip(own, rows, strict=False):
                 row[: len(question.seeds)] = [self.row_of[seed] for seed in question.seeds]
         said = matcher(batch, read, asked_of(seeds, encode))
-        owners = np.repeat(np.arange(len(texts)), np.diff(firsts)).tolist()
+        owners = np.repeat(np.arange(len(texts)), [len(self.examples.labels[t]) for t in texts])
         targets = np.array(
             [self._targets(own, questions[at]) for own, at in zip(labels, owners, strict=True)]
         )

@@ -2,9 +2,10 @@
 
     python -m training.general.topics
 
-It scores themes as protocol T does, but on the public train files' texts that have one aspect. That
-does not see whether a name is true, which rises with `member`, `words` and `doubt`;
-bench/themes-rubric.md does.
+First it gives, on the codebooks that were kept back, how many clauses have a name that fits, and
+how often the best name is true. Then it scores themes as protocol T does, but on the public train
+files' texts that have one aspect. `member` trades the one against the other. It is the highest that
+keeps protocol T above its bound in the tests.
 """
 
 import warnings
@@ -15,8 +16,14 @@ from unittest.mock import patch
 import numpy as np
 
 import fastaspect as fa
+from fastaspect._utils.arrays import Floats
+from fastaspect.models.general.encoder import BundledEncoder
+from fastaspect.models.general.weights import NetworkName
+from fastaspect.text import tokenize
 from fastaspect.topics.constants import THEMES
-from training.labelled import DOMAINS
+from training.general.codebooks import theme_targets
+from training.general.examples import Batch, Examples
+from training.labelled import DOMAINS, KEPT_BACK_CODEBOOKS, trades_in
 from training.scoring import labelled
 
 LARGEST = 30
@@ -50,12 +57,34 @@ def score(network: str) -> str:
     return "{:.3f}, {:.3f}".format(*np.mean(scores, axis=0))
 
 
+def best_names(network: NetworkName) -> tuple[Floats, Floats]:
+    """For each kept-back clause, its best fit to a name of its sign, and whether it says that."""
+    encoder, found = BundledEncoder(network, -1), []
+    for trade in trades_in(KEPT_BACK_CODEBOOKS):
+        themes = [theme for theme, is_good in trade.themes.items() if is_good]
+        names = encoder.phrases([theme.theme for theme in themes], "en").claims
+        fits = encoder.clauses(tokenize([text.text for text in trade.texts], "en")).claims.fits(
+            names
+        )
+        examples = Examples.of(trade.texts)
+        units, labels = Batch.of(examples, np.arange(len(examples))).units()
+        targets, weights = (own[units] for own in theme_targets(trade, labels, themes))
+        best = np.arange(len(fits)), np.where(weights == 1, fits, -1).argmax(axis=1)
+        found.append(np.column_stack([fits[best], targets[best]])[weights[best] == 1])
+    fits, is_true = np.vstack(found).T
+    return fits, is_true
+
+
 def main() -> None:
     warnings.simplefilter("ignore", fa.FastaspectWarning)
     for network in "accurate", "fast":
+        fits, is_true = best_names(network)
+        for least in THEMES[network].member + _STEP * np.arange(-2, 3):
+            share, true = np.mean(fits > least), is_true[fits > least].mean()
+            print(f"{network}: {share:.0%} fit a name by {least:.2f}, which is true of {true:.0%}")
         print(f"{network}: purity and placed are {score(network)}; with {_STEP} less and more:")
         for name, value in THEMES[network]._asdict().items():
-            if name == "search" or not value:
+            if name == "search":
                 continue
             tried = []
             for other in value - _STEP, value + _STEP:

@@ -75,6 +75,7 @@ class Transformer(nn.Module):
         self.layers = nn.ModuleList(map(Layer, given.encoder.layer))
         self.layers[:frozen].requires_grad_(False)
         self.topics, self.outputs = nn.Linear(width, DIMENSIONS), nn.Linear(width, LANES)
+        self.claims = nn.Linear(width, DIMENSIONS)
         nn.init.zeros_(self.outputs.weight)
         nn.init.zeros_(self.outputs.bias)
         self._pieces: WeakKeyDictionary[Examples, Pieces] = WeakKeyDictionary()
@@ -115,7 +116,8 @@ class Transformer(nn.Module):
 
     def forward(self, batch: Batch) -> Read:
         states = self.states(batch)
-        return Read(functional.normalize(self.topics(states)), self.outputs(states))
+        topics, claims = (functional.normalize(head(states)) for head in (self.topics, self.claims))
+        return Read(topics, self.outputs(states), claims=claims)
 
 
 def _laid_out(lengths: Ints) -> tuple[Ints, tuple[int, int]]:

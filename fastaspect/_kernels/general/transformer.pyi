@@ -29,4 +29,5 @@ def read_passages(
     scratch: NDArray[np.float32],
     topics: NDArray[np.int8],
     outputs: NDArray[np.float32],
+    claims: NDArray[np.int8],
 ) -> None: ...

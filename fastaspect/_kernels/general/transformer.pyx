@@ -290,14 +290,14 @@ cdef void run_layer(
     add_and_normalise(weights, rows, shape.width)
 
 
-cdef inline void store_topic(const float *vector, int size, int8_t *topic) noexcept nogil:
+cdef inline void store_direction(const float *vector, int size, int8_t *direction) noexcept nogil:
     """Only its direction counts, so its largest number becomes 127."""
     cdef float largest = 1e-9
     cdef int at
     for at in range(size):
         largest = max(largest, max(vector[at], -vector[at]))
     for at in range(size):
-        topic[at] = <int8_t>lrintf(vector[at] * (127 / largest))
+        direction[at] = <int8_t>lrintf(vector[at] * (127 / largest))
 
 
 def read_passages(
@@ -319,10 +319,11 @@ def read_passages(
     float[:, ::1] scratch,              # scratch (the widest head + pieces + SPARE_ROWS, PANEL)
     int8_t[:, ::1] topics,              # OUT (tokens, dimensions)
     float[:, ::1] outputs,              # OUT (tokens, LANES)
+    int8_t[:, ::1] claims,              # OUT (tokens, dimensions)
 ):
     cdef int n_passages = offsets.shape[0] - 1, width = states.shape[1]
     cdef int dimensions = topics.shape[1], row, at, layer, passage, token
-    cdef int n_outputs = (dimensions + LANES + COLUMNS - 1) // COLUMNS * COLUMNS
+    cdef int n_outputs = (2 * dimensions + LANES + COLUMNS - 1) // COLUMNS * COLUMNS
     cdef int64_t piece, first = offsets[0]
     cdef Cursor weights = Cursor(&matrices[0], &vectors[0])
     cdef Rows rows = Rows(
@@ -364,5 +365,6 @@ def read_passages(
         multiply(&weights, &rows, width, n_outputs, False)
         for token in range(rows.count):
             own = rows.wide + <size_t>token * n_outputs
-            store_topic(own, dimensions, &topics[token, 0])
+            store_direction(own, dimensions, &topics[token, 0])
             memcpy(&outputs[token, 0], own + dimensions, LANES * sizeof(float))
+            store_direction(own + dimensions + LANES, dimensions, &claims[token, 0])

@@ -64,10 +64,10 @@ def search_table(analysed: Analysed, phrase: str) -> Table:
         "end": spans[:, 1],
         "text": clause_texts(analysed.texts, found.reviews, spans),
         "sentiment": objects(list(SENTIMENTS.values()))[signs_of(found.scores) - COMPLAINT],
-        "score": found.cosines.astype(np.float64).clip(0, 1),
+        "score": found.fits.astype(np.float64).clip(0, 1),
         "exact": found.exact,
     }
-    order, exact = np.argsort(-found.cosines, kind="stable"), len(set(found.reviews[found.exact]))
+    order, exact = np.argsort(-found.fits, kind="stable"), len(set(found.reviews[found.exact]))
     remark = on_search(exact, len(set(found.reviews)) - exact, int(analysed.counted.sum()))
     table = Table({name: column[order] for name, column in columns.items()}, None, [remark])
     return indexed(analysed, table, found.reviews[order], as_columns=True)

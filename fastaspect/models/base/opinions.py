@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, Places, row_of_each
 from fastaspect.corpus.corpus import Corpus
+from fastaspect.models.base.claims import Claims
 from fastaspect.models.base.evidence import Explainer
 from fastaspect.text.flat import Tokens
 
@@ -64,10 +65,11 @@ class Read(NamedTuple):
 
 
 class Meanings(NamedTuple):
-    """Every clause of some readable reviews, whatever it is about, with its unit vector.
+    """Every clause of some readable reviews, whatever it is about, and what it means.
 
     The first four fields are as in `Opinions`. A clause with a `request` asks for a change, and a
-    `vague` one is a mere verdict or background.
+    `vague` one is a mere verdict or background. Its unit vector is near those of the phrases that
+    it is about, and its claims fit those of the phrases that it says.
     """
 
     reviews: Ints
@@ -77,9 +79,23 @@ class Meanings(NamedTuple):
     requests: Mask
     vague: Mask
     vectors: Floats32
+    claims: Claims
 
     def take(self, rows: Ints | Mask) -> "Meanings":
         return Meanings._make(column[rows] for column in self)
+
+
+class PhraseMeanings(NamedTuple):
+    """The first two are as in `Meanings`. A merit is the logit that a phrase is a good name for a
+    theme, and is 0 if the encoder cannot tell."""
+
+    vectors: Floats32
+    claims: Claims
+    merits: Floats
+
+    @classmethod
+    def of_vectors(cls, vectors: Floats32) -> "PhraseMeanings":
+        return cls(vectors, Claims.of_vectors(vectors), np.zeros(len(vectors)))
 
 
 class TextEncoder(Protocol):
@@ -97,10 +113,10 @@ class TextEncoder(Protocol):
         """What `use` makes of the clauses, a few reviews at a time, perhaps on threads."""
 
     def clauses(self, tokens: Tokens) -> Meanings:
-        parts = self.map_clauses(lambda part: part, tokens)
-        return Meanings._make(map(np.concatenate, zip(*parts, strict=True)))
+        *arrays, claims = zip(*self.map_clauses(lambda part: part, tokens), strict=True)
+        return Meanings._make([*map(np.concatenate, arrays), Claims.concat(claims)])
 
-    def phrases(self, texts: Sequence[str], language: str) -> Floats32: ...
+    def phrases(self, texts: Sequence[str], language: str) -> PhraseMeanings: ...
 
 
 def signs_of(scores: Floats32) -> NDArray[np.int8]:

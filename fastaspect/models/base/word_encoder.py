@@ -7,7 +7,8 @@ from typing import TypeVar
 import numpy as np
 
 from fastaspect._utils.arrays import Floats32, Ints, offsets_of, runs
-from fastaspect.models.base.opinions import Meanings, Opinions, TextEncoder
+from fastaspect.models.base.claims import Claims
+from fastaspect.models.base.opinions import Meanings, Opinions, PhraseMeanings, TextEncoder
 from fastaspect.text import tokenize
 from fastaspect.text.flat import CLAUSE_START, FLAG_BITS, Tokens
 from fastaspect.text.word_table import unit
@@ -53,11 +54,13 @@ class WordEncoder(TextEncoder):
         )
         vectors, scores = self._read(tokens, first, after)
         reviews = np.searchsorted(tokens.offsets, first, "right") - 1
-        return [use(Meanings(reviews, first, after, scores, no, no, vectors))]
+        claims = Claims.of_vectors(vectors)
+        return [use(Meanings(reviews, first, after, scores, no, no, vectors, claims))]
 
-    def phrases(self, texts: Sequence[str], language: str) -> Floats32:
+    def phrases(self, texts: Sequence[str], language: str) -> PhraseMeanings:
         tokens = tokenize(texts, self._language)
-        return self._read(tokens, tokens.offsets[:-1], tokens.offsets[1:])[0]
+        vectors, _ = self._read(tokens, tokens.offsets[:-1], tokens.offsets[1:])
+        return PhraseMeanings.of_vectors(vectors)
 
     def _read(self, tokens: Tokens, first: Ints, after: Ints) -> tuple[Floats32, Floats32]:
         from scipy import sparse

@@ -13,9 +13,9 @@ import numpy as np
 
 from fastaspect._kernels.common.constants import LANES
 from fastaspect._kernels.layout import padded
-from fastaspect._utils.arrays import Floats32, Ints, row_of_each, shard_rows
+from fastaspect._utils.arrays import Ints, row_of_each, shard_rows
 from fastaspect._utils.threads import Workers
-from fastaspect.models.base.opinions import Meanings, TextEncoder
+from fastaspect.models.base.opinions import Meanings, PhraseMeanings, TextEncoder
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.clauses import Clauses
 from fastaspect.models.general.logits import Logits, Tables, word_tables
@@ -32,9 +32,9 @@ _Result = TypeVar("_Result")
 
 # Small enough for a shard's outputs to stay in the cache, with up to eight aspects.
 _SHARD_TOKENS = 1 << 15
-# The accurate network's states take 160 bytes a token, and exist for this many shards at a time.
+# The accurate network's states take 288 bytes a token, and exist for this many shards at a time.
 _SHARDS_A_BLOCK = 8
-_MOST_REMEMBERED_TOKENS = 3_000_000
+_MOST_REMEMBERED_TOKENS = 2_000_000
 _SECONDS_BEFORE_A_BAR = 2
 
 
@@ -89,12 +89,9 @@ class Encoder(TextEncoder):
     def map_clauses(self, use: Callable[[Meanings], _Result], tokens: Tokens) -> list[_Result]:
         def meanings(start: int, logits: Logits) -> _Result:
             found = Reading.of(logits, np.zeros(logits.about.shape, np.bool_))
-            vectors = logits.vectors()
-            if len(vectors) > len(found.reviews):
-                vectors = vectors[logits.readable[row_of_each(logits.clauses.offsets)]]
             first, after = found.tokens.T + tokens.offsets[start]
             said = found.scores, found.requests, found.vague
-            return use(Meanings(found.reviews + start, first, after, *said, vectors))
+            return use(Meanings(found.reviews + start, first, after, *said, *logits.meanings()))
 
         return [
             result
@@ -106,17 +103,20 @@ class Encoder(TextEncoder):
     def _any_aspect(self) -> Aspects:
         return Aspects.any_one(self.weights)
 
-    def phrases(self, texts: Sequence[str], language: str) -> Floats32:
-        """The unit vector of each word or phrase."""
+    def phrases(self, texts: Sequence[str], language: str) -> PhraseMeanings:
         table, transformer = self.weights.table, self.weights.transformer
         if transformer is None:
             vectors = [term.vector for term in terms_of(table, list(texts), language)]
-            return np.array(vectors, np.float32).reshape(-1, table.dimensions)
+            return PhraseMeanings.of_vectors(
+                np.array(vectors, np.float32).reshape(-1, table.dimensions)
+            )
         if language != "en":
             texts = [term.english for term in terms_of(table, list(texts), language)]
         with Workers(self.n_jobs) as workers:
             read = partial(self._read, transformer, workers=workers, advance=int)
-            return transformer.phrase_vectors(texts, read)
+            found = transformer.read_phrases(texts, read)
+        # Word by word, even a good name makes poor English.
+        return found._replace(merits=found.merits * (language == "en"))
 
     def map_logits(
         self, use: Callable[[Logits], _Result], aspects: Aspects, tokens: Tokens
@@ -152,16 +152,14 @@ class Encoder(TextEncoder):
         new = {key: number for number, key in enumerate(keys) if key not in memory.known}
         wanted = passages.take(np.fromiter(new.values(), np.int64, len(new)))
         advance(len(passages.bounds) - len(wanted.bounds))
-        topics, outputs = transformer.read(wanted, workers, advance)
-        found = {
-            key: TokenStates(topics[first:after], outputs[first:after])
-            for key, (first, after) in zip(new, pairwise(wanted.first_tokens.tolist()), strict=True)
-        }
-        if len(topics) <= memory.room:
+        states = transformer.read(wanted, workers, advance)
+        bounds = pairwise(wanted.first_tokens.tolist())
+        found = {key: states.part(*own) for key, own in zip(new, bounds, strict=True)}
+        if len(wanted.bounds) <= memory.room:
             memory.known |= found
-            memory.room -= len(topics)
+            memory.room -= len(wanted.bounds)
         known = ChainMap(found, memory.known)
-        parts = [TokenStates(topics[:0], outputs[:0]), *(known[key] for key in keys)]
+        parts = [states.part(0, 0), *(known[key] for key in keys)]
         return TokenStates(*map(np.concatenate, zip(*parts, strict=True)))
 
     @contextmanager
@@ -206,6 +204,4 @@ def _in_context(tables: Tables, rows: tuple[int, int], tokens: Ints, states: Tok
     """`states` are those of `tokens`, which may reach beyond the reviews `rows`."""
     logits = Logits.of(tables, rows)
     first, after = np.searchsorted(tokens, tables.words.tokens.offsets[list(rows)])
-    own = TokenStates(states.topics[first:after], states.outputs[first:after])
-    clauses = logits.readable[row_of_each(logits.clauses.offsets)]
-    return logits.in_context(clauses, tokens[first:after] - logits.first_token, own)
+    return logits.in_context(tokens[first:after] - logits.first_token, states.part(first, after))

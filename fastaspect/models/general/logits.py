@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastaspect._kernels.layout import aligned_zeros, padded
-from fastaspect._utils.arrays import Floats32, Ids, Ints, Mask
+from fastaspect._utils.arrays import Floats32, Ids, Ints, Mask, offsets_of, row_of_each
 from fastaspect._utils.threads import Workers
+from fastaspect.models.base.claims import Claims
 from fastaspect.models.general.aspects import Aspects
 from fastaspect.models.general.clauses import Clauses
 from fastaspect.models.general.matcher import Topics
@@ -38,6 +40,9 @@ class Tables(NamedTuple):
     foreign_gates: Floats32 | None
     matches: Floats32
 
+    def are_foreign(self, tokens: Ints) -> Mask:
+        return np.asarray(self.words.tokens.codes[tokens] >> FLAG_BITS >= self.words.n_english)
+
 
 def word_tables(weights: Weights, aspects: Aspects, tokens: Tokens, workers: Workers) -> Tables:
     words, lstm = Words.of(tokens, weights.table), weights.lstm
@@ -63,12 +68,12 @@ def word_tables(weights: Weights, aspects: Aspects, tokens: Tokens, workers: Wor
 
 
 class InContext(NamedTuple):
-    """The accurate network's part in some logits: the clauses and the tokens that it read, and
-    those tokens' topics and matches."""
+    """The accurate network's part in some logits: the tokens that it read, and their topics,
+    claims and matches."""
 
-    clauses: Mask
     tokens: Ints
     topics: Topics
+    claims: NDArray[np.int8]
     matches: Floats32
 
 
@@ -106,7 +111,7 @@ class Logits:
         terms = tables.terms.with_pairs(words, table)
         foreign, n_english = tables.weights.foreign, tables.words.n_english
         if foreign and tables.foreign_gates is not None and ids.max(initial=0) >= n_english:
-            is_foreign = ids[table[:, 0]] >= n_english
+            is_foreign = tables.are_foreign(first + table[:, 0])
             rows_of_gates = np.maximum(ids.view(np.int32) - n_english, 0)
             outputs = lstm.read(words, table[~is_foreign], tables.gates)
             foreign.read(rows_of_gates, table[is_foreign], tables.foreign_gates, outputs)
@@ -120,23 +125,27 @@ class Logits:
             Clauses(table, clauses.offsets), terms, outputs, pooled, about, opinion, polarity,
         )  # fmt: skip
 
-    def in_context(self, clauses: Mask, tokens: Ints, states: TokenStates) -> "Logits":
-        """Takes over these logits, with the accurate network's for some clauses and tokens."""
+    @property
+    def _readable_clauses(self) -> Mask:
+        return self.readable[row_of_each(self.clauses.offsets)]
+
+    def in_context(self, tokens: Ints, states: TokenStates) -> "Logits":
+        """Takes over these logits, with the accurate network's for the readable `tokens`."""
+        clauses = self._readable_clauses
         matcher, aspects = self.tables.weights.matcher, self.tables.aspects
         topics = Topics.of_tokens(states.topics)
         matches = aligned_zeros(len(tokens), *self.tables.matches.shape[1:])
         rarities = np.zeros(len(tokens), np.float32)
         matcher.match_terms(topics, rarities, aspects.phrase_lanes, matches)
         self.outputs[tokens] = states.outputs
-        table, words = self.clauses.table[clauses], self.tables.words
+        table = self.clauses.table[clauses]
         pooled, said = matcher.match_clauses(self._places_of(tokens), table, self.outputs, matches)
-        ids = words.tokens.codes[self.first_token + table[:, :1]] >> FLAG_BITS
-        kept = (ids >= words.n_english) * _FAST_SHARE
+        kept = self.tables.are_foreign(self.first_token + table[:, :1]) * _FAST_SHARE
         fast = self.pooled, self.about, self.opinion, self.polarity
         accurate = pooled, *said[:, :, : len(aspects)].transpose(1, 0, 2)
         for logits, own in zip(fast, accurate, strict=True):
             logits[clauses] = kept * logits[clauses] + (1 - kept) * own
-        return replace(self, context=InContext(clauses, tokens, topics, matches))
+        return replace(self, context=InContext(tokens, topics, states.claims, matches))
 
     def _places_of(self, tokens: Ints) -> Ids:
         places = np.zeros(len(self.terms), np.int32)
@@ -150,14 +159,17 @@ class Logits:
             matches[self.context.tokens] = self.context.matches[:, 0, : self.about.shape[1]]
         return matches
 
-    def vectors(self) -> Floats32:
-        """Each clause's unit vector."""
-        table, topics = self.clauses.table, self.tables.aspects.topics
-        vectors = Topics(topics, self.tables.terms.topic_rows).of_clauses(
-            self.terms, table, self.outputs
-        )
-        if context := self.context:
-            vectors[context.clauses] = context.topics.of_clauses(
-                self._places_of(context.tokens), table[context.clauses], self.outputs
-            )
-        return vectors
+    def meanings(self) -> tuple[Floats32, Claims]:
+        """Each readable clause's unit vector and claims. The fast network has only the first."""
+        table = self.clauses.table[self._readable_clauses]
+        if (context := self.context) is None:
+            topics = Topics(self.tables.aspects.topics, self.tables.terms.topic_rows)
+            vectors = topics.of_clauses(self.terms, table, self.outputs)
+            return vectors, Claims.of_vectors(vectors)
+        vectors = context.topics.of_clauses(self._places_of(context.tokens), table, self.outputs)
+        ends = offsets_of(table[:, 1] - table[:, 0])
+        # A clause with no letters, such as the "2." of a list, would only echo its neighbours.
+        tokens = self.tables.words.tokens
+        ids = tokens.codes[self.first_token + context.tokens] >> FLAG_BITS
+        words = offsets_of([tokens.words[word][0].isalpha() for word in ids.tolist()])[ends]
+        return vectors, Claims(context.claims, ends[:-1], ends[1:]).without(np.diff(words) == 0)

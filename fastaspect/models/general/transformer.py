@@ -1,4 +1,4 @@
-"""The accurate network: a small transformer that gives each token its topic and its logits."""
+"""The accurate network: a small transformer that gives each token its vectors and its logits."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,14 +12,17 @@ from numpy.typing import NDArray
 from fastaspect._kernels import fastest
 from fastaspect._kernels.common.constants import LANES
 from fastaspect._kernels.general import transformer as kernel
+from fastaspect._kernels.general.matching import Output
 from fastaspect._kernels.general.transformer import Size
 from fastaspect._kernels.layout import aligned_zeros
-from fastaspect._utils.arrays import Floats32, Ids, offsets_of, shard_rows
+from fastaspect._utils.arrays import Floats32, Ids, offsets_of, row_of_each, shard_rows
 from fastaspect._utils.storage import Record, pack_strings
 from fastaspect._utils.threads import Workers
 from fastaspect.errors import InputError
+from fastaspect.models.base.claims import Claims
+from fastaspect.models.base.opinions import PhraseMeanings
 from fastaspect.models.general.matcher import WEIGHT_RANGE, Matcher, Topics
-from fastaspect.models.general.passages import N_SECTIONS, Passages, as_phrases
+from fastaspect.models.general.passages import LONGEST_PASSAGE, N_SECTIONS, Passages, as_phrases
 from fastaspect.text import tokenize
 from fastaspect.text.flat import FLAG_BITS
 from fastaspect.text.word_pieces import END, START, UNKNOWN, PieceVocabulary
@@ -30,15 +33,22 @@ _WIDEST, _MOST_LAYERS = 4096, 48
 
 
 class TokenStates(NamedTuple):
-    """Each token's topic vector, and its logits in the lanes of `matching.Output`."""
+    """Each token's topic vector, its logits in the lanes of `matching.Output`, and its claim.
+
+    Topics tell what a clause is about, and claims what it says of that.
+    """
 
     topics: NDArray[np.int8]
     outputs: Floats32
+    claims: NDArray[np.int8]
 
     @classmethod
     def zeros(cls, n_tokens: int, dimensions: int) -> "TokenStates":
         topics = np.zeros((n_tokens, dimensions), np.int8)
-        return cls(topics, np.zeros((n_tokens, LANES), np.float32))
+        return cls(topics, np.zeros((n_tokens, LANES), np.float32), topics.copy())
+
+    def part(self, first: int, after: int) -> "TokenStates":
+        return TokenStates._make(column[first:after] for column in self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,17 +107,20 @@ class Transformer:
                 fastest(kernel).read_passages(
                     passages.pieces, passages.sections, offsets[first : after + 1],
                     passages.bounds[tokens], *weights, *aligned, *scratch,
-                    states.topics[tokens], states.outputs[tokens],
+                    *states.part(tokens.start, tokens.stop),
                 )  # fmt: skip
             advance(int(firsts[turn[1]] - firsts[turn[0]]))
 
         workers.map(read_turn, shard_rows(offsets, _TURN_PIECES))
         return states
 
-    def phrase_vectors(
+    def phrase_vectors(self, phrases: Sequence[str]) -> Floats32:
+        return self.read_phrases(phrases).vectors
+
+    def read_phrases(
         self, phrases: Sequence[str], read: Callable[[Passages], TokenStates] | None = None
-    ) -> Floats32:
-        """The unit vector of each English word or phrase, or 0 if it has no tokens.
+    ) -> PhraseMeanings:
+        """Of English words or phrases. One with no tokens gets 0.
 
         `read` may stand in for this network's own, to spare passages that were read before.
         """
@@ -116,13 +129,17 @@ class Transformer:
         ids, owners = tokens.codes >> FLAG_BITS, np.arange(len(table))
         passages = Passages.of(self.vocabulary, words, ids, table, owners)
         states = read(passages) if read else self.read(passages, Workers(None), int)
-        ends = offsets_of(table[:, 1] - table[:, 0])
-        table[:, 0], table[:, 1] = ends[:-1], ends[1:]
+        lengths = np.minimum(np.diff(tokens.offsets), LONGEST_PASSAGE)
+        ends, is_read = offsets_of(lengths), lengths > 0
+        table[:, 0], table[:, 1] = ends[:-1][is_read], ends[1:][is_read]
         vectors = np.zeros((len(phrases), self.dimensions), np.float32)
-        vectors[np.diff(tokens.offsets) > 0] = Topics.of_tokens(states.topics).of_clauses(
+        vectors[is_read] = Topics.of_tokens(states.topics).of_clauses(
             np.arange(ends[-1], dtype=np.int32), table, states.outputs
         )
-        return vectors
+        # In a phrase, this lane has the logit that it is no good name for a theme.
+        flaws = np.bincount(row_of_each(ends), states.outputs[:, Output.VAGUE], len(phrases))
+        claims = Claims(states.claims, ends[:-1], ends[1:])
+        return PhraseMeanings(vectors, claims, -flaws / lengths.clip(1))
 
     def pack(self) -> dict[str, Any]:
         names = "embeddings", "steps", "positions", "sections", "layers", "matrices", "vectors"
@@ -174,4 +191,4 @@ def parts(width: int, layers: Ids, dimensions: int) -> Iterator[tuple[int, int]]
     for attention, _, inner in layers.tolist():
         yield from ((width, 3 * attention), (attention, width), (0, width))
         yield from (*pairwise((width, inner, width)), (0, width))
-    yield width, -(-(dimensions + LANES) // Size.COLUMNS) * Size.COLUMNS
+    yield width, -(-(2 * dimensions + LANES) // Size.COLUMNS) * Size.COLUMNS
