@@ -6,4 +6,5 @@ copy_sources
 cd "$scratch/src"
 install_sanitised ".[test]"
 # The browser is not our code, and does not start with the sanitiser's runtime preloaded.
-sanitised ../env/bin/pytest -q --capture=sys -k "not browser" "$@"
+# That runtime's own memory would also count against a test's limit.
+sanitised ../env/bin/pytest -q --capture=sys -k "not browser and not little_memory" "$@"
