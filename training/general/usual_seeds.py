@@ -5,12 +5,13 @@ from collections.abc import Iterable
 
 from fastaspect.models.general.transformer import Transformer
 from fastaspect.seeds.sets import format_seeds
-from fastaspect.topics.constants import ASPECTS
 from training.labelled import Trade
 
 _HEADER = "# Written by `python -m training seeds`. docs/general-model.md explains them.\n"
 # From two seeds to five, the opinion F1 on the public train files is much the same.
 _LEAST_TRADES, _MOST_SEEDS = 2, 3
+# This lets "power" in for "battery", and keeps "hours" out.
+_LEAST_COSINE = 0.45
 
 
 def usual_seeds(trades: Iterable[Trade], network: Transformer) -> str:
@@ -29,6 +30,6 @@ def usual_seeds(trades: Iterable[Trade], network: Transformer) -> str:
         shared = [seed for seed in ranked if own[seed] >= _LEAST_TRADES]
         vectors = network.phrase_vectors([name, *shared])
         cosines = zip(shared, vectors[1:] @ vectors[0], strict=True)
-        if near := [seed for seed, cosine in cosines if cosine >= ASPECTS.seed]:
+        if near := [seed for seed, cosine in cosines if cosine >= _LEAST_COSINE]:
             found[name] = near[:_MOST_SEEDS]
     return _HEADER + format_seeds(found)
