@@ -67,7 +67,7 @@ class Themes:
         for key in sorted(set(keys)):
             is_own = np.array([own == key for own in keys])[owners]
             examples = [e for t in self.themes if (t.turn, t.kind) == key for e in t.examples]
-            groups.append((key[1], owners[is_own], (examples, self.claims[is_own])))
+            groups.append((key[1], owners[is_own], examples, self.claims[is_own]))
         # Fits lie within 2 of each other, so a word outweighs them.
         rules = [
             (number, Wording(tokens, phrase, self.language), weight)
@@ -78,13 +78,14 @@ class Themes:
 
         def themes_of(clauses: Meanings) -> Ids:
             kinds, found = kinds_of(clauses), np.full(len(clauses.first), NO_THEME, np.int32)
-            for kind, own, examples in groups:
+            for kind, own, examples, claims in groups:
                 rows = np.flatnonzero((kinds == kind) & (found == NO_THEME))
-                fits = fits_of(tokens, clauses.take(rows), *examples, limits)
-                fits[clauses.vague[rows]] -= limits.vague
+                part = clauses.take(rows)
+                fits = fits_of(tokens, part, examples, claims, limits)
+                fits[part.vague] -= limits.vague
                 for number, wording, weight in rules:
                     if number in own:
-                        fits[np.ix_(wording.is_in(clauses)[rows], own == number)] += weight
+                        fits[np.ix_(wording.is_in(part), own == number)] += weight
                 is_member = fits.max(axis=1) > limits.member
                 found[rows[is_member]] = own[fits.argmax(axis=1)[is_member]]
             return found
