@@ -37,7 +37,7 @@ class Details:
     rows: Ints | None = None
     # The name of each review's file, where several were given, even if they are the same one.
     files: Sequence[Label] | None = None
-    # A hash of each review's id, where a column holds review ids.
+    # A hash of each review's id, or 0 if it has none. It may have the bit `repeats.WITH_TEXT`.
     ids: NDArray[np.uint64] | None = None
     # A file's other columns of few values, such as a variant or a country. Never people or ids.
     segments: Mapping[str, Sequence[Label]] = field(default_factory=dict)

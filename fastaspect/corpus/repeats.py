@@ -14,6 +14,8 @@ Hashes: TypeAlias = NDArray[np.uint64]
 
 # Different people write the same shorter text: "Very good app, easy to use."
 LONG_TOKENS = 10
+# The bit that marks the hash of an id which names a review only together with its text.
+WITH_TEXT = np.uint64(1 << 63)
 _SHARD_TOKENS = 1 << 21
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.dates import WrittenDates
 from fastaspect.corpus.details import Details, Version
 from fastaspect.corpus.factors import factorised
-from fastaspect.corpus.repeats import Hashes, combined
+from fastaspect.corpus.repeats import WITH_TEXT, Hashes
 from fastaspect.errors import InputError, warn
 from fastaspect.io import names
 from fastaspect.io.cells import as_labels, as_text
@@ -135,7 +136,7 @@ class BatchReader:
         batches = [self._batch(*part) for part in parts]
         if rated := [batch for batch in batches if None in batch.numbers]:
             numbers = np.concatenate([batch.numbers[None] for batch in rated])
-            self.ratings.judge_zeros(numbers, [text for batch in rated for text in batch.texts])
+            self.ratings.judge_zeros(numbers, chain.from_iterable(own.texts for own in rated))
         for batch in batches:
             self._begin(batch)
         yield from filter(len, batches)
@@ -156,7 +157,7 @@ class BatchReader:
         kept = labels(list(map(chunk.require, self.options.keep)))
         more: dict[str, Any] = {}
         if self.options.read_details:
-            more = {"ids": _ids(chunk, layout, texts), "segments": labels(layout.segments)}
+            more = {"ids": _ids(chunk, layout), "segments": labels(layout.segments)}
             more["files"] = [chunk.source] * len(chunk) if len(self._paths) > 1 else None
             if layout.people:
                 more["people"] = named_within(texts, map(chunk.column, layout.people))
@@ -222,22 +223,19 @@ class BatchReader:
             warn(f"reviews with no entity are grouped as one: there are {counts['nameless']:,}")
 
 
-def _ids(chunk: Chunk, layout: Layout, texts: list[str]) -> Hashes | None:
-    """A hash of each review's id, or 0 if it has none."""
+def _ids(chunk: Chunk, layout: Layout) -> Hashes | None:
+    """As `Details.ids` has them."""
     if layout.review_id is None:
         return None
     cells, lengths = chunk.column(layout.review_id), np.empty(len(chunk), np.int64)
     ids = strip_cells(cells, lambda row: as_text(cells[row]), lengths)
-    hashes = _hashes(ids)
+    hashes = np.empty(len(ids), np.uint64)
+    hash_texts(ids, hashes)
+    hashes &= ~WITH_TEXT
     # Where each answer has a row, a review's rows share its id.
     if layout.questions or any(map(_RUNNING_NUMBER.fullmatch, ids)):
-        hashes = combined(hashes, _hashes(texts))
-    if marks := MISSING_MARKS.intersection(map(str.casefold, ids)):
+        hashes |= WITH_TEXT
+    are_numbers = lengths.all() and "".join(ids).isdigit()
+    if not are_numbers and (marks := MISSING_MARKS.intersection(map(str.casefold, ids))):
         hashes[[own.casefold() in marks for own in ids]] = 0
-    return hashes
-
-
-def _hashes(texts: list[str]) -> Hashes:
-    hashes = np.empty(len(texts), np.uint64)
-    hash_texts(texts, hashes)
     return hashes

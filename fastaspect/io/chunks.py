@@ -68,7 +68,7 @@ class Chunk:
 
     source: str
     header: Sequence[str]
-    numbers: Sequence[int]
+    numbers: Sequence[int] | Ints
     column: Callable[[int], Sequence[Cell]]
     unit: str = "row"
     # Columns that the format itself defines as aspect ratings.
@@ -89,7 +89,7 @@ class Chunk:
     def take(self, rows: Sequence[int]) -> "Chunk":
         """Some of the rows. A column keeps its type."""
         column = cache(lambda index: pick_cells(self.column(index), rows))
-        return replace(self, numbers=[self.numbers[row] for row in rows], column=column)
+        return replace(self, numbers=np.take(self.numbers, np.array(rows, np.int64)), column=column)
 
     def place(self, row: int, column: int) -> str:
         return f"{self.source}, {self.unit} {self.numbers[row]}, column {self.header[column]!r:.60}"

@@ -11,7 +11,7 @@ from fastaspect.errors import InputError, LimitError
 
 MAX_ROW_CHARACTERS = 4 * MAX_TEXT_CHARACTERS
 # One emoji makes Python store all of a string at four bytes a character, so parts are short.
-_PART_CHARACTERS = 1 << 15
+_PART_CHARACTERS = 1 << 16
 _BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE
 
 

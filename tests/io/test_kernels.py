@@ -134,7 +134,7 @@ def outcome(texts):
         warnings.simplefilter("always")
         try:
             chunks = delimited.read_delimited("a", iter(texts), Options(), skipped)
-            found = [(c.numbers, c.column(0), c.size) for c in chunks], skipped
+            found = [(list(c.numbers), c.column(0), c.size) for c in chunks], skipped
         except fa.InputError as error:
             found = str(error)
     return found, [str(warning.message) for warning in caught]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import fastaspect as fa
+from fastaspect.analysis.repeats.outline import Outline
 from fastaspect.corpus.access import details_of
 from fastaspect.io import chunks, names
 from tests.io.test_layouts import reviews, write
@@ -214,7 +215,7 @@ def test_files_ids_and_segments(read):
     numbered = read(
         lambda r: {"review_id": r.n, "text": r.good}, lambda r: {"review_id": r.n, "text": r.bad}
     )
-    assert len(set(details_of(numbered).ids)) == 120
+    assert len(set(Outline.of(numbered).ids)) == 120
 
 
 def test_roles_do_not_depend_on_the_order_of_rows(tmp_path):

@@ -27,10 +27,10 @@ def number_cells(cells):
 
 
 def hash_text(text):
-    bits, points = mix(len(text) + 1), [*map(ord, text), 0]
-    for place in range(0, len(text), 2):
-        bits = mix(bits ^ mix(points[place] << 32 | points[place + 1]))
-    return bits
+    bits, points = mix(len(text) + 1), [*map(ord, text), 0, 0]
+    for place in range(0, len(text), 3):
+        bits = mix(bits ^ (points[place] << 42 | points[place + 1] << 21 | points[place + 2]))
+    return mix(bits)
 
 
 def doubtful_rows(firsts, name):

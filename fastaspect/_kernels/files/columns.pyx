@@ -7,11 +7,11 @@ from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_GetItem
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
+from fastaspect._kernels.files.characters cimport Characters, load
+
 
 cdef extern from "Python.h":
     Py_UCS4 PyUnicode_ReadChar(object, Py_ssize_t) except? 0xFFFFFFFF
-    Py_UCS4 *PyUnicode_AsUCS4Copy(object) except NULL
-    Py_ssize_t PyUnicode_GetLength(object) except -1
 
 cdef extern from "simd.h" nogil:
     void prefetch(const void *address)
@@ -33,8 +33,13 @@ def number_cells(cells, int64_t[::1] numbers):
     cdef dict known = {}
     cdef PyObject *found
     cdef Py_ssize_t row
+    cell = None
     for row in range(numbers.shape[0]):
-        cell = _cell(cells, row)
+        before, cell = cell, _cell(cells, row)
+        # An export is often sorted by its dates or names.
+        if row and cell is before:
+            numbers[row] = numbers[row - 1]
+            continue
         found = PyDict_GetItemWithError(known, cell)
         if found:
             numbers[row] = <object>found
@@ -78,19 +83,21 @@ cdef inline bint _is_visible_ascii(text, Py_ssize_t place) except -1:
 
 def hash_texts(texts, uint64_t[::1] hashes):
     """Writes a hash of each text, which is the same in every process, unlike Python's own."""
-    cdef uint32_t *characters
+    cdef Characters characters = Characters(NULL, 0)
     cdef Py_ssize_t row, length, place
+    cdef uint32_t *points
     cdef uint64_t bits
-    for row in range(hashes.shape[0]):
-        text = _cell(texts, row)
-        length = PyUnicode_GetLength(text)
-        # The copy ends with a zero, which fills the last pair of a text of odd length.
-        characters = <uint32_t *>PyUnicode_AsUCS4Copy(text)
-        bits = _mixed(length + 1)
-        for place in range(0, length, 2):
-            bits = _mixed(bits ^ _mixed(<uint64_t>characters[place] << 32 | characters[place + 1]))
-        PyMem_Free(characters)
-        hashes[row] = bits
+    try:
+        for row in range(hashes.shape[0]):
+            length = load(&characters, _cell(texts, row))
+            bits = _mixed(length + 1)
+            # A code point has 21 bits, so three fit in one step.
+            for place in range(0, length, 3):
+                points = &characters.points[place]
+                bits = _mixed(bits ^ (<uint64_t>points[0] << 21 | points[1]) << 21 ^ points[2])
+            hashes[row] = _mixed(bits)
+    finally:
+        PyMem_Free(characters.points)
 
 
 cdef inline uint64_t _mixed(uint64_t bits) noexcept:

@@ -1,12 +1,10 @@
 """The words at the start of each text, spelled plainly and joined by single spaces."""
 
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint32_t
 
+from fastaspect._kernels.files.characters cimport Characters, load
 
-cdef extern from "Python.h":
-    Py_UCS4 *PyUnicode_AsUCS4Copy(object) except NULL
-    Py_ssize_t PyUnicode_GetLength(object) except -1
 
 cdef bytes ASCII_SPELLINGS = bytes(
     [ord(chr(code).lower()) if chr(code).isalnum() else ord(" ") for code in range(128)]
@@ -25,35 +23,35 @@ def plain_words(texts, Py_ssize_t longest, spell):
     character, `spell` gives the UTF-8 bytes to write, with spaces to part words.
     """
     cdef Buffer lines = Buffer(NULL, 0, 0)
+    cdef Characters characters = Characters(NULL, 0)
+    cdef Py_ssize_t length
     try:
         _reserve(&lines, 1)
         for text in texts:
-            _write_line(&lines, text if len(text) <= longest else text[:longest], spell)
+            length = load(&characters, text if len(text) <= longest else text[:longest])
+            _write_line(&lines, characters.points, length, spell)
         return lines.data[:lines.size].decode("utf-8")
     finally:
         PyMem_Free(lines.data)
+        PyMem_Free(characters.points)
 
 
-cdef int _write_line(Buffer *lines, text, spell) except -1:
-    cdef Py_ssize_t length = PyUnicode_GetLength(text), index, size = lines.size
+cdef int _write_line(Buffer *lines, const uint32_t *points, Py_ssize_t length, spell) except -1:
+    cdef Py_ssize_t index, size = lines.size
     cdef const char *ascii_spellings = ASCII_SPELLINGS
-    cdef Py_UCS4 *characters = PyUnicode_AsUCS4Copy(text)
     cdef bint in_word = False
     cdef bytes spelled
     cdef char byte
-    try:
-        # There is always room for a byte for each character still to come, and the line feed.
-        _reserve(lines, size + length + 1)
-        for index in range(length):
-            if characters[index] < 128:
-                _append(lines.data, &size, &in_word, ascii_spellings[<uint8_t>characters[index]])
-                continue
-            spelled = spell(characters[index])
-            _reserve(lines, size + len(spelled) + length - index)
-            for byte in spelled:
-                _append(lines.data, &size, &in_word, byte)
-    finally:
-        PyMem_Free(characters)
+    # There is always room for a byte for each character still to come, and the line feed.
+    _reserve(lines, size + length + 1)
+    for index in range(length):
+        if points[index] < 128:
+            _append(lines.data, &size, &in_word, ascii_spellings[points[index]])
+            continue
+        spelled = spell(<Py_UCS4>points[index])
+        _reserve(lines, size + len(spelled) + length - index)
+        for byte in spelled:
+            _append(lines.data, &size, &in_word, byte)
     # The line feed takes the place of a space after the last word.
     size -= size > lines.size and not in_word
     lines.data[size] = c"\n"

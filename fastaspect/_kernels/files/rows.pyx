@@ -26,9 +26,13 @@ def doubtful_rows(list cells not None, const int64_t[:] starts, str name not Non
     cdef Py_ssize_t row
     for row in range(starts.shape[0]):
         cell = <object>PyList_GetItem(cells, starts[row])
-        if cell is None or (type(cell) is str and (cell == name or not _starts_a_word(cell))):
+        if cell is None or type(cell) is str and (not _starts_a_word(cell) or _equals(cell, name)):
             found.append(row)
     return found
+
+
+cdef inline bint _equals(str text, str other) except -1:
+    return len(text) == len(other) and text == other
 
 
 cdef inline bint _starts_a_word(text) except -1:

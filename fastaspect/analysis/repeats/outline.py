@@ -13,6 +13,7 @@ from fastaspect.corpus.corpus import Corpus
 from fastaspect.corpus.details import Label
 from fastaspect.corpus.repeats import (
     LONG_TOKENS,
+    WITH_TEXT,
     Hashes,
     combined,
     flag_sums,
@@ -58,8 +59,10 @@ class Outline(NamedTuple):
         tokens, details, size = content_of(corpus).tokens(), details_of(corpus), len(corpus)
         days = np.full(size, NO_DAY) if details.dates is None else details.dates.astype(np.int64)
         versions = [] if details.version is None else [details.version.labels]
+        texts = text_hashes(tokens)
+        ids = np.zeros(size, np.uint64) if details.ids is None else details.ids
         return cls(
-            text_hashes(tokens),
+            texts,
             flag_sums(tokens),
             np.diff(tokens.offsets),
             _openings(tokens, np.flatnonzero(days != NO_DAY)),
@@ -68,7 +71,7 @@ class Outline(NamedTuple):
             entity_hashes(corpus),
             _label_hashes(details.segments.values(), size),
             _label_hashes([*details.columns.values(), *versions], size),
-            np.zeros(size, np.uint64) if details.ids is None else details.ids,
+            np.where(ids & WITH_TEXT, combined(ids, texts), ids),
             _label_hashes([] if details.files is None else [details.files], size),
             np.zeros(size, np.int64) if details.rows is None else details.rows,
         )

@@ -8,6 +8,7 @@ from operator import length_hint
 import numpy as np
 
 from fastaspect._kernels.files.rows import append_rows, doubtful_rows
+from fastaspect._utils.arrays import Ints
 from fastaspect.errors import InputError, warn
 from fastaspect.io import chunks, names
 from fastaspect.io.cells import as_text, is_number, spelling
@@ -148,9 +149,9 @@ def _without_total(source: str, blocks: Iterator[Rows], skipped: Skipped) -> Ite
             yield last
 
 
-def _runs(blocks: Iterator[Rows], width: int) -> Iterator[tuple[list[int], list[list[Cell]], int]]:
+def _runs(blocks: Iterator[Rows], width: int) -> Iterator[tuple[Ints, list[list[Cell]], int]]:
     """Each chunk's row numbers, columns and size. No row has fewer than `width` cells."""
-    numbers: list[int] = []
+    numbers = none = np.zeros(0, np.int64)
     columns: list[list[Cell]] = [[] for _ in range(width)]
     size = 0
     for rows in blocks:
@@ -158,11 +159,11 @@ def _runs(blocks: Iterator[Rows], width: int) -> Iterator[tuple[list[int], list[
             sizes = size + np.cumsum(rows.sizes + rows.widths)
             fitting = int(np.searchsorted(sizes, chunks.CHUNK_CHARACTERS)) + 1
             taken = min(len(rows), fitting, chunks.CHUNK_ROWS - len(numbers))
-            numbers += rows.numbers[:taken].tolist()
+            numbers = np.concatenate([numbers, rows.numbers[:taken]])
             append_rows(rows.cells, rows.starts[:taken], columns)
             rows, size = rows[taken:], int(sizes[taken - 1])
             if chunks.is_full(len(numbers), size):
                 yield numbers, columns, size
-                numbers, columns, size = [], [[] for _ in range(width)], 0
-    if numbers:
+                numbers, columns, size = none, [[] for _ in range(width)], 0
+    if len(numbers):
         yield numbers, columns, size

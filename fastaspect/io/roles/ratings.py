@@ -1,7 +1,7 @@
 """Columns of ratings, and their scales, over all the rows that are read."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -84,10 +84,10 @@ class RatingReader:
                     column.places[rating] = chunk.quoted(row, index)
         return np.array(values, np.float64)[codes[rows]]
 
-    def judge_zeros(self, numbers: Floats, texts: Sequence[str]) -> None:
+    def judge_zeros(self, numbers: Floats, texts: Iterable[str]) -> None:
         """The first overall ratings that hold a 0 settle what it means."""
         if self._has_zero is None and not self._options.scale and 0 in numbers and any(numbers > 1):
-            self._has_zero = zero_is_a_rating(numbers, texts, self.scales()[0].high)
+            self._has_zero = zero_is_a_rating(numbers, list(texts), self.scales()[0].high)
 
     def scales(self) -> tuple[Scale, Scale]:
         """Those of the overall rating and of the aspects, as given or as shown so far."""
