@@ -16,7 +16,7 @@ from training.data import data_dir, rows
 
 FOLDER = Path(__file__).with_name("labels")
 BATCHES = (*sorted(FOLDER.glob("real/*.txt")), *sorted(FOLDER.glob("written/*.txt")))
-CODEBOOKS = FOLDER / "codebooks" / "reviews.txt", FOLDER / "codebooks" / "tickets.txt"
+CODEBOOKS = tuple(FOLDER / f"codebooks/{name}.txt" for name in ("reviews", "written", "tickets"))
 # Never trained on, so that the limits of themes can be chosen on them.
 KEPT_BACK_CODEBOOKS = FOLDER / "codebooks" / "kept-back.txt"
 JUDGED_NAMES = FOLDER / "names.txt"
@@ -57,7 +57,7 @@ class Trade:
 
     `is_public` marks annotators' labels, which give only the listed aspects and their signs.
     `rate` is how often a text is drawn in an epoch. A codebook lists `themes` too, each with
-    whether its name is a good one.
+    whether its name is a good one, and `repeats`: sets of them that its owner would take for one.
     """
 
     name: str
@@ -66,6 +66,7 @@ class Trade:
     is_public: bool = False
     rate: float = 1
     themes: dict[Label, bool] = field(default_factory=dict)
+    repeats: list[set[Label]] = field(default_factory=list)
 
 
 def labels_in(written: str) -> tuple[Label, ...]:
@@ -94,6 +95,8 @@ def trades_in(path: Path) -> list[Trade]:
             trades[-1].aspects[aspect[1].lower()] = Aspect(seeds, aspect[3] or "")
         elif theme := re.fullmatch(r"([=!]) ([-+>0]) ([^{}]*)", line):
             trades[-1].themes[Label(theme[2], (), theme[3])] = theme[1] == "="
+        elif same := re.fullmatch(r"~ ([-+>0]) ([^{}]*)", line):
+            trades[-1].repeats.append({Label(same[1], (), name) for name in same[2].split("/")})
         else:
             trades[-1].texts.append(_real_text(line, source) if source else written_text(line))
     return trades

@@ -32,7 +32,7 @@ _SAME_NAME = 0.7
 # The weights of the losses on own themes, plain vectors and names, against that on a codebook.
 _OWN_WEIGHT, _PLAIN_WEIGHT, NAME_WEIGHT = 0.4, 0.4, 0.25
 # The endings of clauses that a step shows as bad names, and the names that a model has judged.
-_SCRAPS, _JUDGED_NAMES = 14, 14
+_SCRAPS, _JUDGED_NAMES = 14, 20
 _TEXTS_TO_START = 3000
 
 
@@ -112,8 +112,8 @@ class OwnThemes:
         self._of_clauses[clauses] = of_clauses
         tokens = tokenize(texts, "en")
         endings = own_phrases(tokens, tokens.offsets[:-1], tokens.offsets[1:], "en")
-        self._judged = Names(list(judged_names()))
-        self._scraps = Names(list(endings.keys() - {*self._names.phrases, *judged_names()}))
+        self._judged = Names([*judged_names(), *self._names.phrases])
+        self._scraps = Names(list(endings.keys() - set(self._judged.phrases)))
 
     @torch.no_grad()
     def start(self, network: Transformer) -> None:

@@ -26,7 +26,7 @@ _OTHER_NAMES = 25
 # The target for an aspect that a labeller gave after the best one.
 _SECOND_ASPECT = 0.7
 # The weight of the loss on aspects, against that on themes.
-_ASPECT_WEIGHT = 0.4
+_ASPECT_WEIGHT = 0.35
 
 
 class Codebooks:

@@ -25,14 +25,14 @@ from training.general.supervision import Supervision
 
 
 class Plan(NamedTuple):
-    steps: int = 3000
+    steps: int = 4000
     rate: float = 1.3e-4
     # Tokens in a step.
-    labelled: int = 600
-    coded: int = 800
+    labelled: int = 500
+    coded: int = 1500
     patterns: int = 100
-    glossed: int = 200
-    unlabelled: int = 250
+    glossed: int = 500
+    unlabelled: int = 200
     phrases: int = 100
     # The weights of the losses on labels and patterns, and of a phrase's move.
     label_weight: float = 0.7
