@@ -1,7 +1,8 @@
 """Rebuilds fastaspect/data/general.
 
     pip install --group train
-    python -m training [fast] [accurate] [refine] [seeds] [languages] [names] [identifier]
+    python -m training [fast] [accurate] [refine] [opposites] [seeds] [languages] [names]
+                       [identifier]
 
 `refine` trains the bundled accurate network further, and is the last step of `accurate`. With no
 argument it rebuilds everything, which takes about five hours on two cores. Each stage is kept in
@@ -25,7 +26,7 @@ from training.languages.build import with_languages
 from training.languages.texts import LANGUAGES
 
 # Each is built on the files of those before it.
-_PARTS = "fast", "accurate", "seeds", "languages", "names", "identifier"
+_PARTS = "fast", "accurate", "opposites", "seeds", "languages", "names", "identifier"
 
 
 def save(name: str, kind: str, fields: dict[str, object]) -> None:
@@ -47,6 +48,9 @@ def write(part: str, steps: int, only: list[str]) -> None:
         save("transformer", "transformer", build.accurate_weights().transformer.pack())
     elif part == "refine":
         weights = build.refined(bundled_weights("accurate"), refinement.Plan(steps))
+        save("transformer", "transformer", weights.transformer.pack())
+    elif part == "opposites":
+        weights = build.with_opposites(bundled_weights("accurate"))
         save("transformer", "transformer", weights.transformer.pack())
     elif part == "seeds":
         trades = [trade for path in build.ALL_LABELS for trade in trades_in(path)]

@@ -20,6 +20,7 @@ from training.general import (
     lessons,
     lstm,
     matcher,
+    opposites,
     patterns,
     refinement,
     supervision,
@@ -213,7 +214,7 @@ def accurate_weights() -> Weights:
     student.load_state_dict(ACCURATE_STUDENT.result)
     network = export.accurate_weights(student.network, student.matcher)
     weights = _calibrated(bundled_weights()._replace(transformer=network))
-    return refined(weights, refinement.Plan(starts_claims=True))
+    return refined(weights, refinement.Plan(way=1, starts_claims=True))
 
 
 def refined(weights: Weights, plan: refinement.Plan) -> Weights:
@@ -234,8 +235,20 @@ def refined(weights: Weights, plan: refinement.Plan) -> Weights:
     return _calibrated(weights._replace(transformer=stage.result))
 
 
+def with_opposites(weights: Weights) -> Weights:
+    def build(progress: Path) -> object:
+        return opposites.told_apart(weights.transformer, _codebooks(), progress)
+
+    inputs = [*SHARED, *CODEBOOKS, claims, codebooks, opposites, opposites.FILE]
+    stage = Stage("opposites", build, [*inputs, pickle.dumps(weights.transformer.pack())])
+    return weights._replace(transformer=stage.result)
+
+
+def _codebooks() -> codebooks.Codebooks:
+    return codebooks.Codebooks([trade for path in CODEBOOKS for trade in trades_in(path)])
+
+
 def refinement_course(glossed: Supervision) -> refinement.Course:
     labels = supervision_of(ALL_LABELS, LABELS, _OLDER_RATE, _PUBLIC_RATE)
     trades = patterns.pattern_trades([trade for path in ALL_LABELS for trade in trades_in(path)])
-    coded = codebooks.Codebooks([trade for path in CODEBOOKS for trade in trades_in(path)])
-    return refinement.Course(labels, Supervision(trades), glossed, UNLABELLED.result, coded)
+    return refinement.Course(labels, Supervision(trades), glossed, UNLABELLED.result, _codebooks())

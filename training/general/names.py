@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,10 @@ def name_lists(trades: Sequence[Trade]) -> dict[str, Any]:
     """The fields of names.npz."""
     texts = [text for trade in trades if not trade.themes for text in trade.texts]
     labels = [label for text in texts for span in text.spans for label in span.labels]
-    aspects = Counter(name for label in labels for name in label.aspects if _is_plain(name))
-    del aspects[OVERALL], aspects[OTHER]
-    lists = {"aspects": {name: n for name, n in aspects.items() if n >= _LEAST_ASPECT_USES}}
+    # A heading that many trades have is likely to suit one more, however often a few use another.
+    of_trades = [_aspects_in(trade) for trade in trades]
+    uses, aspects = Counter(chain(*of_trades)), Counter(chain(*map(set, of_trades)))
+    lists = {"aspects": {name: aspects[name] for name in uses if uses[name] >= _LEAST_ASPECT_USES}}
     for sign, sentiment in _SENTIMENTS.items():
         own = [label.theme for label in labels if label.sign == sign]
         # A codebook's labellers chose each name once, however many clauses say it.
@@ -37,6 +39,12 @@ def name_lists(trades: Sequence[Trade]) -> dict[str, Any]:
 
     themes = [name for kind in _SENTIMENTS.values() for name in lists[kind]]
     return fields | {"shapes": _lines(usual_shapes(themes, "en"))}
+
+
+def _aspects_in(trade: Trade) -> list[str]:
+    labels = (label for text in trade.texts for span in text.spans for label in span.labels)
+    names = (name for label in labels for name in label.aspects)
+    return [name for name in names if _is_plain(name) and name not in (OVERALL, OTHER)]
 
 
 def _is_name(theme: str) -> bool:

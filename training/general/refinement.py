@@ -37,6 +37,9 @@ class Plan(NamedTuple):
     # The weights of the losses on labels and patterns, and of a phrase's move.
     label_weight: float = 0.7
     phrase_weight: float = 10
+    # The share of the way from the starting weights to the last ones that is kept. The whole way
+    # learns the codebooks partly by heart, and forgets some of what the other labels taught.
+    way: float = 0.4
     # Whether the network has not learnt any claims yet.
     starts_claims: bool = False
 
@@ -111,5 +114,8 @@ def refine(weights: Transformer, course: Course, plan: Plan, progress: Path) -> 
         return found | {"phrases": plan.phrase_weight * apart.sum()}
 
     rates_of = {"network.layers": plan.rate, "network.norm": plan.rate, "": 4 * plan.rate}
+    start = [value.detach().clone() for value in student.parameters()]
     descend(student, rates_of, losses, plan.steps, progress)
+    for value, first in zip(student.parameters(), start, strict=True):
+        value.data = first.lerp(value.data, plan.way)
     return export.accurate_weights(network, matcher)

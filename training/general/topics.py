@@ -3,14 +3,16 @@
     python -m training.general.topics
 
 First it gives, on the codebooks that were kept back, how many clauses have a name that fits, and
-how often the best name is true. Then it scores themes as protocol T does, but on the public train
-files' texts that have one aspect. `member` trades the one against the other. It is the highest that
-keeps protocol T above its bound in the tests.
+how often the best name is true. Next it holds the likeness of two names against the repeats that
+labellers marked, which no network is trained on. Last it scores themes as protocol T does, but on
+the public train files' texts that have one aspect. `member` trades truth against texts placed. It
+is the highest that keeps protocol T above its bound in the tests.
 """
 
 import warnings
 from collections import Counter
 from collections.abc import Sequence
+from itertools import combinations
 from unittest.mock import patch
 
 import numpy as np
@@ -21,13 +23,14 @@ from fastaspect.models.general.encoder import BundledEncoder
 from fastaspect.models.general.weights import NetworkName
 from fastaspect.text import tokenize
 from fastaspect.topics.constants import THEMES
+from fastaspect.topics.discovery import likeness
 from training.general.codebooks import theme_targets
 from training.general.examples import Batch, Examples
-from training.labelled import DOMAINS, KEPT_BACK_CODEBOOKS, trades_in
+from training.labelled import CODEBOOKS, DOMAINS, KEPT_BACK_CODEBOOKS, trades_in
 from training.scoring import labelled
 
 LARGEST = 30
-_TEXTS, _STEP = 500, 0.04
+_TEXTS, _CODEBOOKS, _STEP = 500, 60, 0.04
 
 
 def purity_and_placed(groups: Sequence[set[int]], labels: Sequence[str]) -> tuple[float, float]:
@@ -63,16 +66,33 @@ def best_names(network: NetworkName) -> tuple[Floats, Floats]:
     for trade in trades_in(KEPT_BACK_CODEBOOKS):
         themes = [theme for theme, is_good in trade.themes.items() if is_good]
         names = encoder.phrases([theme.theme for theme in themes], "en").claims
-        fits = encoder.clauses(tokenize([text.text for text in trade.texts], "en")).claims.fits(
-            names
-        )
-        examples = Examples.of(trade.texts)
-        units, labels = Batch.of(examples, np.arange(len(examples))).units()
+        clauses = encoder.clauses(tokenize([text.text for text in trade.texts], "en"))
+        fits, examples = clauses.claims.fits(names), Examples.of(trade.texts)
+        batch = Batch.of(examples, np.arange(len(examples)))
+        units, labels = batch.units()
+        units = units[np.isin(batch.text_of_clause, clauses.reviews)]
         targets, weights = (own[units] for own in theme_targets(trade, labels, themes))
         best = np.arange(len(fits)), np.where(weights == 1, fits, -1).argmax(axis=1)
         found.append(np.column_stack([fits[best], targets[best]])[weights[best] == 1])
     fits, is_true = np.vstack(found).T
     return fits, is_true
+
+
+def pairs_of_names(network: NetworkName) -> tuple[Floats, Floats]:
+    """For each two names of one sign in a codebook, their likeness, and whether they repeat."""
+    encoder, found = BundledEncoder(network, -1), []
+    for trade in [trade for trade in trades_in(CODEBOOKS[0]) if trade.repeats][:_CODEBOOKS]:
+        themes = [theme for theme, is_good in trade.themes.items() if is_good]
+        names = encoder.phrases([theme.theme for theme in themes], "en").claims
+        clauses = encoder.clauses(tokenize([text.text for text in trade.texts], "en"))
+        members = clauses.claims.fits(names) > THEMES[network].member
+        alike = likeness(names, members.T)
+        for (row, one), (column, other) in combinations(enumerate(themes), 2):
+            if one.sign == other.sign:
+                is_repeat = any({one, other} <= own for own in trade.repeats)
+                found.append((alike[row, column], is_repeat))
+    alike, is_repeat = np.transpose(found)
+    return alike, is_repeat
 
 
 def main() -> None:
@@ -82,6 +102,10 @@ def main() -> None:
         for least in THEMES[network].member + _STEP * np.arange(-2, 3):
             share, true = np.mean(fits > least), is_true[fits > least].mean()
             print(f"{network}: {share:.0%} fit a name by {least:.2f}, which is true of {true:.0%}")
+        alike, is_repeat = pairs_of_names(network)
+        for least in THEMES[network].same + _STEP * np.arange(-2, 3):
+            true, share = is_repeat[alike > least].mean(), np.mean(alike[is_repeat > 0] > least)
+            print(f"{network}: {true:.0%} of pairs over {least:.2f} repeat: {share:.0%} of repeats")
         print(f"{network}: purity and placed are {score(network)}; with {_STEP} less and more:")
         for name, value in THEMES[network]._asdict().items():
             if name == "search":
