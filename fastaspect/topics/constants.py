@@ -11,15 +11,17 @@ class ThemeLimits(NamedTuple):
     member: float
     # How much more a clause needs if it seems to be a mere verdict, or background.
     vague: float
-    # From this fit on, one phrase says another. Opposites, such as "too big" and "too small", stay
-    # below it.
+    # From this fit on, one phrase says another. Opposites, such as "too big" and "too small", must
+    # stay below it.
     says: float
-    # Two phrases are of one theme from this cosine of their sets of clauses on.
-    shared: float
+    # Two phrases are of one theme from this `discovery.likeness` on.
+    same: float
     # The fit from which a search lists a clause.
     search: float
     # The least fit of a clause that ends in a phrase's own words, if context can lower it.
     verbatim: float = 0
+    # A name is passed over if more than this share of the clauses that fit it are vague.
+    verdicts: float = 0.15
 
 
 class AspectLimits(NamedTuple):
@@ -37,10 +39,10 @@ class AspectLimits(NamedTuple):
     least_of_few: float = 0.022
     # The share of a word's uses in mere verdicts from which it names the thing under review.
     in_verdicts: float = 0.2
-    # A heading's worth is its count in the labels to this power,
-    usual: float = 0.1
+    # A heading's worth is the number of training trades that have it, to this power,
+    usual: float = 0.2
     # times its count in the reviews to this one.
-    own: float = 0.05
+    own: float = 0.07
     # A complaint counts as so many other clauses.
     complaints: int = 3
     # A word is said in passing if more than this share of the clauses hold it,
@@ -51,7 +53,7 @@ class AspectLimits(NamedTuple):
 
 ASPECTS = AspectLimits()
 THEMES = {
-    "accurate": ThemeLimits(0.67, 0.08, 0.77, 0.55, 0.68, verbatim=0.8),
-    "fast": ThemeLimits(0.64, 1, 0.74, 0.55, 0.48),
-    "words": ThemeLimits(0.45, 1, 0.7, 0.6, 0.31),
+    "accurate": ThemeLimits(0.68, 0.08, 0.75, 0.73, 0.68, verbatim=0.8),
+    "fast": ThemeLimits(0.64, 1, 0.74, 0.8, 0.48),
+    "words": ThemeLimits(0.45, 1, 0.7, 0.76, 0.31),
 }

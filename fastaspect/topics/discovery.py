@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastaspect._utils.arrays import Floats, Floats32, Ints
+from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, runs
 from fastaspect.models.base.claims import Claims
 from fastaspect.models.base.opinions import Meanings, TextEncoder
 from fastaspect.text import tokenize
@@ -17,25 +17,33 @@ from fastaspect.topics.names import is_common, name_lists, own_phrases, read_nam
 from fastaspect.topics.themes import KINDS, NO_THEME, Theme, Themes, fits_of, kinds_of
 
 # For each kind: the clauses that are looked at, the names of either origin, and the examples.
-_MOST_CLAUSES, _MOST_NAMES, _MOST_EXAMPLES = 4000, 500, 90
+_MOST_CLAUSES, _MOST_NAMES, _MOST_EXAMPLES = 5000, 500, 90
 _FEWEST_NAMES = 60
 # A name is short up to so many words, and no better for being used more than so many times.
 _SHORT_NAME, _USUAL_NAME = 3, 12
+# A name that the labels use fewer times than this may be particular to another trade.
+_RARE_NAME = 4
 # A name's worth is the exponential of so many times its merit.
 _MERIT_WEIGHT = 0.08
 # In choosing examples, clauses count from so far below the fit of a member.
 _NEAR_MISS = 0.08
+# In the likeness of two phrases, the weight of their shared clauses against that of their fit.
+_SHARED_WEIGHT = 0.2
 # A theme has at least this share of its kind's reviews, and two among few reviews or else three.
 _LEAST_SHARE, _FEW_REVIEWS = 0.003, 200
 
 
 class Candidates(NamedTuple):
-    """Phrases that could name themes, with their claims as names and when read as clauses."""
+    """Phrases that could name themes, with their claims as names and when read as clauses.
+
+    Few labels use one that `is_rare`.
+    """
 
     names: list[str]
     worths: Floats
     claims: Claims
     as_clauses: Claims
+    is_rare: Mask
 
 
 def find_themes(
@@ -43,9 +51,7 @@ def find_themes(
 ) -> Themes:
     """The `saved` themes, and then new ones among the clauses that those leave."""
     kinds, language = kinds_of(clauses), saved.language if saved else tokens.main_language()
-    is_open = ~clauses.vague
-    if saved:
-        is_open &= saved.sorter(tokens)(clauses) == NO_THEME
+    is_open = saved.sorter(tokens)(clauses) == NO_THEME if saved else True
     themes = list(saved.themes) if saved else []
     turn = 1 + max((theme.turn for theme in themes), default=0)
     least, limits = 2 + (len(tokens.offsets) > _FEW_REVIEWS), THEMES[encoder.network]
@@ -53,13 +59,17 @@ def find_themes(
     empty = {tokens.words[word] for word in np.flatnonzero(shares > ASPECTS.in_verdicts).tolist()}
     used = {english.words[word] for word in np.unique(english.codes >> FLAG_BITS).tolist()}
     for kind in KINDS:
-        own = clauses.take(np.flatnonzero(is_open & (kinds == kind))[:_MOST_CLAUSES])
+        sample = clauses.take(np.flatnonzero(is_open & (kinds == kind))[:_MOST_CLAUSES])
+        own = sample.take(~sample.vague)
         size = max(least, _LEAST_SHARE * len(np.unique(clauses.reviews[kinds == kind])))
         if len(own.first) >= size:
             offered = _candidates(tokens, own, kind, encoder, language, empty, used)
-            fits = fits_of(tokens, own, offered.names, offered.claims, limits)
-            taken = {theme.name.casefold() for theme in themes}
-            for group in _grouped(offered, fits.T.copy(), own.reviews, size, limits):
+            fits = fits_of(tokens, sample, offered.names, offered.claims, limits)
+            # A phrase that many mere verdicts say is one itself: "great professor".
+            are_said = fits > limits.member
+            offered.worths[are_said[sample.vague].sum(0) > limits.verdicts * are_said.sum(0)] = 0
+            fits, taken = fits[~sample.vague].T.copy(), {theme.name.casefold() for theme in themes}
+            for group in _grouped(offered, fits, tokens, own, size, limits):
                 if (examples := tuple(offered.names[row] for row in group))[0] not in taken:
                     themes.append(Theme(examples[0], kind, examples, turn=turn, is_new=bool(saved)))
     return Themes.of(themes, encoder, language)
@@ -84,8 +94,13 @@ def _candidates(
     if language == "en" or encoder.network != "words":
         rows = listed.near(clauses.vectors, used, most).tolist()
         counts = {listed.names[row]: int(listed.counts[row]) for row in rows}
-    offered = dict.fromkeys([*own[:most], *counts])
-    names = [n for n in offered if not all(w in empty or is_common(w, language) for w in n.split())]
+
+    def says_something(name: str) -> bool:
+        # A listed name may be all of common words, as "too long" is.
+        is_listed = name in counts and empty.isdisjoint(name.split())
+        return is_listed or not all(w in empty or is_common(w, language) for w in name.split())
+
+    names = list(filter(says_something, dict.fromkeys([*own[:most], *counts])))
     # Read alone, a name must be one clause that says something of this kind.
     alone = encoder.clauses(tokenize(names, language))
     is_whole = np.bincount(alone.reviews)[alone.reviews] == 1
@@ -98,31 +113,54 @@ def _candidates(
     # A name is the better for being one that labellers chose, and for being the reviewers' own.
     known = np.array([(counts.get(name, 0), uses[name]) for name in names]).reshape(-1, 2)
     extra = np.array([max(len(name.split()) - _SHORT_NAME, 0) for name in names])
-    read = read_names(names, encoder, language)
-    merits = np.log1p(np.minimum(known, _USUAL_NAME)) @ [0.8, 1] + 0.5 * (read.merits - extra)
-    worths = np.exp(_MERIT_WEIGHT * merits) * (read.merits >= 0)
-    return Candidates(names, worths, read.claims, alone.claims)
+    claims, read_merits = read_names(names, encoder, language)
+    merits = np.log1p(np.minimum(known, _USUAL_NAME)) @ [0.8, 1] + 0.5 * (read_merits - extra)
+    worths = np.exp(_MERIT_WEIGHT * merits) * (read_merits >= 0)
+    is_rare = (known[:, 0] < _RARE_NAME) & (language == "en")
+    return Candidates(names, worths, claims, alone.claims, is_rare)
+
+
+def likeness(phrases: Claims, members: Mask) -> Floats32:
+    """Of each two phrases: how well each fits the other, and how many clauses they share.
+
+    `members` is (phrases, clauses).
+    """
+    fits, sets = phrases.fits(phrases), unit(members.astype(np.float32))
+    return np.asarray(np.minimum(fits, fits.T) + _SHARED_WEIGHT * sets @ sets.T)
 
 
 def _grouped(
-    offered: Candidates, fits: Floats32, reviews: Ints, least: float, limits: ThemeLimits
+    offered: Candidates,
+    fits: Floats32,
+    tokens: Tokens,
+    clauses: Meanings,
+    least: float,
+    limits: ThemeLimits,
 ) -> list[Ints]:
     """Each theme's examples. The first to be chosen says the most, and is its name.
 
-    `fits` is (names, clauses), and `reviews` has each clause's.
+    `fits` is (names, clauses).
     """
-    picks = cover(fits, limits.member - _NEAR_MISS, offered.worths)
+
+    def is_borne_out(name: int, _: float) -> bool:
+        """Questions on a fee fit "fee for checked bag", though none of them speaks of a bag."""
+        if not offered.is_rare[name]:
+            return True
+        rows = fits[name] > limits.member
+        ids = tokens.codes[runs(clauses.first[rows], clauses.after[rows])[0]] >> FLAG_BITS
+        held = {tokens.words[word] for word in np.unique(ids).tolist()}
+        return all(word in held or is_common(word) for word in offered.names[name].split())
+
+    picks = cover(fits, limits.member - _NEAR_MISS, offered.worths, is_borne_out)
     chosen = np.array([name for name, _ in islice(picks, _MOST_EXAMPLES)], np.int64)
     if not len(chosen):
         return []
     says = offered.as_clauses[chosen].fits(offered.claims[chosen])
-    members = unit((fits[chosen] > limits.member).astype(np.float32))
-    # Two phrases are one if each says the other, or if they share most of their clauses.
-    alike = np.maximum(np.minimum(says, says.T) - limits.says, members @ members.T - limits.shared)
+    alike = likeness(offered.claims[chosen], fits[chosen] > limits.member)
     groups: dict[int, list[int]] = {}
     for example in range(len(chosen)):
         name = max(groups, key=alike[example].__getitem__, default=None)
-        if name is None or alike[example, name] <= 0:
+        if name is None or alike[example, name] <= limits.same:
             groups[example] = [example]
         elif says[example, name] > limits.says:
             groups[name].append(example)
@@ -132,5 +170,5 @@ def _grouped(
     return [
         examples
         for number, examples in enumerate(found)
-        if len(np.unique(reviews[owners == number])) >= least
+        if len(np.unique(clauses.reviews[owners == number])) >= least
     ]

@@ -12,7 +12,7 @@ import numpy as np
 from fastaspect._utils import storage
 from fastaspect._utils.arrays import Floats, Floats32, Ints, Mask, offsets_of, runs
 from fastaspect.models.base.claims import Claims
-from fastaspect.models.base.opinions import Meanings, PhraseMeanings, TextEncoder, signs_of
+from fastaspect.models.base.opinions import Meanings, TextEncoder, signs_of
 from fastaspect.text import tokenize
 from fastaspect.text.flat import FLAG_BITS, Tokens
 from fastaspect.text.word_table import FOLDER, FOREIGN_WORD_ODDS, english_table, rarity, unit
@@ -96,19 +96,16 @@ def translated_names(language: str) -> dict[str, str]:
     return dict(line.split("\t") for line in lines)
 
 
-def read_names(names: Sequence[str], encoder: TextEncoder, language: str) -> PhraseMeanings:
-    """A translated name means just what its original does."""
+def read_names(names: Sequence[str], encoder: TextEncoder, language: str) -> tuple[Claims, Floats]:
+    """Their claims and merits. A translated name means just what its original does."""
     originals = {own: english for english, own in translated_names(language).items()}
     if encoder.network == "words" or not originals:
-        return encoder.phrases(names, language)
+        return encoder.phrases(names, language)[1:]
     own = encoder.phrases([name for name in names if name not in originals], language)
     english = encoder.phrases([originals[name] for name in names if name in originals], "en")
     places = np.argsort(np.argsort([name in originals for name in names], kind="stable"))
-    return PhraseMeanings(
-        np.vstack([own.vectors, english.vectors])[places],
-        Claims.concat([own.claims, english.claims])[places],
-        np.r_[own.merits, english.merits][places],
-    )
+    claims, merits = Claims.concat([own.claims, english.claims]), np.r_[own.merits, english.merits]
+    return claims[places], merits[places]
 
 
 def usual_shapes(names: list[str], language: str) -> list[str]:

@@ -57,7 +57,7 @@ class Themes:
 
         themes = [t._replace(kind=kind_of(t.examples[0])) if t.kind is None else t for t in given]
         examples = [example for theme in themes for example in theme.examples]
-        return cls(themes, read_names(examples, encoder, language).claims, language, encoder)
+        return cls(themes, read_names(examples, encoder, language)[0], language, encoder)
 
     def sorter(self, tokens: Tokens) -> Callable[[Meanings], Ids]:
         """A function from clauses of these tokens to their places in `themes`."""

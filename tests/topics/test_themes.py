@@ -76,6 +76,21 @@ def test_opposite_complaints_are_two_themes():
     assert_themes(analyse(texts_of(counts)), ("small", 12), ("big", 7))
 
 
+@pytest.mark.parametrize(
+    ("one", "other"), [("short", "long"), ("tight", "loose"), ("thin", "thick")]
+)
+def test_a_clause_does_not_count_under_its_opposite(one, other):
+    counts = {f"The belt is too {one}.": 9, f"The belt is too {other}.": 4}
+    assert_themes(analyse(texts_of(counts)), (one, 9), (other, 4))
+
+
+def test_a_name_holds_no_word_that_only_other_reviews_use():
+    counts = {"Is there a fee for an extra driver?": 8, "What is the fee for a second key?": 8}
+    counts |= {"I checked my bag in the boot.": 1}
+    names = analyse(texts_of(counts)).themes().to_dict()["theme"]
+    assert not any("bag" in name for name in names)
+
+
 def test_a_review_counts_once_and_a_copy_not_at_all():
     spam = "This is a total scam, a scam from the first day to the very last."
     texts = texts_of({"Too slow. Really slow. So slow.": 4}) + [spam] * 30
