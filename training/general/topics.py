@@ -6,7 +6,7 @@ First it gives, on the codebooks that were kept back, how many clauses have a na
 how often the best name is true. Next it holds the likeness of two names against the repeats that
 labellers marked, which no network is trained on. Last it scores themes as protocol T does, but on
 the public train files' texts that have one aspect. `member` trades truth against texts placed. It
-is the highest that keeps protocol T above its bound in the tests.
+is about the highest that keeps protocol T above its bound in the tests.
 """
 
 import warnings
