@@ -68,6 +68,10 @@ class Trade:
     themes: dict[Label, bool] = field(default_factory=dict)
     repeats: list[set[Label]] = field(default_factory=list)
 
+    @property
+    def labels(self) -> list[Label]:
+        return [label for text in self.texts for span in text.spans for label in span.labels]
+
 
 def labels_in(written: str) -> tuple[Label, ...]:
     matches = (_LABEL.fullmatch(part.strip()) for part in written.lower().split("|"))

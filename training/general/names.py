@@ -16,8 +16,7 @@ _LEAST_ASPECT_USES = 3
 
 def name_lists(trades: Sequence[Trade]) -> dict[str, Any]:
     """The fields of names.npz."""
-    texts = [text for trade in trades if not trade.themes for text in trade.texts]
-    labels = [label for text in texts for span in text.spans for label in span.labels]
+    labels = [label for trade in trades if not trade.themes for label in trade.labels]
     # A heading that many trades have is likely to suit one more, however often a few use another.
     of_trades = [_aspects_in(trade) for trade in trades]
     uses, aspects = Counter(chain(*of_trades)), Counter(chain(*map(set, of_trades)))
@@ -42,8 +41,7 @@ def name_lists(trades: Sequence[Trade]) -> dict[str, Any]:
 
 
 def _aspects_in(trade: Trade) -> list[str]:
-    labels = (label for text in trade.texts for span in text.spans for label in span.labels)
-    names = (name for label in labels for name in label.aspects)
+    names = (name for label in trade.labels for name in label.aspects)
     return [name for name in names if _is_plain(name) and name not in (OVERALL, OTHER)]
 
 

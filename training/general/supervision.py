@@ -69,7 +69,7 @@ class Supervision:
         self.names: Counter[str] = Counter()
         themes = set()
         for trade in trades:
-            labels = [label for text in trade.texts for span in text.spans for label in span.labels]
+            labels = trade.labels
             counts = Counter(name for label in labels for name in _names(label))
             weights = accumulate(count**0.75 for count in counts.values())
             self._frequent[id(trade)] = list(counts), list(weights)

@@ -19,6 +19,8 @@ import numpy as np
 
 import fastaspect as fa
 from fastaspect._utils.arrays import Floats
+from fastaspect.models.base.claims import Claims
+from fastaspect.models.base.opinions import Meanings
 from fastaspect.models.general.encoder import BundledEncoder
 from fastaspect.models.general.weights import NetworkName
 from fastaspect.text import tokenize
@@ -26,7 +28,7 @@ from fastaspect.topics.constants import THEMES
 from fastaspect.topics.discovery import likeness
 from training.general.codebooks import theme_targets
 from training.general.examples import Batch, Examples
-from training.labelled import CODEBOOKS, DOMAINS, KEPT_BACK_CODEBOOKS, trades_in
+from training.labelled import CODEBOOKS, DOMAINS, KEPT_BACK_CODEBOOKS, Label, Trade, trades_in
 from training.scoring import labelled
 
 LARGEST = 30
@@ -60,13 +62,18 @@ def score(network: str) -> str:
     return "{:.3f}, {:.3f}".format(*np.mean(scores, axis=0))
 
 
+def _read(trade: Trade, encoder: BundledEncoder) -> tuple[list[Label], Claims, Meanings]:
+    """A codebook's well-named themes, their names' claims, and its clauses."""
+    themes = [theme for theme, is_good in trade.themes.items() if is_good]
+    names = encoder.phrases([theme.theme for theme in themes], "en").claims
+    return themes, names, encoder.clauses(tokenize([text.text for text in trade.texts], "en"))
+
+
 def best_names(network: NetworkName) -> tuple[Floats, Floats]:
     """For each kept-back clause, its best fit to a name of its sign, and whether it says that."""
     encoder, found = BundledEncoder(network, -1), []
     for trade in trades_in(KEPT_BACK_CODEBOOKS):
-        themes = [theme for theme, is_good in trade.themes.items() if is_good]
-        names = encoder.phrases([theme.theme for theme in themes], "en").claims
-        clauses = encoder.clauses(tokenize([text.text for text in trade.texts], "en"))
+        themes, names, clauses = _read(trade, encoder)
         fits, examples = clauses.claims.fits(names), Examples.of(trade.texts)
         batch = Batch.of(examples, np.arange(len(examples)))
         units, labels = batch.units()
@@ -82,9 +89,7 @@ def pairs_of_names(network: NetworkName) -> tuple[Floats, Floats]:
     """For each two names of one sign in a codebook, their likeness, and whether they repeat."""
     encoder, found = BundledEncoder(network, -1), []
     for trade in [trade for trade in trades_in(CODEBOOKS[0]) if trade.repeats][:_CODEBOOKS]:
-        themes = [theme for theme, is_good in trade.themes.items() if is_good]
-        names = encoder.phrases([theme.theme for theme in themes], "en").claims
-        clauses = encoder.clauses(tokenize([text.text for text in trade.texts], "en"))
+        themes, names, clauses = _read(trade, encoder)
         members = clauses.claims.fits(names) > THEMES[network].member
         alike = likeness(names, members.T)
         for (row, one), (column, other) in combinations(enumerate(themes), 2):
